@@ -1,0 +1,19 @@
+"""What the author of an adapter needs. Everything else in the package is private."""
+
+__version__ = "0.1.0"
+__all__ = ["LedgergateError", "NativePlan", "Project", "Task"]
+
+# Every hook imports this module, so it loads nothing until asked, not even `typing`.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ledgergate.adapters.model import NativePlan, Project, Task
+    from ledgergate.repo.errors import LedgergateError
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'ledgergate' has no attribute {name!r}")
+    from ledgergate.adapters import model
+    from ledgergate.repo import errors
+
+    return getattr(errors if name == "LedgergateError" else model, name)

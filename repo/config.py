@@ -1,0 +1,100 @@
+"""`.ledgergate.yaml`."""
+
+import posixpath
+from collections.abc import Collection, Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from ledgergate.repo import yaml
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.snapshot import Snapshot
+
+NAME = ".ledgergate.yaml"
+CHOICES = {"checkpoints": ("marked", "build", "never"), "lessons_gate": ("commit", "push")}
+SEVERITIES = ("error", "warning", "off")
+_SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+class Config(NamedTuple):
+    sessions_dir: str | None = None
+    evidence_dir: str | None = None
+    protected: tuple[str, ...] | None = None
+    checkpoints: str = "marked"
+    lessons_gate: str = "commit"
+    waivers: bool = True
+    require_session: bool = False
+    require_pinned_review: bool = False
+    trailer: bool = True
+    plan_dirs: tuple[str, ...] = ()
+    rules: Mapping[str, str] = MappingProxyType({})
+
+
+def nearest(word: str, known: Collection[str]) -> str:
+    import difflib
+
+    return difflib.get_close_matches(word, list(known), n=1, cutoff=0)[0]
+
+
+def load(files: Snapshot, rule_names: Collection[str]) -> Config:
+    try:
+        text = files.text(NAME)
+        return Config() if text is None else _parse(text, rule_names)
+    except LedgergateError as error:
+        error.fix = error.fix or f"correct that line, then stage {NAME}"
+        raise error.at(NAME) from None
+
+
+def _parse(text: str, rule_names: Collection[str]) -> Config:
+    document, lines = yaml.load(text)
+    if not isinstance(document or {}, dict):
+        raise LedgergateError("expected `key: value` lines", line=1)
+    values: dict[str, Any] = {}
+    for key, value in (document or {}).items():
+        if key not in Config._fields:
+            raise LedgergateError(
+                f"unknown key {key!r}; did you mean {nearest(key, Config._fields)!r}?", line=lines[key]
+            )
+        if value in ("", "~", "null"):
+            continue
+        try:
+            values[key] = _rules(value, rule_names, lines) if key == "rules" else _value(key, value)
+        except ValueError as error:
+            raise LedgergateError(f"{key} must be {error}", line=lines[key]) from None
+    return Config(**values)
+
+
+def _value(key: str, value: Any) -> object:
+    if key in ("protected", "plan_dirs"):
+        items = [value] if isinstance(value, str) else value
+        if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+            raise ValueError("a list of names")
+        return tuple(map(_folder, items) if key == "plan_dirs" else items)
+    if key.endswith("_dir"):
+        return _folder(value)
+    word = str(value).strip().lower()
+    if key in CHOICES:
+        if word not in CHOICES[key]:
+            raise ValueError(f"one of {', '.join(CHOICES[key])}")
+        return word
+    if word not in _SWITCHES:
+        raise ValueError("true or false")
+    return _SWITCHES[word]
+
+
+def _folder(value: Any) -> str:
+    path = posixpath.normpath(value.strip().replace("\\", "/")) if isinstance(value, str) else ""
+    if path.split("/")[0] in ("", ".", "..", ".git") or path[1:2] == ":" or "\0" in path:
+        raise ValueError("a folder inside the repository (for ledgers outside it, use LEDGERGATE_DIR or --dir)")
+    return path
+
+
+def _rules(value: Any, known: Collection[str], lines: dict[str, int]) -> dict[str, str]:
+    if not isinstance(value, dict):
+        raise ValueError("a mapping of rule names to error, warning or off")
+    for name, severity in value.items():
+        line = lines[f"rules.{name}"]
+        if name not in known:
+            raise LedgergateError(f"unknown rule {name!r}; did you mean {nearest(name, known)!r}?", line=line)
+        if str(severity).lower() not in SEVERITIES:
+            raise LedgergateError(f"{name} must be one of {', '.join(SEVERITIES)}", line=line)
+    return {name: severity.lower() for name, severity in value.items()}

@@ -1,0 +1,21 @@
+"""The one fatal error type."""
+
+
+class LedgergateError(Exception):
+    """Bad input, config or environment. Shown as a message, never as a traceback."""
+
+    def __init__(self, message: str, *, path: str | None = None, line: int | None = None, fix: str | None = None):
+        super().__init__(message)
+        self.message = message
+        self.path = path
+        self.line = line
+        self.fix = fix
+
+    def __str__(self) -> str:
+        if self.path is None:
+            return self.message
+        return f"{self.path}:{self.line or 1}: {self.message}"
+
+    def at(self, path: str) -> "LedgergateError":
+        """The same error, placed in a file by the caller that knows its name."""
+        return LedgergateError(self.message, path=self.path or path, line=self.line, fix=self.fix)

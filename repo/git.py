@@ -1,0 +1,111 @@
+"""Git's plumbing, run directly: GitPython can't read a hook's index, and is slow to import."""
+
+import os
+import subprocess
+import time
+from collections.abc import Mapping
+
+from ledgergate.repo import limits
+from ledgergate.repo.errors import LedgergateError
+
+# What git sets for a hook to say which repository and index it is working on.
+LOCAL_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_LOCK_WAIT = 2.0
+
+
+def foreign_environment() -> dict[str, str]:
+    """The environment for running git in a repository other than the hook's."""
+    return {name: value for name, value in os.environ.items() if name not in LOCAL_VARIABLES}
+
+
+def index_locked(lock: str) -> LedgergateError:
+    fix = "wait for the other git command to end; if none is running, delete that file"
+    return LedgergateError(f"git's index is locked: {lock} exists", fix=fix)
+
+
+def split_z(output: bytes) -> list[str]:
+    return [os.fsdecode(part) for part in output.split(b"\0") if part]
+
+
+def join_z(parts: list[str]) -> bytes:
+    return b"".join(os.fsencode(part) + b"\0" for part in parts)
+
+
+class Git:
+    def __init__(self, cwd: str, env: Mapping[str, str] | None = None):
+        self.cwd = cwd
+        inherited = os.environ if env is None else env
+        self.env = {name: value for name, value in inherited.items() if not name.endswith("_PATHSPECS")}
+        self.env.update(GIT_OPTIONAL_LOCKS="0", LC_ALL="C")
+
+    def on_index(self, index: str) -> "Git":
+        return Git(self.cwd, {**self.env, "GIT_INDEX_FILE": index})
+
+    def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        try:
+            return subprocess.run(("git", *args), cwd=self.cwd, env=self.env, input=stdin, capture_output=True)
+        except FileNotFoundError:
+            raise LedgergateError("git was not found", fix="install git and put it on PATH") from None
+
+    def run(self, *args: str, stdin: bytes = b"") -> bytes:
+        deadline = time.monotonic() + _LOCK_WAIT
+        while (done := self.attempt(*args, stdin=stdin)).returncode:
+            said = done.stderr.decode(errors="replace").strip()
+            if ".lock': File exists" not in said:
+                command = next(arg for arg in args if not arg.startswith("-"))
+                raise LedgergateError(f"git {command} failed: {said}")
+            if time.monotonic() > deadline:
+                lock = said.split(".lock': File exists")[0].partition("'")[2]
+                raise index_locked(f"{lock}.lock")
+            time.sleep(0.05)
+        return done.stdout
+
+    def text(self, *args: str, stdin: bytes = b"") -> str:
+        return os.fsdecode(self.run(*args, stdin=stdin)).removesuffix("\n")
+
+    def maybe(self, *args: str) -> str | None:
+        """The output, or None where git answers "no" by failing."""
+        done = self.attempt(*args)
+        return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+
+
+class Objects:
+    """Any number of objects through one `git cat-file` process."""
+
+    def __init__(self, git: Git):
+        self._git = git
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def get(self, name: str, limit: int = limits.FILE_BYTES) -> tuple[str, bytes | None] | None:
+        """The object's id and content. The content is None past `limit`; the whole is None if there is no object."""
+        if "\n" in name:
+            return None
+        if self._process is None:
+            self._process = subprocess.Popen(
+                ("git", "cat-file", "--batch"),
+                cwd=self._git.cwd,
+                env=self._git.env,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
+        assert self._process.stdin and self._process.stdout
+        self._process.stdin.write(os.fsencode(name) + b"\n")
+        self._process.stdin.flush()
+        header = self._process.stdout.readline().split()
+        if not header:
+            self.close()
+            raise LedgergateError(f"git could not read the object {name}", fix="git fsck")
+        if not header[-1].isdigit():
+            return None
+        size = int(header[-1])
+        if size > limit:
+            self.close()
+            return header[0].decode(), None
+        return header[0].decode(), self._process.stdout.read(size + 1)[:-1]
+
+    def close(self) -> None:
+        if self._process is not None:
+            self._process.kill()
+            self._process.communicate()
+            self._process = None

@@ -1,0 +1,180 @@
+"""A repository: where it is, its settings, and snapshots of it."""
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from ledgergate.repo import cache, limits
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.git import Git, Objects, foreign_environment
+from ledgergate.repo.snapshot import LINK, Change, Entry, Folder, Patched, Tree
+
+_EMPTY_TREES = {
+    "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
+    "sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
+}
+RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
+
+
+class NotARepository(LedgergateError):
+    pass
+
+
+def parse_change(header: bytes, path: bytes) -> Change:
+    """One record of `--raw` output. A merge has a colon, a mode and an id for each parent."""
+    parents = header.count(b":")
+    fields = header.decode().lstrip(":\n").split()
+    modes, oids = fields[: parents + 1], fields[parents + 1 : -1]
+    old, new = (Entry(modes[side], oids[side]) if int(modes[side]) else None for side in (0, -1))
+    return Change(os.fsdecode(path), old, new)
+
+
+def parse_changes(output: bytes) -> list[Change]:
+    parts = output.split(b"\0")
+    # An unmerged path has no content of its own yet.
+    return [parse_change(*pair) for pair in zip(parts[::2], parts[1::2], strict=False) if pair[0][-1:] != b"U"]
+
+
+class Repository:
+    def __init__(self, cwd: str, env: Mapping[str, str] | None = None):
+        git = Git(cwd, env)
+        questions = ("--show-object-format", "--is-inside-work-tree", "--git-dir", "--git-common-dir", "--show-cdup")
+        done = git.attempt("rev-parse", "--path-format=absolute", *questions)
+        if done.returncode:
+            said = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
+            raise NotARepository(said, fix="run it inside a git repository")
+        answers = os.fsdecode(done.stdout).split("\n")[:-1]
+        if len(answers) > len(questions):  # A folder's name has a newline.
+            answers = [git.text("rev-parse", "--path-format=absolute", question) for question in questions]
+        self.empty_tree = _EMPTY_TREES[answers[0]]
+        self.bare = answers[1] != "true"
+        self.git_dir, self.common_dir = answers[2:4]
+        self.root = self.git_dir if self.bare else os.path.realpath(os.path.join(cwd, answers[4]))
+        self.git = Git(self.root, env)
+        for name in ("GIT_DIR", "GIT_WORK_TREE"):
+            if name in self.git.env:
+                self.git.env[name] = os.path.abspath(os.path.join(cwd, self.git.env[name]))
+        self.objects = Objects(self.git)
+        self.working = Folder(self.root)
+        self._trees: dict[str | None, Tree] = {}
+        cache.use_folder(os.path.join(self.common_dir, "ledgergate", "cache"))
+
+    def commit(self, revision: str) -> str | None:
+        found = self.objects.get(f"{revision}^{{commit}}")
+        return found[0] if found else None
+
+    def message(self, commit: str) -> str:
+        found = self.objects.get(commit)
+        return (found[1] or b"").partition(b"\n\n")[2].decode(errors="replace") if found else ""
+
+    @cached_property
+    def head(self) -> str | None:
+        return self.commit("HEAD")
+
+    @cached_property
+    def branch(self) -> str | None:
+        """The full name of the ref that is checked out."""
+        return self.git.maybe("symbolic-ref", "-q", "HEAD")
+
+    @cached_property
+    def merge_heads(self) -> list[str]:
+        return (Folder(self.git_dir).text("MERGE_HEAD") or "").split()
+
+    @cached_property
+    def shallow_commits(self) -> list[str]:
+        return (Folder(self.common_dir).text("shallow") or "").split()
+
+    @property
+    def rebasing(self) -> bool:
+        return any(os.path.isdir(os.path.join(self.git_dir, name)) for name in ("rebase-merge", "rebase-apply"))
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        rows = os.fsdecode(self.git.run("config", "-z", "--list")).split("\0")
+        return {key: value for key, _, value in (row.partition("\n") for row in rows)}
+
+    @cached_property
+    def has_filters(self) -> bool:
+        """Whether a blob may differ from its file by more than line endings, as under git-crypt."""
+        return any(key.endswith(".smudge") and key != "filter.lfs.smudge" for key in self.settings)
+
+    def main_worktree(self) -> "Repository | None":
+        if self.git_dir == self.common_dir or os.path.basename(self.common_dir) != ".git":
+            return None
+        return Repository(os.path.dirname(self.common_dir), foreign_environment())
+
+    def blob(self, entry: Entry, path: str) -> bytes | None:
+        found = self.objects.get(entry.oid, limits.file_bytes(path))
+        if found is None:
+            raise LedgergateError(f"git does not have the blob {entry.oid}", path=path, fix="git fetch")
+        if found[1] and entry.mode != LINK and self.has_filters and not self.bare:
+            return self.git.run("cat-file", "--filters", f"--path={path}", entry.oid)
+        return found[1]
+
+    def tree(self, commit: str | None) -> Tree:
+        if commit not in self._trees:
+            self._trees[commit] = Tree(self.objects, self.blob, commit)
+        return self._trees[commit]
+
+    def index_changes(self, against: str | None, git: Git | None = None) -> list[Change]:
+        command = ("diff-index", "--cached", "--ita-invisible-in-index", *RAW, against or self.empty_tree, "--")
+        return parse_changes((git or self.git).run(*command))
+
+    @cached_property
+    def staged(self) -> list[Change]:
+        return [] if self.bare else self.index_changes(self.head)
+
+    @cached_property
+    def index(self) -> Patched:
+        return Patched(self.tree(self.head), self.staged)
+
+    def forget_index(self) -> None:
+        for name in ("staged", "index"):
+            self.__dict__.pop(name, None)
+
+    def diff(self, old: str | None, new: str | None, *paths: str) -> list[Change]:
+        if old == new:
+            return []
+        trees = (old or self.empty_tree, new or self.empty_tree)
+        return parse_changes(self.git.run("--literal-pathspecs", "diff-tree", "-r", *RAW, *trees, "--", *paths))
+
+    def merge_base(self, heads: Iterable[str], tips: Iterable[str]) -> str | None:
+        """The newest commit that the tips share with a merge of the heads."""
+        tips = list(tips)
+        found = (head if head in tips else self.git.maybe("merge-base", head, *tips) for head in heads if tips)
+        return self.newest(base for base in found if base)
+
+    def newest(self, commits: Iterable[str]) -> str | None:
+        distinct = list(dict.fromkeys(commits))
+        if len(distinct) > 1:
+            distinct = self.git.text("merge-base", "--independent", *distinct).split()
+        return distinct[0] if distinct else None
+
+    def contains(self, tip: str, commit: str) -> bool:
+        return tip == commit or self.git.maybe("merge-base", "--is-ancestor", commit, tip) is not None
+
+    def written_before(self, commit: str, time: int, moment: float) -> bool:
+        """Git keeps whole seconds. Within one second, the time that the object was written decides."""
+        if time != int(moment):
+            return time < moment
+        try:
+            return os.stat(os.path.join(self.common_dir, "objects", commit[:2], commit[2:])).st_mtime < moment
+        except OSError:
+            return False
+
+    def own_changes(self) -> list[Change]:
+        """What the commit being made adds: for a merge, what neither a parent nor git's own merge has."""
+        parents = [self.tree(head) for head in self.merge_heads]
+        changes = [c for c in self.staged if all(parent.entry(c.path) != c.new for parent in parents)]
+        if changes and self.head and len(parents) == 1:
+            # It exits 1 on a conflict, and still names the tree. Git before 2.38 names none.
+            merged = self.git.attempt("merge-tree", "--write-tree", self.head, self.merge_heads[0]).stdout.split()
+            if merged:
+                automatic = self.tree(merged[0].decode())
+                changes = [change for change in changes if automatic.entry(change.path) != change.new]
+        return changes
+
+    def relative(self, path: str) -> str | None:
+        """A path on disk as git names it, or None if it is outside the working tree."""
+        inside = os.path.relpath(path, self.root).replace(os.sep, "/")
+        return None if inside.split("/")[0] == ".." else "" if inside == "." else inside

@@ -1,0 +1,42 @@
+"""Writing to the index without taking along what the user has not staged."""
+
+import os
+
+from ledgergate.repo.git import Git, join_z
+from ledgergate.repo.repository import Repository
+from ledgergate.repo.snapshot import Change, Entry
+
+
+def pending_index(repo: Repository) -> Git | None:
+    """During `git commit -- PATHS`, hooks get a throwaway index. This is the one that git will keep."""
+    given = os.path.basename(repo.git.env.get("GIT_INDEX_FILE", ""))
+    pending = os.path.join(repo.git_dir, "index.lock")
+    return repo.git.on_index(pending) if given.startswith("next-index-") and os.path.exists(pending) else None
+
+
+def store(repo: Repository, path: str, data: bytes) -> str:
+    """Write a blob from what `Repository.blob` would return for it."""
+    how = f"--path={path}" if repo.has_filters else "--no-filters"
+    return repo.git.text("hash-object", "-w", "--stdin", how, stdin=data)
+
+
+def apply(repo: Repository, git: Git, changes: list[Change]) -> None:
+    removed = Entry("0", "0" * len(repo.empty_tree))
+    rows = [f"{(change.new or removed).mode} {(change.new or removed).oid}\t{change.path}" for change in changes]
+    git.run("update-index", "-z", "--index-info", stdin=join_z(rows))
+    # Such an entry forgets that a sparse checkout leaves its file out.
+    if repo.settings.get("core.sparsecheckout") == "true":
+        ignore_working_files(git, [c.path for c in changes if c.new and not repo.working.mode(c.path)])
+    repo.forget_index()
+
+
+def ignore_working_files(git: Git, paths: list[str]) -> None:
+    if paths:
+        git.run("update-index", "--skip-worktree", "-z", "--stdin", stdin=join_z(paths))
+
+
+def add(repo: Repository, paths: list[str]) -> None:
+    """Stage whole files, ignored or not, inside a sparse checkout or not."""
+    if paths:
+        repo.git.run("update-index", "--add", "--remove", "-z", "--stdin", stdin=join_z(paths))
+        repo.forget_index()

@@ -1,0 +1,36 @@
+"""What one worktree remembers between commands. It lives in the git directory and is never committed."""
+
+import json
+import os
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import NamedTuple
+
+from ledgergate.repo import files
+
+
+class State(NamedTuple):
+    selected: str | None = None
+    aside: Mapping[str, float] = MappingProxyType({})  # session id to when `use --none` set it aside
+    seen: Mapping[str, float] = MappingProxyType({})  # session id to when its ledger was first noticed
+    folder: str | None = None  # the last `start --dir` or `use --dir`
+
+
+def _path(git_dir: str) -> str:
+    return os.path.join(git_dir, "ledgergate", "state.json")
+
+
+def load(git_dir: str) -> State:
+    """A damaged file reads as no selection, which the gates then work out again."""
+    try:
+        data = json.loads(files.read_bytes(_path(git_dir)) or b"{}")
+        aside, seen = ({key: float(at) for key, at in data.get(name, {}).items()} for name in ("aside", "seen"))
+        selected, folder = (data[name] if isinstance(data.get(name), str) else None for name in ("selected", "folder"))
+    except (ValueError, TypeError, AttributeError):
+        return State()
+    return State(selected, aside, seen, folder)
+
+
+def save(git_dir: str, state: State) -> None:
+    data = {"format": 1, **state._asdict(), "aside": dict(state.aside), "seen": dict(state.seen)}
+    files.write_atomic(_path(git_dir), json.dumps(data, indent=1).encode() + b"\n")
