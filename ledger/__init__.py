@@ -1,0 +1,1 @@
+"""The files of a ledger: read tolerantly, and edited in place."""

@@ -1,0 +1,94 @@
+"""`decisions.md`, where waivers are recorded too."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ledgergate.ledger import fields, inline, markdown
+from ledgergate.ledger.fields import Field
+from ledgergate.repo import text as texts
+from ledgergate.repo.errors import LedgergateError
+
+EMPTY = "# Decisions\n"
+STATUSES = ("proposed", "confirmed", "superseded")
+SOURCES = ("user", "repository", "evidence-backed recommendation")
+
+
+class Decision(NamedTuple):
+    number: int
+    title: str
+    line: int
+    found: dict[str, Field]
+
+    @property
+    def id(self) -> str:
+        return f"D-{self.number:03}"
+
+    def value(self, label: str) -> str:
+        return self.found[label].value if label in self.found else ""
+
+    @property
+    def status(self) -> str | None:
+        value = self.value("status")
+        return (
+            "superseded" if fields.bare(value).lower().startswith("superseded by") else fields.choice(value, STATUSES)
+        )
+
+    @property
+    def waives(self) -> str | None:
+        in_force = self.status == "confirmed" and self.value("reason")
+        return fields.bare(self.value("waives")).lower() or None if in_force else None
+
+
+def parse(text: str) -> list[Decision]:
+    blocks = markdown.blocks(text)
+    decisions: list[Decision] = []
+    inside = False
+    for block in blocks:
+        if block.kind == markdown.HEADING:
+            heading = re.match(r"(?i)D[-‑–]?(\d{1,9})\b[\s:.—–-]*(.*)", fields.bare(block.text))
+            inside = bool(heading)
+            if heading:
+                decisions.append(Decision(int(heading[1]), heading[2], block.line, {}))
+        elif inside:
+            for field in fields.in_block(block):
+                decisions[-1].found.setdefault(field.label, field)
+    return decisions
+
+
+def faults(decisions: list[Decision]) -> Iterator[tuple[int, str]]:
+    seen = set()
+    for decision in decisions:
+        if decision.number in seen:
+            yield decision.line, f"{decision.id} is used twice"
+        seen.add(decision.number)
+        if missing := [label for label in ("status", "reason", "consequence", "source") if not decision.value(label)]:
+            yield decision.line, f"{decision.id} has no {', '.join(missing)}"
+        if decision.value("status") and not decision.status:
+            yield decision.found["status"].line, f"the status of {decision.id} is not one of {', '.join(STATUSES)}"
+        source = fields.bare(decision.value("source")).lower()
+        if source and not source.startswith(("user", "repository", "evidence")):
+            yield decision.found["source"].line, f"the source of {decision.id} is not one of {', '.join(SOURCES)}"
+
+
+def add(text: str, title: str, values: dict[str, str]) -> str:
+    """Append a confirmed decision under the next number."""
+    before = parse(texts.normalize(text))
+    number = max((decision.number for decision in before), default=0) + 1
+    lines = "".join(
+        f"- {label}: {inline.as_text(value)}\n" for label, value in {"Status": "confirmed", **values}.items()
+    )
+    changed = texts.insert_lines(text, None, f"\n## D-{number:03} — {inline.as_text(title)}\n\n{lines}")
+    if len(parse(texts.normalize(changed))) == len(before):
+        raise LedgergateError("the file ends inside a code fence or a comment", line=text.count("\n"), fix="close it")
+    return changed
+
+
+def supersede(text: str, name: str) -> str:
+    number = re.fullmatch(r"(?i)(?:D-?)?(\d{1,9})", name)
+    for decision in parse(texts.normalize(text)):
+        if number and decision.number == int(number[1]):
+            if "status" in decision.found:
+                return fields.replace_value(text, decision.found["status"], "superseded")
+            return texts.insert_lines(text, decision.line, "\n- Status: superseded\n")
+    raise LedgergateError(f"there is no decision {name}")

@@ -1,0 +1,71 @@
+"""Inline text: from Markdown to plain words, and from anyone's words to Markdown that stays text."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ledgergate.ledger import secrets
+from ledgergate.repo import cache
+from ledgergate.repo.text import readable
+
+# Nested emphasis makes inline parsing quadratic or worse, so it only ever sees this much.
+_BOUND = 1000
+_CODE = r"(`[^`]+`)"
+
+
+def one_line(text: str) -> str:
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", " ", readable(text)).split())
+
+
+def shorten(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1].rsplit(" ", 1)[0].rstrip(",;:") + "…"
+
+
+def plain(markdown: str) -> str:
+    """The words without emphasis or link targets. Code keeps its backticks."""
+    text = shorten(one_line(markdown[: _BOUND * 2]), _BOUND)
+    if not re.search(r"[*\[<&\\]|\b_|_\b", re.sub(_CODE, "", text)):
+        return text
+    return cache.remember(f"inline\0{text}", lambda: _plain(text))
+
+
+def _plain(text: str) -> str:
+    import html
+
+    import mistune
+
+    def words(tokens: list[dict[str, Any]]) -> Iterator[str]:
+        for token in tokens:
+            if token["type"] == "codespan":
+                yield f"`{token['raw']}`"
+            elif "children" in token:
+                yield from words(token["children"])
+            else:
+                yield html.unescape(token.get("raw", " "))
+
+    try:
+        return one_line("".join(words(mistune.InlineParser()(text, {"ref_links": {}}))))
+    except RecursionError:
+        return text
+
+
+def as_text(words: str) -> str:
+    """One line that can open no block, comment, link or tag, that reads as no field, and that holds no secret."""
+    line = one_line(secrets.mask(words))
+    parts = re.split(_CODE, line) if "``" not in line and not re.search(r"<!--|-->", line) else [line]
+    parts[::2] = (
+        re.sub(r"[`\[\]*]|\\(?=\W|$)|(?<!\w)_|_(?!\w)", r"\\\g<0>", part).replace("<", "&lt;").replace("-->", "--&gt;")
+        for part in parts[::2]
+    )
+    line = re.sub(
+        r"^(?:[#>+=~|-]|(\d+)([.)])(?= |$))", lambda m: f"{m[1]}\\{m[2]}" if m[1] else f"\\{m[0]}", "".join(parts)
+    )
+    labels = r"status|review verdict|lessons|verification|work type|waives|reason|consequence|source|run_count"
+    return re.sub(rf"(?i)^(\W*(?:{labels})\W*?):", r"\1\\:", line)
+
+
+def as_code(words: str) -> str:
+    line = one_line(secrets.mask(words))
+    if "`" in line or "<!--" in line or not line:
+        return as_text(line)
+    return f"`{line}`"

@@ -1,0 +1,62 @@
+"""`lessons.md`, written once at close."""
+
+import re
+from typing import NamedTuple
+
+from ledgergate.ledger import fields, inline, markdown, secrets
+from ledgergate.repo import text as texts
+
+SECTIONS = ("Outcome and evidence", "What worked", "What failed or surprised", "Reusable lesson", "Follow-up")
+_FRONT_MATTER = "---\nrun_count: 1\nsession_status: completed\n---\n"
+
+
+class Lessons(NamedTuple):
+    run_count: str | None
+    session_status: str | None
+    sections: dict[str, str]  # lower-case heading to its text
+
+    @property
+    def fault(self) -> str | None:
+        if self.run_count != "1":
+            return "does not have `run_count: 1` in its front matter"
+        return None if any(self.sections.values()) else "has no text"
+
+    @property
+    def lesson(self) -> str:
+        """The reusable lesson, or failing that whatever text comes first."""
+        headed = [text for title, text in self.sections.items() if re.search(r"reusable|lesson\b", title)]
+        return next(filter(None, [*headed, *self.sections.values()]), "")
+
+
+def parse(text: str) -> Lessons:
+    front = markdown.front_matter(text)
+    sections: dict[str, list[str]] = {}
+    title = ""
+    for block in markdown.blocks(text):
+        if block.kind == markdown.HEADING:
+            title = block.text.lower()
+        elif not re.fullmatch(r"(?i)<[^>]*>|(?:tbd|todo)\W*|", fields.bare(block.text)):
+            sections.setdefault(title, []).append(block.text)
+    count, status = (str(front[key]).strip() if key in front else None for key in ("run_count", "session_status"))
+    return Lessons(count, status, {title: " ".join(parts) for title, parts in sections.items()})
+
+
+def new(parts: list[str | None]) -> str:
+    """`parts` follow SECTIONS."""
+    body = ""
+    for title, part in zip(SECTIONS, parts, strict=True):
+        lines = [inline.as_text(line) for line in secrets.mask(part or "").split("\n") if line.strip()]
+        body += f"\n## {title}\n\n" + "\n".join(lines or ["None recorded."]) + "\n"
+    return f"{_FRONT_MATTER}\n# Lessons\n{body}"
+
+
+def finish(draft: str, parts: list[str | None]) -> str:
+    """Write the lessons over a draft. All the draft's text stays, below the new."""
+    front, body = markdown.split_front_matter(texts.normalize(draft))
+    own = [
+        line for line in (front or "").split("\n") if line and not re.match(r"\s*(?:run_count|session_status)\b", line)
+    ]
+    written = new(parts)
+    if kept := "\n".join([*map(inline.as_text, own), body]).strip():
+        written += f"\n## Earlier draft\n\n{kept}\n"
+    return written.replace("\n", texts.line_ending(draft))

@@ -1,0 +1,153 @@
+"""Markdown through mistune, flattened to blocks that know their line. Code and comments are left out."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ledgergate.repo import cache, limits, yaml
+from ledgergate.repo.errors import LedgergateError
+
+HEADING, ITEM, TEXT, QUOTE, ROW = "heading", "item", "text", "quote", "row"
+_FRONT_MATTER = r"(?s)\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
+_TAG = "\0(\\d+)\0"
+_LONG_LINE = 4000
+
+
+class Block(NamedTuple):
+    kind: str
+    text: str  # inline Markdown, one line for each line of the source; a row's cells are joined by tabs
+    line: int
+    level: int  # of a heading; for the others, how many lists it is in
+
+    @property
+    def box(self) -> bool | None:
+        """Whether an item's checkbox is ticked. None without one."""
+        found = re.match(r"\[([ xX])\](?:\s|$)", self.text) if self.kind == ITEM else None
+        return found[1] != " " if found else None
+
+    @property
+    def body(self) -> str:
+        return self.text if self.box is None else self.text[3:].lstrip()
+
+
+def split_front_matter(text: str) -> tuple[str | None, str]:
+    """The front matter, and the text with blank lines in its place."""
+    found = re.match(_FRONT_MATTER, text)
+    # A list or prose between two rules is Markdown.
+    if not found or not re.match(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*(?:[\w\"'][\w\"' -]*:|\Z)", found[1] or ""):
+        return None, text
+    above = text.count("\n", 0, max(found.start(1), 0))
+    return "\n" * above + (found[1] or ""), "\n" * found[0].count("\n") + text[found.end() :]
+
+
+def front_matter(text: str) -> dict[str, Any]:
+    """Models write `title: feat: x`, which is not YAML. Such values are quoted, and it is read again."""
+    source = split_front_matter(text)[0]
+    if source is None:
+        return {}
+    try:
+        document = yaml.load(source)[0]
+    except yaml.InvalidYaml:
+        pairs = re.findall(r"(?m)^([\w-]+):[ \t]*(\S.*)$", source)
+        quoted = (key + ": '" + value.strip().strip("\"'").replace("'", "''") + "'\n" for key, value in pairs)
+        try:
+            document = yaml.load("".join(quoted))[0]
+        except yaml.InvalidYaml:
+            return {}
+    return {key.lower(): value for key, value in document.items()} if isinstance(document, dict) else {}
+
+
+def blocks(text: str) -> list[Block]:
+    if text.count("\n") > limits.FILE_LINES:
+        message = f"the file is over the limit of {limits.FILE_LINES} lines"
+        raise LedgergateError(message, line=limits.FILE_LINES + 1, fix="split or shorten it")
+    return list(map(Block._make, cache.remember(f"markdown\0{text}", lambda: _parse(text))))
+
+
+def _parse(text: str) -> list[tuple[str, str, int, int]]:
+    import mistune
+    from mistune.plugins.table import table
+
+    parser = mistune.BlockParser()
+    # Plans are full of made-up tags, whose content is Markdown all the same. Only these hide what they hold.
+    parser.specification["raw_html"] = parser.specification["block_html"] = r"^ {0,3}(?:<!--|<(?:pre|script|style)\b)"
+    for rules in (parser.rules, parser.list_rules, parser.block_quote_rules):
+        rules.remove("ref_link")
+    table(mistune.Markdown(block=parser))
+    state = parser.state_cls()
+    lines = _without_comments(split_front_matter(text)[1]).split("\n")
+    state.process("".join(_tagged(line, number) for number, line in enumerate(lines, 1)))
+    parser.parse(state)
+    found, line = [], 1
+    for kind, source, level in _flatten(state.tokens, 0, False):
+        if tag := re.search(_TAG, source):
+            line = int(tag[1]) - source.count("\n", 0, tag.start())
+        if level > limits.NESTING:
+            raise limits.too_deep(line)
+        source = re.sub(_TAG, "", source).strip()
+        found.append((kind, re.sub(r"\s#+$", "", source).strip() if kind == HEADING else source, line, level))
+    return found
+
+
+def _without_comments(text: str) -> str:
+    """Blank out comments that open in mid-line, which CommonMark ends with their paragraph and people do not."""
+    if "<!--" not in text:
+        return text
+    pieces, position = [], 0
+    tokens = re.compile(r"(?m)^[ \t]*(`{3,}|~{3,})[^`\n]*$|`[^`\n]*`|\\<|<!--")
+    while found := tokens.search(text, position):
+        end, kept = found.end(), text[position : found.end()]
+        if found[1]:
+            closing = re.compile(rf"(?m)^[ \t]*{found[1]}+[ \t]*$").search(text, end)
+            end = closing.end() if closing else len(text)
+            kept = text[position:end]
+        elif found[0] == "<!--":
+            close = text.find("-->", end - 2)
+            if close < 0:
+                break
+            end = close + 3
+            kept = text[position : found.start()] + "\n" * text.count("\n", found.start(), end)
+        pieces.append(kept)
+        position = end
+    return "".join(pieces) + text[position:]
+
+
+def _tagged(line: str, number: int) -> str:
+    """mistune's tree has no positions, so each line of text carries its number through the parser."""
+    line = line.rstrip().replace("\xa0", " ")
+    if len(line) > 80:
+        line = re.sub(r"[ \t]{80,}", " " * 80, line[:_LONG_LINE])
+    if len(line) > limits.NESTING and re.match(
+        rf"(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){{{limits.NESTING + 1}}}.*\w", line
+    ):
+        raise limits.too_deep(number)
+    if line.lstrip().startswith("|") or not re.search(r"[^\W_]", line):
+        return line + "\n"
+    return f"{line}\0{number}\0\n"
+
+
+def _flatten(tokens: list[dict[str, Any]], depth: int, quoted: bool) -> Iterator[tuple[str, str, int]]:
+    for token in tokens:
+        kind, children = token["type"], token.get("children", [])
+        if kind == "heading" and not quoted:
+            # A rule straight under a line such as `Status: active` does not make it a title.
+            is_field = token.get("style") == "setext" and ":" in token["text"]
+            yield (TEXT, token["text"], depth) if is_field else (HEADING, token["text"], token["attrs"]["level"])
+        elif kind in ("heading", "paragraph", "block_text"):
+            yield QUOTE if quoted else TEXT, token["text"], depth
+        elif kind == "list_item":
+            lead = children[0]["text"] if children and children[0]["type"] in ("paragraph", "block_text") else None
+            yield QUOTE if quoted else ITEM, lead or "", depth + 1
+            yield from _flatten(children if lead is None else children[1:], depth + 1, quoted)
+        elif kind == "table_row":
+            yield ROW, "\t".join(cell["text"] for cell in children), depth
+        elif kind in ("list", "block_quote", "table", "table_body"):
+            yield from _flatten(children, depth, quoted or kind == "block_quote")
+
+
+def section(found: list[Block], start: int) -> list[Block]:
+    """The blocks under the heading at `start`, its subsections included."""
+    for end in range(start + 1, len(found)):
+        if found[end].kind == HEADING and found[end].level <= found[start].level:
+            return found[start + 1 : end]
+    return found[start + 1 :]

@@ -1,0 +1,82 @@
+"""`plan.md`: its six parts, and the generated block within it."""
+
+import re
+from collections.abc import Sequence
+
+from ledgergate.ledger import inline, markdown
+from ledgergate.repo import text as texts
+from ledgergate.repo.errors import LedgergateError
+
+BEGIN, END = "<!-- plan-index:begin -->", "<!-- plan-index:end -->"
+PARTS = {
+    "Goal": r"goal",
+    "Acceptance evidence": r"acceptance|success",
+    "Highest-cost failure modes": r"failure|risk",
+    "Phases": r"phase|authoritative|task|step",
+    "Verification and review gates": r"verification|gate",
+    "Protected external actions": r"protected|approval",
+}
+
+
+def new(title: str, goal: str, acceptance: Sequence[str], risks: Sequence[str], has_spine: bool) -> str:
+    def listed(items: Sequence[str]) -> str:
+        return "\n".join(f"- {inline.as_text(item)}" for item in items) or "None recorded."
+
+    bodies = (
+        inline.as_text(goal),
+        listed(acceptance),
+        listed(risks),
+        "As in the authoritative plan." if has_spine else "1. Build\n2. Verify\n3. Review\n4. Write the lessons",
+        "- Tests pass on the final content.\n- The review verdict is ship.",
+        "None recorded.",
+    )
+    return f"# {inline.as_text(title)}\n" + "".join(
+        f"\n## {part}\n\n{body}\n" for part, body in zip(PARTS, bodies, strict=True)
+    )
+
+
+def missing_parts(text: str) -> list[str]:
+    said = "\n".join(block.text for block in markdown.blocks(text)).lower()
+    return [part for part, words in PARTS.items() if not re.search(words, said)]
+
+
+def _span(lines: list[str]) -> tuple[int, int] | None:
+    marks = [(number, line.strip()) for number, line in enumerate(lines) if line.rstrip() in (BEGIN, END)]
+    if marks and any(line.lstrip().startswith(("```", "~~~")) for line in lines[: marks[-1][0]]):
+        # A marker quoted in a code fence is the user's text.
+        probe = "".join("\x01marker\n" if line.rstrip() in (BEGIN, END) else texts.normalize(line) for line in lines)
+        shown = {
+            b.line + n
+            for b in markdown.blocks(probe)
+            for n, line in enumerate(b.text.split("\n"))
+            if line == "\x01marker"
+        }
+        marks = [mark for mark in marks if mark[0] + 1 in shown]
+    if not marks:
+        return None
+    if [mark for _, mark in marks] != [BEGIN, END]:
+        raise LedgergateError(
+            "the generated block's markers are damaged",
+            line=marks[0][0] + 1,
+            fix=f"leave one {BEGIN} followed by one {END}, or neither",
+        )
+    return marks[0][0], marks[1][0]
+
+
+def block(text: str) -> str:
+    """What stands between the markers."""
+    lines = texts.split_lines(text)
+    span = _span(lines)
+    return "".join(lines[span[0] + 1 : span[1]]) if span else ""
+
+
+def splice(text: str, generated: str) -> str:
+    """Everything outside the markers stays byte for byte."""
+    lines = texts.split_lines(text)
+    if span := _span(lines):
+        body = generated.replace("\n", texts.line_ending(lines[span[0]]))
+        return "".join(lines[: span[0] + 1]) + body + "".join(lines[span[1] :])
+    marked = f"{BEGIN}\n{generated}{END}\n"
+    appended = texts.insert_lines(text, None, f"\n{marked}" if text else marked)
+    # Below an unclosed fence the block would never be found again.
+    return appended if _span(texts.split_lines(appended)) else texts.insert_lines(text, 0, f"{marked}\n")

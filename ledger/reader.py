@@ -1,0 +1,121 @@
+"""A whole ledger, read from any snapshot. A file that can't be read becomes a fact, not an exception."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
+
+from ledgergate.ledger import decisions, evidence, layout, lessons, pins, session
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.snapshot import OutsideRepository, Snapshot, join
+
+_T = TypeVar("_T")
+
+
+class Home(NamedTuple):
+    """Where one ledger is."""
+
+    id: str
+    files: Snapshot
+    prefix: str  # its folder within `files`
+    shown: str  # its folder as messages name it
+    tracked: bool
+
+    def path(self, name: str) -> str:
+        return join(self.prefix, name)
+
+
+class Ledger(NamedTuple):
+    home: Home
+    session: session.Session
+    decisions: list[decisions.Decision]
+    lessons: lessons.Lessons | None
+    pins: pins.Pins
+    has_plan: bool
+    errors: tuple[LedgergateError, ...]
+
+    @property
+    def id(self) -> str:
+        return self.home.id
+
+    def shown(self, name: str) -> str:
+        return f"{self.home.shown}/{name}"
+
+    @property
+    def has_lessons(self) -> bool:
+        return self.lessons is not None and self.lessons.fault is None
+
+
+def has_session(files: Snapshot, folder: str) -> bool:
+    try:
+        return files.mode(join(files.resolve(folder), layout.SESSION)) is not None
+    except OutsideRepository:
+        return False
+
+
+def _part(home: Home, name: str, parse: Callable[[str], _T], errors: list[LedgergateError]) -> _T | None:
+    try:
+        text = home.files.text(home.path(name))
+        return None if text is None else parse(text)
+    except LedgergateError as error:
+        error.path = f"{home.shown}/{name}"
+        errors.append(error)
+        return None
+
+
+def read_session(home: Home) -> session.Session:
+    return _part(home, layout.SESSION, session.parse, []) or session.Session({})
+
+
+def read(home: Home) -> Ledger:
+    errors: list[LedgergateError] = []
+    return Ledger(
+        home,
+        _part(home, layout.SESSION, session.parse, errors) or session.Session({}),
+        _part(home, layout.DECISIONS, decisions.parse, errors) or [],
+        _part(home, layout.LESSONS, lessons.parse, errors),
+        _part(home, pins.NAME, pins.parse, errors) or pins.Pins(),
+        has_content(home.files, home.path(layout.PLAN)),
+        tuple(errors),
+    )
+
+
+def has_content(files: Snapshot, path: str) -> bool:
+    try:
+        real = files.resolve(path)
+        if files.is_dir(real):
+            return any(has_content(files, child) for child in files.files(real) if files.resolve(child) == child)
+        data = files.content(real) if files.is_file(real) else b""
+    except LedgergateError:
+        return False
+    return data is None or bool(data.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"))
+
+
+def any_evidence_file(files: Snapshot, paths: Iterable[str]) -> bool:
+    """Hidden files only keep a folder in git, and the output of `verify` counts through its pin."""
+    names = ((path, posixpath.basename(path)) for path in paths)
+    return any(
+        has_content(files, path) for path, name in names if not re.fullmatch(rf"\..*|{evidence.RUN_OUTPUT}", name)
+    )
+
+
+def has_written_evidence(ledger: Ledger, project: Snapshot) -> bool:
+    """Whether an entry or a file of the ledger's own shows acceptance. Links start at the ledger or at the root."""
+    home = ledger.home
+
+    def leads_somewhere(link: str) -> bool:
+        from urllib.parse import unquote
+
+        path = re.sub(r":\d+(?:-\d+)?$", "", unquote(link)).replace("\\", "/")
+        beside = posixpath.normpath(join(home.shown, path))
+        return has_content(home.files, home.path(path)) or any(
+            has_content(project, p) for p in (beside, path.lstrip("/"))
+        )
+
+    if any(entry.shows_acceptance and all(map(leads_somewhere, entry.links)) for entry in ledger.session.evidence):
+        return True
+    # The log of a failed or skipped gate does not become evidence by being in the folder.
+    disowned = {
+        home.path(link) for entry in ledger.session.evidence if not entry.shows_acceptance for link in entry.links
+    }
+    return any_evidence_file(home.files, (p for p in home.files.files(home.path(layout.EVIDENCE)) if p not in disowned))

@@ -1,0 +1,94 @@
+"""Credentials, known by their issuers' formats or by the name they are assigned to.
+
+Nothing is judged by entropy alone, so hashes and model selectors are never secrets.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+MASK = "[redacted]"
+_NAMES = r"(?:passw(?:or)?d|secret|token|(?:api|access|private|secret|account)[_ -]?key)"
+
+# Each pattern is compiled and run only when one of its lower-case hints is in the text.
+_FORMATS: tuple[tuple[str, tuple[str, ...], str], ...] = (
+    (
+        "private key",
+        ("private key",),
+        r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:\s+(?:[A-Za-z-]+: .*|[A-Za-z0-9+/=]{16,}))*"
+        r"(?:\s*[A-Za-z0-9+/=]*\s*-----END [A-Z0-9 ]*-----)?",
+    ),
+    ("AWS access key", ("akia", "asia", "abia", "acca"), r"\b(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b"),
+    ("GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"\bgh[pousr]_[A-Za-z0-9]{30,}"),
+    ("GitHub token", ("github_pat_",), r"\bgithub_pat_\w{40,}"),
+    ("GitLab token", ("glpat-", "gldt-", "glrt-", "glptt-"), r"\bgl(?:pat|dt|rt|ptt)-[\w-]{20,}"),
+    ("Anthropic key", ("sk-ant-",), r"\bsk-ant-[a-z]+\d*-[\w-]{20,}"),
+    ("API key", ("sk-",), r"(?<![\w-])sk-(?:(?:proj|svcacct|admin|or-v1)-[\w-]{32,}|[A-Za-z0-9]{32,})"),
+    ("Slack token", ("xox", "xapp-"), r"\b(?:xox[abeoprs]|xapp)-\d+-[A-Za-z0-9-]{10,}"),
+    ("Slack webhook", ("hooks.slack.com",), r"hooks\.slack\.com/services/T\w+/B\w+/(?P<value>\w{16,})"),
+    ("Stripe key", ("k_live_",), r"\b[rs]k_live_[A-Za-z0-9]{20,}"),
+    ("Google API key", ("aiza",), r"\bAIza[\w-]{35}"),
+    ("npm token", ("npm_",), r"\bnpm_[A-Za-z0-9]{36}"),
+    ("PyPI token", ("pypi-age",), r"\bpypi-AgE[\w-]{50,}"),
+    ("Hugging Face token", ("hf_",), r"\bhf_[A-Za-z0-9]{34,}"),
+    ("SendGrid key", ("sg.",), r"\bSG\.[\w-]{22}\.[\w-]{43}"),
+    ("JSON web token", ("eyj",), r"(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{16,}"),
+    ("password in a URL", ("://",), r"://[^\s:/@]{0,100}:(?P<value>[^\s:/@]{4,200})@"),
+    ("authorization header", ("bearer ", "basic "), r"(?i:\bbearer|authorization: basic) (?P<value>[\w.~+/=-]{20,})"),
+    (
+        "assigned credential",
+        ("passw", "secret", "token", "key"),
+        rf"(?i:{_NAMES})[\"'`*]{{0,2}}[ \t]?[:=][ \t*]{{0,3}}[\"'`]?(?P<value>[\w+/=!@#$%^&~-]{{12,}})(?![\w(]|\.\w)",
+    ),
+)
+_STAND_IN = (
+    r"(?i)^[\[<{$%*]|redacted|x{6}|\*{3}|^(?:your|my|dummy|fake|example|changeme|placeholder)"
+    r"|^(?:pass(?:word)?|secret|postgres|test)$"
+)
+
+
+class Secret(NamedTuple):
+    kind: str
+    start: int
+    end: int
+
+
+def _is_real(kind: str, value: str) -> bool:
+    if kind == "private key":
+        return True
+    if re.search(_STAND_IN, value):
+        return False
+    if kind not in ("assigned credential", "authorization header"):
+        return True
+    # Words, names of variables, paths and model selectors are short runs between separators.
+    runs = re.findall(r"[^\s_/-]{10,}", value)
+    mixed = any(re.search(r"\d", run) and re.search(r"[A-Za-z]", run) for run in runs)
+    return mixed or (len(value) >= 32 and bool(runs) and not value.islower() and not value.isupper())
+
+
+def _scan(text: str) -> Iterator[Secret]:
+    lowered = text.lower()
+    for kind, hints, pattern in _FORMATS:
+        if any(hint in lowered for hint in hints):
+            for found in re.finditer(pattern, text):
+                start, end = found.span("value" if "value" in found.re.groupindex else 0)
+                if _is_real(kind, text[start:end]):
+                    yield Secret(kind, start, end)
+
+
+def find(text: str) -> list[Secret]:
+    found: list[Secret] = []
+    for secret in sorted(_scan(text), key=lambda secret: secret.start):
+        if found and secret.start < found[-1].end:
+            found[-1] = found[-1]._replace(end=max(secret.end, found[-1].end))
+        else:
+            found.append(secret)
+    return found
+
+
+def mask(text: str) -> str:
+    pieces, position = [], 0
+    for secret in find(text):
+        pieces += [text[position : secret.start], MASK]
+        position = secret.end
+    return "".join(pieces) + text[position:]

@@ -1,0 +1,191 @@
+"""Reading `session.md`."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ledgergate.ledger import evidence, fields, markdown, verification
+from ledgergate.ledger.evidence import Entry
+from ledgergate.ledger.fields import Field
+from ledgergate.ledger.markdown import HEADING, ITEM, QUOTE, TEXT, Block
+from ledgergate.repo.errors import LedgergateError
+
+OPEN = ("ready", "active", "blocked")
+WORK_TYPES = ("new idea", "new feature", "improvement", "bug", "security", "question", "business")
+STATUS, VERDICT, LESSONS, WORK_TYPE = "Status", "Review verdict", "Lessons", "Work type"
+SPINE, PLAN, PHASE, VERIFICATION = "Primary spine", "Authoritative plan", "Current phase", "Verification"
+
+# Every field in the spec's order: what a new ledger holds, and the values allowed where the spec lists them.
+FIELDS: dict[str, tuple[str, tuple[str, ...]]] = {
+    STATUS: ("active", (*OPEN, "completed", "superseded")),
+    "Work context": ("personal", ("job-client", "personal")),
+    "Branding": ("client-project-only", ("client-project-only", "existing-project-opt-in")),
+    WORK_TYPE: ("2 — new feature", ()),
+    "Skill mode": ("4", ("1", "2", "3", "4", "5")),
+    SPINE: ("none", ()),
+    PHASE: ("build", ("intake", "analysis", "plan", "build", "verify", "review", "security", "lessons", "commit")),
+    PLAN: ("none", ()),
+    "Stage A model": ("n/a", ()),
+    "Stage B model": ("n/a", ()),
+    "Stage C model": ("n/a", ()),
+    "Stage D model": ("n/a", ()),
+    "Model separation": ("A != C; B != D", ()),
+    "High backup model": ("n/a", ()),
+    "Low backup model": ("n/a", ()),
+    "Automatic failover": ("idle", ("idle", "high-active", "low-active", "exhausted")),
+    "Last failover": ("none", ()),
+    "Recovery durability warning": ("none", ()),
+    "CodeGraph": ("n/a", ("n/a", "pending", "ready", "blocked")),
+    "Runtime": ("advisor=off; orchestration=serial; checkpoint=off", ()),
+    "Add-ons": ("Ponytail=off; memory=off; language skills=none; cost=default", ()),
+    VERIFICATION: ("tests=pending; DAP=n/a; UI=n/a; security=n/a", ()),
+    VERDICT: ("pending", ("pending", "ship", "block")),
+    "Collaboration": ("off", ("off", "view-approved", "write-approved")),
+    "Commit": ("not-ready", ("not-ready", "offered", "created", "skipped")),
+    "Approval policy": ("ask", ()),
+    LESSONS: ("pending", ("pending", "complete")),
+}
+LABELS = {fields.label_key(label): label for label in FIELDS}
+
+
+class Session(NamedTuple):
+    found: dict[str, list[Field]]  # by the spec's label; more than one where a field is repeated
+    gates: tuple[verification.Gate, ...] = ()
+    evidence: tuple[Entry, ...] = ()
+    says_pinned: bool = False  # its list of reviews has one that wrote a pin
+
+    def value(self, label: str) -> str:
+        return self.found[label][0].value if label in self.found else ""
+
+    def line(self, label: str) -> int:
+        return self.found[label][0].line if label in self.found else 1
+
+    def choices(self, label: str) -> set[str | None]:
+        return {fields.choice(field.value, FIELDS[label][1]) for field in self.found.get(label, ())}
+
+    def choice(self, label: str) -> str | None:
+        """None if the field is missing, unclear, or given twice with different values."""
+        choices = self.choices(label)
+        return choices.pop() if len(choices) == 1 else None
+
+    @property
+    def status(self) -> str | None:
+        return self.choice(STATUS)
+
+    @property
+    def claims_completion(self) -> bool:
+        return any(
+            re.match(r"\W*complete", field.value.lower()) and "|" not in field.value
+            for field in self.found.get(STATUS, ())
+        )
+
+    @property
+    def work_types(self) -> set[int]:
+        return {number for field in self.found.get(WORK_TYPE, ()) if (number := work_type(field.value))}
+
+    @property
+    def spine(self) -> str | None:
+        """None where the ledger does not say."""
+        value = re.split(r"\s*[(—–,;]|\s-\s", fields.bare(self.value(SPINE)).lower())[0].strip(" .")
+        name = re.sub(r"[\s_]+", "-", value)
+        aliases = {"ce": "compound-engineering", "n/a": "none", "no-spine": "none", "speckit": "spec-kit"}
+        return aliases.get(name, name) if re.fullmatch(r"[\w/.-]+", name) else None
+
+    @property
+    def plan(self) -> str | None:
+        value = self.value(PLAN)
+        quoted = re.match(r"`([^`]+)`|\[[^\]]*\]\(<?([^)>]+)>?\)|\"([^\"]+)\"", value.strip("*"))
+        path = quoted[quoted.lastindex or 0] if quoted else re.split(r"\s+(?:\(|[—–]|-\s)", value)[0].strip("* ")
+        if re.fullmatch(r"(?i)(?:none|n/a|tbd|pending|-|<.*>)?\.?", path):
+            return None
+        return path.replace("\\", "/").removeprefix("./").rstrip("/")
+
+
+def work_type(value: str) -> int | None:
+    words = fields.bare(value).lower()
+    if number := re.match(r"(?:type |#)?([1-7])(?!\d|\.\.|\s*\|)", words):
+        return int(number[1])
+    return next((n for n, label in enumerate(WORK_TYPES, 1) if re.match(rf"(?:new )?{label.split()[-1]}", words)), None)
+
+
+def is_evidence_heading(block: Block) -> bool:
+    title = fields.bare(block.text).lower()
+    if block.kind == HEADING and block.level > 1:
+        return bool(re.search(r"\bevidence\b", title))
+    is_title = block.kind == HEADING or (block.kind == TEXT and not block.level)
+    return is_title and bool(re.fullmatch(r"(?:acceptance )?evidence(?: index)?:?", title))
+
+
+def split_evidence(blocks: list[Block]) -> Iterator[tuple[Block, bool]]:
+    """Each block, and whether it is an evidence heading or under one."""
+    level = 0
+    for block in blocks:
+        if block.kind == HEADING and block.level <= level:
+            level = 0
+        if not level and is_evidence_heading(block):
+            level = block.level if block.kind == HEADING else 6
+        yield block, bool(level)
+
+
+def parse(text: str) -> Session:
+    if conflict := re.search(r"(?m)^<{7} ", text):
+        line = text.count("\n", 0, conflict.start()) + 1
+        if re.search(r"(?m)^>{7} ", text):
+            raise LedgergateError("the file has merge conflict markers", line=line, fix="resolve the conflict")
+    blocks = markdown.blocks(text)
+    found: dict[str, list[Field]] = {}
+    entries: list[evidence.Entry] = []
+    gates: list[verification.Gate] = []
+    first_section: dict[str, int] = {}
+    section = 0
+    for position, (block, in_evidence) in enumerate(split_evidence(blocks)):
+        section += block.kind == HEADING
+        own = [field for field in fields.in_block(block) if field.label in LABELS]
+        for field in own:
+            label = LABELS[field.label]
+            elsewhere = first_section.setdefault(label, section) != section or (block.level > 1 and label in found)
+            # Notes further down reuse words such as "Status". A second verdict is never just a note.
+            is_note = in_evidence or (elsewhere and not fields.choice(field.value, FIELDS[label][1]))
+            if is_note and label != VERDICT and (label in found or not _is_field_value(label, field)):
+                continue
+            found.setdefault(label, []).append(field)
+            if label == VERIFICATION:
+                gates += _gates(field, blocks, position)
+        is_field = any(field in found.get(LABELS[field.label], ()) for field in own)
+        if in_evidence and not is_field and block.kind not in (HEADING, QUOTE) and not is_evidence_heading(block):
+            words = " ".join(block.text.replace("\t", " | ").split())[:2000]
+            if entries and block.level > (block.kind == ITEM):
+                entries[-1] = entries[-1]._replace(text=f"{entries[-1].text} {words}"[:2000])
+            else:
+                entries.append(evidence.Entry(words, block.line))
+    pinned = any(re.match(evidence.STAMP + r"ship, \d+ files? pinned", block.text) for block in blocks)
+    return Session(found, tuple(gates), tuple(entries), pinned)
+
+
+def _is_field_value(label: str, field: Field) -> bool:
+    """A field appended to the file lands under the evidence heading, and still counts."""
+    return label in (STATUS, LESSONS) and bool(fields.choice(field.value, FIELDS[label][1]))
+
+
+def _gates(field: Field, blocks: list[Block], position: int) -> Iterator[verification.Gate]:
+    """From the field's own line, the lines it wraps onto, and a list under it."""
+    block = blocks[position]
+    lines = [(field.line, field.value)]
+    labelled = {other.line for other in fields.in_block(block) if other.label in LABELS}
+    for number, line in list(enumerate(block.text.split("\n"), block.line))[field.line - block.line + 1 :]:
+        if number in labelled:
+            break
+        lines.append((number, line))
+    for child in blocks[position + 1 : position + 50]:
+        if child.kind != ITEM or child.level <= block.level or not block.level:
+            break
+        lines.append((child.line, child.text.split("\n")[0]))
+    for number, line in lines:
+        if line.strip():
+            yield from verification.parse(line.strip(), number)
+
+
+def surely_closed(data: bytes) -> bool:
+    """A quick test that spares parsing thousands of old ledgers. False only means: parse it."""
+    said = re.findall(rb"status\W{1,8}(completed|superseded|ready|active|blocked)", data.lower())
+    return said in ([b"completed"], [b"superseded"])
