@@ -1,0 +1,123 @@
+"""The spines that are known: built in, or offered by another package through an entry point."""
+
+import contextlib
+import functools
+import importlib
+import posixpath
+from collections.abc import Iterator
+from typing import Any
+
+from ledgergate.adapters.model import NativePlan, Project, Task
+from ledgergate.repo import config
+from ledgergate.repo.errors import LedgergateError
+
+NONE = "none"
+GROUP = "ledgergate.adapters"
+# In the order in which they are asked whether a plan is theirs.
+BUILT_IN = {
+    "gsd": "gsd",
+    "spec-kit": "spec_kit",
+    "openspec": "openspec",
+    "superpowers": "superpowers",
+    "compound-engineering": "compound_engineering",
+    NONE: "no_spine",
+}
+_DOCUMENTS = (".md", ".markdown", ".html", ".htm", ".json")
+
+
+class Adapter:
+    """A spine's module, with defaults for what it leaves out. Whatever goes wrong in it becomes a plain error."""
+
+    def __init__(self, name: str, module: Any):
+        self.name = name
+        self._module = module
+        self.label: str = getattr(module, "LABEL", name)
+        self.skill_mode: int = getattr(module, "SKILL_MODE", 4)
+
+    def find(self, project: Project) -> list[str]:
+        with _guarded(self.name):
+            return [posixpath.normpath(path) for path in dict.fromkeys(self._module.find(project))]
+
+    def current(self, project: Project) -> str | None:
+        with _guarded(self.name):
+            path = self._module.current(project) if hasattr(self._module, "current") else None
+            return posixpath.normpath(path) if path else None
+
+    def claims(self, project: Project, path: str) -> bool:
+        with _guarded(self.name):
+            if hasattr(self._module, "claims"):
+                return bool(self._module.claims(project, path))
+            return path in self.find(project)
+
+    def is_planning(self, project: Project, path: str) -> bool:
+        with _guarded(self.name):
+            return hasattr(self._module, "is_planning") and bool(self._module.is_planning(project, path))
+
+    def read(self, project: Project, path: str) -> NativePlan:
+        with _guarded(self.name):
+            try:
+                plan = self._module.read(project, path)
+            except LedgergateError as error:
+                raise error.at(path) from None
+            if not isinstance(plan, NativePlan) or not all(isinstance(task, Task) for task in plan.tasks):
+                raise TypeError("read() must return a NativePlan, whose tasks are Tasks")
+            texts = (plan.title, plan.goal, plan.phase or "", plan.phase_name, plan.link, *plan.acceptance, *plan.risks)
+            named = (*plan.warnings, *plan.remember, *(text for task in plan.tasks for text in task[:2]))
+            if not all(isinstance(text, str) for text in (*texts, *named)):
+                raise TypeError("a NativePlan's texts must be strings")
+            counts = {"checkboxes_total": int(plan.checkboxes_total), "checkboxes_done": int(plan.checkboxes_done)}
+            return plan._replace(spine=self.name, path=path, link=plan.link or path, **counts)  # type: ignore[arg-type]
+
+
+@contextlib.contextmanager
+def _guarded(name: str) -> Iterator[None]:
+    try:
+        yield
+    except LedgergateError:
+        raise
+    except (Exception, SystemExit) as error:
+        message = f"the adapter for the spine {name} failed: {type(error).__name__}: {error}"
+        raise LedgergateError(message, fix="upgrade or uninstall the package that provides it") from None
+
+
+@functools.cache
+def _offered() -> dict[str, Any]:
+    from importlib.metadata import entry_points
+
+    return {point.name: point for point in entry_points(group=GROUP) if point.name not in BUILT_IN}
+
+
+def names() -> list[str]:
+    return [*BUILT_IN, *_offered()]
+
+
+@functools.cache
+def get(name: str) -> Adapter:
+    if name in BUILT_IN:
+        return Adapter(name, importlib.import_module(f"{__package__}.{BUILT_IN[name]}"))
+    if name not in _offered():
+        raise LedgergateError(f"unknown spine {name!r}; did you mean {config.nearest(name, names())!r}?")
+    with _guarded(name):
+        return Adapter(name, _offered()[name].load())
+
+
+def _ask_each(question: str, project: Project, path: str) -> str | None:
+    for group in (lambda: BUILT_IN, _offered):
+        for name in group():
+            with contextlib.suppress(LedgergateError):  # One broken adapter stops no other.
+                if getattr(get(name), question)(project, path):
+                    return name
+    return None
+
+
+def detect(project: Project, path: str) -> Adapter:
+    return get(_ask_each("claims", project, path) or NONE)
+
+
+def is_planning(project: Project, path: str) -> bool:
+    """Whether a file is a planning document, and so not work."""
+    if not path.lower().endswith(_DOCUMENTS):
+        return False
+    return path.startswith(tuple(f"{folder}/" for folder in project.plan_dirs)) or bool(
+        _ask_each("is_planning", project, path)
+    )
