@@ -1,0 +1,1 @@
+"""Entry points for git, hook managers and agent harnesses."""

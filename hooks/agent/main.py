@@ -1,0 +1,81 @@
+"""`ledgergate hook agent start|guard|stop HARNESS`. Exit status 2 blocks the agent, so only a denial uses it."""
+
+import json
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ledgergate.hooks.facts.workspace import Workspace
+
+_HINTS = ("git", "hook", "husky", "skip", "install")
+
+
+def main(argv: list[str]) -> int:
+    try:
+        moment, harness = argv
+        event = json.loads(sys.stdin.buffer.read())
+        return {"guard": _guard, "start": _start, "stop": _stop}[moment](event, harness)
+    except Exception as error:
+        if os.environ.get("LEDGERGATE_DEBUG"):
+            raise
+        if argv[:1] != ["guard"] and type(error).__name__ != "NotARepository":
+            sys.stderr.write(f"ledgergate: the agent hook did nothing: {error}\n")
+        return 0
+
+
+def _guard(event: "dict[str, Any]", harness: str) -> int:
+    command = event.get("command") or event["tool_input"]["command"]
+    if isinstance(command, list):
+        import shlex
+
+        command = shlex.join(command)
+    if not any(hint in command.lower() for hint in _HINTS):
+        return 0
+    from ledgergate.hooks.agent import guard
+
+    if not (reason := guard.objection(command)):
+        return 0  # Never "allow": that would skip the user's own permission prompt.
+    from ledgergate.hooks import program
+    from ledgergate.ledger import secrets
+
+    said = secrets.mask(
+        f"ledgergate: denied: {reason}.\n"
+        f"  fix: run it with the hooks on. If they refuse, `{program.as_typed()} status` says what is missing.\n"
+        '  To save unfinished work, start the commit\'s subject with "wip:".\n'
+    )
+    if harness == "cursor":
+        print(json.dumps({"permission": "deny", "user_message": said, "agent_message": said}))
+    sys.stderr.write(said)
+    return 2
+
+
+def _workspace(event: "dict[str, Any]") -> "Workspace":
+    from ledgergate.hooks.facts.workspace import Workspace
+    from ledgergate.repo.git import foreign_environment
+    from ledgergate.repo.repository import Repository
+
+    folder = event.get("cwd") or (event.get("workspace_roots") or [os.getcwd()])[0]
+    return Workspace(Repository(folder, foreign_environment()), staged=False)
+
+
+def _start(event: "dict[str, Any]", harness: str) -> int:
+    from ledgergate.hooks import brief
+
+    said = brief.write(_workspace(event))
+    nested = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": said}}
+    print(json.dumps({"additional_context": said} if harness == "cursor" else nested))
+    return 0
+
+
+def _stop(event: "dict[str, Any]", harness: str) -> int:
+    if event.get("stop_hook_active") or event.get("loop_count"):
+        return 0
+    from ledgergate.hooks import standing
+
+    if reason := standing.false_completion(_workspace(event)):
+        decision = {"decision": "deny" if harness == "gemini" else "block", "reason": reason}
+        print(json.dumps({"followup_message": reason} if harness == "cursor" else decision))
+    return 0

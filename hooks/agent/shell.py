@@ -1,0 +1,122 @@
+"""Splitting a shell script into simple commands. `shlex` knows neither here-documents nor substitutions."""
+
+import re
+
+_TOKEN = re.compile(
+    r"[ \t]+|\\\r?\n|(?P<end>\r?\n|&&|\|\||[;()]|\|&?|&(?!>))|(?P<redirect>\d*(?:<<<|<<-?|&?>>?[&|]?|<[&>]?))"
+)
+_PLAIN = re.compile(r"""[^\s;&|()<>'"`\\$]+""")
+_DEPTH = 20
+
+
+class Command:
+    def __init__(self) -> None:
+        self.words: list[str] = []
+        self.written: list[str] = []  # targets of `>`
+        self.input: list[str] = []  # here-documents, and the words of a command piped into it
+
+
+class _Scanner:
+    def __init__(self, script: str, found: list[Command], depth: int):
+        self.script, self.found, self.depth, self.at = script, found, depth, 0
+
+    def commands(self, inside_brackets: bool = False) -> None:
+        command, redirect, brackets = Command(), "", 0
+        documents: list[tuple[Command, str, bool]] = []
+        while self.at < len(self.script):
+            token = _TOKEN.match(self.script, self.at)
+            if self.script[self.at] == "#":
+                self.at += len(self.script[self.at :].partition("\n")[0])
+            elif not token:
+                start, word = self.at, self._word()
+                if redirect.endswith("<<<"):
+                    command.input.append(word)
+                elif "<<" in redirect:
+                    documents.append((command, word, self.script[start : self.at] == word))
+                elif "<" not in redirect:
+                    (command.written if redirect else command.words).append(word)
+                redirect = ""
+            elif token["end"]:
+                self.at = token.end()
+                self.found.append(command)
+                piped, command = command, Command()
+                if token["end"] in ("|", "|&"):
+                    command.input = [*piped.words[1:], *piped.input]
+                brackets += (token["end"] == "(") - (token["end"] == ")")
+                if inside_brackets and brackets < 0:
+                    return
+                while token["end"].endswith("\n") and documents:
+                    self._document(*documents.pop(0))
+            else:
+                self.at, redirect = token.end(), token["redirect"] or redirect
+        self.found.append(command)
+
+    def _document(self, command: Command, delimiter: str, expands: bool) -> None:
+        end = re.compile(rf"(?m)^\t*{re.escape(delimiter)}(?:\r?$|(?=\)))").search(self.script, self.at)
+        body = self.script[self.at : end.start() if end else None]
+        self.at = end.end() if end else len(self.script)
+        command.input.append(body)
+        if expands and self.depth < _DEPTH:
+            _Scanner(body, self.found, self.depth + 1)._quoted("")
+
+    def _until(self, closing: str) -> str:
+        end = self.script.find(closing, self.at + 1)
+        end = len(self.script) if end < 0 else end
+        inside, self.at = self.script[self.at + 1 : end], end + 1
+        return inside
+
+    def _substitution(self) -> bool:
+        if self.depth >= _DEPTH:
+            return False
+        if self.script[self.at] == "`":
+            _Scanner(self._until("`"), self.found, self.depth + 1).commands()
+        elif self.script.startswith("$(", self.at):
+            self.at, self.depth = self.at + 2, self.depth + 1
+            self.commands(inside_brackets=True)
+            self.depth -= 1
+        else:
+            return False
+        return True
+
+    def _quoted(self, closing: str) -> str:
+        pieces = []
+        while self.at < len(self.script) and self.script[self.at] != closing:
+            if self.script[self.at] == "\\" and self.script[self.at + 1 : self.at + 2] in ('"', "\\", "$", "`"):
+                self.at += 1
+            elif self._substitution():
+                pieces.append("$()")
+                continue
+            pieces.append(self.script[self.at])
+            self.at += 1
+        self.at += 1
+        return "".join(pieces)
+
+    def _word(self) -> str:
+        pieces = []
+        while self.at < len(self.script) and self.script[self.at] not in " \t\n;&|()<>":
+            character = self.script[self.at]
+            if plain := _PLAIN.match(self.script, self.at):
+                pieces.append(plain[0])
+                self.at = plain.end()
+            elif character == "'":
+                pieces.append(self._until("'"))
+            elif character == '"':
+                self.at += 1
+                pieces.append(self._quoted('"'))
+            elif character == "\\":
+                pieces.append(self.script[self.at + 1 : self.at + 2].strip("\n"))
+                self.at += 2
+            elif self._substitution():
+                pieces.append("$()")
+            else:
+                is_quote_mark = character == "\r" or self.script.startswith(("$'", '$"'), self.at)
+                pieces.append("" if is_quote_mark else character)
+                self.at += 1
+        return "".join(pieces)
+
+
+def split(script: str) -> list[Command]:
+    """In the order in which they run. Those in a substitution come before the command that holds it."""
+    found: list[Command] = []
+    _Scanner(script, found, 0).commands()
+    return [command for command in found if command.words or command.written]

@@ -1,0 +1,1 @@
+"""Reading a repository into the facts that the rules need."""

@@ -1,0 +1,1 @@
+"""Putting the hooks in place beside whatever a repository already has, and taking them out again."""

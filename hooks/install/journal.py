@@ -1,0 +1,118 @@
+"""Every change that `install` makes goes through here, so that `uninstall` can restore each byte."""
+
+import base64
+import contextlib
+import hashlib
+import json
+import os
+from collections.abc import Callable
+from typing import Any
+
+from ledgergate.repo import files, staging, text
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.repository import Repository
+
+_STAGED = (".pre-commit-config.yaml", ".pre-commit-config.yml", ".ledgergate.yaml")
+
+
+def _digest(data: bytes | None) -> str | None:
+    return None if data is None else hashlib.sha256(data).hexdigest()
+
+
+class Journal:
+    def __init__(self, repo: Repository):
+        self.repo = repo
+        self.changed: list[str] = []
+        self._path = os.path.join(repo.common_dir, "ledgergate", "install.json")
+        try:
+            kept = json.loads(files.read_bytes(self._path) or b"{}")
+            self._entries: dict[str, dict[str, Any]] = {
+                key: dict(kept.get(key, {})) for key in ("files", "moves", "settings")
+            }
+        except (ValueError, TypeError, AttributeError):
+            raise LedgergateError(
+                "the record of what was installed is damaged", path=self._path, fix="delete it"
+            ) from None
+
+    def _key(self, path: str) -> str:
+        return os.path.relpath(path, self.repo.common_dir)
+
+    def _place(self, key: str) -> str:
+        return os.path.normpath(os.path.join(self.repo.common_dir, key))
+
+    def _save(self) -> None:
+        files.write_atomic(self._path, json.dumps({"format": 1, **self._entries}, indent=1).encode())
+
+    def replace(self, path: str, data: bytes | None, mode: int | None = None) -> None:
+        """Not recorded. A tracked config with no unstaged edit is staged, as pre-commit refuses an unstaged config."""
+        inside = None if self.repo.bare else self.repo.relative(path)
+        is_staged_too = data is not None and inside in _STAGED and self._is_clean(inside or "")
+        if data is None:
+            os.unlink(path)
+            with contextlib.suppress(OSError):
+                if os.path.basename(os.path.dirname(path)) != "hooks":
+                    os.removedirs(os.path.dirname(path))
+        else:
+            files.write_atomic(path, data, mode)
+        if inside and is_staged_too:
+            staging.add(self.repo, [inside])
+        self.changed.append(inside or path)
+
+    def _is_clean(self, path: str) -> bool:
+        return bool(self.repo.index.entry(path)) and self.repo.git.maybe("diff", "--quiet", "--", path) is not None
+
+    def write(self, path: str, data: bytes, executable: bool = False) -> None:
+        """`path` may be a symbolic link, which is written through."""
+        old = files.read_bytes(path)
+        mode = os.stat(path).st_mode if old is not None else None
+        if old == data and (not executable or os.access(path, os.X_OK)):
+            return
+        entry = self._entries["files"].get(self._key(path))
+        # If the file was edited since, only our marked lines may be taken out later.
+        if not entry or entry["after"] != _digest(old):
+            entry = {"before": None if old is None else base64.b64encode(old).decode(), "mode": mode}
+        self._entries["files"][self._key(path)] = {**entry, "after": _digest(data)}
+        self._save()
+        self.replace(path, data, (mode or 0o644) | 0o111 if executable else None)
+
+    def edit(self, path: str, change: Callable[[str], str], executable: bool = False) -> None:
+        try:
+            self.write(path, text.edit(files.read_bytes(path) or b"", change), executable)
+        except LedgergateError as error:
+            raise (error.at(self.repo.relative(path) or path) if error.line else error) from None
+
+    def move(self, source: str, target: str) -> None:
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        if os.path.lexists(target):
+            os.rename(target, next(old for n in range(1, 1000) if not os.path.lexists(old := f"{target}.old{n}")))
+        self._entries["moves"][self._key(target)] = self._key(source)
+        self._entries["files"].pop(self._key(source), None)
+        self._save()
+        os.rename(source, target)
+
+    def configure(self, key: str, value: str) -> None:
+        old = self.repo.git.maybe("config", "--local", "--get", key)
+        if old != value:
+            self._entries["settings"].setdefault(key, old)
+            self._save()
+            self.repo.git.run("config", "--local", key, value)
+
+    def restore_files(self) -> None:
+        for key, entry in self._entries["files"].items():
+            if _digest(files.read_bytes(self._place(key))) == entry["after"]:
+                before = None if entry["before"] is None else base64.b64decode(entry["before"])
+                self.replace(self._place(key), before, entry["mode"])
+
+    def restore_the_rest(self) -> None:
+        for key, origin in self._entries["moves"].items():
+            source, home = self._place(key), self._place(origin)
+            # A manager that took the place since runs the hook under this other name.
+            places = (home.removesuffix(".legacy"), home, f"{home}.legacy")
+            target = next((place for place in places if not os.path.lexists(place)), None)
+            if target and os.path.lexists(source):
+                os.rename(source, target)
+                self.changed.append(self.repo.relative(target) or target)
+        for key, old in self._entries["settings"].items():
+            self.repo.git.maybe("config", "--local", *(("--unset", key) if old is None else (key, old)))
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(self._path)

@@ -1,0 +1,77 @@
+"""`ledgergate hook NAME`, as git, hook managers and agent harnesses call it.
+
+`--direct` comes from the scripts that `install` writes. It says that no manager has hidden unstaged changes,
+and that git's own input is on stdin.
+"""
+
+import os
+import sys
+
+from ledgergate.hooks import failure, handover, probe
+
+NAMES = ("sync", "commit", "push")
+_USAGE = "usage: ledgergate hook sync | commit MESSAGE_FILE | push | receive | agent EVENT HARNESS\n"
+
+
+def main(argv: list[str]) -> int:
+    if argv[:1] == ["agent"]:
+        from ledgergate.hooks.agent.main import main as answer_agent
+
+        return answer_agent(argv[1:])
+    if argv[:1] == ["receive"]:
+        return failure.handled(_receive)
+    direct = "--direct" in argv[:2]
+    name, *arguments = [word for position, word in enumerate(argv) if word != "--direct" or position > 1] or [""]
+    if name not in NAMES or (name == "commit" and not arguments):
+        sys.stderr.write(_USAGE)
+        return 2
+    skipped = f"{os.environ.get('SKIP', '')},{os.environ.get('PREK_SKIP', '')}".replace(" ", "").split(",")
+    if f"ledgergate-{name}" in skipped:  # As under a manager. The agent guard, CI and the server answer for it.
+        return 0
+    git_dir = probe.git_dir()
+    if git_dir and not direct and (status := handover.take(git_dir, name)) is not None:
+        return status
+    status = failure.handled(lambda: _run(name, arguments, direct, git_dir))
+    if git_dir and direct and any(variable.endswith("_RUNNING_LEGACY") for variable in os.environ):
+        handover.leave(git_dir, name, status)
+    return status
+
+
+def _pushed(direct: bool) -> list[list[str]]:
+    """Git's lines: local ref, local commit, remote ref, remote commit. A manager passes on one, and less of it."""
+    if direct or "PRE_COMMIT_REMOTE_BRANCH" not in os.environ:
+        return [
+            line.rsplit(" ", 3) for line in os.fsdecode(sys.stdin.buffer.read()).split("\n") if line.count(" ") >= 3
+        ]
+    source = os.environ.get("PRE_COMMIT_LOCAL_BRANCH", "HEAD")
+    return [[source, os.environ.get("PRE_COMMIT_TO_REF") or source, os.environ["PRE_COMMIT_REMOTE_BRANCH"], ""]]
+
+
+def _run(name: str, arguments: list[str], direct: bool, git_dir: str | None) -> int:
+    rows = [row for row in _pushed(direct) if row[1].strip("0")] if name == "push" else []
+    if (name == "push" and not rows) or not probe.may_have_ledgers(git_dir, [row[1] for row in rows]):
+        return 0
+    from ledgergate.hooks.facts.workspace import Workspace
+    from ledgergate.repo.repository import Repository
+
+    workspace = Workspace(Repository(os.getcwd()), staged=name != "push")
+    if name == "sync":
+        from ledgergate.hooks import sync
+
+        return sync.run(workspace, direct)
+    if name == "commit":
+        from ledgergate.hooks import commit
+
+        return commit.run(workspace, arguments[0])
+    from ledgergate.hooks import push
+
+    return push.from_clone(workspace, rows)
+
+
+def _receive() -> int:
+    from ledgergate.hooks import push
+    from ledgergate.repo.repository import Repository
+
+    return push.on_server(
+        Repository(os.getcwd()), [line.split() for line in os.fsdecode(sys.stdin.buffer.read()).split("\n") if line]
+    )

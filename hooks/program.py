@@ -1,0 +1,23 @@
+"""How to call this installation, from a hook or from the user's shell."""
+
+import os
+import shlex
+import sys
+
+
+def command() -> list[str]:
+    """Works whatever is on PATH."""
+    folders = (os.path.dirname(os.path.abspath(sys.argv[0])), os.path.dirname(sys.executable))
+    scripts = (os.path.join(folder, "ledgergate.exe" if os.name == "nt" else "ledgergate") for folder in folders)
+    script = next((path for path in scripts if os.path.isfile(path)), None)
+    return [script] if script else [sys.executable, "-m", "ledgergate"]
+
+
+def as_typed() -> str:
+    """For a fix line. Git puts its folder in front of the user's PATH, and a hook manager puts its own before that."""
+    import shutil
+
+    folders = os.environ.get("PATH", "").split(os.pathsep)
+    if (marker := os.environ.get("GIT_EXEC_PATH")) in folders:
+        folders = folders[len(folders) - folders[::-1].index(marker) :]
+    return "ledgergate" if shutil.which("ledgergate", path=os.pathsep.join(folders)) else shlex.join(command())

@@ -1,0 +1,100 @@
+"""Where a session stands in the working tree: what the gates would say if all of it were committed now."""
+
+import shlex
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ledgergate.gate import catalog, planning, records, verdicts
+from ledgergate.gate.facts import Facts
+from ledgergate.gate.rule import ERROR, WARNING, Finding, has_errors
+from ledgergate.hooks import refresh, report
+from ledgergate.hooks.facts import edits, gather, liveness, resolution
+from ledgergate.hooks.facts.workspace import Workspace
+from ledgergate.ledger import layout, reader
+from ledgergate.ledger.reader import Home, Ledger
+from ledgergate.repo import limits, upstream
+from ledgergate.repo.snapshot import FILE, Folder
+
+
+class Standing(NamedTuple):
+    facts: Facts
+    findings: list[Finding]
+    blockers: list[Finding]  # of a commit of work
+    can_push: bool  # to the branch that is checked out
+    can_push_protected: bool
+    has_landed: bool
+
+
+def raw_files(home: Home) -> Iterator[tuple[str, bytes]]:
+    """Each file of a ledger by its name there, as far as it is scanned for secrets."""
+    for path in home.files.files(home.prefix):
+        real = f"{home.files.resolve(home.prefix)}{path.removeprefix(home.prefix)}"
+        if isinstance(home.files, Folder) and home.files.mode(real) == FILE:
+            with open(f"{home.files.root}/{real}", "rb") as file:
+                yield path.removeprefix(f"{home.prefix}/"), file.read(limits.SCANNED_BYTES)
+
+
+def file_findings(workspace: Workspace, ledger: Ledger) -> Iterator[Finding]:
+    """Secrets, and lessons that differ from the committed ones."""
+    for name, data in raw_files(ledger.home):
+        path = ledger.shown(name)
+        for line, kind in edits.secrets_in(edits.as_text(data)):
+            yield records.secret(path, line, kind, f"ledgergate redact {shlex.quote(path)}")
+        if name == layout.LESSONS and ledger.home.tracked:
+            committed = edits.blob_text(workspace.repo, workspace.repo.tree(workspace.repo.head).entry(path))
+            if changed := edits.rewritten_line(committed, edits.as_text(data)):
+                yield records.lessons_rewritten(path, changed, f"git stash push -- {shlex.quote(f':/{path}')}")
+
+
+def plan_findings(workspace: Workspace, ledger: Ledger) -> list[Finding]:
+    if refresh.is_frozen(workspace, ledger):
+        return []
+    prepared = refresh.prepare(workspace, ledger)
+    plan = prepared.plan
+    return [
+        *planning.trouble(ledger, plan),
+        *planning.inconsistencies(ledger, plan),
+        *refresh.staleness(ledger, prepared),
+    ]
+
+
+def assess(workspace: Workspace, home: Home) -> Standing:
+    repo, config, ledger = workspace.repo, workspace.config, reader.read(home)
+    has_landed = ledger.session.status == "completed" and liveness.has_landed(workspace, home)
+    if has_landed:
+        facts = gather.without_work(repo, config, ledger, workspace.files, refresh.prepare(workspace, ledger).plan)
+    else:
+        facts = gather.for_working_tree(workspace, ledger)
+    always = [*catalog.settle(file_findings(workspace, ledger), config, facts), *verdicts.of_upkeep(facts)]
+    to_commit = [] if verdicts.saves_as_checkpoint(facts) else verdicts.of_work_commit(facts)
+    to_branch, to_protected = (verdicts.of_push(facts, protected, False) for protected in (False, True))
+    is_protected = upstream.is_protected(repo.branch or "", config.protected, workspace.upstream.defaults)
+    about_plan = [
+        f
+        for f in plan_findings(workspace, ledger)
+        if f.rule != planning.INDEX_STALE.name or f.fix != ("ledgergate sync",)
+    ]
+    about_plan = (
+        [f._replace(severity=WARNING) for f in about_plan] if not ledger.session.claims_completion else about_plan
+    )
+    return Standing(
+        facts,
+        catalog.in_order([*always, *to_commit, *to_branch, *catalog.settle(about_plan, config, facts)]),
+        [finding for finding in catalog.in_order([*always, *to_commit]) if finding.severity == ERROR],
+        not has_errors([*always, *(to_protected if is_protected else to_branch)]),
+        not has_errors([*always, *to_protected]),
+        has_landed,
+    )
+
+
+def false_completion(workspace: Workspace) -> str | None:
+    """What is wrong, if the current session says that it is completed and is not."""
+    found = resolution.for_command(workspace)
+    for home in filter(None, [found.home, *map(workspace.home, found.candidates)]):
+        if reader.read_session(home).claims_completion:
+            errors = [finding for finding in assess(workspace, home).findings if finding.severity == ERROR]
+            if errors:
+                title = f"session {home.id} says that it is completed, and it is not"
+                advice = ["Mend these, or set its status back to active."]
+                return report.render(title, report.runnable(workspace, errors), advice, lambda colour, text: text)
+    return None
