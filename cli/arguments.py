@@ -1,0 +1,51 @@
+"""Declaring commands and their arguments."""
+
+import argparse
+import re
+from collections.abc import Callable
+
+from ledgergate.ledger import inline, secrets
+
+
+def add_place(parser: argparse.ArgumentParser, default: str | None) -> None:
+    parser.add_argument("--session", metavar="ID", default=default, help="use this session, not the current one")
+    parser.add_argument(
+        "--dir", metavar="FOLDER", default=default, help="the folder of ledgers, if outside the repository"
+    )
+
+
+def text(value: str) -> str:
+    if not value.strip():
+        raise argparse.ArgumentTypeError("must not be empty")
+    return value
+
+
+def gate_name(value: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,39}", value):
+        raise argparse.ArgumentTypeError("a gate's name is one word, such as tests, UI or security")
+    return value
+
+
+def field_text(value: str) -> str:
+    """A field's value keeps its spelling, as programs read it. It can't open a second line or a comment."""
+    return inline.one_line(secrets.mask(value)).replace("<", "&lt;").replace("-->", "--&gt;")
+
+
+class Commands:
+    def __init__(self, parser: argparse.ArgumentParser):
+        self._parsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def add(
+        self, name: str, run: Callable[[argparse.Namespace], int], summary: str, *examples: str, place: bool = True
+    ) -> argparse.ArgumentParser:
+        parser = self._parsers.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            epilog="examples:\n" + "\n".join(f"  {example}" for example in examples),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        parser.set_defaults(run=run)
+        if place:
+            add_place(parser, argparse.SUPPRESS)
+        return parser

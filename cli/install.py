@@ -1,0 +1,91 @@
+"""`install`, `uninstall` and `doctor`."""
+
+import argparse
+import os
+import sys
+
+from ledgergate.cli import context
+from ledgergate.cli.arguments import Commands
+from ledgergate.gate.catalog import RULES
+from ledgergate.hooks import report
+from ledgergate.hooks.install import agents, doctor, setup
+from ledgergate.repo import config
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.repository import Repository
+
+
+def register(commands: Commands) -> None:
+    install = commands.add(
+        "install",
+        run_install,
+        "install the three hooks beside those that are there",
+        "ledgergate install --checkpoints build --agent claude",
+        "ledgergate install --server",
+        place=False,
+    )
+    install.add_argument(
+        "--checkpoints", choices=config.CHOICES["checkpoints"], help=f"write this setting to {config.NAME}"
+    )
+    install.add_argument(
+        "--agent",
+        action="append",
+        default=[],
+        choices=agents.HARNESSES,
+        help="also hook into this harness; may be repeated",
+    )
+    install.add_argument("--server", action="store_true", help="in a bare repository: install the pre-receive hook")
+    commands.add(
+        "uninstall",
+        run_uninstall,
+        "take out all that install put in; ledgers stay",
+        "ledgergate uninstall",
+        place=False,
+    )
+    commands.add(
+        "doctor",
+        run_doctor,
+        "say whether each hook will really run; exits 1 if one won't",
+        "ledgergate doctor",
+        place=False,
+    )
+
+
+def run_install(args: argparse.Namespace) -> int:
+    repo = Repository(os.getcwd())
+    if args.server and (args.agent or args.checkpoints):
+        raise LedgergateError("--server takes no other option")
+    if args.server:
+        changed, said = setup.on_server(repo), "The pre-receive hook is installed."
+    else:
+        config.load(repo.working, RULES)
+        how, changed = setup.in_clone(repo, args.checkpoints, args.agent)
+        said = f"The pre-commit, commit-msg and pre-push hooks are installed {how}."
+    context.say(said, *(f"  wrote {path}" for path in changed))
+    if "codex" in args.agent:
+        context.say("Codex runs a project's hooks only once you have trusted them.")
+    if not args.server and any(not path.startswith((".git/", "/")) for path in changed):
+        context.say("Commit the files outside .git, so that the team has them too.")
+    return 0
+
+
+def run_uninstall(args: argparse.Namespace) -> int:
+    repo = Repository(os.getcwd())
+    changed = setup.remove(repo)
+    context.say(
+        "Uninstalled." if changed else "Nothing was installed.", *(f"  restored or removed {path}" for path in changed)
+    )
+    if not repo.bare and any(health.runs for health in doctor.examine(repo)):
+        context.say("Your own entry in .pre-commit-config.yaml still runs the hooks. Remove it by hand.")
+    return 0
+
+
+def run_doctor(args: argparse.Namespace) -> int:
+    repo, paint = Repository(os.getcwd()), report.painter(sys.stdout)
+    results = doctor.examine(repo)
+    for hook, runs, said, fix in results:
+        label = paint("red", "will not run:") + " " if not runs else ""
+        print(f"{paint('bold', f'{hook:<12}')} {label}{report.printable(said)}")
+        if fix:
+            context.suggest(fix, "  fix")
+    config.load(repo.tree(repo.head) if repo.bare else repo.working, RULES)
+    return int(not all(health.runs for health in results))

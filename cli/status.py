@@ -1,0 +1,231 @@
+"""`status`, `list` and `brief`: where things stand."""
+
+import argparse
+import sys
+
+from ledgergate.adapters import index
+from ledgergate.adapters.model import NativePlan
+from ledgergate.cli import context, formats
+from ledgergate.cli.arguments import Commands
+from ledgergate.gate import catalog, lifecycle, verification
+from ledgergate.gate.rule import ERROR, Finding, count, has_errors
+from ledgergate.hooks import brief, report, standing
+from ledgergate.hooks.facts import liveness, plans, resolution
+from ledgergate.hooks.facts.workspace import Workspace
+from ledgergate.hooks.standing import Standing
+from ledgergate.ledger import inline, layout, reader, session
+
+_ROWS = {
+    "Ledger": ("field-invalid", "secret-in-ledger", "lessons-rewritten", "decision-invalid"),
+    "Plan": ("plan-missing", "plan-incomplete", "plan-inconsistent", "index-stale"),
+    "Verification": ("verification-failed", "security-required"),
+    "Evidence": ("evidence-missing",),
+    "Models": ("model-separation",),
+    "Review": ("review-blocked", "review-pending", "review-unpinned", "review-stale", "review-left-out"),
+    "Lessons": ("lessons-pending",),
+}
+_MARKS = {
+    "done": ("green", "✓", "+"),
+    "todo": ("dim", "·", "-"),
+    "warning": ("yellow", "!", "!"),
+    "error": ("red", "✗", "x"),
+}
+
+
+def register(commands: Commands) -> None:
+    status = commands.add(
+        "status", run_status, "show the current session's gates, its progress and the next command", "ledgergate status"
+    )
+    status.add_argument("--json", action="store_true", help="print JSON")
+    listing = commands.add("list", run_list, "list the sessions", "ledgergate list --json")
+    listing.add_argument("--json", action="store_true", help="print JSON")
+    commands.add(
+        "brief", run_brief, "print what an agent needs to resume, in under 2,000 characters", "ledgergate brief"
+    )
+
+
+def _is_unicode() -> bool:
+    return (sys.stdout.encoding or "").lower().startswith("utf")
+
+
+def _mark(kind: str) -> str:
+    colour, fancy, plain = _MARKS[kind]
+    return report.painter(sys.stdout)(colour, fancy if _is_unicode() else plain)
+
+
+def _bar(plan: NativePlan | None, width: int) -> str:
+    done, total = (
+        (0, 0)
+        if not plan
+        else (plan.tasks_done, len(plan.tasks))
+        if plan.tasks
+        else (plan.checkboxes_done, plan.checkboxes_total)
+    )
+    if not total:
+        return ""
+    filled, (full, empty) = width * done // total, "█░" if _is_unicode() else "#."
+    paint = report.painter(sys.stdout)
+    return f"{paint('green', full * filled)}{paint('dim', empty * (width - filled))} {done}/{total}"
+
+
+def _checklist(stands: Standing) -> list[str]:
+    facts = stands.facts
+    read, pins = facts.ledger.session, facts.ledger.pins
+    gates = [f"{gate.name} {gate.state}" for gate in read.gates if gate.state != "n/a"]
+    passing = {
+        "Ledger": ("done", "readable"),
+        "Plan": ("done", facts.plan.plan.path if facts.plan.plan and facts.plan.expected else layout.PLAN)
+        if facts.ledger.has_plan
+        else ("todo", "no plan.md"),
+        "Verification": (
+            "done" if any(gate.passed for gate in read.gates) else "todo",
+            ", ".join(gates) or "nothing recorded",
+        ),
+        "Evidence": ("done", "recorded")
+        if verification.has_evidence(facts)
+        else ("todo", "out of date" if pins.runs else "none yet"),
+        "Models": ("done", "none checks its own work"),
+        "Review": (
+            "done",
+            f"ship, {count(len(pins.review), 'file')} pinned" if pins.review is not None else "ship, written by hand",
+        ),
+        "Lessons": ("done", "written"),
+    }
+    lines = []
+    for title, rules in _ROWS.items():
+        own = [finding for finding in stands.findings if finding.rule in rules]
+        kind, said = (own[0].severity, own[0].message) if own else passing[title]
+        if (
+            not own
+            and title in ("Review", "Lessons")
+            and read.choice(session.VERDICT if title == "Review" else title) not in ("ship", "complete")
+        ):
+            kind, said = "todo", "pending, and not required"
+        lines.append(f"  {_mark(kind)} {title:<13}{report.printable(said)}")
+    return lines
+
+
+def _next_command(stands: Standing) -> str:
+    facts = stands.facts
+    errors = [finding for finding in stands.findings if finding.severity == ERROR and finding.fix]
+    if errors and errors[0].rule not in ("review-pending", "lessons-pending"):
+        return errors[0].fix[0]
+    if stands.has_landed or facts.ledger.session.status == "superseded":
+        return 'ledgergate start "TITLE"'
+    if not verification.has_evidence(facts) and not facts.ledger.pins.runs:
+        return "ledgergate verify -- TEST_COMMAND"
+    if steps := verification.evidence_steps(facts) or (errors[0].fix if errors else ()):
+        return steps[0]
+    return (
+        "git add -A && git commit, then git push"
+        if facts.ledger.session.claims_completion
+        else lifecycle.closing_steps(facts)[0]
+    )
+
+
+def _print_status(workspace: Workspace, stands: Standing) -> None:
+    ledger, plan, paint = stands.facts.ledger, stands.facts.plan.plan, report.painter(sys.stdout)
+    read = ledger.session
+    state = "landed" if stands.has_landed else read.status or "unreadable"
+    about = [state, read.value(session.PHASE) if state in session.OPEN else "", plan.phase_name if plan else ""]
+    print(f"{paint('bold', report.printable(ledger.id))}  {report.printable(', '.join(filter(None, about)))}")
+    if plan and plan.goal:
+        context.say(inline.shorten(plan.goal, 200))
+    if plan and (bar := _bar(plan, 20)):
+        print(f"\n  {bar}  {paint('dim', index.progress(plan))}")
+        if plan.next_task:
+            context.say(f"  next: {inline.shorten(plan.next_task.title, 100)}")
+    print("", *_checklist(stands), "", sep="\n")
+    gates = (
+        ("commit", not stands.blockers),
+        ("push", stands.can_push),
+        ("push to a protected branch", stands.can_push_protected),
+    )
+    print("  " + "   ".join(f"{_mark('done' if is_open else 'error')} {name}" for name, is_open in gates) + "\n")
+    if stands.findings:
+        print(report.render(None, report.runnable(workspace, stands.findings), (), paint))
+    context.suggest(_next_command(stands))
+
+
+def run_status(args: argparse.Namespace) -> int:
+    workspace = context.open_workspace(args)
+    found = resolution.for_command(workspace, args.session)
+    if found.unknown:
+        raise context.no_such_session(workspace, found.unknown)
+    stands = standing.assess(workspace, found.home) if found.home else None
+    loose: list[Finding] = [lifecycle.ambiguous(found.candidates)] if found.candidates else []
+    if not stands and not loose and workspace.config.require_session:
+        loose = [lifecycle.required(())]
+    loose = catalog.settle(loose, workspace.config)
+    if args.json:
+        read = stands.facts.ledger.session if stands else session.Session({})
+        plan = stands.facts.plan.plan if stands else None
+        context.print_json(
+            {
+                "session": found.home.id if found.home else None,
+                "path": found.home.shown if found.home else None,
+                "fields": {label: read.choice(label) or report.printable(read.value(label)) for label in read.found},
+                "can_commit": not (stands.blockers if stands else has_errors(loose)),
+                "can_push": stands.can_push if stands else not has_errors(loose),
+                "can_push_protected": stands.can_push_protected if stands else not has_errors(loose),
+                "landed": bool(stands and stands.has_landed),
+                "plan": formats.plan_record(plan) if plan else None,
+                "findings": formats.records(report.runnable(workspace, stands.findings if stands else loose)),
+            }
+        )
+    elif stands:
+        _print_status(workspace, stands)
+    elif loose:
+        print(report.render(None, report.runnable(workspace, loose), (), report.painter(sys.stdout)), end="")
+    else:
+        context.say("No session is live, so commits and pushes pass.")
+        context.suggest('ledgergate start "TITLE"')
+    return int(bool(stands and any(f.rule == "field-invalid" and f.severity == ERROR for f in stands.findings)))
+
+
+def run_list(args: argparse.Namespace) -> int:
+    workspace = context.open_workspace(args)
+    now = resolution.for_command(workspace, args.session).home
+    rows, bars = [], []
+    for home in workspace.homes():
+        read = reader.read_session(home)
+        live = read.status in (None, *session.OPEN) or (
+            read.status == "completed" and liveness.is_live(workspace, home)
+        )
+        plan = plans.in_workspace(workspace, reader.read(home)).plan if live else None
+        bars.append(_bar(plan, 10))
+        rows.append(
+            {
+                "id": home.id,
+                "path": home.shown,
+                "status": read.status,
+                "phase": read.choice(session.PHASE),
+                "spine": read.spine,
+                "verdict": read.choice(session.VERDICT),
+                "lessons": read.choice(session.LESSONS),
+                "live": live,
+                "current": bool(now and now.id == home.id),
+            }
+        )
+    if args.json:
+        context.print_json(rows)
+    elif not rows:
+        context.say("There are no sessions.")
+    else:
+        paint, width = report.painter(sys.stdout), max(len(report.printable(str(row["id"]))) for row in rows)
+        print(paint("bold", f"  {'SESSION':<{width}}  {'STATUS':<11} {'REVIEW':<8} PROGRESS"))
+        for row, bar in zip(rows, bars, strict=True):
+            mark, name = "*" if row["current"] else " ", report.printable(str(row["id"]))
+            line = (
+                f"{mark} {name:<{width}}  {row['status'] or 'unreadable':<11} {row['verdict'] or '-':<8} {bar}".rstrip()
+            )
+            print(line if row["live"] else paint("dim", line))
+    return 0
+
+
+def run_brief(args: argparse.Namespace) -> int:
+    workspace = context.open_workspace(args)
+    if args.session and not workspace.home(args.session):
+        raise context.no_such_session(workspace, args.session)
+    print(brief.write(workspace, args.session), end="")
+    return 0
