@@ -21,7 +21,7 @@ def records(findings: Sequence[Finding]) -> list[dict[str, Any]]:
             "message": printable(finding.message),
             "path": finding.path,
             "line": finding.line,
-            "fix": " && ".join(finding.fix) or None,
+            "fix": " && ".join(finding.remedy) or None,
             "files": list(finding.files),
             "session": finding.session,
         }
@@ -49,7 +49,7 @@ def plan_record(plan: NativePlan) -> dict[str, Any]:
 
 def _full_text(finding: Finding) -> str:
     lead = f"session {finding.session}: " if finding.session else ""
-    lines = [lead + finding.message, *finding.files[:50], *(f"fix: {step}" for step in finding.fix)]
+    lines = [lead + finding.message, *finding.files[:50], *(f"fix: {step}" for step in finding.remedy)]
     return "\n".join(map(printable, lines))
 
 

@@ -49,6 +49,8 @@ def settle(findings: Iterable[Finding], config: Config, facts: Facts | None = No
         severity = finding.severity if chosen in (None, ERROR) and RULES[finding.rule].severity == ERROR else chosen
         if severity != OFF:
             finding = finding._replace(severity=severity or finding.severity)
+            if finding.severity == ERROR and not finding.fix and config.waivers:
+                finding = finding._replace(fix=(f'ledgergate waive {finding.rule} --reason "..."',))
             settled.append(_waived(finding._replace(session=facts.ledger.id), facts) if facts else finding)
     return in_order(settled)
 

@@ -43,17 +43,19 @@ SESSION_OPEN = Rule(
 _START = 'ledgergate start "..."'
 
 
-def ambiguous(candidates: Sequence[str]) -> Finding:
+def ambiguous(candidates: Sequence[str], then: Sequence[str] = ()) -> Finding:
+    """`then` is what the last candidate still needs."""
     fix = f"ledgergate use {shlex.quote(candidates[-1])}"
     message = f"{len(candidates)} live sessions could own this work"
-    return SESSION_AMBIGUOUS.at(None, None, message, fix, files=tuple(candidates), hint="choose the right one")
+    hint = "choose the right one" + "; the later steps are for the one named here" * bool(then)
+    return SESSION_AMBIGUOUS.at(None, None, message, fix, *then, files=tuple(candidates), hint=hint)
 
 
 def required(work: Sequence[str]) -> Finding:
     message = "this work belongs to no session, and `require_session` is on"
     steps = (
         _START,
-        'ledgergate evidence "Acceptance checked: ..."',
+        'ledgergate evidence "Checked that ..."',
         "ledgergate review ship",
         'ledgergate close --lesson "..."',
     )

@@ -63,10 +63,10 @@ def trouble(ledger: Ledger, facts: PlanFacts) -> Iterator[Finding]:
 def inconsistencies(ledger: Ledger, facts: PlanFacts) -> Iterator[Finding]:
     if facts.plan:
         for warning in facts.plan.warnings:
-            yield PLAN_INCONSISTENT.at(facts.plan.link, 1, warning, "bring the planning files up to date")
+            yield PLAN_INCONSISTENT.at(facts.plan.link, 1, warning, hint="bring the planning files up to date")
     if facts.missing_parts:
         message = f"plan.md does not record: {', '.join(facts.missing_parts).lower()}"
-        yield PLAN_INCONSISTENT.at(ledger.shown(layout.PLAN), 1, message, "add them")
+        yield PLAN_INCONSISTENT.at(ledger.shown(layout.PLAN), 1, message, hint="add them")
 
 
 def completeness(facts: Facts) -> Iterator[Finding]:

@@ -78,7 +78,7 @@ def untidy(facts: Facts) -> Iterator[Finding]:
         yield FIELD_INVALID.at(*facts.field(label), message, fix, severity=WARNING)
     path = facts.ledger.shown(layout.DECISIONS)
     for line, message in decisions.faults(facts.ledger.decisions):
-        yield DECISION_INVALID.at(path, line, message, "correct that decision")
+        yield DECISION_INVALID.at(path, line, message, hint="correct that decision")
 
 
 def secret(path: str, line: int, kind: str, *fix: str, hint: str = "") -> Finding:

@@ -48,8 +48,12 @@ PINNED_BY_WAIVER = (REVIEW_PENDING.name, REVIEW_STALE.name, REVIEW_UNPINNED.name
 _SHIP = "ledgergate review ship"
 
 
+def _adding(paths: tuple[str, ...]) -> str:
+    return f"git add -- {shlex.join(f':/{path}' for path in paths)}"
+
+
 def staging_step(coverage: Coverage) -> tuple[str, ...]:
-    return (f"git add -- {shlex.join(f':/{path}' for path in coverage.unstaged)}",) if coverage.unstaged else ()
+    return (_adding(coverage.unstaged),) if coverage.unstaged else ()
 
 
 def _stale(coverage: Coverage, since: str) -> Finding:
@@ -77,9 +81,8 @@ def check(facts: Facts) -> Iterator[Finding]:
             yield _stale(facts.review, "review")
         if left := facts.review.left_out:
             message = f"the push leaves out {count(len(left), 'reviewed file')}"
-            yield REVIEW_LEFT_OUT.at(
-                left[0], None, message, "commit them, or ignore them if they are stray", files=left
-            )
+            hint = "if they are stray, ignore or delete them instead"
+            yield REVIEW_LEFT_OUT.at(left[0], None, message, _adding(left), files=left, hint=hint)
     elif read.says_pinned and facts.work:
         path = facts.ledger.shown(pins.NAME)
         yield REVIEW_STALE.at(path, 1, "the review was pinned, and its pins are gone", _SHIP, files=facts.work)

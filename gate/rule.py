@@ -16,6 +16,11 @@ class Finding(NamedTuple):
     hint: str = ""
     session: str | None = None
 
+    @property
+    def remedy(self) -> tuple[str, ...]:
+        """The steps, or where no command can mend it, the hint."""
+        return self.fix or ((self.hint,) if self.hint else ())
+
 
 class Rule(NamedTuple):
     name: str

@@ -103,7 +103,7 @@ def evidence_steps(facts: Facts) -> tuple[str, ...]:
     if has_evidence(facts) or any(run.exit for run in runs.values()):  # A failed run is asked for again anyway.
         return ()
     if not runs:
-        return ('ledgergate evidence "Acceptance checked: ..."',)
+        return ('ledgergate evidence "Checked that ..."',)
     staging = (step for seen in facts.runs.values() for step in staging_step(seen))
     return (*dict.fromkeys(staging), *(_again(gate, run) for gate, run in runs.items()))
 

@@ -61,13 +61,21 @@ def _claim(workspace: Workspace, facts: Facts) -> list[Finding]:
     return findings
 
 
+def _still_needed(workspace: Workspace, name: str, said: message.Message, work: list[Change]) -> list[str]:
+    """The steps that would be left if the commit were this session's."""
+    findings = judge(workspace, said._replace(session=name), work).findings
+    return list(dict.fromkeys(step for finding in findings if finding.severity == ERROR for step in finding.fix))
+
+
 def judge(workspace: Workspace, said: message.Message, changes: list[Change]) -> Judgement:
     config, paths = workspace.config, workspace.paths
     touched, work = paths.touched(changes), paths.work(changes)
     found = resolution.resolve(workspace, said.session or resolution.named_in_environment(), touched)
     findings: list[Finding] = []
     if work and found.candidates:
-        findings.append(lifecycle.ambiguous(found.candidates))
+        findings.append(
+            lifecycle.ambiguous(found.candidates, _still_needed(workspace, found.candidates[-1], said, work))
+        )
     elif work and found.unknown:
         findings.append(lifecycle.unknown(found.unknown, pushed=False))
     elif work and not found.home and config.require_session:

@@ -71,8 +71,8 @@ def lines(finding: Finding, paint: Paint) -> list[str]:
     return [
         f"{label}: {printable(finding.message)}",
         *(f"  {printable(place)}" for place in places),
-        *([paint("dim", f"  note: {printable(finding.hint)}")] if finding.hint else []),
-        *(f"  {paint('cyan', 'fix:')} {printable(step)}" for step in finding.fix),
+        *([paint("dim", f"  note: {printable(finding.hint)}")] if finding.hint and finding.fix else []),
+        *(f"  {paint('cyan', 'fix:')} {printable(step)}" for step in finding.remedy),
     ]
 
 

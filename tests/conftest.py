@@ -1,10 +1,15 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from sandbox import COMMIT, Sandbox
+from sandbox import COMMIT, PROJECT, Sandbox
 
+_PACKAGED = (
+    *("adapters", "cli", "gate", "hooks", "ledger", "repo"),
+    *("__init__.py", "__main__.py", "py.typed", "pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml"),
+)
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=150, derandomize=True, **_COMMON)
 settings.register_profile("long", max_examples=5000, print_blob=True, **_COMMON)
@@ -36,3 +41,42 @@ def managed(box):
     clone = box.published()
     clone.run(f"ledgergate install && {COMMIT} && git push -q")
     return clone
+
+
+@pytest.fixture(scope="session")
+def published_hooks(tmp_path_factory):
+    """This project as a git repository for `repo:`, and a pre-commit cache that has built its environment."""
+    box = Sandbox(tmp_path_factory.mktemp("source"))
+    source = box.empty("ledgergate")
+    for name in _PACKAGED:
+        if (PROJECT / name).is_dir():
+            shutil.copytree(PROJECT / name, source.root / name, ignore=shutil.ignore_patterns("__pycache__"))
+        else:
+            shutil.copy(PROJECT / name, source.root)
+    source.run(COMMIT)
+    config = (
+        f"repos:\n  - repo: {source.root}\n    rev: {source.out('git rev-parse HEAD')}\n    hooks:\n"
+        "      - id: ledgergate-sync\n      - id: ledgergate-commit\n      - id: ledgergate-push\n"
+    )
+    user, cache = box.empty("user"), str(box.root / "cache")
+    user.write(".pre-commit-config.yaml", config)
+    # pip finds its index through the real home; git still reads only the sandbox's config.
+    own = {"HOME": os.path.expanduser("~"), "GIT_CONFIG_GLOBAL": f"{box.env['HOME']}/.gitconfig"}
+    user.run("pre-commit install-hooks", PRE_COMMIT_HOME=cache, **own)
+    return config, cache
+
+
+@pytest.fixture
+def repo_entry(box, published_hooks):
+    """Like `repo`, with only a `repo:` entry and `pre-commit install`. ledgergate is not on PATH."""
+    config, box.env["PRE_COMMIT_HOME"] = published_hooks
+    clone = box.published()
+    clone.write(".pre-commit-config.yaml", config)
+    clone.run(f"pre-commit install -t pre-commit -t commit-msg -t pre-push && {COMMIT} && git push -q")
+    clone.env["PATH"] = box.system_path()
+    return clone
+
+
+@pytest.fixture(params=["managed", pytest.param("repo_entry", marks=pytest.mark.xdist_group("repo_entry"))])
+def either_install(request):
+    return request.getfixturevalue(request.param)

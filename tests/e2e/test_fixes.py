@@ -1,0 +1,97 @@
+"""No state is a dead end: for every rule, its `fix:` lines, run in order, end in an accepted commit."""
+
+import pytest
+
+from samples import LEDGER, LESSONS, SPINES, SUPERPOWERS_PATH, TOKEN, cleared, completed, ledger, premature, with_spine
+from sandbox import CHECKPOINT, COMMIT, FINISH, SESSIONS, UNCHECKED_COMMIT
+
+CONFIG = ".ledgergate.yaml"
+PUSH = "git push origin HEAD:main"
+PLANNED = {"Primary_spine": "superpowers", "Authoritative_plan": SUPERPOWERS_PATH}
+STARTED = "ledgergate start Export"
+
+
+def as_error(rule):
+    return {CONFIG: f"rules:\n  {rule}: error\n"}
+
+
+# The rule, the files to write, what to run first, and what is then refused.
+CASES = [
+    ("review-pending", ledger(), "", COMMIT),
+    ("review-pending", {}, STARTED, COMMIT),
+    ("review-pending", ledger(evidence=""), CHECKPOINT, PUSH),
+    ("review-blocked", {}, f"{STARTED} && ledgergate review block", COMMIT),
+    ("review-stale", {}, f"{STARTED} && {FINISH} && echo more >> app.py", COMMIT),
+    ("review-stale", {}, f"{STARTED} && {FINISH} && echo more >> app.py && {UNCHECKED_COMMIT}", PUSH),
+    ("review-unpinned", {**cleared(), CONFIG: "require_pinned_review: true\n"}, "", COMMIT),
+    (
+        "review-left-out",
+        as_error("review-left-out"),
+        f"{STARTED} && {FINISH} && git add {CONFIG} && git commit -m x",
+        PUSH,
+    ),
+    ("lessons-pending", cleared(Lessons="pending"), "", COMMIT),
+    ("lessons-pending", {**cleared(), f"{LEDGER}/lessons.md": "A draft.\n"}, "", COMMIT),
+    ("lessons-pending", {f"{LEDGER}/session.md": "- Status: active\n"}, "", COMMIT),
+    ("lessons-rewritten", completed(), f"{COMMIT} && echo More | tee -a lib.py {LEDGER}/lessons.md", COMMIT),
+    ("lessons-rewritten", completed(), f"{COMMIT} && rm lib.py {LEDGER}/lessons.md", COMMIT),
+    ("evidence-missing", premature(), "", COMMIT),
+    ("evidence-missing", premature(), UNCHECKED_COMMIT, PUSH),
+    ("session-open", cleared(), COMMIT, PUSH),
+    ("session-open", ledger(), f"{CHECKPOINT} && ledgergate set status superseded && {COMMIT}", PUSH),
+    ("session-ambiguous", {**cleared(), **cleared(f"{SESSIONS}/2026-03-03-other")}, "", COMMIT),
+    ("session-ambiguous", {**ledger(), **ledger(f"{SESSIONS}/2026-03-03-other")}, "", COMMIT),
+    ("session-required", {CONFIG: "require_session: true\n"}, "", COMMIT),
+    ("model-separation", cleared(Stage_D_model="vendor/alpha-2"), "", COMMIT),
+    ("security-required", {}, f"{STARTED} --type 5", COMMIT),
+    ("verification-failed", cleared(Verification="tests=failed"), "", COMMIT),
+    ("verification-failed", {}, f"{STARTED} && ! ledgergate verify -- test -f ../ok && touch ../ok", COMMIT),
+    ("field-invalid", cleared(Status="finished?"), "", COMMIT),
+    ("field-invalid", cleared(Review_verdict="pending | ship | block"), "", COMMIT),
+    ("field-invalid", {**cleared(), f"{LEDGER}/pins.json": "{"}, "", COMMIT),
+    ("secret-in-ledger", {**cleared(), f"{LEDGER}/lessons.md": f"{LESSONS}{TOKEN}\n"}, "", COMMIT),
+    ("plan-missing", {**completed(), f"{LEDGER}/plan.md": ""}, "", COMMIT),
+    ("plan-missing", completed(Primary_spine="superpowers", Authoritative_plan="../../../../out.md"), "", COMMIT),
+    (
+        "plan-incomplete",
+        {**SPINES["superpowers"].first, **completed(**PLANNED), **as_error("plan-incomplete")},
+        "",
+        COMMIT,
+    ),
+    (
+        "plan-inconsistent",
+        {**cleared(), f"{LEDGER}/plan.md": "# Plan\n", **as_error("plan-inconsistent")},
+        "",
+        "ledgergate check",
+    ),
+    ("index-stale", {**with_spine("superpowers"), **cleared(**PLANNED)}, "", "ledgergate sync --check"),
+    (
+        "decision-invalid",
+        {**cleared(), f"{LEDGER}/decisions.md": "## D-001 — Stream\n", **as_error("decision-invalid")},
+        "",
+        COMMIT,
+    ),
+]
+
+
+def test_every_rule_has_a_case(box):
+    assert {case[0] for case in CASES} == {line.split()[0] for line in box.out("ledgergate explain").split("\n")}
+
+
+@pytest.mark.parametrize(("rule", "files", "before", "action"), CASES, ids=[case[0] for case in CASES])
+def test_the_fixes_mend_the_refusal(feature, rule, files, before, action):
+    feature.write_all({**files, "app.py": "new\n"})
+    feature.run(before)
+    refusal = feature.refused(action)
+    assert rule in refusal.errors
+    for fix in refusal.fixes:
+        feature.run(fix)
+    feature.run(action)
+    feature.run(f"{COMMIT} --allow-empty")
+
+
+@pytest.mark.xdist_group("repo_entry")
+def test_a_fix_runs_as_printed_where_ledgergate_is_not_on_path(repo_entry):
+    repo_entry.run("! command -v ledgergate")
+    repo_entry.write_all({**ledger(), "app.py": "new\n"})
+    repo_entry.run(" && ".join([*repo_entry.refused(COMMIT).fixes, COMMIT, "git push"]))
