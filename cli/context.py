@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import shlex
 import sys
 
 from ledgergate.gate.catalog import RULES
@@ -12,7 +11,7 @@ from ledgergate.hooks import program, report
 from ledgergate.hooks.facts import resolution
 from ledgergate.hooks.facts.workspace import Workspace
 from ledgergate.ledger.reader import Home
-from ledgergate.repo import config
+from ledgergate.repo import config, quoting
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 
@@ -39,7 +38,7 @@ def current(workspace: Workspace, args: argparse.Namespace) -> Home:
     if found.candidates:
         listed = "\n".join(found.candidates)
         raise LedgergateError(
-            f"several sessions are live:\n{listed}", fix=f"ledgergate use {shlex.quote(found.candidates[-1])}"
+            f"several sessions are live:\n{listed}", fix=f"ledgergate use {quoting.word(found.candidates[-1])}"
         )
     raise LedgergateError("there is no current session", fix='ledgergate start "TITLE", or select one with `use ID`')
 

@@ -1,6 +1,5 @@
 """Rules about which session work belongs to, and whether that session was brought to its end."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 
 from ledgergate.gate import verification
@@ -8,6 +7,7 @@ from ledgergate.gate.facts import Facts
 from ledgergate.gate.rule import ERROR, WARNING, Finding, Rule
 from ledgergate.ledger import layout
 from ledgergate.ledger.session import LESSONS, STATUS
+from ledgergate.repo import quoting
 
 SESSION_AMBIGUOUS = Rule(
     "session-ambiguous",
@@ -45,7 +45,7 @@ _START = 'ledgergate start "..."'
 
 def ambiguous(candidates: Sequence[str], then: Sequence[str] = ()) -> Finding:
     """`then` is what the last candidate still needs."""
-    fix = f"ledgergate use {shlex.quote(candidates[-1])}"
+    fix = f"ledgergate use {quoting.word(candidates[-1])}"
     message = f"{len(candidates)} live sessions could own this work"
     hint = "choose the right one" + "; the later steps are for the one named here" * bool(then)
     return SESSION_AMBIGUOUS.at(None, None, message, fix, *then, files=tuple(candidates), hint=hint)

@@ -1,6 +1,5 @@
 """Rules about the plan and its index."""
 
-import shlex
 from collections.abc import Iterator
 
 from ledgergate.gate.facts import Facts, PlanFacts
@@ -8,6 +7,7 @@ from ledgergate.gate.rule import ERROR, WARNING, Finding, Rule, count
 from ledgergate.ledger import layout
 from ledgergate.ledger.reader import Ledger
 from ledgergate.ledger.session import PLAN
+from ledgergate.repo import quoting
 from ledgergate.repo.snapshot import OutsideRepository
 
 PLAN_MISSING = Rule(
@@ -50,7 +50,7 @@ def trouble(ledger: Ledger, facts: PlanFacts) -> Iterator[Finding]:
         place = (facts.error.path, facts.error.line or 1) if facts.error.path else place
         yield PLAN_MISSING.at(*place, facts.error.message, facts.error.fix or "correct it", severity=WARNING)
     elif facts.candidates:
-        fix = f"ledgergate set plan {shlex.quote(facts.candidates[0])}"
+        fix = f"ledgergate set plan {quoting.word(facts.candidates[0])}"
         message = f"{len(facts.candidates)} plans are equally likely, so none was picked"
         yield PLAN_MISSING.at(*place, message, fix, files=facts.candidates, hint="name the right one", severity=WARNING)
     elif facts.expected and not facts.plan:
@@ -88,7 +88,7 @@ def needs_staging(paths: list[str]) -> Finding:
         paths[0],
         1,
         "the index is out of date, and refreshing it now would lose an unstaged edit beside it",
-        f"git add -- {shlex.join(f':/{path}' for path in paths)}",
+        f"git add -- {quoting.pathspecs(*paths)}",
         hint="stage plan.md; after `ledgergate install` this is never needed",
         severity=ERROR,
     )

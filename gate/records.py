@@ -1,11 +1,11 @@
 """Rules about the ledger as a record: readable, orderly, written once, and free of secrets."""
 
-import shlex
 from collections.abc import Iterator
 
 from ledgergate.gate.facts import Facts
 from ledgergate.gate.rule import ERROR, WARNING, Finding, Rule
 from ledgergate.ledger import decisions, layout, pins, session
+from ledgergate.repo import quoting
 
 FIELD_INVALID = Rule(
     "field-invalid",
@@ -56,7 +56,7 @@ def unreadable(facts: Facts) -> Iterator[Finding]:
         message = f"{label} must be one of: {', '.join(session.FIELDS[label][1])}"
         if len({field.value for field in found}) > 1:
             message = f"{label} has different values, on lines {', '.join(str(field.line) for field in found)}"
-        yield FIELD_INVALID.at(*facts.field(label), message, f"ledgergate set {shlex.quote(label.lower())} {default}")
+        yield FIELD_INVALID.at(*facts.field(label), message, f"ledgergate set {quoting.word(label.lower())} {default}")
 
 
 def is_readable(facts: Facts) -> bool:
@@ -74,7 +74,7 @@ def untidy(facts: Facts) -> Iterator[Finding]:
             message = f"{label} should be one of: {', '.join(options)}"
         else:
             continue
-        fix = f"ledgergate set {shlex.quote(label.lower())} {default.split()[0]}"
+        fix = f"ledgergate set {quoting.word(label.lower())} {default.split()[0]}"
         yield FIELD_INVALID.at(*facts.field(label), message, fix, severity=WARNING)
     path = facts.ledger.shown(layout.DECISIONS)
     for line, message in decisions.faults(facts.ledger.decisions):

@@ -1,12 +1,12 @@
 """Rules about the review: its verdict, and the content that it saw."""
 
-import shlex
 from collections.abc import Iterator
 
 from ledgergate.gate.facts import Coverage, Facts
 from ledgergate.gate.rule import ERROR, WARNING, Finding, Rule, count
 from ledgergate.ledger import pins
 from ledgergate.ledger.session import VERDICT
+from ledgergate.repo import quoting
 
 REVIEW_PENDING = Rule(
     "review-pending",
@@ -49,7 +49,7 @@ _SHIP = "ledgergate review ship"
 
 
 def _adding(paths: tuple[str, ...]) -> str:
-    return f"git add -- {shlex.join(f':/{path}' for path in paths)}"
+    return f"git add -- {quoting.pathspecs(*paths)}"
 
 
 def staging_step(coverage: Coverage) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """Rules about how the work was checked: test runs, security, the models, and evidence."""
 
-import shlex
 from collections.abc import Iterator
 
 from ledgergate.gate.facts import Facts
@@ -9,6 +8,7 @@ from ledgergate.gate.rule import ERROR, WARNING, Finding, Rule, count
 from ledgergate.ledger import models
 from ledgergate.ledger.pins import Run
 from ledgergate.ledger.session import STATUS, VERIFICATION, WORK_TYPE
+from ledgergate.repo import quoting
 
 VERIFICATION_FAILED = Rule(
     "verification-failed",
@@ -49,7 +49,7 @@ _PAIRS = (
 
 
 def _again(gate: str, run: Run) -> str:
-    verify = "ledgergate verify" + ("" if gate == "tests" else f" --gate {shlex.quote(gate)}")
+    verify = "ledgergate verify" + ("" if gate == "tests" else f" --gate {quoting.word(gate)}")
     return f"{verify} --again" if run.folder or not run.command.isprintable() else f"{verify} -- {run.command}"
 
 

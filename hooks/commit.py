@@ -1,7 +1,6 @@
 """The commit gate, run at commit-msg."""
 
 import os
-import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from ledgergate.hooks.facts import edits, gather, liveness, resolution
 from ledgergate.hooks.facts.workspace import Workspace
 from ledgergate.ledger import layout, reader
 from ledgergate.ledger.reader import Home
-from ledgergate.repo import files, message
+from ledgergate.repo import files, message, quoting
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.snapshot import Change
 
@@ -36,7 +35,7 @@ def _rewritten_lessons(workspace: Workspace, change: Change) -> Iterator[Finding
     history = repo.git.text("rev-list", "--reverse", repo.head, "--", f":(literal){change.path}").split()
     versions = (repo.tree(commit).entry(change.path) for commit in history)
     if change.new != next((entry for entry in versions if edits.is_written(edits.blob_text(repo, entry))), change.old):
-        target = shlex.quote(f":/{change.path}")
+        target = quoting.pathspecs(change.path)
         fix = f"git stash push -- {target}" if change.new else f"git restore --staged --worktree -- {target}"
         yield records.lessons_rewritten(change.path, line, fix)
 
@@ -45,7 +44,7 @@ def _edit_findings(workspace: Workspace, changes: list[Change]) -> Iterator[Find
     for change in changes:
         name = workspace.paths.session_of(change.path)
         for line, kind in edits.added_secrets(workspace.repo, change):
-            yield records.secret(change.path, line, kind, f"ledgergate redact {shlex.quote(change.path)}")
+            yield records.secret(change.path, line, kind, f"ledgergate redact {quoting.word(change.path)}")
         if name and change.path == f"{workspace.paths.folder}/{name}/{layout.LESSONS}":
             yield from _rewritten_lessons(workspace, change)
 

@@ -92,6 +92,9 @@ def on_server(repo: Repository, rows: list[list[str]]) -> int:
     refused = False
     default = upstream.server_default(repo)
     base = repo.commit(default) if default else None
+    record = os.path.join(repo.common_dir, "ledgergate", "install.json")
+    # A first push brings a whole past. After it, a push can't date the installation by adding a hook config.
+    installed = int(os.stat(record).st_mtime) if base and os.path.exists(record) else float("inf")
     for old, new, ref in rows:
         tip = repo.commit(new) if new.strip("0") else None
         if not tip or ref.startswith(_NOT_BRANCHES):
@@ -99,6 +102,6 @@ def on_server(repo: Repository, rows: list[list[str]]) -> int:
         config = base_config(repo, base, tip)
         known = upstream.of_server(repo, config.protected)
         protected = upstream.is_protected(ref, config.protected, known.defaults)
-        update = ranges.Update(tip, repo.commit(old) if old.strip("0") else None, protected, known.tips)
+        update = ranges.Update(tip, repo.commit(old) if old.strip("0") else None, protected, known.tips, installed)
         refused |= _tell(None, ref, ranges.judge(repo, config, update), update, config)
     return int(refused)

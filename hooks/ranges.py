@@ -1,7 +1,6 @@
 """The push gate's judgement of one ref. The pre-push hook, the server hook and `check --range` all come here."""
 
 import functools
-import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from ledgergate.hooks.facts.coverage import Pair, Work
 from ledgergate.hooks.facts.workspace import Paths, Workspace, sessions_folder
 from ledgergate.ledger import layout, reader
 from ledgergate.ledger.reader import Ledger
-from ledgergate.repo import history
+from ledgergate.repo import history, quoting
 from ledgergate.repo.config import Config
 from ledgergate.repo.git import split_z
 from ledgergate.repo.history import Commit
@@ -26,6 +25,7 @@ class Update(NamedTuple):
     old: str | None  # what the ref had before, if this repository knows it
     protected: bool
     trusted: tuple[str, ...]  # protected branches, whose history is never judged again
+    installed: float = float("inf")  # when this door got its gate, where that is known
 
 
 def judge(repo: Repository, config: Config, update: Update, here: Workspace | None = None) -> list[Finding]:
@@ -34,7 +34,7 @@ def judge(repo: Repository, config: Config, update: Update, here: Workspace | No
     commits = history.commits(repo, update.tip, trusted)
     # At the edge of a shallow clone, a commit seems to add every file.
     edges = set(repo.shallow_commits)
-    exempt = attribution.before_install(repo, commits, trusted) | edges
+    exempt = attribution.before_install(repo, commits, trusted, update.installed) | edges
     commits = [commit for commit in commits if commit.oid not in exempt]
     if not commits:
         return []
@@ -132,7 +132,7 @@ class _Range:
             for change in commit.changes if commit.oid in self.new else ():
                 if self.paths.is_record(change.path):
                     for line, kind in edits.added_secrets(self.repo, change):
-                        redact = f"ledgergate redact {shlex.quote(change.path)}"
+                        redact = f"ledgergate redact {quoting.word(change.path)}"
                         steps = (
                             (f"git reset --soft {commit.oid[:12]}^", redact)
                             if commit.parents
@@ -153,7 +153,7 @@ class _Range:
             if edits.is_written(first := edits.blob_text(self.repo, change.old)):
                 if line := edits.rewritten_line(first, edits.blob_text(self.repo, final.entry(path))):
                     yield records.lessons_rewritten(
-                        path, line, f"git checkout {commit.oid[:12]}^ -- {shlex.quote(f':/{path}')}"
+                        path, line, f"git checkout {commit.oid[:12]}^ -- {quoting.pathspecs(path)}"
                     )
                 return
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import sys
 from collections.abc import Callable, Sequence
 from typing import TextIO
@@ -14,6 +13,7 @@ from ledgergate.hooks import program
 from ledgergate.hooks.facts import resolution
 from ledgergate.hooks.facts.workspace import Workspace
 from ledgergate.ledger import secrets
+from ledgergate.repo import quoting
 
 _MOST_FILES = 20
 _COLOURS = {"bold": "1", "dim": "2", "red": "1;31", "green": "32", "yellow": "1;33", "cyan": "36"}
@@ -44,7 +44,7 @@ def runnable(workspace: Workspace | None, findings: Sequence[Finding]) -> list[F
 
     def fixed(finding: Finding) -> Finding:
         is_other = finding.session and not (current and current.id == finding.session)
-        call = f"{name} --session {shlex.quote(finding.session or '')} " if is_other else f"{name} "
+        call = f"{name} --session {quoting.word(finding.session or '')} " if is_other else f"{name} "
         steps = (re.sub(r"(^|&& |`)ledgergate ", lambda m: m[1] + call, step, count=1) for step in finding.fix)
         return finding._replace(fix=tuple(steps), hint=finding.hint.replace("`ledgergate ", f"`{call}"))
 
@@ -95,7 +95,7 @@ def commit_advice(findings: Sequence[Finding], facts: Facts | None, is_checkpoin
     broken = {finding.rule for finding in findings if finding.severity == ERROR}
     if broken & _RECORDED and not os.path.isabs(ledger.home.shown):
         advice.append(
-            f"If it is already recorded, stage the ledger: git add {printable(shlex.quote(ledger.home.shown))}"
+            f"If it is already recorded, stage the ledger: git add {printable(quoting.word(ledger.home.shown))}"
         )
     if ledger.session.claims_completion and broken - {review.REVIEW_STALE.name} and broken & (_ABOUT_WORK | _RECORDED):
         advice.append(f"If the session is not finished after all, reopen it: {program.as_typed()} set status active")

@@ -1,6 +1,5 @@
 """Where a session stands in the working tree: what the gates would say if all of it were committed now."""
 
-import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from ledgergate.hooks.facts import edits, gather, liveness, resolution
 from ledgergate.hooks.facts.workspace import Workspace
 from ledgergate.ledger import layout, reader
 from ledgergate.ledger.reader import Home, Ledger
-from ledgergate.repo import limits, upstream
+from ledgergate.repo import limits, quoting, upstream
 from ledgergate.repo.snapshot import FILE, Folder
 
 
@@ -39,11 +38,11 @@ def file_findings(workspace: Workspace, ledger: Ledger) -> Iterator[Finding]:
     for name, data in raw_files(ledger.home):
         path = ledger.shown(name)
         for line, kind in edits.secrets_in(edits.as_text(data)):
-            yield records.secret(path, line, kind, f"ledgergate redact {shlex.quote(path)}")
+            yield records.secret(path, line, kind, f"ledgergate redact {quoting.word(path)}")
         if name == layout.LESSONS and ledger.home.tracked:
             committed = edits.blob_text(workspace.repo, workspace.repo.tree(workspace.repo.head).entry(path))
             if changed := edits.rewritten_line(committed, edits.as_text(data)):
-                yield records.lessons_rewritten(path, changed, f"git stash push -- {shlex.quote(f':/{path}')}")
+                yield records.lessons_rewritten(path, changed, f"git stash push -- {quoting.pathspecs(path)}")
 
 
 def plan_findings(workspace: Workspace, ledger: Ledger) -> list[Finding]:

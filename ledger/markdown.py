@@ -11,6 +11,7 @@ HEADING, ITEM, TEXT, QUOTE, ROW = "heading", "item", "text", "quote", "row"
 _FRONT_MATTER = r"(?s)\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
 _TAG = "\0(\\d+)\0"
 _LONG_LINE = 4000
+_TOO_DEEP = rf"(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){{{limits.NESTING + 1}}}"
 
 
 class Block(NamedTuple):
@@ -115,12 +116,11 @@ def _without_comments(text: str) -> str:
 def _tagged(line: str, number: int) -> str:
     """mistune's tree has no positions, so each line of text carries its number through the parser."""
     line = line.rstrip().replace("\xa0", " ")
+    # Without a word, a row of such marks is a rule or a decoration.
+    if len(line) > limits.NESTING and re.match(_TOO_DEEP, line) and re.search(r"\w", line):
+        raise limits.too_deep(number)
     if len(line) > 80:
         line = re.sub(r"[ \t]{80,}", " " * 80, line[:_LONG_LINE])
-    if len(line) > limits.NESTING and re.match(
-        rf"(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){{{limits.NESTING + 1}}}.*\w", line
-    ):
-        raise limits.too_deep(number)
     if line.lstrip().startswith("|") or not re.search(r"[^\W_]", line):
         return line + "\n"
     return f"{line}\0{number}\0\n"

@@ -9,6 +9,7 @@ from ledgergate.hooks.facts.workspace import Paths, Workspace
 from ledgergate.ledger import reader
 from ledgergate.ledger.reader import Home
 from ledgergate.ledger.session import OPEN, VERDICT, Session
+from ledgergate.repo import config
 from ledgergate.repo.history import Commit
 from ledgergate.repo.repository import Repository
 
@@ -24,17 +25,23 @@ def ancestry(commits: list[Commit], tips: Iterable[str]) -> set[str]:
     return found
 
 
-def before_install(repo: Repository, commits: list[Commit], trusted: Iterable[str]) -> set[str]:
-    """Commits from before the hook config named ledgergate. A trailer shows that a commit is not one of them."""
+def _is_adopted(repo: Repository, tip: str, hook_config: str) -> bool:
+    """Whether a commit already has ledgergate, be it only in CI."""
+    tree = repo.tree(tip)
+    paths = (hook_config, ".pre-commit-config.yaml", ".gitlab-ci.yml", *tree.files(".github/workflows"))
+    return bool(tree.entry(config.NAME)) or any("ledgergate" in edits.blob_text(repo, tree.entry(p)) for p in paths)
+
+
+def before_install(repo: Repository, commits: list[Commit], trusted: Iterable[str], until: float) -> set[str]:
+    """Commits from before the hook config named ledgergate, and before `until`. One with a trailer is not among them."""
     for commit in commits:
         for change in commit.changes:
             if re.fullmatch(_HOOK_CONFIG, change.path) and "ledgergate" in edits.blob_text(repo, change.new):
-                paths = (change.path, ".pre-commit-config.yaml")
-                known = (change.old, *(repo.tree(tip).entry(path) for tip in trusted for path in paths))
-                if any("ledgergate" in edits.blob_text(repo, entry) for entry in known):
+                was_there = "ledgergate" in edits.blob_text(repo, change.old)
+                if was_there or any(_is_adopted(repo, tip, change.path) for tip in trusted):
                     return set()
                 earlier = ancestry(commits, commit.parents)
-                return {other.oid for other in commits if other.oid in earlier and not other.message.session}
+                return {c.oid for c in commits if c.oid in earlier and not c.message.session and c.time < until}
     return set()
 
 

@@ -1,0 +1,29 @@
+import pytest
+
+from ledgergate import __version__
+
+
+def test_version_and_help(box):
+    assert box.out("ledgergate --version") == box.out("python -m ledgergate --version") == f"ledgergate {__version__}"
+    assert "examples:\n  ledgergate verify -- pytest" in box.out("ledgergate verify --help")
+    assert "usage:" in box.run("ledgergate", status=2).err
+
+
+def test_bash_completes_commands_and_choices(box):
+    def offered(words, position):
+        ask = f"COMP_WORDS=(ledgergate {words}); COMP_CWORD={position}; _shtab_ledgergate; echo ${{COMPREPLY[*]}}"
+        return box.out(f'set +e; eval "$(ledgergate completion bash)"; {ask}')
+
+    assert offered("rev", 1) == "review"
+    assert offered("review s", 2) == "ship"
+
+
+@pytest.mark.parametrize("command", ["status", "start x", "install", "doctor", "check", "hook sync"])
+def test_outside_a_repository(box, command):
+    assert "not a git repository" in box.run(f"ledgergate {command}", status=2).err
+
+
+def test_the_demo_shows_both_refusals_and_then_a_push(box):
+    result = box.run("ledgergate demo")
+    steps = ["commit refused", "1 of 1 tasks done", "push to main refused", "main -> main"]
+    assert sorted(steps, key=result.out.index) == steps

@@ -1,0 +1,69 @@
+import re
+
+from ledgergate.ledger.session import FIELDS
+from samples import CE, CE_PATH, LESSONS, completed
+from sandbox import COMMIT, FINISH, SESSIONS
+
+
+def test_it_writes_and_stages_the_whole_ledger(repo):
+    folder = repo.start("'Export orders: CSV' --type 4 --goal 'Orders download' --accept Opens --risk Commas")
+    assert re.fullmatch(rf"{SESSIONS}/\d{{4}}-\d\d-\d\d-export-orders-csv", folder)
+    fields = repo.run("ledgergate status --json").json["fields"]
+    assert list(fields) == list(FIELDS) and len(fields) == 27 and fields["Work type"] == "4 — bug"
+    plan = repo.read(f"{folder}/plan.md")
+    assert plan.count("\n## ") == 6 and "Orders download" in plan and "- Opens" in plan and "- Commas" in plan
+    assert {line[:2] for line in repo.out("git status --porcelain").split("\n")} == {"A "}
+    assert repo.run("ledgergate check").out == "No findings.\n"
+
+
+def test_the_same_title_gets_another_id(repo):
+    assert repo.start("Export") + "-2" == repo.start("Export")
+    assert [row["current"] for row in repo.run("ledgergate list --json").json] == [False, True]
+
+
+def test_the_spine_comes_from_the_plan(repo):
+    repo.write(CE_PATH, CE)
+    said = repo.at("docs").out(f"ledgergate start Export --plan ../{CE_PATH}")
+    assert "(Compound Engineering)" in said and "checkpoints: build" in said
+    assert repo.run("ledgergate status --json").json["fields"]["Skill mode"] == "1"
+
+
+def test_it_shows_the_three_most_relevant_lessons(repo):
+    for number, words in enumerate(
+        ["Retry uploads.", "Quote CSV fields.", "CSV needs a BOM.", "Cache.", "CSV.", "CSV!"]
+    ):
+        folder = f"{SESSIONS}/2026-01-0{number + 1}-past"
+        repo.write_all({**completed(folder), f"{folder}/lessons.md": LESSONS.replace("Quote every field.", words)})
+    shown = re.findall(r"(?m)^- (.*) \(", repo.out("ledgergate start 'Quoting in CSV'"))
+    assert len(shown) == 3 and shown[0] == "Quote CSV fields." and all("CSV" in lesson for lesson in shown)
+
+
+def test_an_ignored_ledger_is_not_staged(repo):
+    repo.write(".git/info/exclude", ".agent-work\n")
+    repo.run(f"ledgergate start Export && {FINISH}")
+    assert repo.out("git status --porcelain") == ""
+
+
+def test_the_hooks_remember_dir(repo):
+    repo.start("Export --dir ../ledgers")
+    repo.write("app.py", "new\n")
+    repo.refused(COMMIT)
+    repo.run(f"{FINISH} && {COMMIT} && git push")
+    assert repo.out("git ls-files") == "app.py\nlib.py"
+
+
+def test_use_takes_a_unique_part_of_an_id(repo):
+    repo.run("ledgergate start 'Export orders' && ledgergate start 'Import orders'")
+    assert "export-orders" in repo.out("ledgergate use export")
+    assert "several sessions match" in repo.run("ledgergate use orders", status=2).err
+    assert "did you mean" in repo.run("ledgergate use nonesuch", status=2).err
+
+
+def test_a_linked_worktree_inherits_the_session(repo):
+    folder = repo.start()
+    repo.run("git worktree add -q ../linked")
+    linked = repo.at("../linked")
+    linked.write("app.py", "new\n")
+    linked.refused(COMMIT, "review-pending", "lessons-pending")
+    linked.run(f"{FINISH} && {COMMIT} && git push origin linked")
+    assert "- Status: completed" in repo.read(f"{folder}/session.md")

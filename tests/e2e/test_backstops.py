@@ -1,0 +1,151 @@
+"""The server hook and `check`, for when the local hooks were skipped."""
+
+import re
+
+import pytest
+from ruamel.yaml import YAML
+from sarif_pydantic import Sarif
+
+from samples import LEDGER, TOKEN, cleared, completed, ledger, premature
+from sandbox import CHECKPOINT, COMMIT, FINISH, PROJECT, SESSIONS
+
+WORK = {"app.py": "new\n"}
+RANGE = "ledgergate check --range origin/main..HEAD"
+ALL_OFF = "rules:\n  evidence-missing: off\n  lessons-pending: off\nprotected: []\nsessions_dir: nowhere\n"
+
+
+@pytest.fixture
+def hookless(box):
+    """A clone with no hooks, of a remote that has the server hook."""
+    repo = box.published()
+    box.at("remote.git").run("ledgergate install --server && ledgergate doctor")
+    return repo
+
+
+@pytest.mark.parametrize(
+    "loosening", [{}, {".ledgergate.yaml": ALL_OFF}, {".ledgergate.yaml": "plan_dirs: [.agent-work]\n"}]
+)
+def test_a_premature_completion_is_refused_whatever_config_it_brings(hookless, loosening):
+    hookless.write_all({**premature(), **WORK, **loosening})
+    hookless.run(COMMIT)
+    for script in ("git push --no-verify", "git push --no-verify origin HEAD:refs/heads/x", RANGE):
+        hookless.refused(script, "evidence-missing", "lessons-pending")
+
+
+def test_adding_the_hook_config_afterwards_excuses_nothing(hookless):
+    hookless.write_all({**premature(), **WORK})
+    hookless.run(f"{COMMIT} && ledgergate install && {COMMIT} --no-verify")
+    hookless.refused("git push --no-verify")
+
+
+def test_nor_does_it_where_ci_had_the_gate_before(box):
+    repo = box.published()
+    repo.write(".github/workflows/gate.yml", "uses: some/ledgergate@v1\n")
+    repo.run(f"{COMMIT} && git push")
+    repo.write_all({**premature(), **WORK})
+    repo.run(f"{COMMIT} && ledgergate install && {COMMIT} --no-verify")
+    repo.refused(RANGE)
+
+
+def test_the_bases_config_counts(hookless):
+    hookless.write(".ledgergate.yaml", "rules:\n  evidence-missing: warning\n")
+    hookless.run(f"{COMMIT} && git push")
+    hookless.write_all({**completed(evidence=""), **WORK})
+    assert hookless.run(f"{COMMIT} && {RANGE} --protected && git push").warnings == ["evidence-missing"] * 2
+
+
+@pytest.mark.parametrize(
+    ("files", "commit", "branch_passes", "main_passes"),
+    [
+        (completed(), COMMIT, True, True),
+        (cleared(), COMMIT, True, False),
+        (ledger(), CHECKPOINT, True, False),
+        (ledger(), COMMIT, False, False),
+    ],
+)
+def test_they_give_the_push_gates_verdicts(hookless, files, commit, branch_passes, main_passes):
+    hookless.write_all({**files, **WORK})
+    hookless.run(commit)
+    for script in (RANGE, "git push origin HEAD:refs/heads/feature"):
+        (hookless.run if branch_passes else hookless.refused)(script)
+    for script in (f"{RANGE} --protected", "git push origin HEAD:main"):
+        (hookless.run if main_passes else hookless.refused)(script)
+
+
+def test_a_stale_review_is_refused_and_a_rebased_one_is_not(box, hookless):
+    hookless.start()
+    hookless.replace("app.py", "line 20\n", "reviewed\n")
+    box.upstream_commit("(echo first; cat app.py) > new && mv new app.py")
+    hookless.run(f"{FINISH} && {COMMIT} && git pull -q --rebase && echo more >> app.py && {COMMIT}")
+    hookless.refused("git push", "review-stale", "evidence-missing")
+    hookless.run(f"git reset -q --hard HEAD~ && {RANGE} --protected && git push")
+
+
+def test_the_servers_own_hook_keeps_its_input_and_comes_back(box):
+    repo, server = box.published(), box.at("remote.git")
+    server.write("hooks/pre-receive", "#!/bin/sh\ncat > ../seen\n")
+    server.run("chmod +x hooks/pre-receive")
+    before = server.files("hooks")
+    server.run("ledgergate install --server && ledgergate install --server")
+    repo.write_all(premature())
+    repo.refused(f"{COMMIT} && git push")
+    assert "refs/heads/main" in box.read("seen")
+    server.run("ledgergate uninstall")
+    assert server.files("hooks") == before
+
+
+def test_a_shallow_clone_is_told_how_to_deepen(box, hookless):
+    hookless.run(f"echo x > app.py && {COMMIT} && git push")
+    shallow = box.clone(options="--depth 1")
+    assert "git fetch --unshallow" in shallow.run("ledgergate check --range HEAD..HEAD", status=2).err
+
+
+@pytest.mark.parametrize("span", ["HEAD", "nonesuch..HEAD", "..HEAD"])
+def test_a_wrong_range_never_passes(hookless, span):
+    assert "ledgergate: error" in hookless.run(f"ledgergate check --range {span}", status=2).err
+
+
+def test_check_reads_every_ledger_in_each_format(hookless):
+    other = f"{SESSIONS}/2026-03-03-a,b"
+    hookless.write_all({**premature(), **ledger(other, evidence=f"- {TOKEN}\n"), **ledger(f"{SESSIONS}/2026-03-04-ok")})
+    said = {
+        name: hookless.run(f"ledgergate check --format {name}", status=1)
+        for name in ("text", "json", "github", "sarif")
+    }
+    rules = ["evidence-missing", "lessons-pending", "secret-in-ledger"]
+    assert said["text"].errors == [finding["rule"] for finding in said["json"].json["findings"]] == rules
+    assert said["github"].out.startswith(f"::error file={LEDGER}/session.md,line=3,title=evidence-missing::")
+    assert "2026-03-03-a%2Cb" in said["github"].out and said["github"].out.count("\n") == 3
+    run = Sarif.model_validate(said["sarif"].json).runs[0]
+    assert [run.tool.driver.rules[result.rule_index].id for result in run.results] == rules
+    assert not any(TOKEN in result.said for result in said.values())
+
+
+class TestAction:
+    """The action's own script, with the variables that GitHub would give it."""
+
+    def run(self, repo, status, **given):
+        step = YAML().load(PROJECT / "action.yml")["runs"]["steps"][-1]
+        variables = {**dict.fromkeys(step["env"], ""), "PROTECTED": "main master", "DEFAULT_BRANCH": "main"}
+        return repo.run(step["run"], status, **{**variables, "LEDGERGATE": "ledgergate", "AFTER": "HEAD", **given})
+
+    @pytest.fixture
+    def unfinished(self, box):
+        repo = box.published()
+        repo.write_all({**ledger(), **WORK})
+        repo.run(f"git push -q origin main:topic && {CHECKPOINT}")
+        return repo
+
+    def test_a_pull_request_is_protected_by_its_base(self, unfinished):
+        assert "title=session-open" in self.run(unfinished, 1, BASE_REF="main").out
+        assert self.run(unfinished, 0, BASE_REF="topic").out == ""
+
+    def test_a_push(self, unfinished):
+        before = unfinished.out("git rev-parse HEAD~")
+        self.run(unfinished, 1, BEFORE=before, REF="refs/heads/main")
+        self.run(unfinished, 1, BEFORE="0" * 40, REF="refs/tags/v1")
+        self.run(unfinished, 0, BEFORE="0" * 40, REF="refs/heads/new")
+
+    def test_no_expression_is_pasted_into_a_script(self):
+        steps = YAML().load(PROJECT / "action.yml")["runs"]["steps"]
+        assert not any(re.search(r"\$\{\{", step.get("run", "")) for step in steps)

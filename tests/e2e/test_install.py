@@ -1,0 +1,230 @@
+"""Beside every hook manager: theirs keep running, ours refuse and accept, and `uninstall` restores each byte."""
+
+import shutil
+
+import pytest
+
+from samples import SPINES, completed, ledger, with_spine
+from sandbox import BIN, CHECKPOINT, COMMIT
+
+STAGES = ("pre-commit", "commit-msg", "pre-push")
+CONFIG = ".pre-commit-config.yaml"
+THEIR_CONFIG = """# The team's hooks.
+repos:
+-   repo: local   # kept here
+    hooks:
+    -   id: theirs
+        name: theirs
+        entry: sh -c 'echo pre-commit >> ../ran'
+        language: system
+        always_run: true
+
+# The end.
+ci: {autofix_prs: false}
+"""
+LEFTHOOK = "# Ours.\npre-commit:\n  commands:\n    theirs:\n      run: echo pre-commit >> ../ran\n"
+# What husky 9 generates does this: it runs the script of the same name in the folder above.
+HUSKY_RUNNER = (
+    '#!/bin/sh\nown="${0%/_/*}/${0##*/}"\n[ -f "$own" ] && [ "${HUSKY-}" != 0 ] || exit 0\nsh -e "$own" "$@"\n'
+)
+
+
+def scripts(repo, folder):
+    for stage in STAGES:
+        reads = 'read ref rest && echo "$ref" >> ../ran\n' * (stage == "pre-push")
+        repo.write(f"{folder}/{stage}", f'#!/bin/sh\n{reads}basename "$0" >> ../ran\nexit 0\n')
+    repo.run(f"chmod +x {folder}/pre-commit {folder}/commit-msg {folder}/pre-push")
+
+
+def hand_written(repo):
+    scripts(repo, ".git/hooks")
+
+
+def pre_commit(repo):
+    repo.write(CONFIG, THEIR_CONFIG)
+    repo.run("pre-commit install")
+
+
+def prek(repo):
+    repo.write(CONFIG, THEIR_CONFIG)
+    repo.run("prek install")
+
+
+def lefthook(repo):
+    repo.write("lefthook.yml", LEFTHOOK)
+    repo.run("lefthook install")
+
+
+def husky(repo):
+    scripts(repo, ".husky")
+    repo.write_all({".husky/_/.gitignore": "*\n", **{f".husky/_/{stage}": HUSKY_RUNNER for stage in STAGES}})
+    repo.run("chmod +x .husky/_/* && git config core.hooksPath .husky/_")
+
+
+def custom_path(repo):
+    scripts(repo, "tools/hooks")
+    repo.run("git config core.hooksPath tools/hooks")
+
+
+def global_path(repo):
+    scripts(repo, "../home/hooks")
+    repo.run('git config --global core.hooksPath "$HOME/hooks"')
+
+
+ALL_THREE = [*STAGES, "refs/heads/main"]
+SETUPS = {
+    hand_written: ALL_THREE,
+    pre_commit: ["pre-commit"],
+    prek: ["pre-commit"],
+    lefthook: ["pre-commit"],
+    husky: ALL_THREE,
+    custom_path: ALL_THREE,
+    global_path: ALL_THREE,
+}
+
+
+@pytest.fixture(params=SETUPS, ids=lambda setup: setup.__name__)
+def theirs(request, box):
+    repo = box.published()
+    request.param(repo)
+    repo.run(f"{COMMIT} --allow-empty --no-verify && git push -q --no-verify")
+    repo.expected = SETUPS[request.param]
+    return repo
+
+
+def everything(repo):
+    return repo.files(), repo.files(".git/hooks"), repo.files("../home/hooks"), repo.read(".git/config")
+
+
+def test_ours_refuse_and_accept_while_theirs_keep_running(box, theirs):
+    theirs.run(f"ledgergate install && ledgergate doctor && {COMMIT} --allow-empty && git push -q")
+    # A graphical client has none of the environment on its PATH.
+    theirs.env["PATH"] = box.system_path()
+    theirs.write_all({**with_spine("superpowers"), "app.py": "new\n"})
+    theirs.refused(COMMIT, "review-pending", "lessons-pending")
+    theirs.run(f"{CHECKPOINT} && git push -q origin HEAD:refs/heads/feature")
+    assert "0 of 2" in theirs.out("git grep Progress HEAD")
+    theirs.refused("git push origin HEAD:refs/heads/other main")
+    box.write("ran", "")
+    theirs.write_all({**completed(), **SPINES["superpowers"].second})
+    theirs.run(f"{COMMIT} && git push origin main")
+    assert sorted(box.read("ran").split()) == sorted(theirs.expected)
+    assert theirs.out("git status --porcelain") == ""
+
+
+def test_twice_changes_nothing_and_uninstall_restores_every_byte(theirs):
+    before = everything(theirs)
+    theirs.run("ledgergate install --agent claude")
+    installed = everything(theirs)
+    assert "wrote" not in theirs.out("ledgergate install --agent claude")
+    assert everything(theirs) == installed != before
+    theirs.run("ledgergate uninstall")
+    assert everything(theirs) == before
+    assert theirs.out("git status --porcelain") == ""
+    theirs.write_all({**ledger(), "app.py": "new\n"})
+    theirs.run(COMMIT)
+
+
+def test_a_hook_of_theirs_can_still_refuse(box):
+    repo = box.published()
+    repo.write(".git/hooks/commit-msg", '#!/bin/sh\n. "$(dirname "$0")/rule.sh"\n')
+    repo.write(".git/hooks/rule.sh", "echo 'their rule' >&2; exit 1\n")
+    repo.run("chmod +x .git/hooks/commit-msg && ledgergate install")
+    assert "their rule" in repo.run(COMMIT, status=1).said
+
+
+@pytest.mark.parametrize(
+    "config",
+    [THEIR_CONFIG, THEIR_CONFIG.replace("\n", "\r\n"), "repos: []  # none yet\n", "# Empty.\n", "{repos: []}\n"],
+)
+def test_the_users_config_keeps_its_text(box, config):
+    repo = box.published()
+    repo.write(CONFIG, config)
+    repo.run("ledgergate install && pre-commit validate-config && ledgergate doctor")
+    lines = iter(repo.read(CONFIG).splitlines(keepends=True))
+    assert "[]" in config or all(line in lines for line in config.splitlines(keepends=True))
+    assert repo.read(CONFIG).count("#") >= config.count("#")
+
+
+def test_an_edit_made_after_install_outlives_uninstall(box):
+    repo = box.published()
+    pre_commit(repo)
+    repo.run("ledgergate install")
+    repo.append(CONFIG, "fail_fast: true\n")
+    repo.run("ledgergate uninstall")
+    assert repo.read(CONFIG) == THEIR_CONFIG + "fail_fast: true\n"
+
+
+def test_a_broken_config_stops_install_before_any_change(box):
+    repo = box.published()
+    repo.write(CONFIG, "repos:\n  - repo: [\n")
+    before = everything(repo)
+    assert f"{CONFIG}:3: not valid YAML" in repo.run("ledgergate install", status=2).err
+    assert everything(repo) == before
+
+
+def test_checkpoints_are_written_to_the_config(box):
+    repo = box.published()
+    repo.write(".ledgergate.yaml", "# Ours.\ncheckpoints: never  # for now\n")
+    repo.run("ledgergate install --checkpoints build")
+    assert repo.read(".ledgergate.yaml") == "# Ours.\ncheckpoints: build  # for now\n"
+
+
+def test_both_installs_refuse_and_accept(either_install):
+    repo = either_install
+    repo.write("lib.py", "no ledger\n")
+    assert all(line.endswith("Passed") or line[:2] in ("", "- ") for line in repo.run(COMMIT).said.split("\n"))
+    repo.run("git push")
+    repo.write_all({**ledger(), "app.py": "new\n"})
+    assert repo.refused(COMMIT).errors == ["review-pending", "lessons-pending"]
+    repo.run(f"{CHECKPOINT} && git push origin HEAD:refs/heads/feature && git commit --allow-empty -m wip")
+    repo.refused("git push")
+    repo.write_all(ledger(Status="completed", evidence=""))
+    repo.run(f"{COMMIT} --no-verify")
+    repo.refused("git push origin HEAD:feature")
+    repo.write_all(completed())
+    repo.run(f"{COMMIT} && git push")
+
+
+def test_pre_commit_run_all_files_passes(managed):
+    managed.write_all(ledger())
+    assert "Passed" in managed.out("pre-commit run --all-files")
+
+
+class TestDoctor:
+    def broken(self, repo):
+        return [
+            line.split()[0] for line in repo.run("ledgergate doctor", status=1).out.split("\n") if "will not" in line
+        ]
+
+    def test_a_plain_pre_commit_install_lacks_two_hooks(self, box):
+        repo = box.published()
+        repo.write(CONFIG, "repos:\n  - {repo: x, rev: v1, hooks: [{id: ledgergate-sync}, {id: ledgergate-commit}]}\n")
+        repo.run("pre-commit install")
+        assert self.broken(repo) == ["commit-msg", "pre-push"]
+        repo.run("ledgergate install && ledgergate doctor")
+
+    @pytest.mark.parametrize(
+        ("harm", "hooks"),
+        [
+            ("printf 'commit-msg:\\n  commands: {a: {run: ls}}\\n' > lefthook.yml && lefthook install", ["commit-msg"]),
+            ("printf '#!/bin/sh\\n' > .git/hooks/pre-push", ["pre-push"]),
+            ("chmod -x .git/hooks/commit-msg", ["commit-msg"]),
+            ("git config core.hooksPath elsewhere", list(STAGES)),
+        ],
+    )
+    def test_a_hook_that_was_overwritten_or_disabled(self, managed, harm, hooks):
+        managed.run(harm)
+        assert self.broken(managed) == hooks
+        managed.run(" && ".join([*managed.attempt("ledgergate doctor").fixes, "ledgergate doctor"]))
+        managed.write_all({**ledger(), "app.py": "new\n"})
+        managed.refused(COMMIT)
+
+    def test_a_deleted_environment(self, box):
+        repo = box.published()
+        (box.root / "env").mkdir()
+        shutil.copy(BIN / "ledgergate", box.root / "env")
+        repo.run("../env/ledgergate install && ledgergate doctor && rm -r ../env")
+        assert self.broken(repo) == list(STAGES)
+        assert "environment is gone" in repo.run(COMMIT, status=1, PATH=box.system_path()).said
+        repo.run(f"ledgergate install && ledgergate doctor && {COMMIT}")

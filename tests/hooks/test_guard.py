@@ -1,0 +1,84 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ledgergate.hooks.agent.guard import objection
+
+DENIED = r"""
+git commit -nm x
+git commit -anm x
+git commit -m x --no-verify
+git commit --no-veri -m x
+git push --no-verify origin main
+git merge --no-verify feature
+git -C a commit -n
+/usr/bin/git commit "--no-verify"
+git -c core.hooksPath=/dev/null push
+git -c core.hookspath= commit -m x
+git config core.hooksPath /dev/null
+git config --unset core.hooksPath
+cd a && SKIP=ledgergate-commit git commit
+SKIP=mypy,ledgergate-push git push
+export SKIP=ledgergate-commit; git commit
+PREK_SKIP=ledgergate-sync git commit
+HUSKY=0 git commit -m x
+env LEFTHOOK=0 git push
+GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=x git push
+bash -c 'git push --no-verify'
+sh -ec "cd a; git commit -n"
+eval git push --no-verify
+echo $(git commit -n)
+echo 'git push --no-verify' | sh
+if true; then sudo -u x git commit -n; fi
+git rebase -x 'git commit --amend -n' main
+git -c alias.c='commit -n' c
+rm .git/hooks/pre-push
+chmod -x .git/hooks/commit-msg
+echo > .husky/pre-commit
+pre-commit uninstall
+uv run ledgergate uninstall
+"""
+PASSED = r"""
+git push -n
+git commit -m "never use --no-verify"
+git commit -m --no-verify
+git commit -m -n
+git commit -mn
+git commit -uno -m x
+git commit --no-edit
+git commit --no-verbose
+git commit -- -n
+git merge -n feature
+git merge --no-verify-signatures feature
+git cherry-pick -n abc
+SKIP=mypy git commit
+SKIP=ledgergate-commit echo hello; git commit
+HUSKY=0 npm ci
+git log -n 3
+git log --grep=--no-verify
+git config core.hooksPath
+git config --get core.hooksPath
+echo git commit --no-verify
+grep -rn 'git push --no-verify' docs
+git commit -m x # not --no-verify
+cat .git/hooks/pre-commit
+chmod +x .git/hooks/pre-commit
+pre-commit install
+git commit -m x && tail -n 3 log
+"""
+QUOTED = "git commit -m \"$(cat <<'EOF'\nDon't use\ngit commit --no-verify\nEOF\n)\""
+
+
+@pytest.mark.parametrize("command", [*DENIED.strip().split("\n"), f"{QUOTED} -n", "git commit \\\n  -n"])
+def test_denied(command):
+    assert objection(command)
+
+
+@pytest.mark.parametrize("command", [*PASSED.strip().split("\n"), QUOTED])
+def test_passed(command):
+    assert objection(command) is None
+
+
+@given(st.lists(st.sampled_from([*"'\"`\\()|&;<>$#= \n\r\f", "git", "log", "-c", "sh", "<<", "$(", "-n"])).map("".join))
+def test_no_text_without_a_commit_or_push_is_denied(script):
+    assert objection(script) is None
