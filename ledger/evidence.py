@@ -19,7 +19,9 @@ _SKIPPED = (
     rf"|unverified|(?:did|could) ?n[o']t (?:be )?run|pending|tbd|todo|n/a){_ENDS}"
     r"|^skipped\b|[:=]\s*(?:none|blocked)\W*$"
 )
-_FAILED = rf"\b(?:fail(?:ed|ing|s)?|failures?|broken){_ENDS}|^failed\b|\bexit(?: code| status)?:? [1-9]|❌"
+_FAILED = rf"\b(?:fail(?:ed|ing|s)?|failures?|broken){_ENDS}|\bexit(?: code| status)?:? [1-9]|❌"
+_FAILED += r"|^failed (?:to\b|\d|(?:test|check|run|gate|build)s?\b)"
+_CLEAN_TREE = r"(?:(?:the|is|was|shows|git|status|working|(?:work)?tree|directory|clean|nothing to commit)\b\W*)+"
 _PASSED = r"(?<!not )\b(?:pass(?:ed|es|ing)?|green|ok|succeeded|fixed)\b"
 
 
@@ -47,7 +49,7 @@ class Entry(NamedTuple):
         if re.fullmatch(r"\s*(?:\[[ ]\].*|[\w *]+:\W*|[\w ]+[:=]\s*<[^>]*>)", said) or self.is_run:
             return False
         words = fields.bare(re.sub(r"\]\([^)]*\)", " link", said).replace("\\", "")).lower().lstrip("(")
-        if re.fullmatch(_PLACEHOLDER, words):
+        if re.fullmatch(_PLACEHOLDER, words) or re.fullmatch(_CLEAN_TREE, words):
             return False
         words = re.sub(
             r"\b(?:0|no|zero|none) (?:\w+ )?fail\w*|\bfail\w*[=:] ?0\b|\b\d+ (?:skipped|pending|todo)\b", "", words

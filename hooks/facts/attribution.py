@@ -33,7 +33,7 @@ def _is_adopted(repo: Repository, tip: str, hook_config: str) -> bool:
 
 
 def before_install(repo: Repository, commits: list[Commit], trusted: Iterable[str], until: float) -> set[str]:
-    """Commits from before the hook config named ledgergate, and before `until`. One with a trailer is not among them."""
+    """Commits with no trailer from before the hook config named ledgergate, and from before `until`."""
     for commit in commits:
         for change in commit.changes:
             if re.fullmatch(_HOOK_CONFIG, change.path) and "ledgergate" in edits.blob_text(repo, change.new):

@@ -120,9 +120,10 @@ def count():
     if not left:
         os.kill(os.getpid(), 9)
 def watch(frame, event, function):
-    if event == "c_call" and function.__name__ in ("write", "replace", "fsync") and "files.py" in frame.f_code.co_filename:
+    module = os.path.basename(frame.f_code.co_filename)
+    if event == "c_call" and module == "files.py" and function.__name__ in ("write", "replace", "fsync"):
         count()
-    elif event == "call" and frame.f_code.co_filename.endswith("staging.py") and frame.f_code.co_name in ("add", "apply"):
+    elif event == "call" and module == "staging.py" and frame.f_code.co_name in ("add", "apply"):
         count()
 sys.setprofile(watch)
 sys.exit(main())

@@ -36,8 +36,6 @@ def live_a_session(repo, name="app.py", commit=COMMIT):
         "git config core.autocrlf input",
         "git config core.fileMode false",
         "git switch -q --detach",
-        "git config filter.turn.clean 'tr a-zA-Z n-za-mN-ZA-M' && git config filter.turn.smudge 'tr a-zA-Z n-za-mN-ZA-M'"
-        " && echo 'new.py filter=turn' > .git/info/attributes",
         "git config diff.noprefix true && git config diff.renames copies && git config log.showSignature true"
         " && git config color.ui always && git config core.commentChar ';' && git config diff.external false",
     ],

@@ -1,0 +1,121 @@
+"""Measure the hooks beside their peers, and print the table of docs/performance.md. Run it with `tox -e bench`."""
+
+import argparse
+import json
+import os
+import platform
+import sys
+import tempfile
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+
+import scenes
+from timing import Job, git_processes, medians, peak_megabytes
+
+
+class Table:
+    def __init__(self, root: Path, rounds: int):
+        self.root, self.rounds = root, rounds
+        self.hooks: dict[str, Job] = {}  # whose memory is measured
+
+    def commit_msg(self) -> Iterator[str]:
+        repo = scenes.cleared(scenes.published(self.root, "message"))
+        jobs = {"cold": scenes.hook(repo, "commit", cold=True), "warm": scenes.hook(repo, "commit")}
+        self.hooks["commit-msg"] = jobs["cold"]
+        jobs["gitlint"] = jobs["warm"]._replace(command=["gitlint", "--msg-filename", ".git/message"])
+        jobs["cz check"] = jobs["warm"]._replace(command=["cz", "check", "--commit-msg-file", ".git/message"])
+        took = medians(jobs, self.rounds)
+        for ours, work in (("warm", "commit-msg hook, cleared and pinned"), ("cold", "the same, cache deleted")):
+            for peer in ("gitlint", "cz check"):
+                yield row(work, f"`{peer}`", took[ours], took[peer], 1)
+
+    def idle(self) -> Iterator[str]:
+        repo = scenes.published(self.root, "idle")
+        scenes.sh(repo, "echo x > new.py && git add -A && git commit -qm x")
+        jobs = {f"{name} hook, no ledger": scenes.hook(repo, name) for name in ("sync", "commit", "push")}
+        for name, command in (("`ls`", "ls -l"), ("a git command", "git add -A && git commit -m 'Add x'")):
+            given = json.dumps({"cwd": str(repo), "tool_input": {"command": command}})
+            jobs[f"agent guard, {name}"] = Job(repo, ["ledgergate", "hook", "agent", "guard", "claude"], given)
+        self.hooks.update(jobs)
+        took = medians({**jobs, "python": Job(repo, [sys.executable, "-c", "pass"])}, self.rounds)
+        yield from (row(name, "`python -c pass`", took[name], took["python"], 3) for name in jobs)
+
+    def commits(self) -> Iterator[str]:
+        sizes = {"small": {}, "2,000 closed sessions": {"sessions": 2000}, "100,000 files": {"files": 100_000}}
+        jobs = {}
+        for number, (size, options) in enumerate(sizes.items()):
+            repo = scenes.cleared(scenes.published(self.root, f"commit-{number}", **options))
+            for name in ("sync", "commit"):
+                job = scenes.hook(repo, name)
+                self.hooks[f"{name} hook, {size}"] = job._replace(
+                    prepare=lambda job=job: (scenes.sh(job.folder, "git update-ref HEAD ready"), job.prepare())  # type: ignore[misc]
+                )
+            found = scenes.commits(repo)
+            jobs.update({f"{size} {name}": job for name, job in found.items() if name != "entries" or not options})
+        took = medians(jobs, self.rounds)
+        for name, work in (("ours", "after `ledgergate install`"), ("entries", "config entries alone")):
+            yield row(
+                f"`git commit`, {work}", "two hooks that run `true`", took[f"small {name}"], took["small idle"], 1.5
+            )
+        share = {size: took[f"{size} ours"] - took[f"{size} idle"] for size in sizes}
+        yield from (
+            row(f"our share, {size}", "our share, 50 files", share[size], share["small"], 2) for size in [*sizes][1:]
+        )
+
+    def pushes(self) -> Iterator[str]:
+        repos = {n: scenes.with_commits(scenes.published(self.root, f"push-{n}"), n) for n in (10, 1000, 10_000)}
+        jobs = {f"push hook, {count:,} commits": scenes.hook(repo, "push") for count, repo in repos.items()}
+        self.hooks.update(jobs)
+        (_, few), *larger = medians(jobs, self.rounds).items()
+        for (name, took), target in zip(larger, (3, 20), strict=True):
+            yield row(name, "10 commits", took, few, target)
+        counts = [git_processes(job) for job in jobs.values()]
+        yield row("git processes, 10,000 commits", "10 commits", counts[-1], counts[0], 1, unit="")
+
+    def plans(self) -> Iterator[str]:
+        sizes = {"sync hook, 100 kB plan": 100_000, "sync hook, 1 MB plan": 1_000_000}
+        jobs = {name: scenes.ticking(scenes.published(self.root, f"plan-{size}"), size) for name, size in sizes.items()}
+        self.hooks.update(jobs)
+        small, large = medians(jobs, self.rounds).values()
+        yield row("sync hook, 1 MB plan", "100 kB plan", large, small, 12)
+
+    def memory(self) -> Iterator[str]:
+        peak, name = max((peak_megabytes(job), name) for name, job in self.hooks.items())
+        yield f"| peak memory ({name}) | | {peak:.0f} MB | | | 100 MB | {'met' if peak < 100 else 'MISSED'} |"
+
+
+def row(work: str, peer: str, ours: float, theirs: float, target: float, unit: str = " ms") -> str:
+    verdict = "met" if ours / theirs <= target else "MISSED"
+    return f"| {work} | {peer} | {ours:.0f}{unit} | {theirs:.0f}{unit} | {ours / theirs:.2f} | {target} | {verdict} |"
+
+
+def main() -> None:
+    parts = ("commit_msg", "idle", "commits", "pushes", "plans")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=31)
+    parser.add_argument("--only", choices=parts, action="append")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder)
+        (root / "gitconfig").write_text(
+            "[user]\nname = bench\nemail = bench@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n"
+        )
+        os.environ.update(
+            GIT_CONFIG_GLOBAL=str(root / "gitconfig"),
+            GIT_CONFIG_NOSYSTEM="1",
+            PRE_COMMIT_HOME=str(root / "cache"),
+            PATH=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        )
+        peers = ", ".join(f"{name} {version(name)}" for name in ("pre-commit", "gitlint-core", "commitizen"))
+        machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+        print(f"{machine}, Python {platform.python_version()}, {scenes.sh(root, 'git --version')}, {peers}.\n")
+        print("| Work | Compared with | Ours | Theirs | Ratio | At most | Target |\n|---|---|--:|--:|--:|--:|---|")
+        table = Table(root, args.rounds)
+        for part in (*(args.only or parts), "memory"):
+            for line in getattr(table, part)():
+                print(line, flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,141 @@
+"""The repositories that are measured."""
+
+import itertools
+import shutil
+import subprocess
+from pathlib import Path
+
+from timing import Job
+
+PLAN = "docs/superpowers/plans/export.md"
+MESSAGE = "feat: export orders as CSV\n\nShop owners asked for a file that a spreadsheet opens.\n"
+_FINISH = "ledgergate verify -- true && ledgergate review ship && ledgergate close --lesson 'Quote every field'"
+_TASK = """
+### Task {0}: Export part {0}
+
+**Files:** modify `src/part_{0}.py`, and test it in `tests/test_part_{0}.py`.
+
+- [ ] **Step 1: Write the failing test**
+
+```python
+def test_part_{0}():
+    rows = export(orders({0}))
+    assert rows[0] == ["id", "total", "customer"]
+```
+
+- [ ] **Step 2: Make it pass**, quoting every field and keeping the order of the columns as it is.
+"""
+
+
+def sh(folder: Path, script: str, stdin: str = "") -> str:
+    done = subprocess.run(["sh", "-ec", script], cwd=folder, input=stdin, capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(f"`{script}` failed in {folder}:\n{done.stdout}{done.stderr}")
+    return done.stdout.strip()
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+def _plan(size: int) -> str:
+    tasks = "".join(_TASK.format(number + 1) for number in range(size // len(_TASK)))
+    return f"# Export Implementation Plan\n\n**Goal:** Orders download as CSV.\n{tasks}"
+
+
+def _config(entry: str) -> str:
+    hooks = "".join(
+        f"  - {{id: {name}, name: {name}, entry: '{entry.format(name)}', language: system, stages: [{stage}],"
+        f" always_run: true, pass_filenames: {stage == 'commit-msg'}}}\n"
+        for name, stage in (("sync", "pre-commit"), ("commit", "commit-msg"))
+    )
+    return f"repos:\n- repo: local\n  hooks:\n{hooks}"
+
+
+def published(root: Path, name: str, files: int = 50, sessions: int = 0) -> Path:
+    """On a branch of a clone whose main, with its files and closed sessions, is on the remote."""
+    repo = root / name
+    for number in range(files):
+        _write(repo / f"src/{number // 100}/{number}.py", f"value = {number % 1000}\n")
+    sh(repo, "git init -q")
+    if sessions:
+        sh(repo, f"git add -A && git commit -qm Begin && ledgergate start Past && {_FINISH}")
+        first = next((repo / ".agent-work/sessions").iterdir())
+        for number in range(1, sessions):
+            copy = shutil.copytree(first, first.with_name(f"2025-01-01-past-{number}"))
+            _write(copy / "session.md", (first / "session.md").read_text() + f"\nNote {number}.\n")
+    sh(repo, f"git init -q --bare ../{name}.git && git remote add origin ../{name}.git")
+    sh(repo, "git add -A && git commit -qm Main && git push -q origin main && git switch -qc feature")
+    return repo
+
+
+def _open_session(repo: Path, plan_bytes: int = 10_000) -> None:
+    _write(repo / PLAN, _plan(plan_bytes))
+    sh(repo, f"ledgergate start Export --plan {PLAN} && git add -A && git commit -qnm Plan")
+
+
+def cleared(repo: Path) -> Path:
+    """Staged: three changed files, a ticked plan, and a ledger that is verified, reviewed and closed."""
+    _open_session(repo)
+    for number in range(3):
+        _write(repo / f"src/0/{number}.py", "value = None\n")
+    _write(repo / PLAN, (repo / PLAN).read_text().replace("[ ]", "[x]"))
+    sh(repo, f"{_FINISH} && git add -A && git tag ready")
+    return repo
+
+
+def hook(repo: Path, name: str, cold: bool = False) -> Job:
+    def prepare() -> None:
+        _write(repo / ".git/message", MESSAGE)
+        if cold:
+            shutil.rmtree(repo / ".git/ledgergate/cache", ignore_errors=True)
+
+    head = sh(repo, "git rev-parse HEAD")
+    pushed = f"refs/heads/feature {head} refs/heads/main {sh(repo, 'git rev-parse main')}\n"
+    return Job(repo, ["ledgergate", "hook", name, "--direct", ".git/message"], pushed * (name == "push"), prepare)
+
+
+def commits(repo: Path) -> dict[str, Job]:
+    """The same `git commit` under pre-commit: after `install`, with entries alone, and with two idle hooks."""
+    jobs = {}
+    for name, entry in (("idle", "true"), ("entries", "ledgergate hook {}"), ("ours", None)):
+        folder = repo / ".git" / f"hooks-{name}"
+        if entry:
+            _write(repo / f".git/{name}.yaml", _config(entry))
+            sh(repo, f"pre-commit install -c .git/{name}.yaml -t pre-commit -t commit-msg")
+        else:
+            _write(repo / ".git/info/exclude", ".pre-commit-config.yaml\n")
+            sh(repo, "ledgergate install")
+        (repo / ".git/hooks").rename(folder)
+        command = ["git", "-c", f"core.hooksPath={folder}", "commit", "-qm", MESSAGE]
+        jobs[name] = Job(repo, command, prepare=lambda: sh(repo, "git update-ref HEAD ready"))
+    return jobs
+
+
+def with_commits(repo: Path, count: int) -> Path:
+    """`count` commits of one session: checkpoints over 50 files, and the commit that completes it."""
+    _open_session(repo)
+    session = next((repo / ".agent-work/sessions").iterdir()).name
+    stream = ["reset refs/heads/feature\nfrom refs/heads/feature^0\n"]
+    for number in range(count - 2):
+        stream.append(
+            f"commit refs/heads/feature\ncommitter bench <bench@example.com> now\n"
+            f"data <<END\nwip: step {number}\n\nSession-Ledger: {session}\nEND\n"
+            f"M 100644 inline src/0/{number % 50}.py\ndata <<END\nstep = {number}\nEND\n"
+        )
+    sh(repo, "git fast-import --quiet --date-format=now && git reset -q --hard", "".join(stream))
+    sh(repo, f"{_FINISH} && git commit -qm Export")
+    return repo
+
+
+def ticking(repo: Path, plan_bytes: int) -> Job:
+    """The sync hook, on a plan that has changed since the last run, so that no cache has it."""
+    _open_session(repo, plan_bytes)
+    counter = itertools.count(1)
+
+    def tick() -> None:
+        _write(repo / PLAN, _plan(plan_bytes).replace("[ ]", "[x]", next(counter)))
+        sh(repo, "git add -A")
+
+    return hook(repo, "sync")._replace(prepare=tick)

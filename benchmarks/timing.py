@@ -1,0 +1,55 @@
+"""Running commands side by side: their median times, their peak memory and the git processes they start."""
+
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+# A child starts with its parent's peak, so a small process stands between.
+_MEMORY = (
+    "import os, sys; child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ);"
+    "print(os.wait4(child, 0)[2].ru_maxrss)"
+)
+
+
+class Job(NamedTuple):
+    folder: Path
+    command: Sequence[str]
+    stdin: str = ""
+    prepare: Callable[[], object] = lambda: None  # before each run, and not timed
+    status: int = 0
+
+
+def _run(job: Job, command: Sequence[str]) -> tuple[float, bytes]:
+    job.prepare()
+    started = time.perf_counter()
+    done = subprocess.run(command, cwd=job.folder, input=job.stdin.encode(), capture_output=True)
+    seconds = time.perf_counter() - started
+    if command == job.command and done.returncode != job.status:
+        raise SystemExit(f"{command} exited {done.returncode} in {job.folder}:\n{(done.stdout + done.stderr).decode()}")
+    return seconds, done.stdout
+
+
+def medians(jobs: Mapping[str, Job], rounds: int) -> dict[str, float]:
+    """In milliseconds. Each round runs every job once, and the first round only warms up."""
+    times: dict[str, list[float]] = {name: [] for name in jobs}
+    for _ in range(rounds + 1):
+        for name, job in jobs.items():
+            times[name].append(_run(job, job.command)[0])
+    return {name: 1000 * statistics.median(seconds[1:]) for name, seconds in times.items()}
+
+
+def peak_megabytes(job: Job) -> float:
+    """Of the largest process, be that the hook or a git that it started."""
+    peak = int(_run(job, [sys.executable, "-S", "-c", _MEMORY, *job.command])[1].split()[-1])
+    return peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
+def git_processes(job: Job) -> int:
+    trace = job.folder / ".git" / "trace"
+    trace.unlink(missing_ok=True)
+    _run(job, ["env", f"GIT_TRACE={trace}", *job.command])
+    return trace.read_text().count("trace: built-in: git")

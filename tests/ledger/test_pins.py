@@ -1,0 +1,38 @@
+import pytest
+
+from ledgergate.ledger import pins
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.snapshot import Entry
+
+A, B = "a" * 40, "b" * 40
+# Users have files like this one. Every later version must read it.
+FORMAT_1 = f"""{{
+"format": 1,
+"start": {{"commit": "{A}", "time": 1.5}},
+"review": [
+  {{"path": "app.py", "mode": "100755", "blob": "{B}", "digest": "d", "base_mode": "100644", "base_blob": "{A}"}}
+],
+"runs": {{
+"tests": {{"command": "pytest -q", "folder": "", "exit": 0, "files": [
+]}}
+}}
+}}
+"""
+
+
+def test_format_1():
+    read = pins.parse(FORMAT_1)
+    assert read.start == (A, 1.5) and read.waiver is None and read.runs == {"tests": ("pytest -q", "", 0, {})}
+    assert read.review == {"app.py": pins.Pin(Entry("100755", B), Entry("100644", A), "d")}
+    assert pins.dump(read) == FORMAT_1
+
+
+def test_a_newer_format_asks_for_an_upgrade():
+    with pytest.raises(pins.NewerFormat, match="format 2"):
+        pins.parse(FORMAT_1.replace('"format": 1', '"format": 2'))
+
+
+@pytest.mark.parametrize("text", ["", "[]", "[" * 100_000, FORMAT_1.replace(B, "--output=x"), FORMAT_1[:150]], ids=len)
+def test_damage_is_an_error(text):
+    with pytest.raises(LedgergateError, match="damaged"):
+        pins.parse(text)
