@@ -6,9 +6,15 @@ import sys
 def main() -> int:
     argv = sys.argv[1:]
     if argv[:1] == ["hook"]:
+        import gc
+
+        # A hook is short and makes few cycles. Collecting them, now or at exit, would be a tenth of its time.
+        gc.disable()
         from ledgergate.hooks.main import main as run_hook
 
-        return run_hook(argv[1:])
+        status = run_hook(argv[1:])
+        gc.freeze()
+        return status
     from ledgergate.cli.main import main as run_command
 
     return run_command(argv)

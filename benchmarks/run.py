@@ -8,10 +8,12 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from importlib.metadata import version
+from operator import sub
 from pathlib import Path
+from statistics import median
 
 import scenes
-from timing import Job, git_processes, medians, peak_megabytes
+from timing import Job, git_processes, interleaved, medians, peak_megabytes
 
 
 class Table:
@@ -46,19 +48,18 @@ class Table:
         jobs = {}
         for number, (size, options) in enumerate(sizes.items()):
             repo = scenes.cleared(scenes.published(self.root, f"commit-{number}", **options))
-            for name in ("sync", "commit"):
-                job = scenes.hook(repo, name)
-                self.hooks[f"{name} hook, {size}"] = job._replace(
-                    prepare=lambda job=job: (scenes.sh(job.folder, "git update-ref HEAD ready"), job.prepare())  # type: ignore[misc]
-                )
+            self.hooks.update({f"{name} hook, {size}": scenes.hook(repo, name) for name in ("sync", "commit")})
             found = scenes.commits(repo)
             jobs.update({f"{size} {name}": job for name, job in found.items() if name != "entries" or not options})
-        took = medians(jobs, self.rounds)
+        times = interleaved(jobs, self.rounds)
+        took = {name: median(series) for name, series in times.items()}
+        for job in jobs.values():
+            job.prepare()  # Memory is measured with the commit still to be made.
         for name, work in (("ours", "after `ledgergate install`"), ("entries", "config entries alone")):
             yield row(
                 f"`git commit`, {work}", "two hooks that run `true`", took[f"small {name}"], took["small idle"], 1.5
             )
-        share = {size: took[f"{size} ours"] - took[f"{size} idle"] for size in sizes}
+        share = {size: median(map(sub, times[f"{size} ours"], times[f"{size} idle"])) for size in sizes}
         yield from (
             row(f"our share, {size}", "our share, 50 files", share[size], share["small"], 2) for size in [*sizes][1:]
         )

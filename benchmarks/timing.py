@@ -33,13 +33,17 @@ def _run(job: Job, command: Sequence[str]) -> tuple[float, bytes]:
     return seconds, done.stdout
 
 
-def medians(jobs: Mapping[str, Job], rounds: int) -> dict[str, float]:
+def interleaved(jobs: Mapping[str, Job], rounds: int) -> dict[str, list[float]]:
     """In milliseconds. Each round runs every job once, and the first round only warms up."""
     times: dict[str, list[float]] = {name: [] for name in jobs}
     for _ in range(rounds + 1):
         for name, job in jobs.items():
-            times[name].append(_run(job, job.command)[0])
-    return {name: 1000 * statistics.median(seconds[1:]) for name, seconds in times.items()}
+            times[name].append(1000 * _run(job, job.command)[0])
+    return {name: series[1:] for name, series in times.items()}
+
+
+def medians(jobs: Mapping[str, Job], rounds: int) -> dict[str, float]:
+    return {name: statistics.median(series) for name, series in interleaved(jobs, rounds).items()}
 
 
 def peak_megabytes(job: Job) -> float:

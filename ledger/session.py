@@ -1,5 +1,6 @@
 """Reading `session.md`."""
 
+import functools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -127,6 +128,7 @@ def split_evidence(blocks: list[Block]) -> Iterator[tuple[Block, bool]]:
         yield block, bool(level)
 
 
+@functools.lru_cache(maxsize=16)
 def parse(text: str) -> Session:
     if conflict := re.search(r"(?m)^<{7} ", text):
         line = text.count("\n", 0, conflict.start()) + 1

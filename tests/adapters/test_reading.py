@@ -64,7 +64,8 @@ def test_a_damaged_plan_still_gives_an_index(sample, data):
 
 class TestCompoundEngineering:
     def test_an_early_plan_has_boxes_and_no_units(self):
-        text = "# Export\n\n## Overview\n\nA **CSV** file.\n\n## Acceptance Criteria\n\n### Must\n\n- [x] Opens\n- [ ] Fast\n"
+        text = "# Export\n\n## Overview\n\nA **CSV** file.\n\n"
+        text += "## Acceptance Criteria\n\n### Must\n\n- [x] Opens\n- [ ] Fast\n"
         plan = read(CE_PATH, text)
         assert (plan.title, plan.goal, plan.acceptance) == ("Export", "A CSV file.", ["Opens", "Fast"])
         assert (plan.tasks, plan.checkboxes_total, plan.checkboxes_done) == ([], 2, 1)
@@ -130,7 +131,7 @@ class TestGsd:
     def test_a_decimal_phase_is_not_its_neighbour(self):
         files = {
             ".planning/STATE.md": "Phase: 02.1 of 3\n",
-            ".planning/ROADMAP.md": "### Phase 2.10: Far\n**Goal**: No\n\n### Phase 2.1: Near (INSERTED)\n**Goal**: Yes\n",
+            ".planning/ROADMAP.md": "### Phase 2.10: Far\n**Goal**: No\n\n### Phase 2.1: Near\n**Goal**: Yes\n",
             ".planning/phases/02.1-near/02.1-01-PLAN.md": "",
         }
         plan = read(".planning", {**GSD, **files})
