@@ -115,7 +115,7 @@ def _without_comments(text: str) -> str:
 
 def _tagged(line: str, number: int) -> str:
     """mistune's tree has no positions, so each line of text carries its number through the parser."""
-    line = line.rstrip().replace("\xa0", " ")
+    line = (re.sub(r"\x1b\[[\d;]*m", "", line) if "\x1b" in line else line).rstrip().replace("\xa0", " ")
     # Without a word, a row of such marks is a rule or a decoration.
     if len(line) > limits.NESTING and re.match(_TOO_DEEP, line) and re.search(r"\w", line):
         raise limits.too_deep(number)

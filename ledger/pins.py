@@ -21,6 +21,7 @@ class Pin(NamedTuple):
     base: Entry | None  # the file before the work
     digest: str | None  # of the lines that differ between the two
     staged: str | None = None  # the blob in the index, where that was a third version; "" if it was removed there
+    source: str | None = None  # the path that it was renamed from; the digest is then against that file
 
 
 PinSet = Mapping[str, Pin]
@@ -68,6 +69,7 @@ def _read_set(rows: Any) -> PinSet:
             _entry(row["base_mode"], row["base_blob"]),
             _typed(row["digest"], str | None),
             _typed(row.get("staged"), str | None),
+            _typed(row.get("source"), str | None),
         )
         for row in _typed(rows, list)
     }
@@ -104,7 +106,8 @@ def _write_set(pins: PinSet) -> str:
     for path, pin in sorted(pins.items()):
         values = (path, *(pin.entry or (None, None)), pin.digest, *(pin.base or (None, None)))
         row = dict(zip(("path", "mode", "blob", "digest", "base_mode", "base_blob"), values, strict=True))
-        rows.append("\n  " + json.dumps(row if pin.staged is None else {**row, "staged": pin.staged}))
+        row.update({key: value for key, value in (("staged", pin.staged), ("source", pin.source)) if value is not None})
+        rows.append("\n  " + json.dumps(row))
     return "[" + ",".join(rows) + "\n]"
 
 

@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.git import Git, join_z, split_z
@@ -42,6 +42,25 @@ def working_changes(repo: Repository, against: str | None, also: Sequence[str]) 
         return repo.index_changes(against, git)
 
 
+def _two_trees(repo: Repository, *sides: Mapping[int, Entry]) -> list[str]:
+    """Made up, to get every diff from one process, under numbers that need no quoting."""
+    listings = ("".join(f"{FILE} blob {entry.oid}\t{n}\n" for n, entry in side.items()) for side in sides)
+    trees = repo.git.text("mktree", "--missing", "--batch", stdin="\n".join(listings).encode()).split()
+    if len(trees) != 2:
+        raise LedgergateError("git mktree gave an unexpected answer")
+    return trees
+
+
+def renames(repo: Repository, changes: Sequence[Change]) -> dict[str, Change]:
+    """For each added path that git would take for a rename, the deletion that goes with it."""
+    gone = {n: old for n, (_, old, new) in enumerate(changes) if old and not new and old.mode != SUBMODULE}
+    added = {n: new for n, (_, old, new) in enumerate(changes) if new and not old and new.mode != SUBMODULE}
+    if not (gone and added):
+        return {}
+    found = repo.git.text("diff-tree", "-M", "--diff-filter=R", "--name-status", *_two_trees(repo, gone, added)).split()
+    return {changes[int(new)].path: changes[int(old)] for old, new in zip(found[1::3], found[2::3], strict=True)}
+
+
 def digests(repo: Repository, pairs: Sequence[tuple[Entry | None, Entry | None]]) -> list[str | None]:
     """For each old and new entry, a digest of the lines removed and added, without their positions.
 
@@ -50,11 +69,7 @@ def digests(repo: Repository, pairs: Sequence[tuple[Entry | None, Entry | None]]
     usable = {n: (old, new) for n, (old, new) in enumerate(pairs) if old and new and SUBMODULE not in (old[0], new[0])}
     if not usable:
         return [None] * len(pairs)
-    # Two made-up trees give every diff in one process, under names that need no quoting.
-    listings = ("".join(f"{FILE} blob {pair[side].oid}\t{n}\n" for n, pair in usable.items()) for side in (0, 1))
-    trees = repo.git.text("mktree", "--missing", "--batch", stdin="\n".join(listings).encode()).split()
-    if len(trees) != 2:
-        raise LedgergateError("git mktree gave an unexpected answer")
+    trees = _two_trees(repo, *({n: pair[side] for n, pair in usable.items()} for side in (0, 1)))
     options = ("-U0", "--text", "--no-renames", "--no-indent-heuristic", "--diff-algorithm=histogram")
     git = Git(repo.root, {name: value for name, value in repo.git.env.items() if name != "GIT_DIFF_OPTS"})
     result: dict[int, str | None] = {n: hashlib.sha256().hexdigest() for n in usable}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ledgergate.repo.repository import Repository
 
 _USUAL = ("main", "master", "trunk", "develop")
+_HOME = ("origin", "upstream")
 
 
 class Upstream(NamedTuple):
@@ -32,6 +33,8 @@ def of_clone(repo: Repository, patterns: tuple[str, ...] | None) -> Upstream:
     usual = [*_USUAL[:2], *filter(None, [repo.settings.get("init.defaultbranch")]), *_USUAL[2:]]
     refs = _refs(repo, "refs/remotes", *(f"refs/heads/{name}" for name in usual))
     remotes = [key[7:-4] for key in repo.settings if key.startswith("remote.") and key.endswith(".url")]
+    # The main branch of somebody's fork vouches for nothing.
+    own = [name for name in remotes if name in _HOME and any(ref.startswith(f"refs/remotes/{name}/") for ref in refs)]
     defaults = set()
     tips: list[str] = []
     others: list[str] = []
@@ -41,7 +44,7 @@ def of_clone(repo: Repository, patterns: tuple[str, ...] | None) -> Upstream:
         named = branches.pop("HEAD", ("", ""))[1].removeprefix(prefix)
         default = next((name for name in (named, *usual) if name in branches), "")
         defaults.add(default)
-        for name, (oid, _) in branches.items():
+        for name, (oid, _) in branches.items() if remote in (own or remotes) else ():
             guarded = name == default or is_protected(f"refs/heads/{name}", patterns, frozenset())
             (tips if guarded else others).append(oid)
     local = next((ref for ref in (f"refs/heads/{name}" for name in usual) if ref in refs), None)

@@ -64,12 +64,14 @@ def working_changes(
 
 
 def pin(repo: Repository, changes: Sequence[Change]) -> dict[str, Pin]:
-    digests = content.digests(repo, [(change.old, change.new) for change in changes])
+    renames = content.renames(repo, changes)
+    digests = content.digests(repo, [(renames.get(change.path, change).old, change.new) for change in changes])
     staged = {change.path: change.new for change in repo.staged}
     pins = {}
     for (path, old, new), digest in zip(changes, digests, strict=True):
         other = staged.get(path, new)
-        pins[path] = Pin(new, old, digest, None if other == new else other.oid if other else "")
+        source = renames[path].path if path in renames else None
+        pins[path] = Pin(new, old, digest, None if other == new else other.oid if other else "", source)
     return pins
 
 
@@ -115,6 +117,9 @@ def stale_files(repo: Repository, pins: PinSet, work: Work) -> list[str]:
         ):
             continue
         stale.add(path)
+        if pinned and pinned.source and pinned.source in pins and not before:
+            # The work renamed it, and upstream may have changed it under its old name.
+            pinned, before = pinned._replace(base=pins[pinned.source].base), base.entry(pinned.source)
         for pair in dict.fromkeys([(before, entry), work.own.get(path, (before, entry))]):
             options = (
                 [pinned]

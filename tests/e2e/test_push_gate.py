@@ -170,3 +170,10 @@ def test_without_a_ledger_the_hooks_say_nothing(repo):
     repo.write_all(WORK)
     assert repo.run(f"{COMMIT} && git tag v1 && git push -q origin main v1").said == ""
     assert repo.out("git log -1 --format=%B") == "Do the work"
+
+
+def test_the_main_branch_of_a_fork_vouches_for_nothing(feature):
+    feature.write_all({**ledger(), **WORK})
+    feature.run(f"{CHECKPOINT} && git clone -q --bare ../remote.git ../fork.git && git remote add fork ../fork.git")
+    feature.run("git push -q --no-verify fork HEAD:main")
+    feature.refused(TO_MAIN)

@@ -198,3 +198,17 @@ def test_pins_of_two_sessions_merge(shipped):
     shipped.run(f"{COMMIT} && git switch -qc second main && ledgergate start Second && {EDIT_UPSTREAM}")
     shipped.run(f"{FINISH} && {COMMIT} && git switch -q main && git merge -q feature && git merge --no-edit second")
     shipped.run(LAND)
+
+
+@pytest.mark.parametrize("join", ["--rebase", "--no-rebase --no-edit"])
+@pytest.mark.parametrize(
+    ("mine", "theirs"),
+    [("git mv app.py core.py", EDIT_UPSTREAM), ("true", "git mv app.py core.py")],
+    ids=["mine", "theirs"],
+)
+def test_a_rename_on_either_side_keeps_the_pin(box, shipped, mine, theirs, join):
+    box.upstream_commit(theirs)
+    shipped.run(f"{mine} && {FINISH} && {COMMIT} && git pull -q {join} origin main && {PUSH}")
+    shipped.append("core.py", "more\n")
+    assert_stale(shipped, COMMIT, "core.py")
+    shipped.run(f"git reset -q --hard && {LAND}")

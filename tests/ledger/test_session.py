@@ -26,6 +26,7 @@ def verdict(lines):
         "- Review verdict:ship.",
         "- Review verdict: ship <!-- by the second model -->",
         "\nReview verdict: ship",
+        "\x1b[32m- Review verdict: ship\x1b[0m",
         "- Review verdict: ship\n- Review verdict: Ship",
         "- Review verdict: ship\n\n```\n- Review verdict: block\n```",
     ],
