@@ -119,7 +119,7 @@ def stale_files(repo: Repository, pins: PinSet, work: Work) -> list[str]:
         stale.add(path)
         if pinned and pinned.source and pinned.source in pins and not before:
             # The work renamed it, and upstream may have changed it under its old name.
-            pinned, before = pinned._replace(base=pins[pinned.source].base), base.entry(pinned.source)
+            before, pinned = base.entry(pinned.source), pinned._replace(base=pins[pinned.source].base)
         for pair in dict.fromkeys([(before, entry), work.own.get(path, (before, entry))]):
             options = (
                 [pinned]

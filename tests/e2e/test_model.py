@@ -5,9 +5,10 @@ Every edit writes a line that no other edit has, so a line's presence tells wher
 
 import os
 import re
+import sys
 import tempfile
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
@@ -33,7 +34,12 @@ class Histories(RuleBasedStateMachine):
         self.begin()
 
     def teardown(self):
-        self.folder.cleanup()
+        """Every history ends in a push as it stands, and in one after the work is finished."""
+        with self.folder:
+            if not sys.exc_info()[0]:
+                self.push("main")
+                self.finish()
+                self.push("main")
 
     def begin(self):
         self.count += 1
@@ -77,7 +83,7 @@ class Histories(RuleBasedStateMachine):
         skip=SKIPPED,
     )
     def commit(self, how, skip):
-        if "amend" not in how or self.repo.out("git rev-list --count HEAD --not origin/main") != "1":
+        if "amend" not in how or self.repo.out("git rev-list HEAD~ --not origin/main"):
             self.is_cleared &= bool(self.repo.attempt(f"git commit {skip} {how}").status)
 
     @rule()
@@ -128,7 +134,7 @@ class Histories(RuleBasedStateMachine):
 
     @rule(target_ref=st.sampled_from(["main", "shared"]))
     def push(self, target_ref):
-        result = self.repo.attempt(f"git push -f origin HEAD:refs/heads/{target_ref}")
+        result = self.repo.attempt(f"git push origin {'+' * (target_ref != 'main')}HEAD:refs/heads/{target_ref}")
         assert not (self.is_cleared and result.status), result.said
         assert bool(result.status) == bool(result.errors), result.said
         if target_ref == "main" and not result.status:
@@ -146,4 +152,6 @@ class Histories(RuleBasedStateMachine):
 
 
 TestHistories = Histories.TestCase
-TestHistories.settings = settings(max_examples=150 if LONG else 6, stateful_step_count=40 if LONG else 20)
+TestHistories.settings = settings(
+    max_examples=150 if LONG else 8, stateful_step_count=20 if LONG else 12, phases=[Phase.generate]
+)

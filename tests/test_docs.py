@@ -1,0 +1,105 @@
+import re
+import shlex
+
+import pytest
+from ruamel.yaml import YAML
+
+from ledgergate.cli.main import build_parser
+from ledgergate.repo.config import Config
+from references import MADE
+from samples import LEDGER, SPINES, ledger, with_spine
+from sandbox import CHECKPOINT, COMMIT, PROJECT
+
+PAGES = ["README.md", *sorted(str(path.relative_to(PROJECT)) for path in (PROJECT / "docs").rglob("*.md"))]
+
+
+def read(page):
+    return (PROJECT / page).read_text(encoding="utf-8")
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", read(page))
+
+
+@pytest.mark.parametrize("name", MADE)
+def test_what_is_made_from_the_code_is_current(name):
+    assert read(f"docs/{name}") == MADE[name](), "run `tox -e docs`"
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")])
+def test_the_shell_examples_run(box, page):
+    repo = box.published()
+    for spine in SPINES.values():
+        repo.write_all(spine.files)
+    repo.write("test_app.py", "def test_it():\n    assert 1 + 1 == 2\n")
+    repo.run(f"{COMMIT} && git push")
+    # The README's two set-up commands make an environment. One is `.ci/run`, and the demo has its own test.
+    for script in (block for block in blocks(page, "sh") if "venv" not in block):
+        assert "refused" not in repo.run(script).err
+
+
+def test_ci_runs_the_readmes_test_command():
+    assert read(".ci/run").endswith(blocks("README.md", "sh")[1])
+
+
+def test_the_examples_in_the_help_parse():
+    examples = re.findall(r"(?m)^ledgergate (.*)$", "".join(blocks("docs/commands.md", "text")))
+    assert len(examples) > 20 and all(build_parser().parse_args(shlex.split(line)).run for line in examples)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", read(page)):
+        headings = re.findall(r"(?m)^#+ (.*)", read((PROJECT / page).parent / path))
+        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_config_page_has_every_key_and_a_valid_example(repo):
+    assert re.findall(r"(?m)^\| `([a-z_]+)`", read("docs/config.md")) == list(Config._fields)
+    repo.write(".ledgergate.yaml", blocks("docs/config.md", "yaml")[0])
+    repo.run("ledgergate doctor")
+
+
+def test_the_json_page_has_every_key(repo):
+    repo.write_all(with_spine("gsd"))
+    commands = ("status --json", "list --json", "plan .planning --json", "check --format json")
+    status, listed, plan, check = (repo.run(f"ledgergate {command}").json for command in commands)
+    rows = re.findall(r"(?m)^\| .*? \| (`.*) \|$", read("docs/json.md"))
+    printed = (status, listed[0], plan, check, status["findings"][0])
+    assert [re.findall(r"\w+", row) for row in rows] == list(map(list, printed))
+
+
+@pytest.mark.parametrize(("target", "status"), [("main", 1), ("topic", 0)])
+def test_the_gitlab_job(feature, target, status):
+    feature.write_all({**ledger(), "app.py": "new\n"})
+    feature.run(f"git push origin main:topic && {CHECKPOINT}")
+    script = "\n".join(YAML().load(blocks("docs/ci.md", "yaml")[1])["ledgergate"]["script"])
+    feature.run(script, status, CI_MERGE_REQUEST_TARGET_BRANCH_NAME=target, CI_DEFAULT_BRANCH="main")
+
+
+class TestTheAdapterGuide:
+    @pytest.fixture
+    def plugged(self, box, repo):
+        points = blocks("docs/adapters.md", "toml")[0].replace('"', "").replace("project.entry-points.", "")
+        box.write_all(
+            {
+                "site/todo_spine.py": blocks("docs/adapters.md", "python")[0],
+                "site/broken_spine.py": "raise SystemExit('no luck')\n",
+                "site/spines-1.dist-info/METADATA": "Name: spines\nVersion: 1\n",
+                "site/spines-1.dist-info/entry_points.txt": f"{points}broken = broken_spine\n",
+            }
+        )
+        repo.env["PYTHONPATH"] = str(box.root / "site")
+        return repo
+
+    def test_its_example_is_a_working_spine(self, plugged):
+        plugged.write("todo/export.txt", "Orders download.\nRows\nButton\n")
+        folder = plugged.start("Export --spine todo")
+        plugged.replace("todo/export.txt", "Rows", "x Rows")
+        index = plugged.out(f"{CHECKPOINT} && git show HEAD:{folder}/plan.md")
+        assert "(To-do list)" in index and "1 of 2 tasks done" in index and "Next task:** Button" in index
+
+    def test_a_broken_adapter_stops_no_other(self, plugged):
+        assert "the spine broken failed" in plugged.run("ledgergate start Export --spine broken", status=2).err
+        plugged.write_all({**with_spine("gsd"), "notes.md": "Work.\n"})
+        assert plugged.run(CHECKPOINT).said == "" and "0 of 2" in plugged.read(f"{LEDGER}/plan.md")
