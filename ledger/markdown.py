@@ -69,13 +69,22 @@ def _parse(text: str) -> list[tuple[str, str, int, int]]:
     import mistune
     from mistune.plugins.table import table
 
-    parser = mistune.BlockParser()
+    parser = mistune.BlockParser(max_nested_level=limits.NESTING + 2)
     # Plans are full of made-up tags, whose content is Markdown all the same. Only these hide what they hold.
     parser.specification["raw_html"] = parser.specification["block_html"] = r"^ {0,3}(?:<!--|<(?:pre|script|style)\b)"
     for rules in (parser.rules, parser.list_rules, parser.block_quote_rules):
         rules.remove("ref_link")
     table(mistune.Markdown(block=parser))
-    state = parser.state_cls()
+
+    class Bounded(mistune.BlockState):
+        """mistune would parse all of a deep list, and then flatten it without a word."""
+
+        def child_state(self, src: str, *args: Any, **options: Any) -> mistune.BlockState:
+            if self.depth() >= limits.NESTING and (tag := re.search(_TAG, src)):
+                raise limits.too_deep(int(tag[1]))
+            return super().child_state(src, *args, **options)
+
+    state = Bounded()
     lines = _without_comments(split_front_matter(text)[1]).split("\n")
     state.process("".join(_tagged(line, number) for number, line in enumerate(lines, 1)))
     parser.parse(state)
@@ -83,8 +92,6 @@ def _parse(text: str) -> list[tuple[str, str, int, int]]:
     for kind, source, level in _flatten(state.tokens, 0, False):
         if tag := re.search(_TAG, source):
             line = int(tag[1]) - source.count("\n", 0, tag.start())
-        if level > limits.NESTING:
-            raise limits.too_deep(line)
         source = re.sub(_TAG, "", source).strip()
         found.append((kind, re.sub(r"\s#+$", "", source).strip() if kind == HEADING else source, line, level))
     return found

@@ -53,8 +53,9 @@ def test_an_alias_bomb_in_the_config(repo):
 @pytest.mark.parametrize("unit", ["*a **b ", "[", "`a``", "<!--", "_a __b ", "![a](", "| a ", "\\", "(", " "])
 def test_inline_marks_are_bounded(repo, unit):
     noise = (unit * 100_000)[:200_000]
+    paragraph = f"x {noise[:3000]}\n" * 600
     repo.write(
-        CE_PATH, f"# x {noise}\n\n## Overview\n\nx {noise}\n\n## Acceptance Criteria\n\n" + f"- x {noise[:900]}\n" * 200
+        CE_PATH, f"# x {noise}\n\n## Overview\n\n{paragraph}\n## Acceptance Criteria\n\n" + f"- x {noise[:900]}\n" * 200
     )
     fields = {"Primary_spine": "compound-engineering", "Authoritative_plan": CE_PATH, "Verification": noise}
     repo.write_all(ledger(evidence=f"- x {noise}\n", **fields))

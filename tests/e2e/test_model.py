@@ -10,7 +10,7 @@ import tempfile
 
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from samples import SUPERPOWERS, SUPERPOWERS_PATH
 from sandbox import APP, FINISH, Sandbox
@@ -37,8 +37,12 @@ class Histories(RuleBasedStateMachine):
         """Every history ends in a push as it stands, and in one after the work is finished."""
         with self.folder:
             if not sys.exc_info()[0]:
+                self.commit("-m x", "")
+                self.no_byte_is_lost()
+                self.commit("-am x", "--no-verify")
                 self.push("main")
                 self.finish()
+                self.take_upstream("rebase")
                 self.push("main")
 
     def begin(self):
@@ -55,6 +59,12 @@ class Histories(RuleBasedStateMachine):
 
     def is_clean(self):
         return not self.repo.out("git status --porcelain")
+
+    @initialize(is_finished=st.sampled_from([True, True, False]))
+    def do_some_work(self, is_finished):
+        self.edit("app.py")
+        if is_finished:
+            self.review()
 
     @rule(name=FILES)
     def edit(self, name):

@@ -62,6 +62,12 @@ def test_a_filter_that_scrambles_the_ledger_too(repo):
     assert "2 of 2" in repo.out(f"git cat-file --filters HEAD:{folder}/plan.md")
 
 
+def test_a_first_commit_in_sha256(box):
+    repo = box.empty(options="--object-format=sha256")
+    repo.install_direct()
+    repo.run(f"ledgergate start Export && echo x > app.py && {FINISH} && {COMMIT}")
+
+
 def test_sha256(box):
     repo = box.published("--object-format=sha256")
     repo.install_direct()

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from ledgergate.ledger import session, session_edit
@@ -75,6 +75,7 @@ PIECES += ["Status: ", "Verification: ", "Review verdict: ", "Authoritative plan
 MARKDOWN = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=40).map("".join)
 
 
+@example("- Status: active".encode("utf-16")[:-1])
 @given(MARKDOWN.map(str.encode) | st.binary(max_size=80))
 def test_any_input_is_read_or_refused_with_a_line(data):
     try:
