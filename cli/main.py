@@ -4,10 +4,27 @@ import argparse
 import sys
 
 from ledgergate import __version__
-from ledgergate.cli import check, close, demo, install, lessons, plan, record, review, start, status, verify
+from ledgergate.cli import (
+    check,
+    close,
+    decide,
+    demo,
+    evidence,
+    fields,
+    install,
+    lessons,
+    listing,
+    plan,
+    review,
+    start,
+    status,
+    verify,
+)
 from ledgergate.cli.arguments import Commands, add_place
 from ledgergate.hooks import failure
 
+# In the order of the help.
+_GROUPS = (start, verify, review, close, status, listing, fields, decide, evidence, plan, check, lessons, install, demo)
 _DESCRIPTION = "Git hooks that hold a coding agent to its plan, its review and its lessons."
 _EXAMPLES = """a session, from start to push:
   ledgergate start "Export orders as CSV"
@@ -36,7 +53,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"ledgergate {__version__}")
     add_place(parser, None)
     commands = Commands(parser)
-    for group in (start, verify, review, close, status, record, plan, check, lessons, install, demo):
+    for group in _GROUPS:
         group.register(commands)
     completion = commands.add(
         "completion", _completion, "print a completion script", 'eval "$(ledgergate completion bash)"', place=False

@@ -108,13 +108,10 @@ def run_start(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
     plan = context.inside(workspace, args.plan) if args.plan else None
     project = Project(workspace.files, workspace.config.plan_dirs)
-    adapter = (
-        registry.get(args.spine.lower())
-        if args.spine
-        else registry.detect(project, plan)
-        if plan
-        else registry.get(registry.NONE)
-    )
+    if plan and not args.spine:
+        adapter = registry.detect(project, plan)
+    else:
+        adapter = registry.get((args.spine or registry.NONE).lower())
     if plan and adapter.name == registry.NONE:
         problem = "is of no known spine" if workspace.files.exists(plan) else "does not exist"
         raise LedgergateError(f"{plan} {problem}", fix="correct the path, or name the spine with --spine")

@@ -1,19 +1,18 @@
-"""`status`, `list` and `brief`: where things stand."""
+"""`status` and `brief`: where the current session stands."""
 
 import argparse
 import sys
 
 from ledgergate.adapters import index
-from ledgergate.adapters.model import NativePlan
-from ledgergate.cli import context, formats
+from ledgergate.cli import context, formats, symbols
 from ledgergate.cli.arguments import Commands
 from ledgergate.gate import catalog, lifecycle, verification
 from ledgergate.gate.rule import ERROR, Finding, count, has_errors
 from ledgergate.hooks import brief, report, standing
-from ledgergate.hooks.facts import liveness, plans, resolution
+from ledgergate.hooks.facts import resolution
 from ledgergate.hooks.facts.workspace import Workspace
 from ledgergate.hooks.standing import Standing
-from ledgergate.ledger import inline, layout, reader, session
+from ledgergate.ledger import inline, layout, session
 
 _ROWS = {
     "Ledger": ("field-invalid", "secret-in-ledger", "lessons-rewritten", "decision-invalid"),
@@ -24,12 +23,6 @@ _ROWS = {
     "Review": ("review-blocked", "review-pending", "review-unpinned", "review-stale", "review-left-out"),
     "Lessons": ("lessons-pending",),
 }
-_MARKS = {
-    "done": ("green", "✓", "+"),
-    "todo": ("dim", "·", "-"),
-    "warning": ("yellow", "!", "!"),
-    "error": ("red", "✗", "x"),
-}
 
 
 def register(commands: Commands) -> None:
@@ -37,35 +30,9 @@ def register(commands: Commands) -> None:
         "status", run_status, "show the current session's gates, its progress and the next command", "ledgergate status"
     )
     status.add_argument("--json", action="store_true", help="print JSON")
-    listing = commands.add("list", run_list, "list the sessions", "ledgergate list --json")
-    listing.add_argument("--json", action="store_true", help="print JSON")
     commands.add(
         "brief", run_brief, "print what an agent needs to resume, in under 2,000 characters", "ledgergate brief"
     )
-
-
-def _is_unicode() -> bool:
-    return (sys.stdout.encoding or "").lower().startswith("utf")
-
-
-def _mark(kind: str) -> str:
-    colour, fancy, plain = _MARKS[kind]
-    return report.painter(sys.stdout)(colour, fancy if _is_unicode() else plain)
-
-
-def _bar(plan: NativePlan | None, width: int) -> str:
-    done, total = (
-        (0, 0)
-        if not plan
-        else (plan.tasks_done, len(plan.tasks))
-        if plan.tasks
-        else (plan.checkboxes_done, plan.checkboxes_total)
-    )
-    if not total:
-        return ""
-    filled, (full, empty) = width * done // total, "█░" if _is_unicode() else "#."
-    paint = report.painter(sys.stdout)
-    return f"{paint('green', full * filled)}{paint('dim', empty * (width - filled))} {done}/{total}"
 
 
 def _checklist(stands: Standing) -> list[str]:
@@ -101,7 +68,7 @@ def _checklist(stands: Standing) -> list[str]:
             and read.choice(session.VERDICT if title == "Review" else title) not in ("ship", "complete")
         ):
             kind, said = "todo", "pending, and not required"
-        lines.append(f"  {_mark(kind)} {title:<13}{report.printable(said)}")
+        lines.append(f"  {symbols.mark(kind)} {title:<13}{report.printable(said)}")
     return lines
 
 
@@ -131,7 +98,7 @@ def _print_status(workspace: Workspace, stands: Standing) -> None:
     print(f"{paint('bold', report.printable(ledger.id))}  {report.printable(', '.join(filter(None, about)))}")
     if plan and plan.goal:
         context.say(inline.shorten(plan.goal, 200))
-    if plan and (bar := _bar(plan, 20)):
+    if plan and (bar := symbols.bar(plan, 20)):
         print(f"\n  {bar}  {paint('dim', index.progress(plan))}")
         if plan.next_task:
             context.say(f"  next: {inline.shorten(plan.next_task.title, 100)}")
@@ -141,7 +108,7 @@ def _print_status(workspace: Workspace, stands: Standing) -> None:
         ("push", stands.can_push),
         ("push to a protected branch", stands.can_push_protected),
     )
-    print("  " + "   ".join(f"{_mark('done' if is_open else 'error')} {name}" for name, is_open in gates) + "\n")
+    print("  " + "   ".join(f"{symbols.mark('done' if is_open else 'error')} {name}" for name, is_open in gates) + "\n")
     if stands.findings:
         print(report.render(None, report.runnable(workspace, stands.findings), (), paint))
     context.suggest(_next_command(stands))
@@ -181,46 +148,6 @@ def run_status(args: argparse.Namespace) -> int:
         context.say("No session is live, so commits and pushes pass.")
         context.suggest('ledgergate start "TITLE"')
     return int(bool(stands and any(f.rule == "field-invalid" and f.severity == ERROR for f in stands.findings)))
-
-
-def run_list(args: argparse.Namespace) -> int:
-    workspace = context.open_workspace(args)
-    now = resolution.for_command(workspace, args.session).home
-    rows, bars = [], []
-    for home in workspace.homes():
-        read = reader.read_session(home)
-        live = read.status in (None, *session.OPEN) or (
-            read.status == "completed" and liveness.is_live(workspace, home)
-        )
-        plan = plans.in_workspace(workspace, reader.read(home)).plan if live else None
-        bars.append(_bar(plan, 10))
-        rows.append(
-            {
-                "id": home.id,
-                "path": home.shown,
-                "status": read.status,
-                "phase": read.choice(session.PHASE),
-                "spine": read.spine,
-                "verdict": read.choice(session.VERDICT),
-                "lessons": read.choice(session.LESSONS),
-                "live": live,
-                "current": bool(now and now.id == home.id),
-            }
-        )
-    if args.json:
-        context.print_json(rows)
-    elif not rows:
-        context.say("There are no sessions.")
-    else:
-        paint, width = report.painter(sys.stdout), max(len(report.printable(str(row["id"]))) for row in rows)
-        print(paint("bold", f"  {'SESSION':<{width}}  {'STATUS':<11} {'REVIEW':<8} PROGRESS"))
-        for row, bar in zip(rows, bars, strict=True):
-            mark, name = "*" if row["current"] else " ", report.printable(str(row["id"]))
-            line = (
-                f"{mark} {name:<{width}}  {row['status'] or 'unreadable':<11} {row['verdict'] or '-':<8} {bar}".rstrip()
-            )
-            print(line if row["live"] else paint("dim", line))
-    return 0
 
 
 def run_brief(args: argparse.Namespace) -> int:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ledgergate.gate import catalog, lifecycle, records, verdicts
 from ledgergate.gate.facts import Facts
 from ledgergate.gate.rule import ERROR, Finding, has_errors
-from ledgergate.hooks import report
+from ledgergate.hooks import claim, report
 from ledgergate.hooks.facts import edits, gather, liveness, resolution
 from ledgergate.hooks.facts.workspace import Workspace
 from ledgergate.ledger import layout, reader
@@ -47,17 +47,6 @@ def _edit_findings(workspace: Workspace, changes: list[Change]) -> Iterator[Find
             yield records.secret(change.path, line, kind, f"ledgergate redact {quoting.word(change.path)}")
         if name and change.path == f"{workspace.paths.folder}/{name}/{layout.LESSONS}":
             yield from _rewritten_lessons(workspace, change)
-
-
-def _claim(workspace: Workspace, facts: Facts) -> list[Finding]:
-    """Faults that a ledger landed with are not this commit's."""
-    findings = verdicts.of_claim(facts)
-    if has_errors(findings):
-        repo = workspace.repo
-        if copy := liveness.landed_copy(repo, workspace.upstream.landing, workspace.paths.folder, facts.ledger.id):
-            before = verdicts.of_claim(gather.without_work(repo, workspace.config, reader.read(copy), copy.files))
-            return [finding for finding in findings if finding.rule not in {old.rule for old in before}]
-    return findings
 
 
 def _still_needed(workspace: Workspace, name: str, said: message.Message, work: list[Change]) -> list[str]:
@@ -101,7 +90,8 @@ def judge(workspace: Workspace, said: message.Message, changes: list[Change]) ->
             findings += verdicts.of_work_commit(facts)
             continue
         is_checkpoint |= bool(needs_review)
-        findings += _claim(workspace, facts) if claims else []
+        if claims:
+            findings += claim.new_faults(workspace.repo, facts, paths.folder, lambda: workspace.upstream.landing)
     return Judgement(catalog.in_order(findings), own, is_checkpoint)
 
 
@@ -118,9 +108,8 @@ def _trailers(workspace: Workspace, said: message.Message, judgement: Judgement)
     if not said.checkpoint and _is_reword(workspace):
         name = message.parse(workspace.repo.message(workspace.repo.head or "")).session
     wanted = name and workspace.config.trailer and not said.session
-    return [f"{message.SESSION_TRAILER}: {name}"] * bool(wanted) + [
-        message.CHECKPOINT_TRAILER
-    ] * judgement.is_checkpoint
+    trailers = [f"{message.SESSION_TRAILER}: {name}"] if wanted else []
+    return [*trailers, message.CHECKPOINT_TRAILER] if judgement.is_checkpoint else trailers
 
 
 def _remember(workspace: Workspace, home: Home | None, touched: list[str]) -> None:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from ledgergate.gate import catalog, lifecycle, records, verdicts
 from ledgergate.gate.facts import Facts, PlanFacts
-from ledgergate.gate.rule import ERROR, Finding, has_errors
+from ledgergate.gate.rule import ERROR, Finding
+from ledgergate.hooks import claim
 from ledgergate.hooks.facts import attribution, edits, gather, liveness
 from ledgergate.hooks.facts.coverage import Pair, Work
 from ledgergate.hooks.facts.workspace import Paths, Workspace, sessions_folder
@@ -51,21 +52,13 @@ class _Range:
         trusted: list[str],
         here: Workspace | None,
     ):
-        self.repo, self.config, self.update, self.commits, self.trusted, self.here = (
-            repo,
-            config,
-            update,
-            commits,
-            trusted,
-            here,
-        )
+        self.repo, self.config, self.update = repo, config, update
+        self.commits, self.trusted, self.here = commits, trusted, here
         tip = repo.tree(update.tip)
         folder = sessions_folder(config, tip, self._possible_ledgers)
-        self.paths = Paths(
-            config,
-            here.paths.folder if here and not tip.names(folder) and not self._changes_below(folder) else folder,
-            tip,
-        )
+        if here and not tip.names(folder) and not self._changes_below(folder):
+            folder = here.paths.folder
+        self.paths = Paths(config, folder, tip)
         self.sessions = attribution.Attribution(repo, self.paths, commits, trusted, here)
         self.new = {commit.oid for commit in commits}
         if update.old and not update.protected:
@@ -228,14 +221,7 @@ class _Range:
             claims_anew = bool(touching) and touching[-1] >= checkpoint
             findings += verdicts.of_push(facts, self.update.protected, checkpoint >= working[-1], claims_anew)
         elif touching and liveness.home_in(repo.tree(involved[-1].oid), self.paths.folder, name):
-            claim = verdicts.of_claim(facts)
-            if has_errors(claim) and (copy := liveness.landed_copy(repo, self.trusted, self.paths.folder, name)):
-                before = {
-                    f.rule
-                    for f in verdicts.of_claim(gather.without_work(repo, self.config, reader.read(copy), copy.files))
-                }
-                claim = [finding for finding in claim if finding.rule not in before]
-            findings += claim
+            findings += claim.new_faults(repo, facts, self.paths.folder, lambda: self.trusted)
         return findings + [
             finding for finding in verdicts.of_upkeep(facts) if finding.severity == ERROR and (touching or working)
         ]

@@ -58,13 +58,11 @@ def runnable(workspace: Workspace | None, findings: Sequence[Finding]) -> list[F
 
 def lines(finding: Finding, paint: Paint) -> list[str]:
     label = paint("red" if finding.severity == ERROR else "yellow", f"{finding.severity}[{finding.rule}]")
-    places = (
-        [f"{finding.path}:{finding.line}"]
-        if finding.line
-        else [finding.path]
-        if finding.path and not finding.files
-        else []
-    )
+    places = []
+    if finding.line:
+        places.append(f"{finding.path}:{finding.line}")
+    elif finding.path and not finding.files:
+        places.append(finding.path)
     places += finding.files[:_MOST_FILES]
     if len(finding.files) > _MOST_FILES:
         places.append(f"and {len(finding.files) - _MOST_FILES} more")

@@ -5,36 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-_COMMON = frozenset(
-    [
-        "a",
-        "an",
-        "and",
-        "are",
-        "as",
-        "at",
-        "be",
-        "by",
-        "for",
-        "from",
-        "in",
-        "is",
-        "it",
-        "of",
-        "on",
-        "or",
-        "that",
-        "the",
-        "this",
-        "to",
-        "with",
-        "add",
-        "fix",
-        "not",
-        "none",
-        "recorded",
-    ]
-)
+_COMMON = {"a", "an", "and", "are", "as", "at", "be", "by", "for", "from", "in", "is", "it", "not", "of", "on", "or"}
+_COMMON |= {"that", "the", "this", "to", "with", "add", "fix", "none", "recorded"}
 
 
 def _stem(word: str) -> str:

@@ -89,6 +89,8 @@ def _trace(repo: Repository, folder: str, stage: str) -> tuple[str, str | None]:
     for name in ("SKIP", "PREK_SKIP"):
         if f"ledgergate-{scripts.HOOKS.get(stage)}" in re.split(r"[\s,]+", os.environ.get(name, "")):
             raise _Broken(f"{name} names it", f"unset {name}")
+    if not owner and (manager := pre_commit.registered(repo, stage)):
+        return _under_manager(repo, path, stage, manager)
     if not owner:
         is_husky = hooks_path.is_husky(folder)
         raise _Broken(f"there is no {shown}", "npx husky" if is_husky else _INSTALL + " --server" * repo.bare)

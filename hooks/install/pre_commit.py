@@ -46,6 +46,15 @@ def hooks_in(config: dict[str, Any]) -> list[dict[str, Any]]:
     return [hook for source in repos for hook in source.get("hooks", []) if isinstance(hook, dict)]
 
 
+def registered(repo: Repository, stage: str) -> str | None:
+    """The manager that runs from git's config, as it can since git 2.54. It then has no script, and runs no other."""
+    for name in (repo.git.maybe("hook", "list", stage) or "").split("\n"):
+        command = repo.settings.get(f"hook.{name}.command", "")
+        if "hook-impl" in command or re.search(r"pre[-_]commit hook", command):
+            return "prek" if "prek" in command else "pre-commit"
+    return None
+
+
 def _entries(missing: dict[str, str]) -> str:
     lines = ["- repo: local", "  hooks:"]
     for stage, name in missing.items():
@@ -90,15 +99,16 @@ def install(journal: Journal, folder: str) -> None:
     present = {hook.get("id") for hook in hooks_in(config)}
     missing = {stage: name for stage, name in scripts.HOOKS.items() if f"ledgergate-{name}" not in present}
     has_prek = any(scripts.owner(os.path.join(folder, stage)) == "prek" for stage in scripts.HOOKS)
-    has_toml = os.path.exists(os.path.join(repo.root, "prek.toml"))
-    if missing and not has_toml:
+    # Where an entry would not be read, or would run ahead of our script, the scripts stand alone.
+    alone = os.path.exists(os.path.join(repo.root, "prek.toml")) or any(registered(repo, s) for s in scripts.HOOKS)
+    if missing and not alone:
         journal.edit(path, lambda old: marked.add_to_list(old or _NEW_CONFIG, "repos", _entries(missing)))
     config = read_config(repo)
     for stage in scripts.HOOKS:
         hook = os.path.join(folder, stage)
         owner = scripts.owner(hook)
         is_broken = owner == "pre-commit" and not interpreter_exists(scripts.read(hook))
-        is_wanted = not (has_prek or has_toml) and (stage == "pre-commit" or not _would_wake_others(config, stage))
+        is_wanted = not (has_prek or alone) and (stage == "pre-commit" or not _would_wake_others(config, stage))
         if is_broken or (owner not in (*MANAGERS, "ledgergate") and is_wanted):
             if owner in ("user", "lefthook"):
                 scripts.keep(journal, hook, stage)

@@ -32,7 +32,8 @@ def in_clone(repo: Repository, checkpoints: str | None, harnesses: Sequence[str]
         lefthook.install(journal, folder, model)
     elif real == standard and "core.hookspath" not in repo.settings:
         pre_commit.install(journal, folder)
-        how = "through prek" if scripts.owner(os.path.join(folder, "pre-commit")) == "prek" else "through pre-commit"
+        owner = scripts.owner(os.path.join(folder, "pre-commit"))
+        how = f"through {owner}" if owner in pre_commit.MANAGERS else "in .git/hooks"
     elif real == standard:
         how = "in .git/hooks"
         for stage in scripts.HOOKS:

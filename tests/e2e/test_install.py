@@ -220,6 +220,14 @@ class TestDoctor:
         managed.write_all({**ledger(), "app.py": "new\n"})
         managed.refused(COMMIT)
 
+    def test_entries_under_prek_alone_do_run(self, box):
+        repo = box.published()
+        repo.run(f"ledgergate install && {COMMIT} && git push -q")
+        clone = box.clone()
+        clone.run("prek install && ledgergate doctor")
+        clone.write_all({**ledger(), "app.py": "new\n"})
+        clone.refused(COMMIT, "review-pending", "lessons-pending")
+
     def test_a_deleted_environment(self, box):
         repo = box.published()
         (box.root / "env").mkdir()

@@ -177,3 +177,10 @@ def test_the_main_branch_of_a_fork_vouches_for_nothing(feature):
     feature.run(f"{CHECKPOINT} && git clone -q --bare ../remote.git ../fork.git && git remote add fork ../fork.git")
     feature.run("git push -q --no-verify fork HEAD:main")
     feature.refused(TO_MAIN)
+
+
+def test_a_landed_ledger_with_old_faults_can_still_be_edited(repo):
+    repo.write_all(premature())
+    repo.run(f"{UNCHECKED_COMMIT} && git push --no-verify")
+    repo.append(f"{LEDGER}/plan.md", "A typo, mended.\n")
+    repo.run(f"{COMMIT} && git push")

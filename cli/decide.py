@@ -1,0 +1,83 @@
+"""`decide` and `waive`: adding to decisions.md."""
+
+import argparse
+
+from ledgergate.cli import context, editor, review
+from ledgergate.cli.arguments import Commands, text
+from ledgergate.cli.editor import Editor
+from ledgergate.gate.review import PINNED_BY_WAIVER
+from ledgergate.ledger import decisions, layout
+from ledgergate.repo import config
+from ledgergate.repo.errors import LedgergateError
+
+
+def register(commands: Commands) -> None:
+    decide = commands.add(
+        "decide",
+        run_decide,
+        "record a decision",
+        'ledgergate decide "Stream rows" --reason "Exports are large" --consequence "No total up front"',
+    )
+    decide.add_argument("title", type=text, help="the decision")
+    decide.add_argument("--reason", metavar="T", required=True, type=text, help="why")
+    decide.add_argument("--consequence", metavar="T", required=True, type=text, help="what it changes")
+    decide.add_argument(
+        "--source", metavar="S", default=decisions.SOURCES[2], help=f"{', '.join(decisions.SOURCES)} (the default)"
+    )
+    decide.add_argument("--supersedes", metavar="D-001", help="an earlier decision that this one replaces")
+    waive = commands.add(
+        "waive",
+        run_waive,
+        "make a rule a warning for this session, on the record",
+        'ledgergate waive model-separation --reason "Only one model is licensed"',
+    )
+    waive.add_argument("rule", help="a rule's name")
+    waive.add_argument("--reason", metavar="T", required=True, type=text, help="why; the warning quotes it")
+
+
+def _decide(edit: Editor, title: str, values: dict[str, str], supersedes: str | None = None) -> str:
+    def add(old: str) -> str:
+        return decisions.add(
+            decisions.supersede(old, supersedes) if supersedes else old or decisions.EMPTY, title, values
+        )
+
+    edit.edit(layout.DECISIONS, add)
+    return edit.ledger.decisions[-1].id
+
+
+def run_decide(args: argparse.Namespace) -> int:
+    source = next(
+        (known for known in decisions.SOURCES if args.source.strip() and known.startswith(args.source.strip().lower())),
+        None,
+    )
+    if not source:
+        raise LedgergateError(f"--source must be one of: {', '.join(decisions.SOURCES)}")
+    values = {"Reason": args.reason, "Consequence": args.consequence, "Source": source}
+    workspace = context.open_workspace(args)
+    with editor.editing(workspace, context.current(workspace, args)) as edit:
+        name = _decide(
+            edit,
+            args.title,
+            {**values, "Supersedes": args.supersedes.upper()} if args.supersedes else values,
+            args.supersedes,
+        )
+    context.say(f"Recorded {name}")
+    return 0
+
+
+def run_waive(args: argparse.Namespace) -> int:
+    rule, workspace = context.rule(args.rule), context.open_workspace(args)
+    if not workspace.config.waivers:
+        raise LedgergateError("waivers are turned off here", path=config.NAME)
+    if not rule.waivable:
+        raise LedgergateError(f"{rule.name} can't be waived", fix=f"ledgergate explain {rule.name}")
+    with editor.editing(workspace, context.current(workspace, args)) as edit:
+        ledger = edit.check_readable()
+        is_pinned = rule.name in PINNED_BY_WAIVER
+        if is_pinned:
+            edit.put_pins(ledger.pins._replace(waiver=review.pin_working_tree(workspace, ledger)))
+        consequence = f"{rule.name} is a warning for {'the present content' if is_pinned else 'this session'}"
+        values = {"Reason": args.reason, "Consequence": consequence, "Source": "user", "Waives": rule.name}
+        name = _decide(edit, f"Waive {rule.name}", values)
+    context.say(f"Recorded {name}: {consequence}")
+    return 0
