@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ledgergate.adapters.document import RISKS, Document, stem, task_title
 from ledgergate.adapters.model import NativePlan, Project, Task
 from ledgergate.ledger import inline, markdown
-from ledgergate.ledger.markdown import HEADING
+from ledgergate.ledger.markdown import HEADING, ROW
 
 LABEL = "GSD"
 SKILL_MODE = 3
@@ -194,7 +194,9 @@ def _read_current(project: Project, top: str, root: str) -> NativePlan:
     text = project.text(f"{root}/STATE.md")
     state, front = Document.parse(text, f"{root}/STATE.md"), markdown.front_matter(text)
     position = next(state.sections("current position"), state)
-    line = position.labelled("(?:current )?phase")
+    rows = (block.text.split("\t") for block in position.blocks if block.kind == ROW)
+    cells = (row[1].strip("*") for row in rows if row[1:] and re.fullmatch(r"(?i)\W*(?:current )?phase\W*", row[0]))
+    line = position.labelled("(?:current )?phase") or next(cells, "") or state.labelled("current phase")
     said, declared = (
         re.match(rf"(?i)(?:phase )?({_NUMBER})\b", str(v)) for v in (line, front.get("current_phase", ""))
     )

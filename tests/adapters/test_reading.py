@@ -128,6 +128,21 @@ class TestSuperpowers:
 
 
 class TestGsd:
+    @pytest.mark.parametrize(
+        ("state", "phase"),
+        [
+            ("## Current Position\n\n**Phase:** 2 - Export\n", "2"),
+            ("## Current Position\n\nPhase: 02 (export) — EXECUTING\n", "2"),
+            ("## Current Position\n\n| Field | Value |\n|---|---|\n| **Phase** | 2 of 3 |\n", "2"),
+            ("**Current Phase:** 02\n\n## Current Position\n\nStatus: Planning\n", "2"),
+            ("---\ncurrent_phase: 2\n---\n", "2"),
+            ("## Current Position\n\nPhase: Not started\n", None),
+        ],
+    )
+    def test_the_current_phase(self, state, phase):
+        plan = read(".planning", {**GSD, ".planning/STATE.md": state})
+        assert (plan.phase, plan.goal) == (phase, "Orders download as CSV." if phase else "A small shop.")
+
     def test_a_decimal_phase_is_not_its_neighbour(self):
         files = {
             ".planning/STATE.md": "Phase: 02.1 of 3\n",
