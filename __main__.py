@@ -1,20 +1,21 @@
 """The `ledgergate` program. Hooks branch off before the command line's imports are paid for."""
 
+import gc
+import os
 import sys
 
 
 def main() -> int:
     argv = sys.argv[1:]
     if argv[:1] == ["hook"]:
-        import gc
-
-        # A hook is short and makes few cycles. Collecting them, now or at exit, would be a tenth of its time.
+        # A hook is short and makes few cycles. Collecting them, and tearing down at exit, would be a sixth of its time.
         gc.disable()
         from ledgergate.hooks.main import main as run_hook
 
         status = run_hook(argv[1:])
-        gc.freeze()
-        return status
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        os._exit(status)
     from ledgergate.cli.main import main as run_command
 
     return run_command(argv)

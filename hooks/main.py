@@ -51,10 +51,14 @@ def _run(name: str, arguments: list[str], direct: bool, git_dir: str | None) -> 
     rows = [row for row in _pushed(direct) if row[1].strip("0")] if name == "push" else []
     if (name == "push" and not rows) or not probe.may_have_ledgers(git_dir, [row[1] for row in rows]):
         return 0
-    from ledgergate.hooks.facts.workspace import Workspace
     from ledgergate.repo.repository import Repository
 
-    workspace = Workspace(Repository(os.getcwd()), staged=name != "push")
+    repo = Repository(os.getcwd())
+    if name != "push":
+        repo.read_ahead()
+    from ledgergate.hooks.facts.workspace import Workspace
+
+    workspace = Workspace(repo, staged=name != "push")
     if name == "sync":
         from ledgergate.hooks import sync
 

@@ -5,10 +5,10 @@ An entry carries a checksum of its key and its value. One that is missing or dam
 
 import contextlib
 import functools
-import hashlib
 import marshal
 import os
 import sys
+from _blake2 import blake2s  # What `hashlib` offers, without the time that it takes to load OpenSSL.
 from collections.abc import Callable
 from typing import TypeVar, cast
 
@@ -28,11 +28,11 @@ def remember(key: str, compute: Callable[[], _T]) -> _T:
     """`key` must determine the result, which must be made of built-in types."""
     if _folder is None:
         return compute()
-    name = hashlib.sha256(f"{_stamp()}\0{key}".encode("utf-8", "surrogatepass")).hexdigest()
+    name = blake2s(f"{_stamp()}\0{key}".encode("utf-8", "surrogatepass")).hexdigest()
     path = os.path.join(_folder, name)
     with contextlib.suppress(OSError), open(path, "rb") as file:
         checksum, payload = file.read(32), file.read()
-        if checksum == hashlib.sha256(name.encode() + payload).digest():
+        if checksum == blake2s(name.encode() + payload).digest():
             return cast(_T, marshal.loads(payload))
     value = compute()
     payload = marshal.dumps(value)  # type: ignore[arg-type]
@@ -42,7 +42,7 @@ def remember(key: str, compute: Callable[[], _T]) -> _T:
         if name.startswith("00"):
             _prune(_folder)
         with open(path, "wb") as out:
-            out.write(hashlib.sha256(name.encode() + payload).digest() + payload)
+            out.write(blake2s(name.encode() + payload).digest() + payload)
     return value
 
 

@@ -1,7 +1,6 @@
 """The working tree as git would store it, and digests of what a change does to a file."""
 
 import contextlib
-import hashlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -66,6 +65,8 @@ def digests(repo: Repository, pairs: Sequence[tuple[Entry | None, Entry | None]]
 
     None where there are no two texts to compare: a new, deleted or binary file, or a submodule.
     """
+    import hashlib
+
     usable = {n: (old, new) for n, (old, new) in enumerate(pairs) if old and new and SUBMODULE not in (old[0], new[0])}
     if not usable:
         return [None] * len(pairs)

@@ -37,15 +37,30 @@ class Git:
         inherited = os.environ if env is None else env
         self.env = {name: value for name, value in inherited.items() if not name.endswith("_PATHSPECS")}
         self.env.update(GIT_OPTIONAL_LOCKS="0", LC_ALL="C")
+        self._started: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
 
     def on_index(self, index: str) -> "Git":
         return Git(self.cwd, {**self.env, "GIT_INDEX_FILE": index})
 
-    def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    def spawn(self, *args: str, stderr: int = subprocess.PIPE) -> subprocess.Popen[bytes]:
+        pipe = subprocess.PIPE
         try:
-            return subprocess.run(("git", *args), cwd=self.cwd, env=self.env, input=stdin, capture_output=True)
+            return subprocess.Popen(("git", *args), cwd=self.cwd, env=self.env, stdin=pipe, stdout=pipe, stderr=stderr)
         except FileNotFoundError:
             raise LedgergateError("git was not found", fix="install git and put it on PATH") from None
+
+    def start(self, *args: str) -> None:
+        """Begin a command that only reads. The next call with the same arguments takes its result."""
+        self._started[args] = self.spawn(*args)
+
+    def forget_started(self) -> None:
+        for args in list(self._started):
+            self.attempt(*args)
+
+    def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        with self._started.pop(args, None) or self.spawn(*args) as process:
+            out, said = process.communicate(stdin)
+        return subprocess.CompletedProcess(args, process.returncode, out, said)
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
         deadline = time.monotonic() + _LOCK_WAIT
@@ -76,19 +91,15 @@ class Objects:
         self._git = git
         self._process: subprocess.Popen[bytes] | None = None
 
+    def open(self) -> subprocess.Popen[bytes]:
+        self._process = self._process or self._git.spawn("cat-file", "--batch", stderr=subprocess.DEVNULL)
+        return self._process
+
     def get(self, name: str, limit: int = limits.FILE_BYTES) -> tuple[str, bytes | None] | None:
         """The object's id and content. The content is None past `limit`; the whole is None if there is no object."""
         if "\n" in name:
             return None
-        if self._process is None:
-            self._process = subprocess.Popen(
-                ("git", "cat-file", "--batch"),
-                cwd=self._git.cwd,
-                env=self._git.env,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-            )
+        self._process = self.open()
         assert self._process.stdin and self._process.stdout
         self._process.stdin.write(os.fsencode(name) + b"\n")
         self._process.stdin.flush()

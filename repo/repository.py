@@ -14,6 +14,8 @@ _EMPTY_TREES = {
     "sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
 }
 RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
+_SETTINGS = ("config", "-z", "--list")
+_INDEX_CHANGES = ("diff-index", "--cached", "--ita-invisible-in-index", *RAW)
 
 
 class NotARepository(LedgergateError):
@@ -59,6 +61,12 @@ class Repository:
         self._trees: dict[str | None, Tree] = {}
         cache.use_folder(os.path.join(self.common_dir, "ledgergate", "cache"))
 
+    def read_ahead(self) -> None:
+        """Start what every commit needs, so that git works while Python imports."""
+        self.git.start(*_INDEX_CHANGES, "HEAD", "--")
+        self.git.start(*_SETTINGS)
+        self.objects.open()
+
     def commit(self, revision: str) -> str | None:
         found = self.objects.get(f"{revision}^{{commit}}")
         return found[0] if found else None
@@ -90,7 +98,7 @@ class Repository:
 
     @cached_property
     def settings(self) -> dict[str, str]:
-        rows = os.fsdecode(self.git.run("config", "-z", "--list")).split("\0")
+        rows = os.fsdecode(self.git.run(*_SETTINGS)).split("\0")
         return {key: value for key, _, value in (row.partition("\n") for row in rows)}
 
     @cached_property
@@ -117,18 +125,18 @@ class Repository:
         return self._trees[commit]
 
     def index_changes(self, against: str | None, git: Git | None = None) -> list[Change]:
-        command = ("diff-index", "--cached", "--ita-invisible-in-index", *RAW, against or self.empty_tree, "--")
-        return parse_changes((git or self.git).run(*command))
+        return parse_changes((git or self.git).run(*_INDEX_CHANGES, against or self.empty_tree, "--"))
 
     @cached_property
     def staged(self) -> list[Change]:
-        return [] if self.bare else self.index_changes(self.head)
+        return [] if self.bare else self.index_changes(self.head and "HEAD")
 
     @cached_property
     def index(self) -> Patched:
         return Patched(self.tree(self.head), self.staged)
 
     def forget_index(self) -> None:
+        self.git.forget_started()
         for name in ("staged", "index"):
             self.__dict__.pop(name, None)
 
