@@ -26,31 +26,27 @@ _BRAINSTORM_GOAL = ("problem frame", "what we(?:'re| are) building", *_PLAN_GOAL
 
 
 def docs_root(project: Project) -> str:
+    text = project.peek(".compound-engineering/config.yaml")
     try:
-        settings = (
-            yaml.load(project.text(".compound-engineering/config.yaml") or "{}")[0] if _configured(project) else {}
-        )
+        settings = yaml.load(text)[0] if "docs_root" in text else {}
     except LedgergateError:
         return "docs"
     root = settings.get("docs_root") if isinstance(settings, dict) else None
     return posixpath.normpath(root) if isinstance(root, str) and root.strip() else "docs"
 
 
-def _configured(project: Project) -> bool:
-    return "docs_root" in project.peek(".compound-engineering/config.yaml")
-
-
-def folder(project: Project, name: str) -> str:
-    return posixpath.normpath(f"{docs_root(project)}/{name}")
+def folders(project: Project, *names: str) -> list[str]:
+    root = docs_root(project)
+    return [posixpath.normpath(f"{root}/{name}") for name in names]
 
 
 def is_planning(project: Project, path: str) -> bool:
-    return path.startswith(tuple(f"{folder(project, name)}/" for name in ("plans", "brainstorms", "solutions")))
+    return any(path.startswith(f"{folder}/") for folder in folders(project, "plans", "brainstorms", "solutions"))
 
 
 def find(project: Project) -> list[str]:
-    folders = (folder(project, "plans"), folder(project, "brainstorms"), *project.plan_dirs)
-    return [path for where in folders for path in project.walk(where) if path.endswith((".md", ".html"))]
+    places = (*folders(project, "plans", "brainstorms"), *project.plan_dirs)
+    return [path for folder in places for path in project.walk(folder) if path.endswith((".md", ".html"))]
 
 
 def claims(project: Project, path: str) -> bool:

@@ -20,7 +20,6 @@ class Job(NamedTuple):
     command: Sequence[str]
     stdin: str = ""
     prepare: Callable[[], object] = lambda: None  # before each run, and not timed
-    status: int = 0
 
 
 def _run(job: Job, command: Sequence[str]) -> tuple[float, bytes]:
@@ -28,7 +27,7 @@ def _run(job: Job, command: Sequence[str]) -> tuple[float, bytes]:
     started = time.perf_counter()
     done = subprocess.run(command, cwd=job.folder, input=job.stdin.encode(), capture_output=True)
     seconds = time.perf_counter() - started
-    if command == job.command and done.returncode != job.status:
+    if command == job.command and done.returncode:
         raise SystemExit(f"{command} exited {done.returncode} in {job.folder}:\n{(done.stdout + done.stderr).decode()}")
     return seconds, done.stdout
 

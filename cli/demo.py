@@ -56,7 +56,7 @@ class _Stage:
 
     def run(self, line: str, refused: bool = False, shown: bool = True) -> None:
         name, *arguments = shlex.split(line)
-        command = {"ledgergate": program.command(), "python": [sys.executable]}.get(name, [name])
+        command = program.command() if name == "ledgergate" else [name]
         arguments = [sys.executable if word == "python" else word for word in arguments]
         done = subprocess.run(
             [*command, *arguments],

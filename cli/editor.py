@@ -5,10 +5,9 @@ import os
 import time
 from collections.abc import Callable, Iterator
 
-from ledgergate.gate import catalog, planning
+from ledgergate.gate import planning
 from ledgergate.gate.rule import Finding
 from ledgergate.hooks import refresh
-from ledgergate.hooks.facts import gather
 from ledgergate.hooks.facts.workspace import Workspace, disk_path
 from ledgergate.ledger import layout, pins, reader
 from ledgergate.ledger.reader import Home, Ledger
@@ -80,19 +79,12 @@ class Editor:
         if refresh.is_frozen(workspace, ledger):
             return False, []
         prepared = refresh.prepare(workspace, ledger)
-        findings = list(planning.trouble(ledger, prepared.plan))
-        try:
-            changed = refresh.apply(workspace, self.home, prepared.edits, direct=True)[0]
-        except LedgergateError as error:
-            if not error.path:
-                raise
-            changed, findings = False, [*findings, refresh.failure(error)]
+        changed, obstacles = refresh.apply(workspace, self.home, prepared.edits, direct=True)
         if changed and not self.home.tracked:
             self.include(*prepared.edits)
-        findings += planning.inconsistencies(ledger, prepared.plan)
-        return changed, catalog.settle(
-            findings, workspace.config, gather.without_work(workspace.repo, workspace.config, ledger, workspace.files)
-        )
+        plan = prepared.plan
+        findings = [*planning.trouble(ledger, plan), *obstacles, *planning.inconsistencies(ledger, plan)]
+        return changed, refresh.settle(workspace, ledger, findings)
 
 
 def _own_files(folder: str) -> list[str]:

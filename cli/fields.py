@@ -56,7 +56,7 @@ def _value(workspace: Workspace, label: str, typed: str) -> str:
     if label == session.WORK_TYPE:
         if not (number := session.work_type(typed)):
             raise LedgergateError(f"{label} must be 1 to 7, or one of: {', '.join(session.WORK_TYPES)}")
-        return f"{number} — {session.WORK_TYPES[number - 1]}"
+        return session.work_type_value(number)
     if label == session.SPINE:
         return registry.get(typed.strip().lower()).name
     if label == session.PLAN and typed != "none":

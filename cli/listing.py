@@ -21,9 +21,7 @@ def run(args: argparse.Namespace) -> int:
     rows, bars = [], []
     for home in workspace.homes():
         read = reader.read_session(home)
-        live = read.status in (None, *session.OPEN) or (
-            read.status == "completed" and liveness.is_live(workspace, home)
-        )
+        live = liveness.is_live(workspace, home)
         plan = plans.in_workspace(workspace, reader.read(home)).plan if live else None
         bars.append(symbols.bar(plan, 10))
         rows.append(

@@ -13,7 +13,7 @@ from ledgergate.gate import catalog, planning
 from ledgergate.gate.rule import ERROR, has_errors
 from ledgergate.hooks import report, standing
 from ledgergate.hooks.facts import plans, resolution
-from ledgergate.ledger import layout, plan_file, reader
+from ledgergate.ledger import layout, plan_file
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import NotARepository
 from ledgergate.repo.snapshot import Folder
@@ -71,8 +71,7 @@ def run_sync(args: argparse.Namespace) -> int:
         return 0
     home = context.current(workspace, args)
     if args.check:
-        editor.Editor(workspace, home).check_readable()
-        found = standing.plan_findings(workspace, reader.read(home))
+        found = standing.plan_findings(workspace, editor.Editor(workspace, home).check_readable())
         findings = catalog.settle(found, workspace.config)
         findings = [f._replace(severity=ERROR) if f.rule == planning.INDEX_STALE.name else f for f in findings]
         report.show(workspace, None, findings)

@@ -11,7 +11,7 @@ from ledgergate.gate.rule import WARNING, count
 from ledgergate.hooks import report
 from ledgergate.hooks.facts import coverage, gather
 from ledgergate.hooks.facts.workspace import Workspace
-from ledgergate.ledger import inline, layout, reader, session, session_edit
+from ledgergate.ledger import inline, layout, session, session_edit
 from ledgergate.ledger.pins import PinSet
 from ledgergate.ledger.reader import Ledger
 from ledgergate.repo import content, staging
@@ -50,7 +50,7 @@ def record(edit: Editor, verdict: str, model: str | None, note: str | None) -> i
         edit.put_pins(ledger.pins._replace(review=pinned))
         entry += f", {count(len(pinned), 'file')} pinned"
     types = ledger.session.work_types
-    has_builder = reader.read_session(edit.home).value("Stage B model").strip("`").lower() not in ("", "n/a")
+    has_builder = ledger.session.value("Stage B model").strip("`").lower() not in ("", "n/a")
     stage = "Stage C model" if types and not types & {2, 3, 4} and not has_builder else "Stage D model"
     said = entry + (f", by {inline.as_code(model)}" if model else "") + (f": {inline.as_text(note)}" if note else "")
 
@@ -74,7 +74,7 @@ def _show_difference(workspace: Workspace, ledger: Ledger) -> int:
     repo, pins = workspace.repo, ledger.pins.review or {}
     work = coverage.in_working_tree(workspace, ledger)
     base = work.base()
-    everything = coverage.working_changes(workspace, coverage.base_commit(workspace, ledger))[0]
+    everything = coverage.working_changes(workspace, base.commit)[0]
     now = {
         **{path: base.entry(path) for path in pins},
         **work.files,

@@ -83,7 +83,7 @@ def _new_home(workspace: Workspace, title: str) -> Home:
 
 def _fields(args: argparse.Namespace, adapter: registry.Adapter, plan: str | None) -> dict[str, str]:
     values = {
-        session.WORK_TYPE: f"{args.type} — {session.WORK_TYPES[args.type - 1]}",
+        session.WORK_TYPE: session.work_type_value(args.type),
         "Skill mode": str(adapter.skill_mode),
         session.SPINE: adapter.name,
         session.PLAN: refresh.plan_field(plan) if plan else "none",

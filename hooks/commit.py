@@ -25,8 +25,8 @@ class Judgement(NamedTuple):
 
 def _rewritten_lessons(workspace: Workspace, change: Change) -> Iterator[Finding]:
     repo = workspace.repo
-    folder, _, name = change.path.rpartition("/")
-    if name != layout.LESSONS or not change.old or not reader.has_session(repo.index, folder) or not repo.head:
+    folder = change.path.rpartition("/")[0]
+    if not change.old or not reader.has_session(repo.index, folder) or not repo.head:
         return
     line = edits.rewritten_line(edits.blob_text(repo, change.old), edits.blob_text(repo, change.new))
     if line is None:
@@ -130,7 +130,7 @@ def _remember(workspace: Workspace, home: Home | None, touched: list[str]) -> No
         and repo.head
     ):
         # It landed on the local branch. A remote that is added later can't tell which commits came after that.
-        moment = int(repo.git.text("rev-list", "-1", "--timestamp", repo.head, "--").split()[0])
+        moment = repo.last_time([repo.head])
         state = (
             state._replace(aside={**state.aside, state.selected: moment}) if workspace.home(state.selected) else state
         )

@@ -16,7 +16,7 @@ def _patch_folders() -> list[str]:
 
 
 def stashed_patches(repo: Repository) -> list[str]:
-    """pre-commit and prek name theirs after their process. Neither promises to, so a test holds them to it."""
+    """pre-commit and prek name theirs after their process. Neither promises to; a test holds pre-commit to it."""
     above = {str(pid) for pid in ancestors()}
     patches = []
     for folder in filter(os.path.isdir, _patch_folders()):
@@ -31,14 +31,10 @@ def _apply(patch: str, path: str, *options: str) -> tuple[str, ...]:
     return ("apply", "--whitespace=nowarn", *options, f"--include={pattern}", patch)
 
 
-def touches(repo: Repository, patches: list[str], path: str) -> bool:
-    return any(repo.git.attempt(*_apply(patch, path, "--numstat")).stdout for patch in patches)
-
-
 def would_be_lost(repo: Repository, patches: list[str], change: Change) -> bool:
     """Whether an unstaged edit could not be put back once `change` is made."""
     for patch in patches:
-        if not touches(repo, [patch], change.path):
+        if not repo.git.attempt(*_apply(patch, change.path, "--numstat")).stdout:
             continue
         if "lefthook" in os.path.basename(patch):  # Its patch has no context, so it would apply at the wrong line.
             return True

@@ -6,6 +6,7 @@ from ledgergate.gate import catalog, review
 from ledgergate.gate.rule import ERROR, Finding, has_errors
 from ledgergate.hooks import ranges, report
 from ledgergate.hooks.facts.workspace import Workspace
+from ledgergate.ledger import layout
 from ledgergate.repo import config as configs
 from ledgergate.repo import upstream
 from ledgergate.repo.config import Config
@@ -27,7 +28,7 @@ def base_config(repo: Repository, base: str | None, tip: str) -> Config:
     pushed = configs.load(repo.tree(tip), catalog.RULES)
     if (
         not repo.tree(base).entry(configs.NAME)
-        and not repo.tree(tip).names(".agent-work/sessions")
+        and not repo.tree(tip).names(layout.DEFAULT_FOLDER)
         and pushed.sessions_dir
     ):
         return config._replace(sessions_dir=pushed.sessions_dir)
@@ -89,10 +90,12 @@ def from_clone(here: Workspace, rows: list[list[str]]) -> int:
 
 
 def on_server(repo: Repository, rows: list[list[str]]) -> int:
+    from ledgergate.hooks.install import journal
+
     refused = False
     default = upstream.server_default(repo)
     base = repo.commit(default) if default else None
-    record = os.path.join(repo.common_dir, "ledgergate", "install.json")
+    record = journal.record_path(repo)
     # A first push brings a whole past. After it, a push can't date the installation by adding a hook config.
     installed = int(os.stat(record).st_mtime) if base and os.path.exists(record) else float("inf")
     for old, new, ref in rows:

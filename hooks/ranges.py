@@ -36,10 +36,11 @@ def judge(repo: Repository, config: Config, update: Update, here: Workspace | No
     # At the edge of a shallow clone, a commit seems to add every file.
     edges = set(repo.shallow_commits)
     exempt = attribution.before_install(repo, commits, trusted, update.installed) | edges
-    commits = [commit for commit in commits if commit.oid not in exempt]
-    if not commits:
+    judged = [commit for commit in commits if commit.oid not in exempt]
+    if not judged:
         return []
-    return catalog.in_order(_Range(repo, config, update, commits, trusted, here).findings())
+    exempt_paths = {change.path for commit in commits if commit.oid in exempt for change in commit.changes}
+    return catalog.in_order(_Range(repo, config, update, judged, exempt_paths, trusted, here).findings())
 
 
 class _Range:
@@ -49,11 +50,13 @@ class _Range:
         config: Config,
         update: Update,
         commits: list[Commit],
+        exempt_paths: set[str],
         trusted: list[str],
         here: Workspace | None,
     ):
         self.repo, self.config, self.update = repo, config, update
         self.commits, self.trusted, self.here = commits, trusted, here
+        self.exempt_paths = exempt_paths  # changed by history that is not judged
         tip = repo.tree(update.tip)
         folder = sessions_folder(config, tip, self._possible_ledgers)
         if here and not tip.names(folder) and not self._changes_below(folder):
@@ -168,21 +171,12 @@ class _Range:
             paths.update(
                 c.path
                 for c in self.paths.work(repo.diff(base().commit, last.commit))
-                if c.path not in self.changed_by and base().commit and not self._is_exempt(c.path)
+                if c.path not in self.changed_by and base().commit and c.path not in self.exempt_paths
             )
         shared = {
             path: pair for path, pair in own.items() if pair[1] == last.entry(path) or self.changed_by[path] - {name}
         }
         return Work({path: last.entry(path) for path in paths}, base, shared)
-
-    def _is_exempt(self, path: str) -> bool:
-        """Whether history that is not judged changed it."""
-        return path in self._unjudged_paths
-
-    @functools.cached_property
-    def _unjudged_paths(self) -> set[str]:
-        skipped = [c for c in history.commits(self.repo, self.update.tip, self.trusted) if c.oid not in self.position]
-        return {change.path for commit in skipped for change in commit.changes}
 
     def _facts(self, ledger: Ledger, owned: list[Commit], last: Tree) -> Facts:
         repo = self.repo
@@ -205,8 +199,7 @@ class _Range:
                 for path, pin in pins.items()
                 if path not in work.files and pin.base == last.entry(path) != pin.entry
             )
-            left_out = tuple(path for path in left if pins[path].base or pins[path].entry)
-            facts = facts._replace(review=facts.review._replace(left_out=left_out))
+            facts = facts._replace(review=facts.review._replace(left_out=tuple(left)))
         return facts
 
     def _session(self, ledger: Ledger, involved: list[Commit], owned: list[Commit]) -> list[Finding]:

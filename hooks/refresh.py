@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ledgergate.gate import planning
+from ledgergate.gate import catalog, planning
 from ledgergate.gate.facts import PlanFacts
 from ledgergate.gate.rule import Finding
-from ledgergate.hooks.facts import liveness, plans
+from ledgergate.hooks.facts import gather, liveness, plans
 from ledgergate.hooks.facts.workspace import Workspace, disk_path
 from ledgergate.ledger import inline, layout, plan_file, reader, session, session_edit
 from ledgergate.ledger.reader import Home, Ledger
@@ -39,8 +39,9 @@ def plan_field(path: str) -> str:
     return path if is_plain else f"`{inline.one_line(path)}`"
 
 
-def prepare(workspace: Workspace, ledger: Ledger) -> Refresh:
-    facts = plans.in_workspace(workspace, ledger)
+def prepare(workspace: Workspace, ledger: Ledger, known: PlanFacts | None = None) -> Refresh:
+    """`known` is the plan, where the caller has read it already."""
+    facts = known or plans.in_workspace(workspace, ledger)
     plan = facts.plan
     if not (plan and facts.expected):
         return Refresh(facts, {})
@@ -79,6 +80,15 @@ def write(home: Home, name: str, edit: Edit) -> bool:
 
 def apply(workspace: Workspace, home: Home, edits: dict[str, Edit], direct: bool) -> tuple[bool, list[Finding]]:
     """Whether anything changed, and why not if it could not. `direct`: no manager has hidden unstaged edits."""
+    try:
+        return _apply(workspace, home, edits, direct)
+    except LedgergateError as error:
+        if not error.path:
+            raise
+        return False, [_failure(error)]
+
+
+def _apply(workspace: Workspace, home: Home, edits: dict[str, Edit], direct: bool) -> tuple[bool, list[Finding]]:
     repo = workspace.repo
     if not home.tracked:
         return any([write(home, name, edit) for name, edit in edits.items()]), []  # noqa: C419
@@ -117,7 +127,15 @@ def apply(workspace: Workspace, home: Home, edits: dict[str, Edit], direct: bool
     return bool(changes or on_disk), []
 
 
-def failure(error: LedgergateError) -> Finding:
+def settle(workspace: Workspace, ledger: Ledger, findings: list[Finding]) -> list[Finding]:
+    """Apply the config and the session's waivers to what a refresh found."""
+    if not findings:
+        return []
+    facts = gather.without_work(workspace.repo, workspace.config, ledger, workspace.files)
+    return catalog.settle(findings, workspace.config, facts)
+
+
+def _failure(error: LedgergateError) -> Finding:
     return planning.INDEX_STALE.at(error.path, error.line or 1, error.message, error.fix or "correct it")
 
 
@@ -125,5 +143,5 @@ def staleness(ledger: Ledger, refresh: Refresh) -> list[Finding]:
     try:
         changed = [name for name, edit in refresh.edits.items() if edited(ledger.home, name, edit) is not None]
     except LedgergateError as error:
-        return [failure(error)]
+        return [_failure(error)]
     return [planning.stale_index(ledger.shown(changed[0]))] if changed else []

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ledgergate.gate import catalog, planning, records, verdicts
-from ledgergate.gate.facts import Facts
+from ledgergate.gate.facts import Facts, PlanFacts
 from ledgergate.gate.rule import ERROR, WARNING, Finding, has_errors
 from ledgergate.hooks import refresh, report
-from ledgergate.hooks.facts import edits, gather, liveness, resolution
+from ledgergate.hooks.facts import edits, gather, liveness, plans, resolution
 from ledgergate.hooks.facts.workspace import Workspace
 from ledgergate.ledger import layout, reader
 from ledgergate.ledger.reader import Home, Ledger
@@ -45,10 +45,10 @@ def file_findings(workspace: Workspace, ledger: Ledger) -> Iterator[Finding]:
                 yield records.lessons_rewritten(path, changed, f"git stash push -- {quoting.pathspecs(path)}")
 
 
-def plan_findings(workspace: Workspace, ledger: Ledger) -> list[Finding]:
+def plan_findings(workspace: Workspace, ledger: Ledger, known: PlanFacts | None = None) -> list[Finding]:
     if refresh.is_frozen(workspace, ledger):
         return []
-    prepared = refresh.prepare(workspace, ledger)
+    prepared = refresh.prepare(workspace, ledger, known)
     plan = prepared.plan
     return [
         *planning.trouble(ledger, plan),
@@ -61,7 +61,7 @@ def assess(workspace: Workspace, home: Home) -> Standing:
     repo, config, ledger = workspace.repo, workspace.config, reader.read(home)
     has_landed = ledger.session.status == "completed" and liveness.has_landed(workspace, home)
     if has_landed:
-        facts = gather.without_work(repo, config, ledger, workspace.files, refresh.prepare(workspace, ledger).plan)
+        facts = gather.without_work(repo, config, ledger, workspace.files, plans.in_workspace(workspace, ledger))
     else:
         facts = gather.for_working_tree(workspace, ledger)
     always = [*catalog.settle(file_findings(workspace, ledger), config, facts), *verdicts.of_upkeep(facts)]
@@ -70,7 +70,7 @@ def assess(workspace: Workspace, home: Home) -> Standing:
     is_protected = upstream.is_protected(repo.branch or "", config.protected, workspace.upstream.defaults)
     about_plan = [
         f
-        for f in plan_findings(workspace, ledger)
+        for f in plan_findings(workspace, ledger, facts.plan)
         if f.rule != planning.INDEX_STALE.name or f.fix != ("ledgergate sync",)
     ]
     about_plan = (

@@ -1,14 +1,13 @@
 """The pre-commit hook: a fresh index in the commit being made, and no unstaged text staged or lost."""
 
-from ledgergate.gate import catalog, planning
+from ledgergate.gate import planning
 from ledgergate.gate.rule import WARNING, Finding, has_errors
 from ledgergate.hooks import refresh, report
-from ledgergate.hooks.facts import gather, resolution
+from ledgergate.hooks.facts import resolution
 from ledgergate.hooks.facts.workspace import Workspace
 from ledgergate.ledger import reader
 from ledgergate.ledger.reader import Home
 from ledgergate.repo import staging
-from ledgergate.repo.errors import LedgergateError
 
 
 def _carry_staged_ledger(workspace: Workspace, direct: bool) -> None:
@@ -43,20 +42,9 @@ def _sync(workspace: Workspace, home: Home, direct: bool, is_touched: bool) -> l
     # For a completion, the commit gate reports trouble with the plan.
     trouble = [] if ledger.session.claims_completion else planning.trouble(ledger, prepared.plan)
     findings = [finding._replace(severity=WARNING) for finding in trouble]
-    try:
-        changed, obstacles = refresh.apply(workspace, home, prepared.edits, direct)
-    except LedgergateError as error:
-        if not error.path:
-            raise
-        changed, obstacles = False, [refresh.failure(error)]
+    changed, obstacles = refresh.apply(workspace, home, prepared.edits, direct)
     findings += [*obstacles, *(planning.inconsistencies(ledger, prepared.plan) if changed else ())]
-    return (
-        catalog.settle(
-            findings, workspace.config, gather.without_work(workspace.repo, workspace.config, ledger, workspace.files)
-        )
-        if findings
-        else []
-    )
+    return refresh.settle(workspace, ledger, findings)
 
 
 def run(workspace: Workspace, direct: bool) -> int:

@@ -12,7 +12,6 @@ _FRONT_MATTER = "---\nrun_count: 1\nsession_status: completed\n---\n"
 
 class Lessons(NamedTuple):
     run_count: str | None
-    session_status: str | None
     sections: dict[str, str]  # lower-case heading to its text
 
     @property
@@ -37,8 +36,8 @@ def parse(text: str) -> Lessons:
             title = block.text.lower()
         elif not re.fullmatch(r"(?i)<[^>]*>|(?:tbd|todo)\W*|", fields.bare(block.text)):
             sections.setdefault(title, []).append(block.text)
-    count, status = (str(front[key]).strip() if key in front else None for key in ("run_count", "session_status"))
-    return Lessons(count, status, {title: " ".join(parts) for title, parts in sections.items()})
+    count = str(front["run_count"]).strip() if "run_count" in front else None
+    return Lessons(count, {title: " ".join(parts) for title, parts in sections.items()})
 
 
 def new(parts: list[str | None]) -> str:

@@ -109,6 +109,10 @@ def work_type(value: str) -> int | None:
     return next((n for n, label in enumerate(WORK_TYPES, 1) if re.match(rf"(?:new )?{label.split()[-1]}", words)), None)
 
 
+def work_type_value(number: int) -> str:
+    return f"{number} — {WORK_TYPES[number - 1]}"
+
+
 def is_evidence_heading(block: Block) -> bool:
     title = fields.bare(block.text).lower()
     if block.kind == HEADING and block.level > 1:

@@ -140,11 +140,11 @@ class Repository:
         for name in ("staged", "index"):
             self.__dict__.pop(name, None)
 
-    def diff(self, old: str | None, new: str | None, *paths: str) -> list[Change]:
+    def diff(self, old: str | None, new: str | None) -> list[Change]:
         if old == new:
             return []
         trees = (old or self.empty_tree, new or self.empty_tree)
-        return parse_changes(self.git.run("--literal-pathspecs", "diff-tree", "-r", *RAW, *trees, "--", *paths))
+        return parse_changes(self.git.run("diff-tree", "-r", *RAW, *trees, "--"))
 
     def merge_base(self, heads: Iterable[str], tips: Iterable[str]) -> str | None:
         """The newest commit that the tips share with a merge of the heads."""
@@ -160,6 +160,10 @@ class Repository:
 
     def contains(self, tip: str, commit: str) -> bool:
         return tip == commit or self.git.maybe("merge-base", "--is-ancestor", commit, tip) is not None
+
+    def last_time(self, tips: Iterable[str]) -> int:
+        """When the newest of these commits was made."""
+        return int(self.git.text("rev-list", "-1", "--timestamp", *tips, "--").split()[0])
 
     def written_before(self, commit: str, time: int, moment: float) -> bool:
         """Git keeps whole seconds. Within one second, the time that the object was written decides."""

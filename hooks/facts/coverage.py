@@ -11,7 +11,7 @@ from ledgergate.ledger.reader import Ledger
 from ledgergate.repo import content
 from ledgergate.repo.git import split_z
 from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Change, Entry, Stored
+from ledgergate.repo.snapshot import Change, Entry, Tree
 
 Pair = tuple[Entry | None, Entry | None]
 
@@ -20,7 +20,7 @@ class Work(NamedTuple):
     """The work files in question."""
 
     files: Mapping[str, Entry | None]
-    base: Callable[[], Stored]  # what they started from; asked for only when a blob differs from its pin
+    base: Callable[[], Tree]  # what they started from; asked for only when a blob differs from its pin
     own: Mapping[str, Pair] = {}  # a file before and after the session's own commits, where others changed it too
     untracked: frozenset[str] = frozenset()  # these count only for the pins that have them
 

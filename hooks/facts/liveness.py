@@ -122,7 +122,7 @@ def _untracked_candidates(workspace: Workspace) -> list[str]:
     if not names:
         return []
     # A closed ledger that nothing here has used since the last landing is history.
-    last = int(repo.git.text("rev-list", "-1", "--timestamp", *landing, "--").split()[0]) if landing else 0
+    last = repo.last_time(landing) if landing else 0
     roots = [*filter(None, [workspace.outside]), os.path.join(repo.root, workspace.paths.folder)]
     return [
         name

@@ -30,7 +30,7 @@ def _candidates(workspace: Workspace, leave_out: str | None) -> Iterator[_Candid
         if home.id != leave_out and (content := Project(home.files).peek(home.path(layout.LESSONS))):
             yield _Candidate(f"{home.shown}/{layout.LESSONS}", home.id, content, False)
     project = Project(workspace.files)
-    for path in project.walk(compound_engineering.folder(project, "solutions")):
+    for path in project.walk(compound_engineering.folders(project, "solutions")[0]):
         if path.endswith(".md") and (content := project.peek(path)):
             yield _Candidate(path, stem(path), content, True)
 

@@ -48,8 +48,7 @@ def install_inside(journal: Journal, folder: str) -> None:
         if os.path.lexists(path) and (os.path.islink(path) or not (is_shell and runs_now)):
             scripts.keep(journal, path, stage)
             call = f'"$(dirname "$0")/../{scripts.KEPT}/{stage}"'
-            body = f'#!/bin/sh\n{scripts.SIGNATURE}\n[ ! -x {call} ] || exec {call} "$@"\n'
-            journal.write(path, os.fsencode(body), executable=True)
+            journal.write(path, scripts.forwarder(call), executable=True)
         needs_bit = not (is_husky(folder) and os.path.exists(path))
         journal.edit(path, functools.partial(_with_our_lines, stage=stage), needs_bit)
 
@@ -68,8 +67,7 @@ def install_over(journal: Journal, shared: str) -> None:
     for name in {*_GIT_HOOKS.split(), *(name for name in present if re.fullmatch(r"[a-z0-9-]+", name))} - {
         *scripts.HOOKS
     }:
-        target = shlex.quote(os.path.join(shared, name))
-        script = os.fsencode(f'#!/bin/sh\n{scripts.SIGNATURE}\n[ ! -x {target} ] || exec {target} "$@"\n')
+        script = scripts.forwarder(shlex.quote(os.path.join(shared, name)))
         journal.write(os.path.join(folder, name), script, executable=True)
     journal.write(os.path.join(folder, ".forwards-to"), os.fsencode(shared))
     journal.configure("core.hooksPath", folder)

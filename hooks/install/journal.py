@@ -19,11 +19,15 @@ def _digest(data: bytes | None) -> str | None:
     return None if data is None else hashlib.sha256(data).hexdigest()
 
 
+def record_path(repo: Repository) -> str:
+    return os.path.join(repo.common_dir, "ledgergate", "install.json")
+
+
 class Journal:
     def __init__(self, repo: Repository):
         self.repo = repo
         self.changed: list[str] = []
-        self._path = os.path.join(repo.common_dir, "ledgergate", "install.json")
+        self._path = record_path(repo)
         try:
             kept = json.loads(files.read_bytes(self._path) or b"{}")
             self._entries: dict[str, dict[str, Any]] = {

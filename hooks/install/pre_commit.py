@@ -118,8 +118,12 @@ def install(journal: Journal, folder: str) -> None:
             journal.write(hook, _manager_scripts(os.path.basename(path))[stage], executable=True)
         elif owner in MANAGERS and not os.access(hook, os.X_OK):
             journal.write(hook, os.fsencode(scripts.read(hook)), executable=True)
-        # Both managers run `.legacy` before they hide unstaged changes, and give it all of git's input.
-        scripts.place_shim(journal, f"{hook}.legacy" if scripts.owner(hook) in MANAGERS else hook, stage)
+        place_ahead(journal, hook, stage)
+
+
+def place_ahead(journal: Journal, hook: str, stage: str) -> None:
+    """Both managers run `.legacy` before they hide unstaged changes, and give it all of git's input."""
+    scripts.place_shim(journal, f"{hook}.legacy" if scripts.owner(hook) in MANAGERS else hook, stage)
 
 
 def interpreter_exists(script: str) -> bool:

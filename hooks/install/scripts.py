@@ -55,6 +55,11 @@ def shim(hook: str, first: str | None) -> bytes:
     return os.fsencode("\n".join(lines) + "\n")
 
 
+def forwarder(target: str) -> bytes:
+    """A script that only runs another, if that is there. `target` is shell."""
+    return os.fsencode(f'#!/bin/sh\n{SIGNATURE}\n[ ! -x {target} ] || exec {target} "$@"\n')
+
+
 def program_in(script: str) -> list[str]:
     found = re.search(r"(?s)\] && exec (.*?) hook \w+", script)
     return shlex.split(found[1]) if found else []

@@ -37,8 +37,7 @@ def in_clone(repo: Repository, checkpoints: str | None, harnesses: Sequence[str]
     elif real == standard:
         how = "in .git/hooks"
         for stage in scripts.HOOKS:
-            hook = os.path.join(folder, stage)
-            scripts.place_shim(journal, f"{hook}.legacy" if scripts.owner(hook) in pre_commit.MANAGERS else hook, stage)
+            pre_commit.place_ahead(journal, os.path.join(folder, stage), stage)
     elif repo.relative(real) is not None and real != os.path.realpath(hooks_path.override_folder(repo)):
         how = "through husky" if ".husky" in real.split(os.sep) else f"in {repo.relative(real)}"
         hooks_path.install_inside(journal, real)
