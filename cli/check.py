@@ -5,17 +5,19 @@ import os
 import sys
 import textwrap
 
-from ledgergate.cli import context, formats
+from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands
-from ledgergate.gate import catalog, records, verdicts
-from ledgergate.gate.rule import ERROR, Finding, count, has_errors
-from ledgergate.hooks import push, ranges, report, standing
-from ledgergate.hooks.facts import gather, liveness, plans
-from ledgergate.hooks.facts.workspace import Workspace
+from ledgergate.judge import gather, ranges, standing
 from ledgergate.ledger import reader
 from ledgergate.repo import upstream
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
+from ledgergate.report import findings as report
+from ledgergate.report import formats
+from ledgergate.rules import catalog, records, verdicts
+from ledgergate.rules.rule import ERROR, Finding, count, has_errors
+from ledgergate.sessions import liveness, plans
+from ledgergate.sessions.workspace import Workspace
 
 
 def register(commands: Commands) -> None:
@@ -78,7 +80,7 @@ def _range_findings(repo: Repository, span: str, protected: bool) -> list[Findin
     behind = [known for known in landing if not repo.contains(known, tip)]
     is_base_landed = base and (not behind or any(repo.contains(known, base) for known in landing))
     trusted = [base] if protected and base else [*behind, *([base] if base and is_base_landed else [])]
-    config = push.base_config(repo, base or next(iter(behind), None), tip)
+    config = ranges.base_config(repo, base or next(iter(behind), None), tip)
     return ranges.judge(repo, config, ranges.Update(tip, base, protected, tuple(trusted)))
 
 

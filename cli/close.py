@@ -2,15 +2,16 @@
 
 import argparse
 
-from ledgergate.cli import context, editor
+from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands, text
-from ledgergate.cli.editor import Editor
-from ledgergate.gate import catalog, verdicts
-from ledgergate.gate.rule import has_errors
-from ledgergate.hooks import report, standing
-from ledgergate.hooks.facts import gather
+from ledgergate.judge import gather, standing
 from ledgergate.ledger import layout, lessons, pins, session, session_edit
 from ledgergate.repo.errors import LedgergateError
+from ledgergate.report import findings as report
+from ledgergate.rules import catalog, verdicts
+from ledgergate.rules.rule import has_errors
+from ledgergate.sessions import editor
+from ledgergate.sessions.editor import Editor
 
 
 def register(commands: Commands) -> None:

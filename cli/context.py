@@ -5,15 +5,16 @@ import json
 import os
 import sys
 
-from ledgergate.gate.catalog import RULES
-from ledgergate.gate.rule import Rule
-from ledgergate.hooks import program, report
-from ledgergate.hooks.facts import resolution
-from ledgergate.hooks.facts.workspace import Workspace
 from ledgergate.ledger.reader import Home
 from ledgergate.repo import config, quoting
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
+from ledgergate.report import findings as report
+from ledgergate.report import program
+from ledgergate.rules.catalog import RULES
+from ledgergate.rules.rule import Rule
+from ledgergate.sessions import current as resolution
+from ledgergate.sessions.workspace import Workspace
 
 
 def open_workspace(args: argparse.Namespace) -> Workspace:

@@ -2,13 +2,14 @@
 
 import argparse
 
-from ledgergate.cli import context, editor, review
+from ledgergate.cli import context, review
 from ledgergate.cli.arguments import Commands, text
-from ledgergate.cli.editor import Editor
-from ledgergate.gate.review import PINNED_BY_WAIVER
 from ledgergate.ledger import decisions, layout
 from ledgergate.repo import config
 from ledgergate.repo.errors import LedgergateError
+from ledgergate.rules.review import PINNED_BY_WAIVER
+from ledgergate.sessions import editor
+from ledgergate.sessions.editor import Editor
 
 
 def register(commands: Commands) -> None:

@@ -9,8 +9,9 @@ import tempfile
 from pathlib import Path
 
 from ledgergate.cli.arguments import Commands
-from ledgergate.hooks import program, report
 from ledgergate.repo.errors import LedgergateError
+from ledgergate.report import findings as report
+from ledgergate.report import program
 
 _PLAN_PATH = "docs/superpowers/plans/csv-export.md"
 _PLAN = """# CSV Export Implementation Plan

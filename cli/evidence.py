@@ -5,16 +5,16 @@ import itertools
 import os
 import re
 
-from ledgergate.cli import context, editor
+from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands, gate_name, text
-from ledgergate.cli.editor import Editor
-from ledgergate.hooks import standing
-from ledgergate.hooks.facts import edits
-from ledgergate.hooks.facts.workspace import disk_path
+from ledgergate.judge import edits, standing
 from ledgergate.ledger import inline, layout, secrets, session, session_edit
 from ledgergate.repo import files, staging
 from ledgergate.repo import text as texts
 from ledgergate.repo.errors import LedgergateError
+from ledgergate.sessions import editor
+from ledgergate.sessions.editor import Editor
+from ledgergate.sessions.workspace import disk_path
 
 
 def register(commands: Commands) -> None:

@@ -3,14 +3,15 @@
 import argparse
 
 from ledgergate.adapters import registry
-from ledgergate.cli import close, context, editor, review
+from ledgergate.cli import close, context, review
 from ledgergate.cli.arguments import Commands, field_text, text
-from ledgergate.cli.editor import Editor
-from ledgergate.hooks import refresh, report
-from ledgergate.hooks.facts.workspace import Workspace
 from ledgergate.ledger import fields, inline, layout, session, session_edit
 from ledgergate.repo import config
 from ledgergate.repo.errors import LedgergateError
+from ledgergate.report import findings as report
+from ledgergate.sessions import editor, refresh
+from ledgergate.sessions.editor import Editor
+from ledgergate.sessions.workspace import Workspace
 
 _SHORT = {
     "phase": session.PHASE,

@@ -6,12 +6,12 @@ import sys
 
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands
-from ledgergate.gate.catalog import RULES
-from ledgergate.hooks import report
-from ledgergate.hooks.install import agents, doctor, setup
+from ledgergate.install import agents, doctor, setup
 from ledgergate.repo import config
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
+from ledgergate.report import findings as report
+from ledgergate.rules.catalog import RULES
 
 
 def register(commands: Commands) -> None:

@@ -5,8 +5,8 @@ import sys
 
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands
-from ledgergate.hooks import report
-from ledgergate.hooks.facts import recall
+from ledgergate.report import findings as report
+from ledgergate.sessions import recall
 
 
 def register(commands: Commands) -> None:

@@ -3,11 +3,13 @@
 import argparse
 import sys
 
-from ledgergate.cli import context, symbols
+from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands
-from ledgergate.hooks import report
-from ledgergate.hooks.facts import liveness, plans, resolution
 from ledgergate.ledger import reader, session
+from ledgergate.report import findings as report
+from ledgergate.report import symbols
+from ledgergate.sessions import current as resolution
+from ledgergate.sessions import liveness, plans
 
 
 def register(commands: Commands) -> None:

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from ledgergate import __version__
+from ledgergate import __version__, failure
 from ledgergate.cli import (
     check,
     close,
@@ -21,7 +21,6 @@ from ledgergate.cli import (
     verify,
 )
 from ledgergate.cli.arguments import Commands, add_place
-from ledgergate.hooks import failure
 
 # In the order of the help.
 _GROUPS = (start, verify, review, close, status, listing, fields, decide, evidence, plan, check, lessons, install, demo)

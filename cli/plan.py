@@ -7,16 +7,19 @@ import sys
 
 from ledgergate.adapters import index, registry
 from ledgergate.adapters.model import NativePlan, Project
-from ledgergate.cli import context, editor, formats
+from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands
-from ledgergate.gate import catalog, planning
-from ledgergate.gate.rule import ERROR, has_errors
-from ledgergate.hooks import report, standing
-from ledgergate.hooks.facts import plans, resolution
+from ledgergate.judge import standing
 from ledgergate.ledger import layout, plan_file
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import NotARepository
 from ledgergate.repo.snapshot import Folder
+from ledgergate.report import findings as report
+from ledgergate.report import formats
+from ledgergate.rules import catalog, planning
+from ledgergate.rules.rule import ERROR, has_errors
+from ledgergate.sessions import current as resolution
+from ledgergate.sessions import editor, plans
 
 
 def register(commands: Commands) -> None:

@@ -3,19 +3,20 @@
 import argparse
 import sys
 
-from ledgergate.cli import context, editor
+from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands, field_text, text
-from ledgergate.cli.editor import Editor
-from ledgergate.gate import catalog, verification
-from ledgergate.gate.rule import WARNING, count
-from ledgergate.hooks import report
-from ledgergate.hooks.facts import coverage, gather
-from ledgergate.hooks.facts.workspace import Workspace
+from ledgergate.judge import coverage, gather
 from ledgergate.ledger import inline, layout, session, session_edit
 from ledgergate.ledger.pins import PinSet
 from ledgergate.ledger.reader import Ledger
 from ledgergate.repo import content, staging
 from ledgergate.repo.snapshot import SUBMODULE, Change
+from ledgergate.report import findings as report
+from ledgergate.rules import catalog, verification
+from ledgergate.rules.rule import WARNING, count
+from ledgergate.sessions import branch_point, editor
+from ledgergate.sessions.editor import Editor
+from ledgergate.sessions.workspace import Workspace
 
 
 def register(commands: Commands) -> None:
@@ -39,7 +40,9 @@ def register(commands: Commands) -> None:
 
 
 def pin_working_tree(workspace: Workspace, ledger: Ledger) -> PinSet:
-    return coverage.pin(workspace.repo, coverage.working_changes(workspace, coverage.base_commit(workspace, ledger))[0])
+    return coverage.pin(
+        workspace.repo, coverage.working_changes(workspace, branch_point.base_commit(workspace, ledger))[0]
+    )
 
 
 def record(edit: Editor, verdict: str, model: str | None, note: str | None) -> int:

@@ -9,17 +9,17 @@ import unicodedata
 
 from ledgergate.adapters import registry
 from ledgergate.adapters.model import Project
-from ledgergate.cli import context, editor
+from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands, field_text, text
-from ledgergate.hooks import refresh, report
-from ledgergate.hooks.facts import recall
-from ledgergate.hooks.facts.workspace import Workspace, disk_path
 from ledgergate.ledger import decisions, inline, layout, pins, plan_file, secrets, session, session_edit
 from ledgergate.ledger.reader import Home
 from ledgergate.repo import files
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.snapshot import Folder, join
 from ledgergate.repo.state import State
+from ledgergate.report import findings as report
+from ledgergate.sessions import editor, recall, refresh
+from ledgergate.sessions.workspace import Workspace, disk_path
 
 
 def register(commands: Commands) -> None:

@@ -4,15 +4,17 @@ import argparse
 import sys
 
 from ledgergate.adapters import index
-from ledgergate.cli import context, formats, symbols
+from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands
-from ledgergate.gate import catalog, lifecycle, verification
-from ledgergate.gate.rule import ERROR, Finding, count, has_errors
-from ledgergate.hooks import brief, report, standing
-from ledgergate.hooks.facts import resolution
-from ledgergate.hooks.facts.workspace import Workspace
-from ledgergate.hooks.standing import Standing
+from ledgergate.judge import standing
+from ledgergate.judge.standing import Standing
 from ledgergate.ledger import inline, layout, session
+from ledgergate.report import brief, formats, symbols
+from ledgergate.report import findings as report
+from ledgergate.rules import catalog, lifecycle, verification
+from ledgergate.rules.rule import ERROR, Finding, count, has_errors
+from ledgergate.sessions import current as resolution
+from ledgergate.sessions.workspace import Workspace
 
 _ROWS = {
     "Ledger": ("field-invalid", "secret-in-ledger", "lessons-rewritten", "decision-invalid"),

@@ -7,14 +7,16 @@ import shlex
 import sys
 import time
 
-from ledgergate.cli import context, editor, process
+from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands, gate_name
-from ledgergate.hooks.facts import coverage
-from ledgergate.hooks.facts.workspace import Workspace, disk_path
+from ledgergate.judge import coverage
 from ledgergate.ledger import inline, layout, secrets, session_edit
 from ledgergate.ledger.pins import Run
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.snapshot import Change
+from ledgergate.runners import process
+from ledgergate.sessions import branch_point, editor
+from ledgergate.sessions.workspace import Workspace, disk_path
 
 
 def register(commands: Commands) -> None:
@@ -54,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
         context.say(f"Running {earlier.command}")
     if not command:
         raise LedgergateError("there is no command to run", fix="ledgergate verify -- COMMAND")
-    base = coverage.base_commit(workspace, ledger)
+    base = branch_point.base_commit(workspace, ledger)
     before, started = coverage.working_changes(workspace, base)[0], time.monotonic()
     try:
         status, tail = process.stream(command, folder)

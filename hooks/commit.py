@@ -4,17 +4,19 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ledgergate.gate import catalog, lifecycle, records, verdicts
-from ledgergate.gate.facts import Facts
-from ledgergate.gate.rule import ERROR, Finding, has_errors
-from ledgergate.hooks import claim, report
-from ledgergate.hooks.facts import edits, gather, liveness, resolution
-from ledgergate.hooks.facts.workspace import Workspace
+from ledgergate.judge import claim, edits, gather
 from ledgergate.ledger import layout, reader
 from ledgergate.ledger.reader import Home
 from ledgergate.repo import files, message, quoting
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.snapshot import Change
+from ledgergate.report import findings as report
+from ledgergate.rules import catalog, lifecycle, records, verdicts
+from ledgergate.rules.facts import Facts
+from ledgergate.rules.rule import ERROR, Finding, has_errors
+from ledgergate.sessions import current as resolution
+from ledgergate.sessions import liveness
+from ledgergate.sessions.workspace import Workspace
 
 
 class Judgement(NamedTuple):

@@ -7,7 +7,9 @@ and that git's own input is on stdin.
 import os
 import sys
 
-from ledgergate.hooks import failure, handover, probe
+from ledgergate import failure
+from ledgergate.hooks import handover
+from ledgergate.repo import probe
 
 NAMES = ("sync", "commit", "push")
 _USAGE = "usage: ledgergate hook sync | commit MESSAGE_FILE | push | receive | agent EVENT HARNESS\n"
@@ -56,7 +58,7 @@ def _run(name: str, arguments: list[str], direct: bool, git_dir: str | None) -> 
     repo = Repository(os.getcwd())
     if name != "push":
         repo.read_ahead()
-    from ledgergate.hooks.facts.workspace import Workspace
+    from ledgergate.sessions.workspace import Workspace
 
     workspace = Workspace(repo, staged=name != "push")
     if name == "sync":

@@ -2,37 +2,18 @@
 
 import os
 
-from ledgergate.gate import catalog, review
-from ledgergate.gate.rule import ERROR, Finding, has_errors
-from ledgergate.hooks import ranges, report
-from ledgergate.hooks.facts.workspace import Workspace
-from ledgergate.ledger import layout
+from ledgergate.judge import ranges
 from ledgergate.repo import config as configs
 from ledgergate.repo import upstream
 from ledgergate.repo.config import Config
-from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.snapshot import Layered
+from ledgergate.report import findings as report
+from ledgergate.rules import catalog, review
+from ledgergate.rules.rule import ERROR, Finding, has_errors
+from ledgergate.sessions.workspace import Workspace
 
 _NOT_BRANCHES = ("refs/notes/", "refs/replace/")
-
-
-def base_config(repo: Repository, base: str | None, tip: str) -> Config:
-    """So that a push can't loosen its own rules. Only where the ledgers are kept may come from the push."""
-    try:
-        config = configs.load(repo.tree(base), catalog.RULES)
-    except LedgergateError:
-        if repo.tree(base).entry(configs.NAME) == repo.tree(tip).entry(configs.NAME):
-            raise
-        config = Config()  # Or the push that mends it could never get in.
-    pushed = configs.load(repo.tree(tip), catalog.RULES)
-    if (
-        not repo.tree(base).entry(configs.NAME)
-        and not repo.tree(tip).names(layout.DEFAULT_FOLDER)
-        and pushed.sessions_dir
-    ):
-        return config._replace(sessions_dir=pushed.sessions_dir)
-    return config
 
 
 def _tell(here: Workspace | None, ref: str, findings: list[Finding], update: ranges.Update, config: Config) -> bool:
@@ -90,7 +71,7 @@ def from_clone(here: Workspace, rows: list[list[str]]) -> int:
 
 
 def on_server(repo: Repository, rows: list[list[str]]) -> int:
-    from ledgergate.hooks.install import journal
+    from ledgergate.install import journal
 
     refused = False
     default = upstream.server_default(repo)
@@ -102,7 +83,7 @@ def on_server(repo: Repository, rows: list[list[str]]) -> int:
         tip = repo.commit(new) if new.strip("0") else None
         if not tip or ref.startswith(_NOT_BRANCHES):
             continue
-        config = base_config(repo, base, tip)
+        config = ranges.base_config(repo, base, tip)
         known = upstream.of_server(repo, config.protected)
         protected = upstream.is_protected(ref, config.protected, known.defaults)
         update = ranges.Update(tip, repo.commit(old) if old.strip("0") else None, protected, known.tips, installed)

@@ -1,13 +1,14 @@
 """The pre-commit hook: a fresh index in the commit being made, and no unstaged text staged or lost."""
 
-from ledgergate.gate import planning
-from ledgergate.gate.rule import WARNING, Finding, has_errors
-from ledgergate.hooks import refresh, report
-from ledgergate.hooks.facts import resolution
-from ledgergate.hooks.facts.workspace import Workspace
 from ledgergate.ledger import reader
 from ledgergate.ledger.reader import Home
 from ledgergate.repo import staging
+from ledgergate.report import findings as report
+from ledgergate.rules import planning
+from ledgergate.rules.rule import WARNING, Finding, has_errors
+from ledgergate.sessions import current as resolution
+from ledgergate.sessions import refresh
+from ledgergate.sessions.workspace import Workspace
 
 
 def _carry_staged_ledger(workspace: Workspace, direct: bool) -> None:

@@ -4,10 +4,11 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-from sandbox import COMMIT, PROJECT, Sandbox
+from sandbox import COMMIT, LAYERS, PROJECT, Sandbox
 
 _PACKAGED = (
-    *("adapters", "cli", "gate", "hooks", "ledger", "repo"),
+    *LAYERS,
+    "failure.py",
     *("__init__.py", "__main__.py", "py.typed", "pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml"),
 )
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}

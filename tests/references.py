@@ -6,7 +6,7 @@ import re
 import tempfile
 
 from ledgergate.cli.main import build_parser
-from ledgergate.gate.catalog import RULES
+from ledgergate.rules.catalog import RULES
 from samples import ledger
 from sandbox import COMMIT, PROJECT, Sandbox
 

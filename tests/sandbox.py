@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 PROJECT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
+LAYERS = ["cli", "hooks", "install", "report", "runners", "judge", "sessions", "rules", "adapters", "ledger", "repo"]
 SESSIONS = ".agent-work/sessions"
 COMMIT = "git add -A && git commit -qm 'Do the work'"
 UNCHECKED_COMMIT = "git add -A && git commit -qm 'Do the work' --no-verify"

@@ -1,8 +1,6 @@
 import ast
 
-from sandbox import PROJECT
-
-LAYERS = ["cli", "hooks", "gate", "adapters", "ledger", "repo"]
+from sandbox import LAYERS, PROJECT
 
 
 def test_imports_point_down_the_layout():

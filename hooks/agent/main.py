@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ledgergate.hooks.facts.workspace import Workspace
+    from ledgergate.sessions.workspace import Workspace
 
 _HINTS = ("git", "hook", "husky", "skip", "install")
 
@@ -38,8 +38,8 @@ def _guard(event: "dict[str, Any]", harness: str) -> int:
 
     if not (reason := guard.objection(command)):
         return 0  # Never "allow": that would skip the user's own permission prompt.
-    from ledgergate.hooks import program
     from ledgergate.ledger import secrets
+    from ledgergate.report import program
 
     said = secrets.mask(
         f"ledgergate: denied: {reason}.\n"
@@ -53,16 +53,16 @@ def _guard(event: "dict[str, Any]", harness: str) -> int:
 
 
 def _workspace(event: "dict[str, Any]") -> "Workspace":
-    from ledgergate.hooks.facts.workspace import Workspace
     from ledgergate.repo.git import foreign_environment
     from ledgergate.repo.repository import Repository
+    from ledgergate.sessions.workspace import Workspace
 
     folder = event.get("cwd") or (event.get("workspace_roots") or [os.getcwd()])[0]
     return Workspace(Repository(folder, foreign_environment()), staged=False)
 
 
 def _start(event: "dict[str, Any]", harness: str) -> int:
-    from ledgergate.hooks import brief
+    from ledgergate.report import brief
 
     said = brief.write(_workspace(event))
     nested = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": said}}
@@ -73,9 +73,9 @@ def _start(event: "dict[str, Any]", harness: str) -> int:
 def _stop(event: "dict[str, Any]", harness: str) -> int:
     if event.get("stop_hook_active") or event.get("loop_count"):
         return 0
-    from ledgergate.hooks import standing
+    from ledgergate.hooks.agent import stop
 
-    if reason := standing.false_completion(_workspace(event)):
+    if reason := stop.false_completion(_workspace(event)):
         decision = {"decision": "deny" if harness == "gemini" else "block", "reason": reason}
         print(json.dumps({"followup_message": reason} if harness == "cursor" else decision))
     return 0

@@ -1,1 +1,0 @@
-"""Reading a repository into the facts that the rules need."""

@@ -1,0 +1,121 @@
+"""Our hooks in an agent harness's settings, beside those already there."""
+
+import json
+import os
+import re
+from importlib import resources
+from typing import Any, NamedTuple
+
+from ledgergate.install.journal import Journal
+from ledgergate.repo import files, text
+from ledgergate.repo.errors import LedgergateError
+
+_COMMAND = "git ledgergate hook agent"
+
+
+class Harness(NamedTuple):
+    settings: str
+    skills: str
+    events: tuple[str, str, str]  # at the start, before a shell command, at the stop
+    matcher: str | None  # None: its lists are flat
+    timeout: int
+
+
+HARNESSES = {
+    "claude": Harness(
+        ".claude/settings.json", ".claude/skills", ("SessionStart", "PreToolUse", "Stop"), "Bash|PowerShell", 30
+    ),
+    "codex": Harness(".codex/hooks.json", ".agents/skills", ("SessionStart", "PreToolUse", "Stop"), "Bash", 30),
+    "gemini": Harness(
+        ".gemini/settings.json",
+        ".gemini/skills",
+        ("SessionStart", "BeforeTool", "AfterAgent"),
+        "run_shell_command",
+        30_000,
+    ),
+    "cursor": Harness(
+        ".cursor/hooks.json", ".cursor/skills", ("sessionStart", "beforeShellExecution", "stop"), None, 30
+    ),
+}
+
+
+def _parse(old: str) -> dict[str, Any]:
+    try:
+        settings = json.loads(old) if old.strip() else {}
+    except (ValueError, RecursionError) as error:
+        message = f"not valid JSON: {getattr(error, 'msg', 'it is nested too deeply')}"
+        raise LedgergateError(
+            message, line=getattr(error, "lineno", 1), fix="correct it, and take out any comments"
+        ) from None
+    hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
+    if not isinstance(hooks, dict):
+        raise LedgergateError("expected an object whose `hooks` is an object", line=1)
+    return dict(settings)
+
+
+def _dump(settings: dict[str, Any], old: str) -> str:
+    indent = re.search(r"(?m)^[ \t]+(?=\")", old)
+    return (json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n").replace(
+        "\n", text.line_ending(old)
+    )
+
+
+def _with_ours(old: str, name: str) -> str:
+    harness, settings = HARNESSES[name], _parse(old)
+    if not harness.matcher:
+        settings.setdefault("version", 1)
+    for moment, event in zip(("start", "guard", "stop"), harness.events, strict=True):
+        entries = settings.setdefault("hooks", {}).setdefault(event, [])
+        if not isinstance(entries, list):
+            raise LedgergateError(f"`hooks.{event}` must be a list", line=1)
+        if "ledgergate hook agent" not in json.dumps(entries):
+            entry: dict[str, Any] = {"command": f"{_COMMAND} {moment} {name}", "timeout": harness.timeout}
+            entry.update({"loop_limit": 1} if event == "stop" else {})  # Cursor's own bound on objections.
+            matcher = {"matcher": harness.matcher} if moment == "guard" else {}
+            entries.append({**matcher, "hooks": [{"type": "command", **entry}]} if harness.matcher else entry)
+    return old if settings == _parse(old) else _dump(settings, old)
+
+
+def _without_ours(old: str) -> str:
+    def kept(entries: list[Any]) -> list[Any]:
+        result = []
+        for entry in entries:
+            if "ledgergate hook agent" not in json.dumps(entry):
+                result.append(entry)
+            elif isinstance(entry, dict) and isinstance(entry.get("hooks"), list) and (inner := kept(entry["hooks"])):
+                result.append({**entry, "hooks": inner})
+        return result
+
+    settings = _parse(old)
+    hooks = {event: kept(value) if isinstance(value, list) else value for event, value in settings["hooks"].items()}
+    settings["hooks"] = {event: value for event, value in hooks.items() if value != [] or not settings["hooks"][event]}
+    return _dump(settings, old)
+
+
+def _skill() -> bytes:
+    return resources.files("ledgergate.install").joinpath("SKILL.md").read_bytes()
+
+
+def _skill_path(journal: Journal, harness: Harness) -> str:
+    return os.path.join(journal.repo.root, harness.skills, "ledgergate", "SKILL.md")
+
+
+def install(journal: Journal, name: str) -> None:
+    harness = HARNESSES[name]
+    journal.edit(os.path.join(journal.repo.root, harness.settings), lambda old: _with_ours(old, name))
+    # A skill that the team has reworded is theirs.
+    if not os.path.exists(_skill_path(journal, harness)):
+        journal.write(_skill_path(journal, harness), _skill())
+
+
+def remove_leftovers(journal: Journal) -> None:
+    """From files that were edited since, or that came with a clone."""
+    for harness in HARNESSES.values():
+        path = os.path.join(journal.repo.root, harness.settings)
+        if b"ledgergate hook agent" in (old := files.read_bytes(path) or b""):
+            try:
+                journal.replace(path, text.edit(old, _without_ours))
+            except LedgergateError as error:
+                raise error.at(harness.settings) from None
+        if files.read_bytes(_skill_path(journal, harness)) == _skill():
+            journal.replace(_skill_path(journal, harness), None)

@@ -1,0 +1,131 @@
+"""Installing through pre-commit, or beside prek, which reads the same config."""
+
+import functools
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from typing import Any
+
+from ledgergate.install import marked, scripts
+from ledgergate.install.journal import Journal
+from ledgergate.repo import files, text
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.git import foreign_environment
+from ledgergate.repo.repository import Repository
+
+CONFIG = ".pre-commit-config.yaml"
+MANAGERS = ("pre-commit", "prek")
+_NAMES = {"sync": "plan index", "commit": "commit gate", "push": "push gate"}
+# Our hooks bring two more stages, and a hook that names none would run in each of them.
+_NEW_CONFIG = "default_install_hook_types: [pre-commit, commit-msg, pre-push]\ndefault_stages: [pre-commit]\nrepos:\n"
+
+
+def config_path(repo: Repository) -> str:
+    """prek also reads the shorter ending."""
+    paths = [os.path.join(repo.root, name) for name in (CONFIG, CONFIG.replace(".yaml", ".yml"))]
+    return next(filter(os.path.exists, paths), paths[0])
+
+
+def read_config(repo: Repository) -> dict[str, Any]:
+    path = config_path(repo)
+    try:
+        return marked.document(text.decode(files.read_bytes(path) or b""))
+    except LedgergateError as error:
+        raise error.at(os.path.basename(path)) from None
+
+
+def hooks_in(config: dict[str, Any]) -> list[dict[str, Any]]:
+    repos = config.get("repos") or []
+    if not isinstance(repos, list) or not all(
+        isinstance(r, dict) and isinstance(r.get("hooks", []), list) for r in repos
+    ):
+        raise LedgergateError("`repos` must be a list of repositories, each with a list of hooks", path=CONFIG)
+    return [hook for source in repos for hook in source.get("hooks", []) if isinstance(hook, dict)]
+
+
+def registered(repo: Repository, stage: str) -> str | None:
+    """The manager that runs from git's config, as it can since git 2.54. It then has no script, and runs no other."""
+    for name in (repo.git.maybe("hook", "list", stage) or "").split("\n"):
+        command = repo.settings.get(f"hook.{name}.command", "")
+        if "hook-impl" in command or re.search(r"pre[-_]commit hook", command):
+            return "prek" if "prek" in command else "pre-commit"
+    return None
+
+
+def _entries(missing: dict[str, str]) -> str:
+    lines = ["- repo: local", "  hooks:"]
+    for stage, name in missing.items():
+        lines += [
+            f"    - id: ledgergate-{name}",
+            f"      name: ledgergate {_NAMES[name]}",
+            f"      entry: git ledgergate hook {name}",
+            "      language: system",
+            f"      stages: [{stage}]",
+            "      always_run: true",
+            *["      pass_filenames: false"] * (stage != "commit-msg"),
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def _would_wake_others(config: dict[str, Any], stage: str) -> bool:
+    """Whether installing this stage would start to run the user's hooks where they never asked for them."""
+    if stage in (config.get("default_install_hook_types") or ()):
+        return False
+    others = [hook for hook in hooks_in(config) if not str(hook.get("id")).startswith("ledgergate-")]
+    return any("stages" not in hook for hook in others) and stage in (config.get("default_stages") or [stage])
+
+
+@functools.cache
+def _manager_scripts(config: str) -> dict[str, bytes]:
+    """pre-commit writes them, but not in place: there it would move or overwrite the user's files unrecorded."""
+    with tempfile.TemporaryDirectory() as folder:
+        options = [option for stage in scripts.HOOKS for option in ("--hook-type", stage)]
+        # The user's cache is of no use here, and may be read-only.
+        environment = {**foreign_environment(), "PRE_COMMIT_HOME": os.path.join(folder, "cache")}
+        command = (sys.executable, "-m", "pre_commit", "init-templatedir", "--config", config, *options, folder)
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+        made = {stage: files.read_bytes(os.path.join(folder, "hooks", stage)) or b"" for stage in scripts.HOOKS}
+    if not all(made.values()):
+        raise LedgergateError(f"pre-commit could not write its hooks: {done.stdout}{done.stderr}".strip())
+    return made
+
+
+def install(journal: Journal, folder: str) -> None:
+    repo = journal.repo
+    config, path = read_config(repo), config_path(repo)
+    present = {hook.get("id") for hook in hooks_in(config)}
+    missing = {stage: name for stage, name in scripts.HOOKS.items() if f"ledgergate-{name}" not in present}
+    has_prek = any(scripts.owner(os.path.join(folder, stage)) == "prek" for stage in scripts.HOOKS)
+    # Where an entry would not be read, or would run ahead of our script, the scripts stand alone.
+    alone = os.path.exists(os.path.join(repo.root, "prek.toml")) or any(registered(repo, s) for s in scripts.HOOKS)
+    if missing and not alone:
+        journal.edit(path, lambda old: marked.add_to_list(old or _NEW_CONFIG, "repos", _entries(missing)))
+    config = read_config(repo)
+    for stage in scripts.HOOKS:
+        hook = os.path.join(folder, stage)
+        owner = scripts.owner(hook)
+        is_broken = owner == "pre-commit" and not interpreter_exists(scripts.read(hook))
+        is_wanted = not (has_prek or alone) and (stage == "pre-commit" or not _would_wake_others(config, stage))
+        if is_broken or (owner not in (*MANAGERS, "ledgergate") and is_wanted):
+            if owner in ("user", "lefthook"):
+                scripts.keep(journal, hook, stage)
+            # A `.legacy` hook that nothing ran must not come to life.
+            if not is_broken and scripts.owner(f"{hook}.legacy") == "user":
+                journal.move(f"{hook}.legacy", f"{hook}.legacy.unused")
+            journal.write(hook, _manager_scripts(os.path.basename(path))[stage], executable=True)
+        elif owner in MANAGERS and not os.access(hook, os.X_OK):
+            journal.write(hook, os.fsencode(scripts.read(hook)), executable=True)
+        place_ahead(journal, hook, stage)
+
+
+def place_ahead(journal: Journal, hook: str, stage: str) -> None:
+    """Both managers run `.legacy` before they hide unstaged changes, and give it all of git's input."""
+    scripts.place_shim(journal, f"{hook}.legacy" if scripts.owner(hook) in MANAGERS else hook, stage)
+
+
+def interpreter_exists(script: str) -> bool:
+    found = re.search(r"(?m)^(?:INSTALL_PYTHON|PREK)=(.*)$", script)
+    return not found or os.access("".join(shlex.split(found[1])), os.X_OK)

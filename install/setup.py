@@ -1,0 +1,90 @@
+"""Choosing how to install in this repository, and undoing any of the ways."""
+
+import os
+import shlex
+from collections.abc import Sequence
+
+from ledgergate.install import agents, hooks_path, lefthook, marked, pre_commit, scripts
+from ledgergate.install.journal import Journal
+from ledgergate.repo import config, files, text
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.repository import Repository
+from ledgergate.report import program
+
+ALIAS = "alias.ledgergate"
+
+
+def hooks_folder(repo: Repository) -> str:
+    return os.path.normpath(os.path.join(repo.root, repo.git.text("rev-parse", "--git-path", "hooks")))
+
+
+def in_clone(repo: Repository, checkpoints: str | None, harnesses: Sequence[str]) -> tuple[str, list[str]]:
+    """How it was installed, and the files that changed."""
+    if repo.bare:
+        raise LedgergateError("this repository has no working tree", fix="ledgergate install --server")
+    journal, folder = Journal(repo), hooks_folder(repo)
+    # Files that may turn out to be unreadable come first, while nothing has changed yet.
+    for name in harnesses:
+        agents.install(journal, name)
+    real, standard = os.path.realpath(folder), os.path.join(os.path.realpath(repo.common_dir), "hooks")
+    if model := lefthook.template(folder):
+        how = "through lefthook"
+        lefthook.install(journal, folder, model)
+    elif real == standard and "core.hookspath" not in repo.settings:
+        pre_commit.install(journal, folder)
+        owner = scripts.owner(os.path.join(folder, "pre-commit"))
+        how = f"through {owner}" if owner in pre_commit.MANAGERS else "in .git/hooks"
+    elif real == standard:
+        how = "in .git/hooks"
+        for stage in scripts.HOOKS:
+            pre_commit.place_ahead(journal, os.path.join(folder, stage), stage)
+    elif repo.relative(real) is not None and real != os.path.realpath(hooks_path.override_folder(repo)):
+        how = "through husky" if ".husky" in real.split(os.sep) else f"in {repo.relative(real)}"
+        hooks_path.install_inside(journal, real)
+    else:
+        shared = scripts.read(os.path.join(folder, ".forwards-to")) or folder
+        how = f"ahead of the shared hooks in {shared}"
+        hooks_path.install_over(journal, shared)
+    journal.configure(ALIAS, f"!{shlex.join(program.command())}")
+    if checkpoints:
+        # The user's own setting from here on, so `uninstall` leaves it.
+        path = os.path.join(repo.root, config.NAME)
+        old = files.read_bytes(path) or b""
+        if (new := text.edit(old, lambda old: marked.set_key(old, "checkpoints", checkpoints))) != old:
+            journal.replace(path, new)
+    return how, list(dict.fromkeys(journal.changed))
+
+
+def on_server(repo: Repository) -> list[str]:
+    if not repo.bare:
+        raise LedgergateError("--server is for a bare repository", fix="run it in the repository that is pushed to")
+    journal = Journal(repo)
+    scripts.place_shim(journal, os.path.join(hooks_folder(repo), scripts.SERVER_HOOK), scripts.SERVER_HOOK)
+    return journal.changed
+
+
+def remove(repo: Repository) -> list[str]:
+    journal, folder = Journal(repo), os.path.realpath(hooks_folder(repo))
+    journal.restore_files()
+    places = [hooks_path.user_script(folder, stage) for stage in (*scripts.HOOKS, scripts.SERVER_HOOK)]
+    own = [*places, *(f"{place}.legacy" for place in places), os.path.join(repo.root, lefthook.OWN_CONFIG)]
+    for path in own:
+        if scripts.owner(path) == "ledgergate":
+            journal.replace(path, None)
+    # What the journal could not restore was edited since, or came with a clone.
+    for path in (*places, pre_commit.config_path(repo), lefthook.config_path(repo)):
+        if marked.BEGIN in scripts.read(path):
+            journal.replace(path, text.edit(files.read_bytes(path) or b"", _stripped))
+    if not repo.bare:
+        agents.remove_leftovers(journal)
+    journal.restore_the_rest()
+    scripts.forget_neighbours(os.path.dirname(places[0]))
+    return list(dict.fromkeys(journal.changed))
+
+
+def _stripped(old: str) -> str:
+    """pre-commit rejects a `repos` that is left with no value."""
+    new = marked.strip(old)
+    if "repos:" in new and marked.document(new).get("repos", []) is None:
+        return new.replace("repos:", "repos: []", 1)
+    return new

@@ -1,0 +1,1 @@
+"""Findings and sessions as text, JSON and SARIF. Nothing here prints."""

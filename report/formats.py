@@ -1,0 +1,96 @@
+"""Findings and plans for programs: JSON, GitHub annotations and SARIF."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import quote
+
+from ledgergate import __version__
+from ledgergate.adapters.model import NativePlan
+from ledgergate.ledger import secrets
+from ledgergate.report.findings import printable
+from ledgergate.rules.catalog import RULES
+from ledgergate.rules.rule import Finding
+
+
+def records(findings: Sequence[Finding]) -> list[dict[str, Any]]:
+    return [
+        {
+            "rule": finding.rule,
+            "severity": finding.severity,
+            "message": printable(finding.message),
+            "path": finding.path,
+            "line": finding.line,
+            "fix": " && ".join(finding.remedy) or None,
+            "files": list(finding.files),
+            "session": finding.session,
+        }
+        for finding in findings
+    ]
+
+
+def plan_record(plan: NativePlan) -> dict[str, Any]:
+    return {
+        "spine": plan.spine,
+        "path": plan.path,
+        "title": secrets.mask(plan.title),
+        "goal": secrets.mask(plan.goal),
+        "acceptance": [secrets.mask(item) for item in plan.acceptance],
+        "risks": [secrets.mask(item) for item in plan.risks],
+        "phase": plan.phase,
+        "tasks_total": len(plan.tasks),
+        "tasks_done": plan.tasks_done,
+        "checkboxes_total": plan.checkboxes_total,
+        "checkboxes_done": plan.checkboxes_done,
+        "next_task": secrets.mask(plan.next_task.title) if plan.next_task else None,
+        "warnings": list(plan.warnings),
+    }
+
+
+def _full_text(finding: Finding) -> str:
+    lead = f"session {finding.session}: " if finding.session else ""
+    lines = [lead + finding.message, *finding.files[:50], *(f"fix: {step}" for step in finding.remedy)]
+    return "\n".join(map(printable, lines))
+
+
+def github(findings: Sequence[Finding]) -> str:
+    def escaped(text: str, is_property: bool = False) -> str:
+        text = text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+        return text.replace(":", "%3A").replace(",", "%2C") if is_property else text
+
+    lines = []
+    for finding in findings:
+        place = f"file={escaped(finding.path, True)},line={finding.line or 1}," if finding.path else ""
+        lines.append(f"::{finding.severity} {place}title={finding.rule}::{escaped(_full_text(finding))}\n")
+    return "".join(lines)
+
+
+def sarif(findings: Sequence[Finding]) -> dict[str, Any]:
+    rules = [
+        {
+            "id": rule.name,
+            "shortDescription": {"text": rule.summary},
+            "fullDescription": {"text": rule.explanation},
+            "defaultConfiguration": {"level": rule.severity},
+        }
+        for rule in RULES.values()
+    ]
+
+    def result(finding: Finding) -> dict[str, Any]:
+        place = {
+            "artifactLocation": {"uri": quote(os.fsencode(finding.path or "."))},
+            "region": {"startLine": finding.line or 1},
+        }
+        return {
+            "ruleId": finding.rule,
+            "ruleIndex": list(RULES).index(finding.rule),
+            "level": finding.severity,
+            "message": {"text": _full_text(finding)},
+            "locations": [{"physicalLocation": place}],
+        }
+
+    run = {
+        "tool": {"driver": {"name": "ledgergate", "version": __version__, "rules": rules}},
+        "results": [*map(result, findings)],
+    }
+    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}

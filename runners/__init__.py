@@ -1,0 +1,1 @@
+"""All that is executed on the user's behalf."""

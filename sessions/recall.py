@@ -1,0 +1,67 @@
+"""Past lessons: those of earlier sessions, and Compound Engineering's solutions."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ledgergate.adapters import compound_engineering
+from ledgergate.adapters.document import Document, stem
+from ledgergate.adapters.model import Project
+from ledgergate.ledger import inline, layout, lessons, markdown, ranking, secrets
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.sessions.workspace import Workspace
+
+
+class Lesson(NamedTuple):
+    source: str  # a session's id, or a solution's title
+    path: str
+    text: str
+
+
+class _Candidate(NamedTuple):
+    path: str
+    name: str
+    content: str
+    is_solution: bool
+
+
+def _candidates(workspace: Workspace, leave_out: str | None) -> Iterator[_Candidate]:
+    for home in reversed(workspace.homes()):
+        if home.id != leave_out and (content := Project(home.files).peek(home.path(layout.LESSONS))):
+            yield _Candidate(f"{home.shown}/{layout.LESSONS}", home.id, content, False)
+    project = Project(workspace.files)
+    for path in project.walk(compound_engineering.folders(project, "solutions")[0]):
+        if path.endswith(".md") and (content := project.peek(path)):
+            yield _Candidate(path, stem(path), content, True)
+
+
+def _searchable(candidate: _Candidate) -> str:
+    """A name, a title and tags say more than a body does. Headings that every file has say nothing."""
+    front, body = markdown.split_front_matter(candidate.content[:20_000])
+    if candidate.is_solution:
+        return f"{candidate.name} {front or ''} " * 3 + body
+    return f"{candidate.name} " * 2 + "\n".join(line for line in body.split("\n") if not line.startswith("#"))
+
+
+def _read(candidate: _Candidate) -> Lesson:
+    source, said = candidate.name, ""
+    with contextlib.suppress(LedgergateError):
+        if candidate.is_solution:
+            document, title = (
+                Document.parse(candidate.content, candidate.path),
+                markdown.front_matter(candidate.content).get("title"),
+            )
+            source = inline.one_line(title) if isinstance(title, str) else document.title or source
+            said = document.paragraph("solution|guidance|.*lessons?|prevention") or document.lead() or source
+        else:
+            said = inline.plain(lessons.parse(candidate.content).lesson)
+    return Lesson(secrets.mask(source), candidate.path, secrets.mask(said))
+
+
+def search(workspace: Workspace, query: str, most: int, leave_out: str | None = None) -> list[Lesson]:
+    """The best matches; with no query, the newest. Only those that are shown get parsed."""
+    found = list(_candidates(workspace, leave_out))
+    if query.strip():
+        scored = zip(ranking.scores(query, [_searchable(candidate) for candidate in found]), found, strict=True)
+        found = [candidate for score, candidate in sorted(scored, key=lambda pair: -pair[0]) if score]
+    return [lesson for lesson in map(_read, found[:most]) if lesson.text]
