@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median
 
 import scenes
-from timing import Job, git_processes, interleaved, medians, peak_megabytes
+from timing import Failed, Job, git_processes, interleaved, medians, peak_megabytes
 
 
 class Table:
@@ -82,8 +82,9 @@ class Table:
         yield row("sync hook, 1 MB plan", "100 kB plan", large, small, 12)
 
     def memory(self) -> Iterator[str]:
-        peak, name = max((peak_megabytes(job), name) for name, job in self.hooks.items())
-        yield f"| peak memory ({name}) | | {peak:.0f} MB | | | 100 MB | {'met' if peak < 100 else 'MISSED'} |"
+        if self.hooks:
+            peak, name = max((peak_megabytes(job), name) for name, job in self.hooks.items())
+            yield memory_row(f"peak memory ({name})", peak)
 
 
 def row(work: str, peer: str, ours: float, theirs: float, target: float, unit: str = " ms") -> str:
@@ -91,7 +92,11 @@ def row(work: str, peer: str, ours: float, theirs: float, target: float, unit: s
     return f"| {work} | {peer} | {ours:.0f}{unit} | {theirs:.0f}{unit} | {ours / theirs:.2f} | {target} | {verdict} |"
 
 
-def main() -> None:
+def memory_row(work: str, peak: float) -> str:
+    return f"| {work} | | {peak:.0f} MB | | | 100 MB | {'met' if peak < 100 else 'MISSED'} |"
+
+
+def main() -> int:
     parts = ("commit_msg", "idle", "commits", "pushes", "plans")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=31)
@@ -113,10 +118,17 @@ def main() -> None:
         print(f"{machine}, Python {platform.python_version()}, {scenes.sh(root, 'git --version')}, {peers}.\n")
         print("| Work | Compared with | Ours | Theirs | Ratio | At most | Target |\n|---|---|--:|--:|--:|--:|---|")
         table = Table(root, args.rounds)
+        status = 0
         for part in (*(args.only or parts), "memory"):
-            for line in getattr(table, part)():
-                print(line, flush=True)
+            try:
+                for line in getattr(table, part)():
+                    print(line, flush=True)
+            except Failed as failure:
+                print(f"| `{part}`: a command failed | | | | | | MISSED |", flush=True)
+                print(failure, file=sys.stderr)
+                status = 1
+    return status
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

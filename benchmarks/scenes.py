@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from timing import Job
+from timing import Failed, Job
 
 PLAN = "docs/superpowers/plans/export.md"
 MESSAGE = "feat: export orders as CSV\n\nShop owners asked for a file that a spreadsheet opens.\n"
@@ -30,7 +30,7 @@ def test_part_{0}():
 def sh(folder: Path, script: str, stdin: str = "") -> str:
     done = subprocess.run(["sh", "-ec", script], cwd=folder, input=stdin, capture_output=True, text=True)
     if done.returncode:
-        raise SystemExit(f"`{script}` failed in {folder}:\n{done.stdout}{done.stderr}")
+        raise Failed(f"`{script}` failed in {folder}:\n{done.stdout}{done.stderr}")
     return done.stdout.strip()
 
 

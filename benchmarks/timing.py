@@ -3,6 +3,7 @@
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -11,8 +12,12 @@ from typing import NamedTuple
 # A child starts with its parent's peak, so a small process stands between.
 _MEMORY = (
     "import os, sys; child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ);"
-    "print(os.wait4(child, 0)[2].ru_maxrss)"
+    "_, status, usage = os.wait4(child, 0); print(usage.ru_maxrss); sys.exit(os.waitstatus_to_exitcode(status))"
 )
+
+
+class Failed(Exception):
+    """A command failed, so there is nothing to measure."""
 
 
 class Job(NamedTuple):
@@ -27,8 +32,9 @@ def _run(job: Job, command: Sequence[str]) -> tuple[float, bytes]:
     started = time.perf_counter()
     done = subprocess.run(command, cwd=job.folder, input=job.stdin.encode(), capture_output=True)
     seconds = time.perf_counter() - started
-    if command == job.command and done.returncode:
-        raise SystemExit(f"{command} exited {done.returncode} in {job.folder}:\n{(done.stdout + done.stderr).decode()}")
+    if done.returncode:
+        output = (done.stdout + done.stderr).decode(errors="replace")
+        raise Failed(f"{job.command} exited {done.returncode} in {job.folder}:\n{output}")
     return seconds, done.stdout
 
 
@@ -52,7 +58,6 @@ def peak_megabytes(job: Job) -> float:
 
 
 def git_processes(job: Job) -> int:
-    trace = job.folder / ".git" / "trace"
-    trace.unlink(missing_ok=True)
-    _run(job, ["env", f"GIT_TRACE={trace}", *job.command])
-    return trace.read_text().count("trace: built-in: git")
+    with tempfile.NamedTemporaryFile() as trace:
+        _run(job, ["env", f"GIT_TRACE={trace.name}", *job.command])
+        return trace.read().count(b"trace: built-in: git")
