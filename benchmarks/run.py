@@ -27,10 +27,12 @@ class Table:
         self.hooks["commit-msg"] = jobs["cold"]
         jobs["gitlint"] = jobs["warm"]._replace(command=["gitlint", "--msg-filename", ".git/message"])
         jobs["cz check"] = jobs["warm"]._replace(command=["cz", "check", "--commit-msg-file", ".git/message"])
+        jobs["conventional"] = jobs["warm"]._replace(command=["conventional-pre-commit", ".git/message"])
         took = medians(jobs, self.rounds)
         for ours, work in (("warm", "commit-msg hook, cleared and pinned"), ("cold", "the same, cache deleted")):
             for peer in ("gitlint", "cz check"):
                 yield row(work, f"`{peer}`", took[ours], took[peer], 1)
+        yield row("commit-msg hook, cache warm", "`conventional-pre-commit`", took["warm"], took["conventional"], 1)
 
     def idle(self) -> Iterator[str]:
         repo = scenes.published(self.root, "idle")
@@ -113,7 +115,8 @@ def main() -> int:
             PRE_COMMIT_HOME=str(root / "cache"),
             PATH=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         )
-        peers = ", ".join(f"{name} {version(name)}" for name in ("pre-commit", "gitlint-core", "commitizen"))
+        packages = ("pre-commit", "gitlint-core", "commitizen", "conventional-pre-commit")
+        peers = ", ".join(f"{name} {version(name)}" for name in packages)
         machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
         print(f"{machine}, Python {platform.python_version()}, {scenes.sh(root, 'git --version')}, {peers}.\n")
         print("| Work | Compared with | Ours | Theirs | Ratio | At most | Target |\n|---|---|--:|--:|--:|--:|---|")
