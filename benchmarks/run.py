@@ -6,14 +6,15 @@ import os
 import platform
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib.metadata import version
 from operator import sub
 from pathlib import Path
 from statistics import median
 
+import histories
 import scenes
-from timing import Failed, Job, git_processes, interleaved, medians, peak_megabytes
+from timing import Failed, Job, git_processes, interleaved, medians, once, own_peak_megabytes, peak_megabytes
 
 
 class Table:
@@ -83,6 +84,45 @@ class Table:
         small, large = medians(jobs, self.rounds).values()
         yield row("sync hook, 1 MB plan", "100 kB plan", large, small, 12)
 
+    def tags(self, few: int = 20, many: int = 2000) -> Iterator[str]:
+        yield from self._growth("push hook", "tags", histories.pushed_tags, few, many, target=5)
+
+    def server_tags(self, few: int = 20, many: int = 2000) -> Iterator[str]:
+        yield from self._growth("server hook", "tags", histories.received_tags, few, many, target=5)
+
+    def merges(self, few: int = 100, many: int = 1000) -> Iterator[str]:
+        yield from self._growth("push hook", "merged sessions", histories.merged_sessions, few, many, target=12)
+
+    def _growth(
+        self, hook: str, things: str, scene: Callable[[Path, int], Job], few: int, many: int, target: float
+    ) -> Iterator[str]:
+        jobs = {"few": scene(self.root, few), "many": scene(self.root, many)}
+        took = medians(jobs, min(self.rounds, 5))
+        work, peer = f"{hook}, {many:,} {things}", f"{few:,} {things}"
+        yield row(work, peer, took["many"], took["few"], target)
+        yield row(f"git processes, {work}", peer, git_processes(jobs["many"]), git_processes(jobs["few"]), 1, unit="")
+
+    def binary(self, megabytes: int = 200) -> Iterator[str]:
+        peer = scenes.changed_binary(self.root, megabytes)
+        jobs = {
+            name: peer._replace(command=["ledgergate", *name.split()]) for name in ("review ship", "verify -- true")
+        }
+        took = medians({**jobs, "git": peer}, min(self.rounds, 3))
+        for name, job in jobs.items():
+            work = f"`{name}`, {megabytes} MB binary"
+            yield row(work, "`git hash-object -w`", took[name], took["git"], 3)
+            yield memory_row(f"peak memory without git ({work})", own_peak_megabytes(job))
+
+    def many_files(self, count: int = 50_000) -> Iterator[str]:
+        repo, pins = scenes.all_changed(self.root, count)
+        times = {"`review ship`": once(Job(repo, ["ledgergate", "review", "ship"]))}
+        reviewed = pins.stat().st_size
+        scenes.check_and_commit(repo)
+        times["push hook"] = once(scenes.hook(repo, "push"))
+        work = f"`pins.json`, {count:,} changed files, a review and four checks"
+        yield row(work, "the review alone", pins.stat().st_size / 1000, reviewed / 1000, 1.2, unit=" kB")
+        yield from (f"| {name}, {count:,} changed files | | {took:.0f} ms | | | | |" for name, took in times.items())
+
     def memory(self) -> Iterator[str]:
         if self.hooks:
             peak, name = max((peak_megabytes(job), name) for name, job in self.hooks.items())
@@ -99,7 +139,18 @@ def memory_row(work: str, peak: float) -> str:
 
 
 def main() -> int:
-    parts = ("commit_msg", "idle", "commits", "pushes", "plans")
+    parts = (
+        "commit_msg",
+        "idle",
+        "commits",
+        "pushes",
+        "plans",
+        "tags",
+        "server_tags",
+        "merges",
+        "binary",
+        "many_files",
+    )
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=31)
     parser.add_argument("--only", choices=parts, action="append")

@@ -1,6 +1,7 @@
 """The repositories that are measured."""
 
 import itertools
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -9,7 +10,7 @@ from timing import Failed, Job
 
 PLAN = "docs/superpowers/plans/export.md"
 MESSAGE = "feat: export orders as CSV\n\nShop owners asked for a file that a spreadsheet opens.\n"
-_FINISH = "ledgergate verify -- true && ledgergate review ship && ledgergate close --lesson 'Quote every field'"
+FINISH = "ledgergate verify -- true && ledgergate review ship && ledgergate close --lesson 'Quote every field'"
 _TASK = """
 ### Task {0}: Export part {0}
 
@@ -60,7 +61,7 @@ def published(root: Path, name: str, files: int = 50, sessions: int = 0) -> Path
         _write(repo / f"src/{number // 100}/{number}.py", f"value = {number % 1000}\n")
     sh(repo, "git init -q")
     if sessions:
-        sh(repo, f"git add -A && git commit -qm Begin && ledgergate start Past && {_FINISH}")
+        sh(repo, f"git add -A && git commit -qm Begin && ledgergate start Past && {FINISH}")
         first = next((repo / ".agent-work/sessions").iterdir())
         for number in range(1, sessions):
             copy = shutil.copytree(first, first.with_name(f"2025-01-01-past-{number}"))
@@ -81,7 +82,7 @@ def cleared(repo: Path) -> Path:
     for number in range(3):
         _write(repo / f"src/0/{number}.py", "value = None\n")
     _write(repo / PLAN, (repo / PLAN).read_text().replace("[ ]", "[x]"))
-    sh(repo, f"{_FINISH} && git add -A && git tag ready")
+    sh(repo, f"{FINISH} && git add -A && git tag ready")
     return repo
 
 
@@ -125,7 +126,7 @@ def with_commits(repo: Path, count: int) -> Path:
             f"M 100644 inline src/0/{number % 50}.py\ndata <<END\nstep = {number}\nEND\n"
         )
     sh(repo, "git fast-import --quiet --date-format=now && git reset -q --hard", "".join(stream))
-    sh(repo, f"{_FINISH} && git commit -qm Export")
+    sh(repo, f"{FINISH} && git commit -qm Export")
     return repo
 
 
@@ -139,3 +140,38 @@ def ticking(repo: Path, plan_bytes: int) -> Job:
         sh(repo, "git add -A")
 
     return hook(repo, "sync")._replace(prepare=tick)
+
+
+def changed_binary(root: Path, megabytes: int) -> Job:
+    """`git hash-object -w` of a tracked file, in an open session. Before each run it gets bytes that git lacks."""
+    repo = root / "binary"
+
+    def fill() -> None:
+        with (repo / "data.bin").open("wb") as file:
+            file.writelines(os.urandom(1_000_000) for _ in range(megabytes))
+
+    def renew() -> None:
+        sh(repo, "git prune --expire=now")
+        fill()
+
+    repo.mkdir()
+    fill()
+    sh(published(root, repo.name), "ledgergate start Export")
+    return Job(repo, ["git", "hash-object", "-w", "data.bin"], prepare=renew)
+
+
+def all_changed(root: Path, count: int) -> tuple[Path, Path]:
+    """A clone with the hooks, whose open session has changed each of `count` files; and that session's pins."""
+    repo = published(root, "many-files", files=count)
+    sh(repo, 'git config core.hooksPath "$PWD/.git/hooks" && ledgergate install && ledgergate start Export')
+    for number in range(count):
+        _write(repo / f"src/{number // 100}/{number}.py", f"exported = {number}\n")
+    return repo, next((repo / ".agent-work/sessions").iterdir()) / "pins.json"
+
+
+def check_and_commit(repo: Path) -> None:
+    for gate in "abcd":
+        sh(repo, f"ledgergate verify --gate {gate} -- true")
+    sh(repo, "ledgergate close --lesson 'Quote every field' && git add -A && git commit -qm Export")
+    if "Session-Ledger:" not in sh(repo, "git log -1 --format=%B"):
+        raise Failed(f"the commit hook did not add its trailer in {repo}")

@@ -1,5 +1,6 @@
 """Running commands side by side: their median times, their peak memory and the git processes they start."""
 
+import shutil
 import statistics
 import subprocess
 import sys
@@ -14,6 +15,20 @@ _MEMORY = (
     "import os, sys; child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ);"
     "_, status, usage = os.wait4(child, 0); print(usage.ru_maxrss); sys.exit(os.waitstatus_to_exitcode(status))"
 )
+# What a parent learns of a child's peak includes the grandchildren's, so the program has to report its own.
+_OWN_MEMORY = """
+import atexit, os, resource, runpy, sys
+report, *sys.argv = sys.argv[1:]
+def record():
+    with open(report, "w") as file:
+        print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, file=file)
+def leave(status, at_once=os._exit):
+    record()
+    at_once(status)
+atexit.register(record)
+os._exit = leave
+runpy.run_path(sys.argv[0], run_name="__main__")
+"""
 
 
 class Failed(Exception):
@@ -38,12 +53,17 @@ def _run(job: Job, command: Sequence[str]) -> tuple[float, bytes]:
     return seconds, done.stdout
 
 
+def once(job: Job) -> float:
+    """In milliseconds."""
+    return 1000 * _run(job, job.command)[0]
+
+
 def interleaved(jobs: Mapping[str, Job], rounds: int) -> dict[str, list[float]]:
     """In milliseconds. Each round runs every job once, and the first round only warms up."""
     times: dict[str, list[float]] = {name: [] for name in jobs}
     for _ in range(rounds + 1):
         for name, job in jobs.items():
-            times[name].append(1000 * _run(job, job.command)[0])
+            times[name].append(once(job))
     return {name: series[1:] for name, series in times.items()}
 
 
@@ -51,10 +71,22 @@ def medians(jobs: Mapping[str, Job], rounds: int) -> dict[str, float]:
     return {name: statistics.median(series) for name, series in interleaved(jobs, rounds).items()}
 
 
+def _megabytes(maxrss: bytes) -> float:
+    return int(maxrss) * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
 def peak_megabytes(job: Job) -> float:
     """Of the largest process, be that the hook or a git that it started."""
-    peak = int(_run(job, [sys.executable, "-S", "-c", _MEMORY, *job.command])[1].split()[-1])
-    return peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return _megabytes(_run(job, [sys.executable, "-S", "-c", _MEMORY, *job.command])[1].split()[-1])
+
+
+def own_peak_megabytes(job: Job) -> float:
+    """Of a Python program alone, without the processes that it starts."""
+    program, *arguments = job.command
+    with tempfile.NamedTemporaryFile() as report:
+        watched = [sys.executable, "-c", _OWN_MEMORY, report.name, shutil.which(program) or program, *arguments]
+        _run(job, [sys.executable, "-S", "-c", _MEMORY, *watched])
+        return _megabytes(report.read())
 
 
 def git_processes(job: Job) -> int:
