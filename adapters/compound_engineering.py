@@ -2,11 +2,12 @@
 
 import posixpath
 import re
+from typing import Any
 
 from ledgergate.adapters.document import RISKS, Document, stem, task_title
 from ledgergate.adapters.model import NativePlan, Project, Task
 from ledgergate.ledger import inline, markdown
-from ledgergate.ledger.markdown import HEADING, ITEM, TEXT
+from ledgergate.ledger.markdown import HEADING, ITEM, TEXT, Block
 from ledgergate.repo import yaml
 from ledgergate.repo.errors import LedgergateError
 
@@ -59,57 +60,69 @@ def claims(project: Project, path: str) -> bool:
 
 
 def read(project: Project, path: str) -> NativePlan:
-    text = project.text(path)
-    if path.lower().endswith((".html", ".htm")):
-        from ledgergate.adapters import html
-
-        document, front = Document(html.blocks(text)), {}
-    else:
-        document, front = Document.parse(text, path), markdown.front_matter(text)
+    document, front = _parse(project.text(path), path)
     units = _units(document)
-    is_brainstorm = not units and bool(
-        re.search(r"/brainstorms/|-(?:requirements|brainstorm)\.\w+$", path) or "topic" in front
-    )
-    unified = "artifact_contract" in front or any(document.sections("goal capsule"))
+    is_brainstorm = not units and _looks_like_brainstorm(path, front)
+    # The generation of plans that holds the requirements and the units in one file.
+    is_unified = "artifact_contract" in front or any(document.sections("goal capsule"))
     remember: list[str] = []
     if units and not any(unit.done for unit in units):
-        worked = project.remembered.union(*map(_units_named, project.subjects(path)))
-        units = [unit._replace(done=unit.id in worked) for unit in units]
+        units = _done_by_commits(project, path, units)
         remember = [unit.id for unit in units if unit.done]
-    capsule = next(document.sections("goal capsule"), Document([]))
-    goal = capsule.labelled("objective|goal") or capsule.paragraph("objective") or capsule.lead()
-    acceptance: tuple[str, ...]
-    if is_brainstorm or (unified and not units):
-        acceptance = ("definition of done", "success criteria", "requirements", "acceptance criteria")
-    elif unified:
-        acceptance = ("definition of done", "success criteria", "requirements(?: trace)?", "acceptance criteria")
-    elif units:
-        acceptance = (
-            "requirements trace",
-            "requirements",
-            "acceptance criteria",
-            "definition of done",
-            "success criteria",
-        )
-    else:
-        acceptance = (
-            "acceptance criteria",
-            "requirements trace",
-            "success criteria",
-            "definition of done",
-            "requirements",
-        )
-    title = front.get("title")
     return NativePlan(
-        inline.one_line(title) if isinstance(title, str) and title.strip() else document.title or stem(path),
-        goal or document.paragraph(*(_BRAINSTORM_GOAL if is_brainstorm else _PLAN_GOAL)) or document.lead(),
-        document.items(*acceptance, "success metrics"),
+        _title(document, front, path),
+        _goal(document, is_brainstorm),
+        document.items(*_acceptance_headings(is_brainstorm, is_unified, bool(units)), "success metrics"),
         document.items(RISKS),
         units,
         *document.boxes,
-        preliminary=is_brainstorm and not (unified and "/brainstorms/" not in path),
+        preliminary=is_brainstorm and (not is_unified or "/brainstorms/" in path),
         remember=remember,
     )
+
+
+def _parse(text: str, path: str) -> tuple[Document, dict[str, Any]]:
+    """The document and its front matter, of which HTML has none."""
+    if path.lower().endswith((".html", ".htm")):
+        from ledgergate.adapters import html
+
+        return Document(html.blocks(text)), {}
+    return Document.parse(text, path), markdown.front_matter(text)
+
+
+def _looks_like_brainstorm(path: str, front: dict[str, Any]) -> bool:
+    return bool(re.search(r"/brainstorms/|-(?:requirements|brainstorm)\.\w+$", path)) or "topic" in front
+
+
+def _title(document: Document, front: dict[str, Any], path: str) -> str:
+    title = front.get("title")
+    if isinstance(title, str) and title.strip():
+        return inline.one_line(title)
+    return document.title or stem(path)
+
+
+def _goal(document: Document, is_brainstorm: bool) -> str:
+    """From the goal capsule; else from the first section that states a goal; else the opening paragraph."""
+    capsule = next(document.sections("goal capsule"), Document([]))
+    goal = capsule.labelled("objective|goal") or capsule.paragraph("objective") or capsule.lead()
+    return goal or document.paragraph(*(_BRAINSTORM_GOAL if is_brainstorm else _PLAN_GOAL)) or document.lead()
+
+
+def _acceptance_headings(is_brainstorm: bool, is_unified: bool, has_units: bool) -> tuple[str, ...]:
+    """Where this generation of document keeps its acceptance criteria, the likeliest heading first."""
+    if is_brainstorm or (is_unified and not has_units):
+        return "definition of done", "success criteria", "requirements", "acceptance criteria"
+    if is_unified:
+        return "definition of done", "success criteria", "requirements(?: trace)?", "acceptance criteria"
+    if has_units:
+        return "requirements trace", "requirements", "acceptance criteria", "definition of done", "success criteria"
+    return "acceptance criteria", "requirements trace", "success criteria", "definition of done", "requirements"
+
+
+def _done_by_commits(project: Project, path: str, units: list[Task]) -> list[Task]:
+    """The units, each done if a commit's subject names it or the index had it as done."""
+    worked = project.remembered.union(*map(_units_named, project.subjects(path)))
+    return [unit._replace(done=unit.id in worked) for unit in units]
 
 
 def _units_named(subject: str) -> set[str]:
@@ -131,21 +144,37 @@ def _units(document: Document) -> list[Task]:
 
 
 def _scan(document: Document, loose: bool) -> list[Task]:
+    """Each unit once, under its first title. It is done or started if any of its mentions says so."""
     units: dict[str, Task] = {}
     for position, block in enumerate(document.blocks):
-        bold = loose and block.kind in (ITEM, TEXT) and block.level <= 1 and "**" in block.text[:12]
-        if not (block.kind == HEADING or (block.box is not None and block.level == 1) or bold):
-            continue
-        marked = re.match(r"\[([ xX])\]\s*", block.text) if block.kind == HEADING else None
-        source = block.text[marked.end() :] if marked else block.body
-        if not (unit := re.match(_UNIT, source)):
-            continue
-        name = f"U{unit[1].lower()}"
-        if block.kind == HEADING and not marked:
-            steps = [step.box for step in document.under(position).blocks if step.box is not None]
-            done, started = bool(steps) and all(steps), any(steps)
-        else:
-            done, started = bool(block.box or (marked and marked[1] != " ")), False
-        before = units.get(name, Task(name, task_title(source)))
-        units[name] = before._replace(done=before.done or done, started=before.started or started)
+        if _may_open_unit(block, loose) and (unit := _unit_at(document, position)):
+            first = units.get(unit.id, unit)
+            units[unit.id] = first._replace(done=first.done or unit.done, started=first.started or unit.started)
     return list(units.values())
+
+
+def _may_open_unit(block: Block, loose: bool) -> bool:
+    """A heading or a top-level checkbox. If `loose`, also an item or a paragraph that opens in bold."""
+    if block.kind == HEADING or (block.box is not None and block.level == 1):
+        return True
+    return loose and block.kind in (ITEM, TEXT) and block.level <= 1 and "**" in block.text[:12]
+
+
+def _unit_at(document: Document, position: int) -> Task | None:
+    """The unit that a block opens. Its checkbox says whether it is done; for a heading with none, its steps do."""
+    block = document.blocks[position]
+    source, box = _without_box(block)
+    found = re.match(_UNIT, source)
+    if not found:
+        return None
+    name, title = f"U{found[1].lower()}", task_title(source)
+    if block.kind == HEADING and box is None:
+        return Task(name, title, *document.under(position).step_progress())
+    return Task(name, title, bool(box))
+
+
+def _without_box(block: Block) -> tuple[str, bool | None]:
+    """A block's text, and whether its checkbox is ticked. In these plans a heading can have one too."""
+    if block.kind == HEADING and (box := re.match(r"\[([ xX])\]\s*", block.text)):
+        return block.text[box.end() :], box[1] != " "
+    return block.body, block.box

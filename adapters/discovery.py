@@ -79,18 +79,27 @@ def search(adapter: Adapter, project: Project, old: str | None, clues: Clues) ->
         return []
     if named := [path for path in paths if posixpath.basename(path) == clues.branch()]:
         return named
-    changed = clues.changed()
-    touched = [path for path in paths if path in changed or any(other.startswith(f"{path}/") for other in changed)]
-    for group, must_be_alike in ((touched, False), (paths, True)):
-        alike = _closest(clues.session, group) if must_be_alike else group
-        own = [path for path in alike if registry.detect(project, path).name in (adapter.name, registry.NONE)]
-        own = [path for path in own if path not in clues.taken()]
-        if len(own) > 1:
-            final = [path for path in own if not _is_preliminary(adapter, project, path)]
-            own = _closest(clues.session, final) or _closest(clues.session, own) or final or own
-        if own:
-            return own
-    return []
+    if touched := _likeliest(adapter, project, _touched(paths, clues.changed()), clues):
+        return touched
+    return _likeliest(adapter, project, _closest(clues.session, paths), clues)
+
+
+def _touched(paths: list[str], changed: Collection[str]) -> list[str]:
+    """The plans that changed, or that are folders in which something did."""
+    return [path for path in paths if path in changed or any(other.startswith(f"{path}/") for other in changed)]
+
+
+def _likeliest(adapter: Adapter, project: Project, paths: list[str], clues: Clues) -> list[str]:
+    """Those that no other spine claims and no other session has taken.
+
+    Among several, one named like the session wins, and then a plan wins over a brainstorm or spec.
+    """
+    own = [path for path in paths if registry.detect(project, path).name in (adapter.name, registry.NONE)]
+    free = [path for path in own if path not in clues.taken()]
+    if len(free) <= 1:
+        return free
+    final = [path for path in free if not _is_preliminary(adapter, project, path)]
+    return _closest(clues.session, final) or _closest(clues.session, free) or final or free
 
 
 def successors(adapter: Adapter, project: Project, plan: NativePlan) -> list[str]:

@@ -54,6 +54,11 @@ class Document:
         boxes = [block.box for block in self.blocks]
         return len(boxes) - boxes.count(None), boxes.count(True)
 
+    def step_progress(self) -> tuple[bool, bool]:
+        """Whether there are checkboxes and all are ticked, and whether any is."""
+        total, ticked = self.boxes
+        return 0 < total == ticked, ticked > 0
+
     def under(self, position: int) -> "Document":
         return Document(markdown.section(self.blocks, position))
 
@@ -93,7 +98,7 @@ class Document:
         found = rows if first == ROW else found
         found = found or [block.text for block in self.blocks if block.kind == TEXT]
         found = found or [block.text for block in self.blocks if block.kind == HEADING]
-        return [said for said in map(words, found[:_MOST_ITEMS]) if said]
+        return [entry for entry in map(words, found[:_MOST_ITEMS]) if entry]
 
     def items(self, *patterns: str) -> list[str]:
         return next(filter(None, (section.entries() for section in self.sections(*patterns))), [])
@@ -107,10 +112,10 @@ class Document:
     def labelled(self, label: str) -> str:
         """What follows `**Label:**`, on its line or in the blocks below it."""
         for position, rest in self._labels(label):
-            said = words(rest)
-            if said and not said.endswith(":"):
-                return said
-            return Document([Block(TEXT, f"{said or ':'}", 0, 0), *self.blocks[position + 1 :]]).lead().lstrip(": ")
+            value = words(rest)
+            if value and not value.endswith(":"):
+                return value
+            return Document([Block(TEXT, f"{value or ':'}", 0, 0), *self.blocks[position + 1 :]]).lead().lstrip(": ")
         return ""
 
     def listed_after(self, label: str) -> list[str]:
@@ -124,7 +129,7 @@ class Document:
                     found.append(words(block.body))
             # A list that is indented under its label is, to Markdown, more of the label's paragraph.
             inside = re.split(r"\n\s*(?:\d+[.)]|[-*]) ", re.split(_NEXT_LABEL, rest)[0])
-            return [said for said in found or map(words, inside[1:] or inside) if said]
+            return [item for item in found or map(words, inside[1:] or inside) if item]
         return []
 
     def checklist(self, id_pattern: str) -> list[Task]:

@@ -191,47 +191,74 @@ def _disagreements(section: Document, tasks: list[Task], phase_ticked: bool, num
 
 
 def _read_current(project: Project, top: str, root: str) -> NativePlan:
+    """The phase that `STATE.md` is at, or the project as a whole while it is at none."""
     text = project.text(f"{root}/STATE.md")
-    state, front = Document.parse(text, f"{root}/STATE.md"), markdown.front_matter(text)
+    state = Document.parse(text, f"{root}/STATE.md")
+    declared = _phase_number(str(markdown.front_matter(text).get("current_phase", "")))
     position = next(state.sections("current position"), state)
-    rows = (block.text.split("\t") for block in position.blocks if block.kind == ROW)
-    cells = (row[1].strip("*") for row in rows if row[1:] and re.fullmatch(r"(?i)\W*(?:current )?phase\W*", row[0]))
-    line = position.labelled("(?:current )?phase") or next(cells, "") or state.labelled("current phase")
-    said, declared = (
-        re.match(rf"(?i)(?:phase )?({_NUMBER})\b", str(v)) for v in (line, front.get("current_phase", ""))
-    )
-    chosen = said or (None if line else declared)
+    line = _phase_line(state, position)
+    number = _phase_number(line) if line else declared
     about = Document.open(project, f"{top}/PROJECT.md")
-    link = next(
-        (p for p in (f"{root}/ROADMAP.md", f"{root}/STATE.md", f"{top}/PROJECT.md") if project.is_file(p)), root
-    )
+    link = _main_file(project, top, root)
     goal = about.paragraph("what this is", "core value", "goal|vision|overview") or about.lead()
-    if not chosen or (_same(chosen[1]) == "0" and not _roadmap_section(project, root, "0", "")[0]):
+    if number is None or _is_placeholder(project, root, number):
         return NativePlan(about.title or "Project", goal, link=link)
-    number = _same(chosen[1])
-    archives = [path for path in reversed(project.children(f"{root}/milestones")) if path.endswith("-phases")]
-    # A phase that the roadmap still describes has not been archived: a folder with its number there is an older one.
-    roadmap = project.text(f"{root}/ROADMAP.md")
-    is_current = any(
-        _names_phase(heading, number) for heading in re.findall(r"(?m)^#+ (.*)", roadmap.rpartition("</details>")[2])
-    )
-    folders = (
-        path for parent in (f"{root}/phases", *([] if is_current else archives)) for path in project.children(parent)
-    )
-    plan = _read_phase(
-        project, root, number, next((p for p in folders if _folder_number(p) == number and project.is_dir(p)), "")
-    )
-    warnings = [*plan.warnings, *_stale_counters(position, plan)]
-    if declared and _same(declared[1]) != number:
-        warnings.append(f"STATE.md names phase {_same(declared[1])} in its front matter, and phase {number} below it")
-    concerns = state.items("blockers.*|.*concerns")
+    plan = _read_phase(project, root, number, _folder_of_phase(project, root, number))
     return plan._replace(
         title=about.title or plan.title,
         goal=plan.goal or goal,
-        risks=plan.risks or [item for item in concerns if not re.match(r"(?i)\W*(?:none|no |n/a)", item)],
-        warnings=warnings,
+        risks=plan.risks or _concerns(state),
+        warnings=[*plan.warnings, *_stale_counters(position, plan), *_stale_front_matter(declared, number)],
         link=link,
     )
+
+
+def _phase_line(state: Document, position: Document) -> str:
+    """The phase as the state's body gives it: by a label or a row in its position, else by a label anywhere."""
+    rows = (block.text.split("\t") for block in position.blocks if block.kind == ROW)
+    cells = (row[1].strip("*") for row in rows if row[1:] and re.fullmatch(r"(?i)\W*(?:current )?phase\W*", row[0]))
+    return position.labelled("(?:current )?phase") or next(cells, "") or state.labelled("current phase")
+
+
+def _phase_number(text: str) -> str | None:
+    found = re.match(rf"(?i)(?:phase )?({_NUMBER})\b", text)
+    return _same(found[1]) if found else None
+
+
+def _is_placeholder(project: Project, root: str, number: str) -> bool:
+    """Phase 0 means that none has begun, unless the roadmap has such a phase."""
+    return number == "0" and not _roadmap_section(project, root, "0", "")[0]
+
+
+def _main_file(project: Project, top: str, root: str) -> str:
+    paths = (f"{root}/ROADMAP.md", f"{root}/STATE.md", f"{top}/PROJECT.md")
+    return next(filter(project.is_file, paths), root)
+
+
+def _folder_of_phase(project: Project, root: str, number: str) -> str:
+    """The phase's folder, in `phases/` or else in the milestones' archives, last one first. Empty if it has none."""
+    archives = [path for path in reversed(project.children(f"{root}/milestones")) if path.endswith("-phases")]
+    parents = [f"{root}/phases"]
+    # A phase that the roadmap still describes has not been archived: a folder with its number there is an older one.
+    if not _is_on_roadmap(project, root, number):
+        parents += archives
+    folders = (path for parent in parents for path in project.children(parent))
+    return next((path for path in folders if _folder_number(path) == number and project.is_dir(path)), "")
+
+
+def _is_on_roadmap(project: Project, root: str, number: str) -> bool:
+    """Whether the phase has a heading below the shipped milestones, which are folded away."""
+    unshipped = project.text(f"{root}/ROADMAP.md").rpartition("</details>")[2]
+    return any(_names_phase(heading, number) for heading in re.findall(r"(?m)^#+ (.*)", unshipped))
+
+
+def _concerns(state: Document) -> list[str]:
+    return [item for item in state.items("blockers.*|.*concerns") if not re.match(r"(?i)\W*(?:none|no |n/a)", item)]
+
+
+def _stale_front_matter(declared: str | None, number: str) -> Iterator[str]:
+    if declared and declared != number:
+        yield f"STATE.md names phase {declared} in its front matter, and phase {number} below it"
 
 
 def _stale_counters(position: Document, plan: NativePlan) -> Iterator[str]:

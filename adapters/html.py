@@ -56,7 +56,8 @@ class _Reader(HTMLParser):
             if tag == self._hidden[-1]:
                 self._hidden.pop()
         elif re.fullmatch("h[1-6]|li|tr|dd|ul|ol", tag) or (tag in _BREAKS - {"dt"} and not self._holds):
-            self._lists = max(self._lists - (tag in ("ul", "ol")), 0)
+            if tag in ("ul", "ol") and self._lists:
+                self._lists -= 1
             self.flush()
         elif tag == "code" or (tag == "span" and self._open.kind == HEADING):
             self._pieces.append("`" if tag == "code" else " ")

@@ -17,9 +17,10 @@ def _text(words: str, width: int = 240) -> str:
 
 
 def _list(items: Sequence[str], most: int) -> list[str]:
-    shown = items if len(items) <= most else items[: most - 1]
-    more = [f"- …and {len(items) - len(shown)} more in the plan"] * (len(shown) < len(items))
-    return [f"- {_text(item)}" for item in shown] + more
+    if len(items) <= most:
+        return [f"- {_text(item)}" for item in items]
+    shown = items[: most - 1]
+    return [*(f"- {_text(item)}" for item in shown), f"- …and {len(items) - len(shown)} more in the plan"]
 
 
 def _url(path: str) -> str:
@@ -27,7 +28,9 @@ def _url(path: str) -> str:
 
 
 def progress(plan: NativePlan) -> str:
-    parts = [f"{plan.tasks_done} of {len(plan.tasks)} tasks done"] * bool(plan.tasks)
+    parts = []
+    if plan.tasks:
+        parts.append(f"{plan.tasks_done} of {len(plan.tasks)} tasks done")
     if plan.checkboxes_total and (plan.checkboxes_total, plan.checkboxes_done) != (len(plan.tasks), plan.tasks_done):
         parts.append(f"{plan.checkboxes_done} of {plan.checkboxes_total} boxes ticked")
     return "; ".join(parts) or "the plan lists no tasks"

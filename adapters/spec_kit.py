@@ -46,25 +46,44 @@ def current(project: Project) -> str | None:
 def read(project: Project, path: str) -> NativePlan:
     folder = _folder(project, path)
     plan, spec, tasks = (Document.open(project, f"{folder}/{name}") for name in _PARTS)
-    criteria = [words(block.body) for block in spec.blocks if re.match(r"\W*SC-\d+", block.body)]
-    numbered = Document([block for block in tasks.blocks if block.kind == HEADING or re.match(r"\W*T\d+", block.body)])
-    listed = numbered if numbered.boxes[0] else tasks
-    phase = None
-    for block in listed.blocks:
-        if block.kind == HEADING and re.match(r"(?i)\W*phase\s+\d", block.text):
-            phase = inline.plain(block.text)
-        elif block.box is False:
-            break
-    number = re.search(r"\d+(?:\.\d+)*", phase or "")
+    listed = _task_list(tasks)
+    phase = _current_phase(listed)
+    number = re.search(r"\d+(?:\.\d+)*", phase)
     return NativePlan(
-        re.sub(r"(?i)^(?:feature specification|implementation plan):\s*", "", spec.title or plan.title)
-        or posixpath.basename(folder),
+        _title(spec, plan) or posixpath.basename(folder),
         plan.paragraph("summary") or spec.paragraph("summary|overview") or spec.labelled("input"),
-        criteria or spec.items("success criteria"),
+        _success_criteria(spec),
         plan.items(RISKS) or spec.items(RISKS),
         listed.checklist(r"T\d+[a-z]?"),
         *tasks.boxes,
         phase=number[0] if number else None,
-        phase_name=phase or "",
+        phase_name=phase,
         link=next((f"{folder}/{name}" for name in _PARTS if project.is_file(f"{folder}/{name}")), folder),
     )
+
+
+def _title(spec: Document, plan: Document) -> str:
+    return re.sub(r"(?i)^(?:feature specification|implementation plan):\s*", "", spec.title or plan.title)
+
+
+def _success_criteria(spec: Document) -> list[str]:
+    """Those numbered like `SC-001`, wherever they stand; else the items under their heading."""
+    numbered = [words(block.body) for block in spec.blocks if re.match(r"\W*SC-\d+", block.body)]
+    return numbered or spec.items("success criteria")
+
+
+def _task_list(tasks: Document) -> Document:
+    """The headings and the tasks numbered like `T001`. Where no checkbox has such a number, the whole file."""
+    numbered = Document([block for block in tasks.blocks if block.kind == HEADING or re.match(r"\W*T\d+", block.body)])
+    return numbered if numbered.boxes[0] else tasks
+
+
+def _current_phase(tasks: Document) -> str:
+    """The heading of the phase that has the first open task, or of the last phase if none is open."""
+    phase = ""
+    for block in tasks.blocks:
+        if block.kind == HEADING and re.match(r"(?i)\W*phase\s+\d", block.text):
+            phase = inline.plain(block.text)
+        elif block.box is False:
+            break
+    return phase

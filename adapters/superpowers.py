@@ -16,6 +16,7 @@ _FOLDERS = ("docs/superpowers/plans", "docs/superpowers/specs", "docs/plans")
 _ID = r"[A-Z]{0,2}-?\d+(?:[.-]\d+)*[A-Za-z]?|[A-Z]"
 _TASK = rf"[\W_]*(?i:task)\s+({_ID})[*_]*\s*(?:[:：.—–)(\[]|-\s|$)"
 _ACCEPTANCE = ("success criteria", "acceptance criteria", "goals")
+_GOAL = ("goal", "overview", "summary", "purpose", "goals", "problem.*", "motivation", "background|context")
 
 
 def is_planning(project: Project, path: str) -> bool:
@@ -41,32 +42,41 @@ def claims(project: Project, path: str) -> bool:
 
 def read(project: Project, path: str) -> NativePlan:
     document = _document(project.text(path), path)
-    positions = _task_headings(document)
+    headings = _task_headings(document)
+    positions = [position for _, position in headings]
     recorded = _progress(project, path)
-    tasks: list[Task] = []
-    chunk = ""
-    for name, position in positions:
-        steps = [block.box for block in document.under(position).blocks if block.box is not None]
-        done = name.lower() in recorded or (bool(steps) and all(steps))
-        if not done and all(task.done for task in tasks):
-            chunk = _chunk(document, position)
-        tasks.append(Task(name, task_title(document.blocks[position].text), done, any(steps)))
-    outside = _outside_tasks(document, [position for _, position in positions])
-    head = Document(document.blocks[: positions[0][1]] if positions else document.blocks)
-    spec_path = _spec(project, path) if tasks else None
-    spec = _document(project.text(spec_path), spec_path) if spec_path else Document([])
-    goal = ("goal", "overview", "summary", "purpose", "goals", "problem.*", "motivation", "background|context")
+    tasks = [_task(document, name, position, recorded) for name, position in headings]
+    outside = _outside_tasks(document, positions)
+    head = Document(document.blocks[: positions[0]]) if tasks else document
+    spec = _read_spec(project, path) if tasks else Document([])
     return NativePlan(
         document.title or stem(path),
-        head.labelled("goal") or head.paragraph(*goal) or head.labelled("purpose|problem|summary") or head.lead(),
-        outside.items(*_ACCEPTANCE) or head.listed_after("|".join(_ACCEPTANCE[:2])) or spec.items(*_ACCEPTANCE),
+        _goal(head),
+        _acceptance(outside, head, spec),
         outside.items(RISKS) or spec.items(RISKS),
         tasks,
         *document.boxes,
-        phase_name=chunk,
+        phase_name=_current_chunk(document, tasks, positions),
         preliminary=not tasks and bool(re.search(r"/specs/|-(?:design|spec)\.md$", path)),
         remember=[task.id.lower() for task in tasks if task.id.lower() in recorded],
     )
+
+
+def _task(document: Document, name: str, position: int, recorded: frozenset[str]) -> Task:
+    """The task under a heading. It is done if `progress.md` records it, or if all its steps are ticked."""
+    all_ticked, started = document.under(position).step_progress()
+    return Task(name, task_title(document.blocks[position].text), name.lower() in recorded or all_ticked, started)
+
+
+def _goal(head: Document) -> str:
+    """`head` is what stands above the first task."""
+    return head.labelled("goal") or head.paragraph(*_GOAL) or head.labelled("purpose|problem|summary") or head.lead()
+
+
+def _acceptance(outside: Document, head: Document, spec: Document) -> list[str]:
+    """A section outside the tasks; else a labelled list above them; else a section of the spec."""
+    labels = "success criteria|acceptance criteria"
+    return outside.items(*_ACCEPTANCE) or head.listed_after(labels) or spec.items(*_ACCEPTANCE)
 
 
 def _document(text: str, path: str) -> Document:
@@ -104,13 +114,27 @@ def _outside_tasks(document: Document, positions: list[int]) -> Document:
     return Document(kept + document.blocks[start:])
 
 
+def _current_chunk(document: Document, tasks: list[Task], positions: list[int]) -> str:
+    """The heading of the phase or chunk that holds the first open task. Empty if there is none."""
+    for task, position in zip(tasks, positions, strict=True):
+        if not task.done:
+            return _chunk(document, position)
+    return ""
+
+
 def _chunk(document: Document, position: int) -> str:
     level = document.blocks[position].level
     parent = next((b for b in reversed(document.blocks[:position]) if b.kind == HEADING and b.level < level), None)
     return inline.plain(parent.text) if parent and re.match(r"(?i)\W*(?:phase|chunk)\b", parent.text) else ""
 
 
-def _spec(project: Project, path: str) -> str | None:
+def _read_spec(project: Project, path: str) -> Document:
+    spec = _spec_path(project, path)
+    return _document(project.text(spec), spec) if spec else Document([])
+
+
+def _spec_path(project: Project, path: str) -> str | None:
+    """The spec that the plan's opening names, else the design that has the plan's slug."""
     head = project.text(path)[:4000]
     named = re.findall(
         r"[\w./-]+\.md", "\n".join(re.findall(r"(?mi)^\W*(?:design |source )?(?:spec|design)[\w ]{0,12}\W*:.*", head))
