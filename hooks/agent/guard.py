@@ -1,6 +1,7 @@
 """Whether a shell command would skip or disable the hooks. It stops habits, not a determined adversary."""
 
 import re
+from collections.abc import Iterable
 
 from ledgergate.hooks.agent import shell
 
@@ -15,7 +16,8 @@ _WRAPPERS = {
     **dict.fromkeys(("command", "builtin", "exec", "time", "nohup", "stdbuf", "npx", "uvx", "cross-env"), ()),
 }
 _RUNNERS = {"uv", "poetry", "pipenv", "pipx", "pdm", "hatch", "pnpm", "npm", "bundle"}
-_SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell", "cmd"}
+_WINDOWS_SHELLS = {"pwsh", "powershell", "cmd"}
+_SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "fish", *_WINDOWS_SHELLS}
 _RUNS_HOOKS = {"commit", "push", "merge", "pull", "rebase", "am", "cherry-pick", "revert"}
 _GIT_VALUES = ("-C", "--git-dir", "--work-tree", "--namespace")
 _LONG_VALUES = (
@@ -24,6 +26,10 @@ _LONG_VALUES = (
 )
 _SETTINGS = ("core.hookspath", "alias.ledgergate")
 _HOOK_FILE = r"(?:^|/)(?:\.git/hooks|\.husky(?:/_)?)(?:/(?:\*|h|(?:pre-commit|commit-msg|pre-push)(?:\.legacy|\*)?)?)?$"
+
+
+def _first(reasons: Iterable[str | None]) -> str | None:
+    return next(filter(None, reasons), None)
 
 
 def _switch(name: str, value: str) -> str | None:
@@ -72,7 +78,8 @@ def _changes_setting(arguments: list[str]) -> str | None:
     return f"changing {arguments[position]} turns the hooks off" if is_write else None
 
 
-def _git(arguments: list[str], variables: dict[str, str], depth: int) -> str | None:
+def _split_git(arguments: list[str]) -> tuple[dict[str, str], list[str]]:
+    """The settings given to git itself, by lower-case key, and the words from its subcommand on."""
     settings, words = {}, iter(arguments)
     for word in words:
         if word in _GIT_VALUES:
@@ -81,24 +88,35 @@ def _git(arguments: list[str], variables: dict[str, str], depth: int) -> str | N
             key, _, value = (word.partition("=")[2] or next(words, "")).partition("=")
             settings[key.lower()] = value
         elif not word.startswith("-"):
-            break
-    else:
+            return settings, [word, *words]
+    return settings, []
+
+
+def _git(arguments: list[str], variables: dict[str, str], depth: int) -> str | None:
+    """The objection to a git command, after expanding an alias that its own line defines."""
+    settings, words = _split_git(arguments)
+    if not words:
         return None
-    rest = list(words)
-    if (alias := settings.get(f"alias.{word}")) and depth < 5:
+    subcommand, *rest = words
+    if (alias := settings.get(f"alias.{subcommand}")) and depth < 5:
         if alias.startswith("!"):
             return objection(" ".join([alias[1:], *rest]), depth + 1)
         return _git([*alias.split(), *rest], variables, depth + 1)
-    if word == "config":
+    if subcommand == "config":
         return _changes_setting(rest)
-    if word == "ledgergate":
-        return _other_program(word, rest)
-    if word not in _RUNS_HOOKS:
+    if subcommand == "ledgergate":
+        return _other_program(subcommand, rest)
+    if subcommand not in _RUNS_HOOKS:
         return None
-    if changed := next((key for key in _SETTINGS if key in settings), None):
-        return f"`-c {changed}` points git away from its hooks"
-    switches = (_switch(name, value) for name, value in variables.items())
-    return next(filter(None, switches), None) or _skips_by_option(word, rest, depth)
+    return _skips_by_setting(settings, variables) or _skips_by_option(subcommand, rest, depth)
+
+
+def _skips_by_setting(settings: dict[str, str], variables: dict[str, str]) -> str | None:
+    """Whether a `-c` setting or a variable keeps this one git command from running the hooks."""
+    for key in _SETTINGS:
+        if key in settings:
+            return f"`-c {key}` points git away from its hooks"
+    return _first(_switch(name, value) for name, value in variables.items())
 
 
 def _other_program(name: str, arguments: list[str]) -> str | None:
@@ -148,44 +166,62 @@ def _unwrap(words: list[str], variables: dict[str, str]) -> list[str]:
         ):
             at, options = at + 1, ()
         elif options is not None and re.match(r"-|\d", word):
-            at += word in options
+            if word in options:
+                at += 1
         elif word not in _KEYWORDS:
             break
         at += 1
     return words[at:]
 
 
+def _exports_switch(stated: list[str], assigned: dict[str, str]) -> str | None:
+    """An export outlives its command, in a harness that keeps its shell. A bare name exports its earlier value."""
+    pairs = (word.partition("=") for word in stated)
+    return _first(_switch(key, value if equals else assigned.get(key, "")) for key, equals, value in pairs)
+
+
+def _inner_scripts(name: str, arguments: list[str], piped: list[str]) -> list[str]:
+    """What a shell or `eval` is given to run: its arguments after `-c`, else its input."""
+    flag = next((n for n, word in enumerate(arguments) if re.fullmatch(r"(?i)-[a-z]*c|-command|/c", word)), None)
+    if flag is None:
+        return [" ".join(arguments)] if name == "eval" else piped
+    rest = arguments[flag + 1 :]
+    if name == "eval" or name in _WINDOWS_SHELLS:
+        return [" ".join(rest)]
+    # A POSIX shell takes one word as the script, and the others as its arguments.
+    return [word for word in rest if word != "--"][:1]
+
+
+def _command_objection(
+    words: list[str], piped: list[str], assigned: dict[str, str], variables: dict[str, str], depth: int
+) -> str | None:
+    """The objection to one unwrapped command. `variables` adds its own assignments to the script's, `assigned`."""
+    name, arguments = _program(words[0]), words[1:]
+    if name.startswith("$env:"):
+        return _exports_switch(["".join(words)[len("$env:") :]], assigned)
+    if name in ("export", "declare", "typeset", "set"):
+        return _exports_switch(arguments, assigned)
+    if name == "git":
+        return _git(arguments, variables, depth)
+    if name in _SHELLS or name == "eval":
+        return _first(objection(script, depth + 1, variables) for script in _inner_scripts(name, arguments, piped))
+    return _other_program(name, arguments)
+
+
 def objection(script: str, depth: int = 0, inherited: dict[str, str] | None = None) -> str | None:
     """Why the script must not run, or None."""
+    if depth >= 10:
+        return None
     assigned = dict(inherited or {})
-    for command in shell.split(script) if depth < 10 else ():
+    for command in shell.split(script):
+        if reason := _overwrites(command.written):
+            return reason
         variables = dict(assigned)
         words = _unwrap(command.words, variables)
-        name, arguments = _program(words[0]) if words else "", words[1:]
-        reason = _overwrites(command.written)
         if not words:
             assigned = variables
-        elif name in ("export", "declare", "typeset", "set") or name.startswith("$env:"):
-            # These outlive the command, in a harness that keeps its shell.
-            stated = ["".join(words)[len("$env:") :]] if name.startswith("$env:") else arguments
-            pairs = (word.partition("=") for word in stated)
-            switches = (_switch(key, value if equals else assigned.get(key, "")) for key, equals, value in pairs)
-            reason = reason or next(filter(None, switches), None)
-        elif name == "unset":
-            assigned = {key: value for key, value in assigned.items() if key not in arguments}
-        elif name == "git":
-            reason = reason or _git(arguments, variables, depth)
-        elif name in _SHELLS or name == "eval":
-            flag = next(
-                (n for n, word in enumerate(arguments) if re.fullmatch(r"(?i)-[a-z]*c|-command|/c", word)), None
-            )
-            if name == "eval" or (flag is not None and name in ("pwsh", "powershell", "cmd")):
-                inner = [" ".join(arguments[0 if flag is None else flag + 1 :])]
-            else:
-                inner = command.input if flag is None else [word for word in arguments[flag + 1 :] if word != "--"][:1]
-            reason = reason or next(filter(None, (objection(text, depth + 1, variables) for text in inner)), None)
-        else:
-            reason = reason or _other_program(name, arguments)
-        if reason:
+        elif _program(words[0]) == "unset":
+            assigned = {key: value for key, value in assigned.items() if key not in words[1:]}
+        elif reason := _command_objection(words, command.input, assigned, variables, depth):
             return reason
     return None

@@ -42,7 +42,7 @@ class _Scanner:
                 piped, command = command, Command()
                 if token["end"] in ("|", "|&"):
                     command.input = [*piped.words[1:], *piped.input]
-                brackets += (token["end"] == "(") - (token["end"] == ")")
+                brackets += {"(": 1, ")": -1}.get(token["end"], 0)
                 if inside_brackets and brackets < 0:
                     return
                 while token["end"].endswith("\n") and documents:
