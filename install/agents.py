@@ -70,7 +70,8 @@ def _with_ours(old: str, name: str) -> str:
             raise LedgergateError(f"`hooks.{event}` must be a list", line=1)
         if "ledgergate hook agent" not in json.dumps(entries):
             entry: dict[str, Any] = {"command": f"{_COMMAND} {moment} {name}", "timeout": harness.timeout}
-            entry.update({"loop_limit": 1} if event == "stop" else {})  # Cursor's own bound on objections.
+            if event == "stop":
+                entry["loop_limit"] = 1  # Cursor's own bound on objections.
             matcher = {"matcher": harness.matcher} if moment == "guard" else {}
             entries.append({**matcher, "hooks": [{"type": "command", **entry}]} if harness.matcher else entry)
     return old if settings == _parse(old) else _dump(settings, old)

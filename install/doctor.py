@@ -17,7 +17,7 @@ _INSTALL = "ledgergate install"
 class Health(NamedTuple):
     hook: str
     runs: bool
-    said: str
+    message: str
     fix: str | None = None
 
 
@@ -44,10 +44,15 @@ def _check_alias(repo: Repository) -> None:
     _check_program(shlex.split(alias.removeprefix("!")) if alias else ["git-ledgergate"])
 
 
-def _check_switches(*switches: str) -> None:
-    for name in switches:
-        if os.environ.get(name) in ("0", "false"):
-            raise _Broken(f"{name}={os.environ[name]} is set", f"unset {name}")
+def _check_switch(name: str) -> None:
+    if os.environ.get(name) in ("0", "false"):
+        raise _Broken(f"{name}={os.environ[name]} is set", f"unset {name}")
+
+
+def _install_command(repo: Repository, folder: str) -> str:
+    if hooks_path.is_husky(folder):
+        return "npx husky"
+    return f"{_INSTALL} --server" if repo.bare else _INSTALL
 
 
 def _under_manager(repo: Repository, path: str, stage: str, manager: str) -> tuple[str, str | None]:
@@ -92,12 +97,12 @@ def _trace(repo: Repository, folder: str, stage: str) -> tuple[str, str | None]:
     if not owner and (manager := pre_commit.registered(repo, stage)):
         return _under_manager(repo, path, stage, manager)
     if not owner:
-        is_husky = hooks_path.is_husky(folder)
-        raise _Broken(f"there is no {shown}", "npx husky" if is_husky else _INSTALL + " --server" * repo.bare)
+        raise _Broken(f"there is no {shown}", _install_command(repo, folder))
     if not os.access(path, os.X_OK):
         raise _Broken(f"{shown} is not executable", f"chmod +x {shlex.quote(shown)}")
     if marked.BEGIN in (script := scripts.read(hooks_path.user_script(folder, stage))):
-        _check_switches(*["HUSKY"] * (".husky" in folder))
+        if ".husky" in folder:
+            _check_switch("HUSKY")
         if not re.search(r"(?m)^[^#\n]*git ledgergate hook", script):
             raise _Broken("its line is commented out")
         _check_alias(repo)
@@ -113,7 +118,7 @@ def _trace(repo: Repository, folder: str, stage: str) -> tuple[str, str | None]:
         and lefthook.OWN_CONFIG in scripts.read(lefthook.config_path(repo))
         and f"{stage}:" in own_config
     ):
-        _check_switches("LEFTHOOK")
+        _check_switch("LEFTHOOK")
         _check_alias(repo)
         return "runs through lefthook", None
     raise _Broken(

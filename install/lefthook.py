@@ -27,7 +27,9 @@ def template(folder: str) -> str | None:
 
 def _commands(stage: str, kept: bool) -> str:
     # Without files of its own, a command is skipped when nothing is staged or when a push has no new files.
-    always = f" # {{files}}'\n      files: echo {OWN_CONFIG}\n" + "      use_stdin: true\n" * (stage == "pre-push")
+    always = f" # {{files}}'\n      files: echo {OWN_CONFIG}\n"
+    if stage == "pre-push":
+        always += "      use_stdin: true\n"
     arguments = {"pre-commit": "", "commit-msg": ' --direct "{1}"', "pre-push": " --direct"}[stage]
     commands = f"{stage}:\n  commands:\n    ledgergate:\n"
     commands += f"      run: 'git ledgergate hook {scripts.HOOKS[stage]}{arguments}{always}"

@@ -65,8 +65,9 @@ def _entries(missing: dict[str, str]) -> str:
             "      language: system",
             f"      stages: [{stage}]",
             "      always_run: true",
-            *["      pass_filenames: false"] * (stage != "commit-msg"),
         ]
+        if stage != "commit-msg":
+            lines.append("      pass_filenames: false")
     return "\n".join(lines) + "\n"
 
 
@@ -95,30 +96,52 @@ def _manager_scripts(config: str) -> dict[str, bytes]:
 
 def install(journal: Journal, folder: str) -> None:
     repo = journal.repo
-    config, path = read_config(repo), config_path(repo)
-    present = {hook.get("id") for hook in hooks_in(config)}
-    missing = {stage: name for stage, name in scripts.HOOKS.items() if f"ledgergate-{name}" not in present}
+    missing = _missing_hooks(read_config(repo))
     has_prek = any(scripts.owner(os.path.join(folder, stage)) == "prek" for stage in scripts.HOOKS)
-    # Where an entry would not be read, or would run ahead of our script, the scripts stand alone.
-    alone = os.path.exists(os.path.join(repo.root, "prek.toml")) or any(registered(repo, s) for s in scripts.HOOKS)
-    if missing and not alone:
-        journal.edit(path, lambda old: marked.add_to_list(old or _NEW_CONFIG, "repos", _entries(missing)))
+    stands_alone = _scripts_stand_alone(repo)
+    if missing and not stands_alone:
+        journal.edit(config_path(repo), lambda old: marked.add_to_list(old or _NEW_CONFIG, "repos", _entries(missing)))
     config = read_config(repo)
     for stage in scripts.HOOKS:
         hook = os.path.join(folder, stage)
-        owner = scripts.owner(hook)
-        is_broken = owner == "pre-commit" and not interpreter_exists(scripts.read(hook))
-        is_wanted = not (has_prek or alone) and (stage == "pre-commit" or not _would_wake_others(config, stage))
-        if is_broken or (owner not in (*MANAGERS, "ledgergate") and is_wanted):
-            if owner in ("user", "lefthook"):
-                scripts.keep(journal, hook, stage)
-            # A `.legacy` hook that nothing ran must not come to life.
-            if not is_broken and scripts.owner(f"{hook}.legacy") == "user":
-                journal.move(f"{hook}.legacy", f"{hook}.legacy.unused")
-            journal.write(hook, _manager_scripts(os.path.basename(path))[stage], executable=True)
-        elif owner in MANAGERS and not os.access(hook, os.X_OK):
-            journal.write(hook, os.fsencode(scripts.read(hook)), executable=True)
+        is_wanted = not (has_prek or stands_alone) and (stage == "pre-commit" or not _would_wake_others(config, stage))
+        _set_up_manager(journal, hook, stage, is_wanted)
         place_ahead(journal, hook, stage)
+
+
+def _missing_hooks(config: dict[str, Any]) -> dict[str, str]:
+    """Our hooks that the config has no entry for, by stage."""
+    present = {hook.get("id") for hook in hooks_in(config)}
+    return {stage: name for stage, name in scripts.HOOKS.items() if f"ledgergate-{name}" not in present}
+
+
+def _scripts_stand_alone(repo: Repository) -> bool:
+    """Whether an entry in the config would not be read, or would run ahead of our script."""
+    if os.path.exists(os.path.join(repo.root, "prek.toml")):
+        return True
+    return any(registered(repo, stage) for stage in scripts.HOOKS)
+
+
+def _set_up_manager(journal: Journal, hook: str, stage: str, is_wanted: bool) -> None:
+    """Mend a manager's script that would not run. Where there is none and one `is_wanted`, write pre-commit's."""
+    owner = scripts.owner(hook)
+    if owner == "pre-commit" and not interpreter_exists(scripts.read(hook)):
+        _write_manager_script(journal, hook, stage)
+    elif owner in MANAGERS:
+        if not os.access(hook, os.X_OK):
+            journal.write(hook, os.fsencode(scripts.read(hook)), executable=True)
+    elif is_wanted and owner != "ledgergate":
+        if owner in ("user", "lefthook"):
+            scripts.keep(journal, hook, stage)
+        # A `.legacy` hook that nothing ran must not come to life.
+        if scripts.owner(f"{hook}.legacy") == "user":
+            journal.move(f"{hook}.legacy", f"{hook}.legacy.unused")
+        _write_manager_script(journal, hook, stage)
+
+
+def _write_manager_script(journal: Journal, hook: str, stage: str) -> None:
+    config_name = os.path.basename(config_path(journal.repo))
+    journal.write(hook, _manager_scripts(config_name)[stage], executable=True)
 
 
 def place_ahead(journal: Journal, hook: str, stage: str) -> None:
