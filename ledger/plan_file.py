@@ -36,8 +36,8 @@ def new(title: str, goal: str, acceptance: Sequence[str], risks: Sequence[str], 
 
 
 def missing_parts(text: str) -> list[str]:
-    said = "\n".join(block.text for block in markdown.blocks(text)).lower()
-    return [part for part, words in PARTS.items() if not re.search(words, said)]
+    prose = "\n".join(block.text for block in markdown.blocks(text)).lower()
+    return [part for part, words in PARTS.items() if not re.search(words, prose)]
 
 
 def _span(lines: list[str]) -> tuple[int, int] | None:

@@ -47,6 +47,7 @@ FIELDS: dict[str, tuple[str, tuple[str, ...]]] = {
     LESSONS: ("pending", ("pending", "complete")),
 }
 LABELS = {fields.label_key(label): label for label in FIELDS}
+_ENTRY_LENGTH = 2000
 
 
 class Session(NamedTuple):
@@ -134,38 +135,75 @@ def split_evidence(blocks: list[Block]) -> Iterator[tuple[Block, bool]]:
 
 @functools.lru_cache(maxsize=16)
 def parse(text: str) -> Session:
-    if conflict := re.search(r"(?m)^<{7} ", text):
-        line = text.count("\n", 0, conflict.start()) + 1
-        if re.search(r"(?m)^>{7} ", text):
-            raise LedgergateError("the file has merge conflict markers", line=line, fix="resolve the conflict")
+    _refuse_conflict(text)
     blocks = markdown.blocks(text)
-    found: dict[str, list[Field]] = {}
-    entries: list[evidence.Entry] = []
+    collector = _FieldCollector()
+    entries: list[Entry] = []
     gates: list[verification.Gate] = []
-    first_section: dict[str, int] = {}
-    section = 0
     for position, (block, in_evidence) in enumerate(split_evidence(blocks)):
-        section += block.kind == HEADING
-        own = [field for field in fields.in_block(block) if field.label in LABELS]
-        for field in own:
-            label = LABELS[field.label]
-            elsewhere = first_section.setdefault(label, section) != section or (block.level > 1 and label in found)
-            # Notes further down reuse words such as "Status". A second verdict is never just a note.
-            is_note = in_evidence or (elsewhere and not fields.choice(field.value, FIELDS[label][1]))
-            if is_note and label != VERDICT and (label in found or not _is_field_value(label, field)):
-                continue
-            found.setdefault(label, []).append(field)
-            if label == VERIFICATION:
+        taken = collector.take(block, in_evidence)
+        for field in taken:
+            if LABELS[field.label] == VERIFICATION:
                 gates += _gates(field, blocks, position)
-        is_field = any(field in found.get(LABELS[field.label], ()) for field in own)
-        if in_evidence and not is_field and block.kind not in (HEADING, QUOTE) and not is_evidence_heading(block):
-            words = " ".join(block.text.replace("\t", " | ").split())[:2000]
-            if entries and block.level > (block.kind == ITEM):
-                entries[-1] = entries[-1]._replace(text=f"{entries[-1].text} {words}"[:2000])
-            else:
-                entries.append(evidence.Entry(words, block.line))
+        if in_evidence and not taken:
+            _add_evidence(entries, block)
     pinned = any(re.match(evidence.STAMP + r"ship, \d+ files? pinned", block.text) for block in blocks)
-    return Session(found, tuple(gates), tuple(entries), pinned)
+    return Session(collector.found, tuple(gates), tuple(entries), pinned)
+
+
+def _refuse_conflict(text: str) -> None:
+    conflict = re.search(r"(?m)^<{7} ", text)
+    if conflict and re.search(r"(?m)^>{7} ", text):
+        line = text.count("\n", 0, conflict.start()) + 1
+        raise LedgergateError("the file has merge conflict markers", line=line, fix="resolve the conflict")
+
+
+class _FieldCollector:
+    """The fields of a file's blocks, given in order. Notes further down reuse words such as "Status"."""
+
+    def __init__(self) -> None:
+        self.found: dict[str, list[Field]] = {}
+        self._section = 0  # how many headings have gone by
+        self._first_section: dict[str, int] = {}  # where each label was first seen
+
+    def take(self, block: Block, in_evidence: bool) -> list[Field]:
+        """Keep the block's fields that are not mere notes, and return them."""
+        if block.kind == HEADING:
+            self._section += 1
+        taken = []
+        for field in fields.in_block(block):
+            if label := LABELS.get(field.label):
+                self._first_section.setdefault(label, self._section)
+                if not self._is_note(label, field, block, in_evidence):
+                    self.found.setdefault(label, []).append(field)
+                    taken.append(field)
+        return taken
+
+    def _is_note(self, label: str, field: Field, block: Block, in_evidence: bool) -> bool:
+        """Whether a labelled line only borrows a field's label.
+
+        It does among the evidence. It also does in a later section, or nested below an earlier use of the label,
+        unless its value is one that the spec allows. A second verdict is never just a note.
+        """
+        is_repeat = label in self.found
+        if label == VERDICT or (not is_repeat and _is_field_value(label, field)):
+            return False
+        if in_evidence:
+            return True
+        is_elsewhere = self._first_section[label] != self._section or (block.level > 1 and is_repeat)
+        return is_elsewhere and not fields.choice(field.value, FIELDS[label][1])
+
+
+def _add_evidence(entries: list[Entry], block: Block) -> None:
+    """A block under the evidence heading opens an entry, or continues the one that it is nested in."""
+    if block.kind in (HEADING, QUOTE) or is_evidence_heading(block):
+        return
+    words = " ".join(block.text.replace("\t", " | ").split())[:_ENTRY_LENGTH]
+    top_level = 1 if block.kind == ITEM else 0
+    if entries and block.level > top_level:
+        entries[-1] = entries[-1]._replace(text=f"{entries[-1].text} {words}"[:_ENTRY_LENGTH])
+    else:
+        entries.append(Entry(words, block.line))
 
 
 def _is_field_value(label: str, field: Field) -> bool:
@@ -193,5 +231,5 @@ def _gates(field: Field, blocks: list[Block], position: int) -> Iterator[verific
 
 def surely_closed(data: bytes) -> bool:
     """A quick test that spares parsing thousands of old ledgers. False only means: parse it."""
-    said = re.findall(rb"status\W{1,8}(completed|superseded|ready|active|blocked)", data.lower())
-    return said in ([b"completed"], [b"superseded"])
+    statuses = re.findall(rb"status\W{1,8}(completed|superseded|ready|active|blocked)", data.lower())
+    return statuses in ([b"completed"], [b"superseded"])
