@@ -1,0 +1,122 @@
+"""A session that the released version began, in tests/released/, goes on under this one."""
+
+import hashlib
+import json
+import re
+import shlex
+
+import pytest
+
+from sandbox import BIN, COMMIT, PROJECT, SESSIONS, UNCHECKED_COMMIT
+
+FIXTURE = PROJECT / "tests/released"
+SESSION = "2025-01-15-csv-export"
+PINS = f"{SESSIONS}/{SESSION}/pins.json"
+BEGAN = "2025-01-15T11:00:00Z"
+CLOSE = "ledgergate close --lesson 'Quote every field'"
+LAND = "git push origin HEAD:main"
+WAIVED = {"model-separation"}
+
+
+def stored(part):
+    """A folder of the fixture, under the files' own names and with the placeholders filled."""
+    files = {}
+    for path in (FIXTURE / part).rglob("*.txt"):
+        name = re.sub(r"(^|/)dot-", r"\1.", path.relative_to(FIXTURE / part).as_posix()).removesuffix(".txt")
+        files[name] = path.read_bytes().decode().replace("@BIN@", shlex.quote(str(BIN)))
+
+    def digest(placeholder):
+        return hashlib.sha256(files[placeholder[1]].encode()).hexdigest()
+
+    return {name: re.sub(r"@SHA256 (\S+)@", digest, text) for name, text in files.items()}
+
+
+def unpack(folder, part):
+    for name, text in stored(part).items():
+        folder.write(name, text)
+        if name.removeprefix(".git/").startswith("hooks"):
+            (folder.root / name).chmod(0o755)
+
+
+@pytest.fixture
+def released(box):
+    """On a branch, with the work verified, reviewed and staged, and the session not yet closed."""
+    server, clone = box.empty("remote.git", "--bare"), box.empty()
+    unpack(clone, "main")
+    clone.run("git add -A && git commit -qm Begin", GIT_AUTHOR_DATE=BEGAN, GIT_COMMITTER_DATE=BEGAN)
+    clone.run("git remote add origin ../remote.git && git push -qu origin main && git switch -qc feature")
+    unpack(server, "server")
+    unpack(clone, "clone")
+    alias = f"!{shlex.quote(str(BIN / 'ledgergate'))}"
+    clone.run(f"git config alias.ledgergate {shlex.quote(alias)} && git add -A")
+    assert clone.out("git rev-parse HEAD") == json.loads(clone.read(PINS))["start"]["commit"]
+    return clone
+
+
+def findings(repo):
+    return {finding["rule"]: finding["severity"] for finding in repo.run("ledgergate status --json").json["findings"]}
+
+
+def assert_lands(repo):
+    pushed = repo.run(LAND)
+    assert set(pushed.warnings) == WAIVED, pushed.said
+    assert "remote: warning[model-separation]" in pushed.err
+    assert "my own hook ran" in pushed.said
+    assert repo.out("git -C ../remote.git rev-parse main") == repo.out("git rev-parse HEAD")
+
+
+def test_status_shows_the_selected_session_and_rewrites_nothing(released):
+    before = released.files()
+    status = released.run("ledgergate status --json").json
+    assert (status["session"], status["fields"]["Review verdict"]) == (SESSION, "ship")
+    assert findings(released) == {"lessons-pending": "error", "model-separation": "warning"}
+    assert released.files() == before
+
+
+def test_the_session_that_was_set_aside_stays_aside(released):
+    released.run("git reset -q && ledgergate set status superseded && git reset -q")
+    commit = "git add app.py && git commit -qm 'Other work' && git log -1 --format=%B"
+    assert released.out(commit) == "Other work"
+
+
+def test_the_session_is_closed_committed_and_landed(released):
+    released.run(f"{CLOSE} && {COMMIT}")
+    assert f"Session-Ledger: {SESSION}" in released.out("git log -1 --format=%B")
+    assert_lands(released)
+
+
+def test_the_review_holds_after_a_rebase_onto_a_change_to_its_file(box, released):
+    released.run(f"{CLOSE} && {COMMIT}")
+    box.upstream_commit("sed -i.bak 's/^line 2$/upstream/' app.py && rm app.py.bak")
+    released.run("git fetch -q && git rebase -q origin/main")
+    assert {"upstream", "reviewed"} <= set(released.read("app.py").split())
+    assert_lands(released)
+
+
+def test_an_edit_after_the_review_is_stale_at_every_gate(released):
+    released.run(f"{CLOSE} && echo late >> app.py")
+    assert "review-stale" in released.refused(COMMIT).errors
+    released.run(UNCHECKED_COMMIT)
+    assert "review-stale" in released.refused(LAND).errors
+    assert "remote: error[review-stale]" in released.refused(f"{LAND} --no-verify").err
+
+
+def test_a_new_run_keeps_the_review(released):
+    released.run(f"ledgergate verify --gate lint -- true && ledgergate verify --again && {CLOSE}")
+    assert findings(released) == {"model-separation": "warning"}
+    released.run(COMMIT)
+    assert_lands(released)
+
+
+def test_a_new_run_does_not_renew_the_review(released):
+    released.run("echo late >> app.py && ledgergate verify -- true")
+    assert findings(released)["review-stale"] == "error"
+
+
+def test_uninstall_restores_the_users_files(released):
+    released.run("ledgergate uninstall")
+    own = stored("before")
+    assert {name: released.read(name) for name in own} == own
+    assert [name for name in released.files(".git/hooks") if not name.endswith(".sample")] == ["pre-push"]
+    released.run("test -x .git/hooks/pre-push && test ! -e .git/hooks.before-ledgergate")
+    released.run("git config alias.ledgergate", status=1)
