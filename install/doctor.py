@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ledgergate.install import hooks_path, lefthook, marked, pre_commit, scripts, setup
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
+from ledgergate.repo.settings import hooks_folder
 
 _INSTALL = "ledgergate install"
 
@@ -127,7 +128,7 @@ def _trace(repo: Repository, folder: str, stage: str) -> tuple[str, str | None]:
 
 
 def examine(repo: Repository) -> list[Health]:
-    folder, results = setup.hooks_folder(repo), []
+    folder, results = hooks_folder(repo), []
     for stage in [scripts.SERVER_HOOK] if repo.bare else scripts.HOOKS:
         try:
             results.append(Health(stage, True, *_trace(repo, folder, stage)))

@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from ledgergate.repo import files, staging, text
+from ledgergate.repo import files, settings, staging, text
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 
@@ -50,7 +50,7 @@ class Journal:
     def replace(self, path: str, data: bytes | None, mode: int | None = None) -> None:
         """Not recorded. A tracked config with no unstaged edit is staged, as pre-commit refuses an unstaged config."""
         inside = None if self.repo.bare else self.repo.relative(path)
-        is_staged_too = data is not None and inside in _STAGED and self._is_clean(inside or "")
+        is_staged_too = data is not None and inside in _STAGED and settings.matches_index(self.repo, inside)
         if data is None:
             os.unlink(path)
             with contextlib.suppress(OSError):
@@ -61,9 +61,6 @@ class Journal:
         if inside and is_staged_too:
             staging.add(self.repo, [inside])
         self.changed.append(inside or path)
-
-    def _is_clean(self, path: str) -> bool:
-        return bool(self.repo.index.entry(path)) and self.repo.git.maybe("diff", "--quiet", "--", path) is not None
 
     def write(self, path: str, data: bytes, executable: bool = False) -> None:
         """`path` may be a symbolic link, which is written through."""
@@ -95,11 +92,11 @@ class Journal:
         os.rename(source, target)
 
     def configure(self, key: str, value: str) -> None:
-        old = self.repo.git.maybe("config", "--local", "--get", key)
+        old = settings.local_value(self.repo, key)
         if old != value:
             self._entries["settings"].setdefault(key, old)
             self._save()
-            self.repo.git.run("config", "--local", key, value)
+            settings.set_local(self.repo, key, value)
 
     def restore_files(self) -> None:
         for key, entry in self._entries["files"].items():
@@ -117,6 +114,6 @@ class Journal:
                 os.rename(source, target)
                 self.changed.append(self.repo.relative(target) or target)
         for key, old in self._entries["settings"].items():
-            self.repo.git.maybe("config", "--local", *(("--unset", key) if old is None else (key, old)))
+            settings.restore_local(self.repo, key, old)
         with contextlib.suppress(FileNotFoundError):
             os.unlink(self._path)

@@ -11,7 +11,7 @@ from typing import Any
 
 from ledgergate.install import marked, scripts
 from ledgergate.install.journal import Journal
-from ledgergate.repo import files, text
+from ledgergate.repo import files, settings, text
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.git import foreign_environment
 from ledgergate.repo.repository import Repository
@@ -48,8 +48,7 @@ def hooks_in(config: dict[str, Any]) -> list[dict[str, Any]]:
 
 def registered(repo: Repository, stage: str) -> str | None:
     """The manager that runs from git's config, as it can since git 2.54. It then has no script, and runs no other."""
-    for name in (repo.git.maybe("hook", "list", stage) or "").split("\n"):
-        command = repo.settings.get(f"hook.{name}.command", "")
+    for command in settings.configured_hook_commands(repo, stage):
         if "hook-impl" in command or re.search(r"pre[-_]commit hook", command):
             return "prek" if "prek" in command else "pre-commit"
     return None

@@ -9,13 +9,10 @@ from ledgergate.install.journal import Journal
 from ledgergate.repo import config, files, text
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
+from ledgergate.repo.settings import hooks_folder
 from ledgergate.report import program
 
 ALIAS = "alias.ledgergate"
-
-
-def hooks_folder(repo: Repository) -> str:
-    return os.path.normpath(os.path.join(repo.root, repo.git.text("rev-parse", "--git-path", "hooks")))
 
 
 def in_clone(repo: Repository, checkpoints: str | None, harnesses: Sequence[str]) -> tuple[str, list[str]]:
