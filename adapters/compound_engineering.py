@@ -13,6 +13,7 @@ from ledgergate.repo.errors import LedgergateError
 
 LABEL = "Compound Engineering"
 SKILL_MODE = 1
+READS_FOLDERS = False
 _UNIT = r"(?i)[\W_]*(?:(?:implementation )?unit\s+U?|U)(\d+(?:\.\d+)?[a-z]?)(?:[*_]*\s*(?:[:.—–)(·-]|$)|\s)"
 _PLAN_GOAL = (
     "overview",

@@ -4,6 +4,7 @@ from ledgergate.adapters.document import RISKS, Document, stem
 from ledgergate.adapters.model import NativePlan, Project
 
 LABEL = "no spine"
+READS_FOLDERS = False
 
 
 def find(project: Project) -> list[str]:

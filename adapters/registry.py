@@ -22,6 +22,7 @@ BUILT_IN = {
     "compound-engineering": "compound_engineering",
     NONE: "no_spine",
 }
+_ALIASES = {"ce": "compound-engineering", "speckit": "spec-kit"}
 _DOCUMENTS = (".md", ".markdown", ".html", ".htm", ".json")
 
 
@@ -33,6 +34,7 @@ class Adapter:
         self._module = module
         self.label: str = getattr(module, "LABEL", name)
         self.skill_mode: int = getattr(module, "SKILL_MODE", 4)
+        self.reads_folders: bool = getattr(module, "READS_FOLDERS", True)  # False where a plan is always one file
 
     def find(self, project: Project) -> list[str]:
         with _guarded(self.name):
@@ -89,6 +91,11 @@ def _offered() -> dict[str, Any]:
 
 def names() -> list[str]:
     return [*BUILT_IN, *_offered()]
+
+
+def canonical(name: str | None) -> str | None:
+    """The name that `get` knows for a spine that a ledger calls by an alias. Any other name is returned as it is."""
+    return None if name is None else _ALIASES.get(name, name)
 
 
 @functools.cache

@@ -12,6 +12,7 @@ from ledgergate.ledger.markdown import HEADING
 
 LABEL = "Superpowers"
 SKILL_MODE = 2
+READS_FOLDERS = False
 _FOLDERS = ("docs/superpowers/plans", "docs/superpowers/specs", "docs/plans")
 _ID = r"[A-Z]{0,2}-?\d+(?:[.-]\d+)*[A-Za-z]?|[A-Z]"
 _TASK = rf"[\W_]*(?i:task)\s+({_ID})[*_]*\s*(?:[:：.—–)(\[]|-\s|$)"

@@ -1,5 +1,6 @@
 """Our hooks in an agent harness's settings, beside those already there."""
 
+import hashlib
 import json
 import os
 import re
@@ -11,6 +12,8 @@ from ledgergate.repo import files, text
 from ledgergate.repo.errors import LedgergateError
 
 _COMMAND = "git ledgergate hook agent"
+# The SHA-256 of each other wording of the skill that a release installs. A clone may have any of them.
+_RELEASED_SKILLS = {"60ccbb216ad00470ea60dc91cdf311a6bc92487dd76585fb0f4ad7f98567f0a7"}
 
 
 class Harness(NamedTuple):
@@ -97,6 +100,10 @@ def _skill() -> bytes:
     return resources.files("ledgergate.install").joinpath("SKILL.md").read_bytes()
 
 
+def _is_our_skill(content: bytes) -> bool:
+    return content == _skill() or hashlib.sha256(content).hexdigest() in _RELEASED_SKILLS
+
+
 def _skill_path(journal: Journal, harness: Harness) -> str:
     return os.path.join(journal.repo.root, harness.skills, "ledgergate", "SKILL.md")
 
@@ -118,5 +125,5 @@ def remove_leftovers(journal: Journal) -> None:
                 journal.replace(path, text.edit(old, _without_ours))
             except LedgergateError as error:
                 raise error.at(harness.settings) from None
-        if files.read_bytes(_skill_path(journal, harness)) == _skill():
+        if _is_our_skill(files.read_bytes(_skill_path(journal, harness)) or b""):
             journal.replace(_skill_path(journal, harness), None)

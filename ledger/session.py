@@ -87,10 +87,10 @@ class Session(NamedTuple):
 
     @property
     def spine(self) -> str | None:
-        """None where the ledger does not say."""
+        """As the ledger names it, which may be by an alias. None where it does not say."""
         value = re.split(r"\s*[(—–,;]|\s-\s", fields.bare(self.value(SPINE)).lower())[0].strip(" .")
         name = re.sub(r"[\s_]+", "-", value)
-        aliases = {"ce": "compound-engineering", "n/a": "none", "no-spine": "none", "speckit": "spec-kit"}
+        aliases = {"n/a": "none", "no-spine": "none"}
         return aliases.get(name, name) if re.fullmatch(r"[\w/.-]+", name) else None
 
     @property

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ledgergate import NativePlan, Project, Task
-from ledgergate.adapters import index, registry
+from ledgergate import LedgergateError, NativePlan, Project, Task
+from ledgergate.adapters import example, index, registry, solutions
 from ledgergate.ledger import plan_file, session
 from ledgergate.repo.snapshot import FILE, FOLDER, Snapshot
 from samples import CE, CE_PATH, GSD, GSD_PHASE, SPINES, SUPERPOWERS, SUPERPOWERS_PATH
@@ -183,3 +183,43 @@ def test_the_index_is_short_and_its_text_stays_text(words, many):
     block = index.render(plan, words or "a", words)
     assert plan_file.block(plan_file.splice("", block)) == block and block.count("\n") < 40
     assert "<!--" not in block and not {session.VERDICT, session.STATUS} & set(session.parse(block).found)
+
+
+@pytest.mark.parametrize(
+    ("written", "name"),
+    [("CE", "compound-engineering"), ("SpecKit", "spec-kit"), ("Spec Kit", "spec-kit"), ("n/a", "none"), ("", None)],
+)
+def test_a_ledger_may_call_a_spine_by_an_alias(written, name):
+    assert registry.canonical(session.parse(f"- Primary spine: {written}\n").spine) == name
+
+
+def test_an_alias_is_no_name_in_the_registry():
+    with pytest.raises(LedgergateError, match="unknown spine 'ce'"):
+        registry.get("ce")
+
+
+def test_only_some_spines_read_a_folder():
+    assert {name for name in registry.BUILT_IN if registry.get(name).reads_folders} == {"gsd", "spec-kit", "openspec"}
+
+
+def test_the_example_is_a_plan_with_one_open_task():
+    plan = read(example.PATH, example.PLAN)
+    assert (plan.spine, done(plan), len(plan.acceptance)) == ("superpowers", [False], 1)
+
+
+def test_solutions_are_found_under_the_configured_root():
+    files = dict.fromkeys(("notes/solutions/bugs/a.md", "notes/solutions/a.png", "docs/solutions/b.md"), "")
+    project = Project(Files({**files, ".compound-engineering/config.yaml": "docs_root: notes\n"}))
+    assert solutions.paths(project) == ["notes/solutions/bugs/a.md"]
+
+
+@pytest.mark.parametrize(
+    ("content", "title", "lesson"),
+    [
+        ("---\ntitle: Commas\n---\n# Other\n\nRows broke.\n\n## Solution\n\nQuote *all*.\n", "Commas", "Quote all."),
+        ("# Commas\n\nRows broke.\n", "Commas", "Rows broke."),
+        ("", "quoting", "quoting"),
+    ],
+)
+def test_a_solution_gives_a_title_and_a_lesson(content, title, lesson):
+    assert solutions.read(content, "docs/solutions/quoting.md") == (title, lesson)
