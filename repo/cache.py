@@ -15,7 +15,24 @@ from typing import TypeVar, cast
 from ledgergate import __version__
 
 _T = TypeVar("_T")
-_ENTRIES = 1000
+# A push of 1,000 sessions reads about 3,000 files, and the next push must still find them all.
+_MOST_ENTRIES = 10_000
+_MOST_BYTES = 64 * 1024 * 1024
+# The code that results are computed with. It is listed, as looking at whole folders would cost each hook a millisecond.
+PARSER_FILES = (
+    "ledger/inline.py",
+    "ledger/layout.py",
+    "ledger/markdown.py",
+    "ledger/secrets.py",
+    "ledger/session.py",
+    "repo/cache.py",
+    "repo/errors.py",
+    "repo/limits.py",
+    "repo/text.py",
+    "repo/yaml.py",
+    "sessions/liveness.py",
+)
+_PARSER_LIBRARIES = ("mistune", "ruamel/yaml")
 _folder: str | None = None
 
 
@@ -25,7 +42,7 @@ def use_folder(folder: str | None) -> None:
 
 
 def remember(key: str, compute: Callable[[], _T]) -> _T:
-    """`key` must determine the result, which must be made of built-in types."""
+    """`key` must determine the result, which must be made of built-in types by code in `PARSER_FILES`."""
     if _folder is None:
         return compute()
     name = blake2s(f"{_stamp()}\0{key}".encode("utf-8", "surrogatepass")).hexdigest()
@@ -40,7 +57,7 @@ def remember(key: str, compute: Callable[[], _T]) -> _T:
         os.makedirs(_folder, exist_ok=True)
         # Pruning on one write in 256 keeps the listing off the usual path.
         if name.startswith("00"):
-            _prune(_folder)
+            _prune_once(_folder)
         with open(path, "wb") as out:
             out.write(blake2s(name.encode() + payload).digest() + payload)
     return value
@@ -48,11 +65,40 @@ def remember(key: str, compute: Callable[[], _T]) -> _T:
 
 @functools.cache
 def _stamp() -> str:
-    """Changes with each installation, so that no result outlives the code that made it."""
-    return f"{__version__} {sys.hexversion} {os.stat(__file__).st_ctime_ns}"
+    """Changes when a parser is edited or installed anew, so that no result outlives the code that made it."""
+    root = os.path.dirname(os.path.dirname(__file__))
+    ours = [_file_stamp(f"{root}/{name}") for name in PARSER_FILES]
+    libraries = [_library_stamp(library) for library in _PARSER_LIBRARIES]
+    return f"{__version__} {sys.hexversion} {ours} {libraries}"
 
 
-def _prune(folder: str) -> None:
-    entries = sorted(os.scandir(folder), key=lambda entry: entry.stat().st_mtime)
-    for entry in entries[:-_ENTRIES]:
-        os.unlink(entry.path)
+def _library_stamp(library: str) -> tuple[int, int, int] | None:
+    """Of the copy that an import would find. Importing it, or asking for its version, is too slow for a hook."""
+    for folder in sys.path:
+        if stamp := _file_stamp(f"{folder or '.'}/{library}/__init__.py"):
+            return stamp
+    return None
+
+
+def _file_stamp(path: str) -> tuple[int, int, int] | None:
+    """Follows links, of which a strict editable install is made.
+
+    An installer may keep a file's mtime, and on Windows an edit keeps its ctime, so both count.
+    """
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_ctime_ns, status.st_mtime_ns, status.st_size
+
+
+@functools.cache
+def _prune_once(folder: str) -> None:
+    """Delete the oldest entries that are over either limit. However much a run writes, it lists the folder once."""
+    with contextlib.suppress(OSError):
+        newest_first = sorted(os.scandir(folder), key=lambda entry: entry.stat().st_mtime_ns, reverse=True)
+        size = 0
+        for count, entry in enumerate(newest_first, 1):
+            size += entry.stat().st_size
+            if count > _MOST_ENTRIES or size > _MOST_BYTES:
+                os.unlink(entry.path)
