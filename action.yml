@@ -39,4 +39,4 @@ runs:
         else
           base=0000000 # The default branch's first or forced push: all of it is new.
         fi
-        "$LEDGERGATE" check --range "$base..$AFTER" $protected --format github
+        "$LEDGERGATE" check --range "$base..$AFTER" $protected --to "$target" --format github

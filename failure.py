@@ -31,16 +31,16 @@ def handled(work: "Callable[[], int]") -> int:
 
 def _tell(error: Exception) -> None:
     from ledgergate.repo.errors import LedgergateError
-    from ledgergate.report.findings import printable
+    from ledgergate.report.terminal import printable
 
     if isinstance(error, LedgergateError):
-        said, fix = str(error), error.fix
+        message, fix = str(error), error.fix
     elif isinstance(error, OSError):
-        said, fix = f"{error.filename or 'the system reported'}: {error.strerror or error}", None
+        message, fix = f"{error.filename or 'the system reported'}: {error.strerror or error}", None
     else:
-        said = f"internal error: {type(error).__name__}: {error}"
+        message = f"internal error: {type(error).__name__}: {error}"
         fix = "run it again with LEDGERGATE_DEBUG=1, and report what it prints"
-    first, *more = said.split("\n")
+    first, *more = message.split("\n")
     sys.stderr.write(
         "".join([f"ledgergate: error: {printable(first)}\n", *(f"  {printable(line)}\n" for line in more)])
     )

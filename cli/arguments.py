@@ -4,8 +4,6 @@ import argparse
 import re
 from collections.abc import Callable
 
-from ledgergate.ledger import inline, secrets
-
 
 def add_place(parser: argparse.ArgumentParser, default: str | None) -> None:
     parser.add_argument("--session", metavar="ID", default=default, help="use this session, not the current one")
@@ -24,11 +22,6 @@ def gate_name(value: str) -> str:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,39}", value):
         raise argparse.ArgumentTypeError("a gate's name is one word, such as tests, UI or security")
     return value
-
-
-def field_text(value: str) -> str:
-    """A field's value keeps its spelling, as programs read it. It can't open a second line or a comment."""
-    return inline.one_line(secrets.mask(value)).replace("<", "&lt;").replace("-->", "--&gt;")
 
 
 class Commands:

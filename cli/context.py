@@ -5,15 +5,15 @@ import json
 import os
 import sys
 
-from ledgergate.ledger.reader import Home
-from ledgergate.repo import config, quoting
+from ledgergate.ledger.reader import LedgerLocation
+from ledgergate.repo import config
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
-from ledgergate.report import findings as report
-from ledgergate.report import program
+from ledgergate.report import findings as finding_text
+from ledgergate.report import program, quoting, terminal
 from ledgergate.rules.catalog import RULES
-from ledgergate.rules.rule import Rule
-from ledgergate.sessions import current as resolution
+from ledgergate.rules.rule import Finding, Rule
+from ledgergate.sessions import current
 from ledgergate.sessions.workspace import Workspace
 
 
@@ -25,15 +25,15 @@ def open_workspace(args: argparse.Namespace) -> Workspace:
 
 
 def no_such_session(workspace: Workspace, name: str) -> LedgergateError:
-    names = [home.id for home in workspace.homes()]
+    names = [location.id for location in workspace.locations()]
     guess = f"; did you mean {config.nearest(name, names)}?" if names else ""
     return LedgergateError(f"there is no session {name}{guess}", fix="ledgergate list")
 
 
-def current(workspace: Workspace, args: argparse.Namespace) -> Home:
-    found = resolution.for_command(workspace, args.session)
-    if found.home:
-        return found.home
+def session(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation:
+    found = current.for_command(workspace, args.session)
+    if found.location:
+        return found.location
     if found.unknown:
         raise no_such_session(workspace, found.unknown)
     if found.candidates:
@@ -41,6 +41,9 @@ def current(workspace: Workspace, args: argparse.Namespace) -> Home:
         raise LedgergateError(
             f"several sessions are live:\n{listed}", fix=f"ledgergate use {quoting.word(found.candidates[-1])}"
         )
+    if name := current.vanished(workspace, found):
+        message = f"the selected session {name} has vanished from here: a stash, a reset or a switch took it"
+        raise LedgergateError(message, fix="get it back from the stash or from its branch, or start another")
     raise LedgergateError("there is no current session", fix='ledgergate start "TITLE", or select one with `use ID`')
 
 
@@ -65,13 +68,18 @@ def rule(name: str) -> Rule:
 
 def say(*lines: str) -> None:
     for line in lines:
-        print(report.printable(line))
+        print(terminal.printable(line))
 
 
 def suggest(command: str, lead: str = "Next") -> None:
     if command.startswith("ledgergate "):
         command = program.as_typed() + command.removeprefix("ledgergate")
-    print(f"{lead}: {report.painter(sys.stdout)('cyan', report.printable(command))}")
+    print(f"{lead}: {terminal.painter(sys.stdout)('cyan', terminal.printable(command))}")
+
+
+def show(workspace: Workspace | None, findings: list[Finding], title: str | None = None) -> None:
+    sys.stdout.flush()
+    sys.stderr.write(finding_text.render(workspace, findings, terminal.painter(sys.stderr), title))
 
 
 def print_json(value: object) -> None:

@@ -2,14 +2,14 @@
 
 import argparse
 
-from ledgergate.cli import context, review
+from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands, text
-from ledgergate.ledger import decisions, layout
+from ledgergate.judge.scope import Scope, working_copy
+from ledgergate.ledger import decisions
 from ledgergate.repo import config
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.rules.review import PINNED_BY_WAIVER
-from ledgergate.sessions import editor
-from ledgergate.sessions.editor import Editor
+from ledgergate.sessions import editor, recording
 
 
 def register(commands: Commands) -> None:
@@ -36,16 +36,6 @@ def register(commands: Commands) -> None:
     waive.add_argument("--reason", metavar="T", required=True, type=text, help="why; the warning quotes it")
 
 
-def _decide(edit: Editor, title: str, values: dict[str, str], supersedes: str | None = None) -> str:
-    def add(old: str) -> str:
-        return decisions.add(
-            decisions.supersede(old, supersedes) if supersedes else old or decisions.EMPTY, title, values
-        )
-
-    edit.edit(layout.DECISIONS, add)
-    return edit.ledger.decisions[-1].id
-
-
 def run_decide(args: argparse.Namespace) -> int:
     source = next(
         (known for known in decisions.SOURCES if args.source.strip() and known.startswith(args.source.strip().lower())),
@@ -55,8 +45,8 @@ def run_decide(args: argparse.Namespace) -> int:
         raise LedgergateError(f"--source must be one of: {', '.join(decisions.SOURCES)}")
     values = {"Reason": args.reason, "Consequence": args.consequence, "Source": source}
     workspace = context.open_workspace(args)
-    with editor.editing(workspace, context.current(workspace, args)) as edit:
-        name = _decide(
+    with editor.editing(workspace, context.session(workspace, args)) as edit:
+        name = recording.decision(
             edit,
             args.title,
             {**values, "Supersedes": args.supersedes.upper()} if args.supersedes else values,
@@ -72,13 +62,14 @@ def run_waive(args: argparse.Namespace) -> int:
         raise LedgergateError("waivers are turned off here", path=config.NAME)
     if not rule.waivable:
         raise LedgergateError(f"{rule.name} can't be waived", fix=f"ledgergate explain {rule.name}")
-    with editor.editing(workspace, context.current(workspace, args)) as edit:
+    with editor.editing(workspace, context.session(workspace, args)) as edit:
         ledger = edit.check_readable()
         is_pinned = rule.name in PINNED_BY_WAIVER
         if is_pinned:
-            edit.put_pins(ledger.pins._replace(waiver=review.pin_working_tree(workspace, ledger)))
+            scope = Scope(workspace, ledger)
+            edit.put_pins(ledger.pins._replace(waiver=scope.pins(scope.changes(working_copy(workspace).changes))))
         consequence = f"{rule.name} is a warning for {'the present content' if is_pinned else 'this session'}"
         values = {"Reason": args.reason, "Consequence": consequence, "Source": "user", "Waives": rule.name}
-        name = _decide(edit, f"Waive {rule.name}", values)
+        name = recording.decision(edit, f"Waive {rule.name}", values)
     context.say(f"Recorded {name}: {consequence}")
     return 0

@@ -8,24 +8,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+from ledgergate.adapters import example
 from ledgergate.cli.arguments import Commands
 from ledgergate.repo.errors import LedgergateError
-from ledgergate.report import findings as report
-from ledgergate.report import program
+from ledgergate.report import program, terminal
 
-_PLAN_PATH = "docs/superpowers/plans/csv-export.md"
-_PLAN = """# CSV Export Implementation Plan
-
-**Goal:** Let a shop owner download orders as CSV.
-
-## Success Criteria
-
-- A comma inside a field survives the round trip.
-
-### Task 1: Write the rows
-
-- [ ] **Step 1: Quote every field**
-"""
 _CODE = """def row(fields):
     return ",".join(f'"{field}"' for field in fields)
 """
@@ -38,7 +25,7 @@ def register(commands: Commands) -> None:
 class _Stage:
     def __init__(self, folder: Path):
         self.clone = folder / "shop"
-        self._paint = report.painter(sys.stdout)
+        self._paint = terminal.painter(sys.stdout)
         dropped = ("GIT_", "LEDGERGATE_", "PRE_COMMIT", "PREK_", "SKIP")
         self._environment = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
         self._environment.update(
@@ -83,15 +70,15 @@ def run(args: argparse.Namespace) -> int:
         for line in ("git init -q --bare ../remote.git", "git init -q", "git remote add origin ../remote.git"):
             stage.run(line, shown=False)
         stage.tell("A new repository, with a plan and a bare remote.")
-        stage.write(_PLAN_PATH, _PLAN)
+        stage.write(example.PATH, example.PLAN)
         stage.run("ledgergate install")
         for line in ("git add -A", "git commit -m 'Add the plan'", "git push -u origin main"):
             stage.run(line, shown=False)
-        stage.run(f"ledgergate start 'CSV export' --plan {_PLAN_PATH}")
+        stage.run(f"ledgergate start 'CSV export' --plan {example.PATH}")
 
         stage.tell("The agent writes the code, ticks the task and says it is done. The commit is refused.")
         stage.write("export.py", _CODE)
-        stage.write(_PLAN_PATH, _PLAN.replace("[ ]", "[x]"))
+        stage.write(example.PATH, example.PLAN.replace("[ ]", "[x]"))
         stage.run("git add -A", shown=False)
         stage.run("git commit -m 'Export orders as CSV'", refused=True)
 

@@ -4,13 +4,14 @@ import argparse
 
 from ledgergate.adapters import registry
 from ledgergate.cli import close, context, review
-from ledgergate.cli.arguments import Commands, field_text, text
-from ledgergate.ledger import fields, inline, layout, session, session_edit
+from ledgergate.cli.arguments import Commands, text
+from ledgergate.ledger import fields, inline, session
 from ledgergate.repo import config
 from ledgergate.repo.errors import LedgergateError
-from ledgergate.report import findings as report
-from ledgergate.sessions import editor, refresh
+from ledgergate.rules import notices
+from ledgergate.sessions import editor, recording, refresh
 from ledgergate.sessions.editor import Editor
+from ledgergate.sessions.recording import field_text
 from ledgergate.sessions.workspace import Workspace
 
 _SHORT = {
@@ -67,12 +68,12 @@ def _value(workspace: Workspace, label: str, typed: str) -> str:
 
 def run_set(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
-    with editor.editing(workspace, context.current(workspace, args)) as edit:
+    with editor.editing(workspace, context.session(workspace, args)) as edit:
         edit.check_readable()
         label = _label(edit, args.field)
         if label not in session.FIELDS:
             value = field_text(args.value).replace(";", ",")
-            edit.edit(layout.SESSION, lambda old: session_edit.set_gate(old, label, value))
+            recording.set_gate(edit, label, value)
         else:
             value = _value(workspace, label, args.value)
             choice = fields.choice(value, session.FIELDS[label][1])
@@ -81,8 +82,8 @@ def run_set(args: argparse.Namespace) -> int:
                 return close.complete(edit, None)
             if (label, choice) == (session.VERDICT, "ship"):
                 return review.record(edit, "ship", None, None)
-            edit.edit(layout.SESSION, lambda old: session_edit.set_field(old, label, value))
+            recording.set_field(edit, label, value)
         if label in (session.PHASE, session.PLAN, session.SPINE):
-            report.show(workspace, None, edit.refresh_index()[1])
+            context.show(workspace, notices.of_plan(edit.refresh_plan_index().facts))
     context.say(f"{label}: {value}")
     return 0

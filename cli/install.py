@@ -10,7 +10,7 @@ from ledgergate.install import agents, doctor, setup
 from ledgergate.repo import config
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
-from ledgergate.report import findings as report
+from ledgergate.report import terminal
 from ledgergate.rules.catalog import RULES
 
 
@@ -55,12 +55,12 @@ def run_install(args: argparse.Namespace) -> int:
     if args.server and (args.agent or args.checkpoints):
         raise LedgergateError("--server takes no other option")
     if args.server:
-        changed, said = setup.on_server(repo), "The pre-receive hook is installed."
+        changed, message = setup.on_server(repo), "The pre-receive hook is installed."
     else:
         config.load(repo.working, RULES)
         how, changed = setup.in_clone(repo, args.checkpoints, args.agent)
-        said = f"The pre-commit, commit-msg and pre-push hooks are installed {how}."
-    context.say(said, *(f"  wrote {path}" for path in changed))
+        message = f"The pre-commit, commit-msg and pre-push hooks are installed {how}."
+    context.say(message, *(f"  wrote {path}" for path in changed))
     if "codex" in args.agent:
         context.say("Codex runs a project's hooks only once you have trusted them.")
     if not args.server and any(not path.startswith((".git/", "/")) for path in changed):
@@ -80,11 +80,11 @@ def run_uninstall(args: argparse.Namespace) -> int:
 
 
 def run_doctor(args: argparse.Namespace) -> int:
-    repo, paint = Repository(os.getcwd()), report.painter(sys.stdout)
+    repo, paint = Repository(os.getcwd()), terminal.painter(sys.stdout)
     results = doctor.examine(repo)
-    for hook, runs, said, fix in results:
+    for hook, runs, message, fix in results:
         label = paint("red", "will not run:") + " " if not runs else ""
-        print(f"{paint('bold', f'{hook:<12}')} {label}{report.printable(said)}")
+        print(f"{paint('bold', f'{hook:<12}')} {label}{terminal.printable(message)}")
         if fix:
             context.suggest(fix, "  fix")
     config.load(repo.tree(repo.head) if repo.bare else repo.working, RULES)

@@ -5,13 +5,13 @@ import sys
 
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands
-from ledgergate.report import findings as report
+from ledgergate.report import terminal
 from ledgergate.sessions import recall
 
 
 def register(commands: Commands) -> None:
     lessons = commands.add(
-        "lessons", run, "search past lessons and docs/solutions, best match first", "ledgergate lessons csv quoting"
+        "lessons", run, "search past lessons, a workflow's own too, best match first", "ledgergate lessons csv quoting"
     )
     lessons.add_argument("query", nargs="*", help="words to look for; without any, the newest are shown")
     lessons.add_argument("--limit", type=int, default=10, metavar="N", help="how many to show; by default 10")
@@ -19,8 +19,8 @@ def register(commands: Commands) -> None:
 
 def run(args: argparse.Namespace) -> int:
     found = recall.search(context.open_workspace(args), " ".join(args.query), max(args.limit, 0))
-    paint = report.painter(sys.stdout)
-    shown = (map(report.printable, lesson) for lesson in found)
+    paint = terminal.painter(sys.stdout)
+    shown = (map(terminal.printable, lesson) for lesson in found)
     print(
         "\n\n".join(f"{paint('bold', source)}\n  {text}\n  {paint('dim', path)}" for source, path, text in shown)
         or "No lessons were found."

@@ -3,13 +3,12 @@
 import argparse
 import sys
 
+from ledgergate.adapters import registry
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands
 from ledgergate.ledger import reader, session
-from ledgergate.report import findings as report
-from ledgergate.report import symbols
-from ledgergate.sessions import current as resolution
-from ledgergate.sessions import liveness, plans
+from ledgergate.report import symbols, terminal
+from ledgergate.sessions import current, liveness, plans
 
 
 def register(commands: Commands) -> None:
@@ -19,24 +18,24 @@ def register(commands: Commands) -> None:
 
 def run(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
-    now = resolution.for_command(workspace, args.session).home
+    now = current.for_command(workspace, args.session).location
     rows, bars = [], []
-    for home in workspace.homes():
-        read = reader.read_session(home)
-        live = liveness.is_live(workspace, home)
-        plan = plans.in_workspace(workspace, reader.read(home)).plan if live else None
+    for location in workspace.locations():
+        fields = reader.read_session(location)
+        live = liveness.is_live(workspace, location)
+        plan = plans.in_workspace(workspace, reader.read(location)).plan if live else None
         bars.append(symbols.bar(plan, 10))
         rows.append(
             {
-                "id": home.id,
-                "path": home.shown,
-                "status": read.status,
-                "phase": read.choice(session.PHASE),
-                "spine": read.spine,
-                "verdict": read.choice(session.VERDICT),
-                "lessons": read.choice(session.LESSONS),
+                "id": location.id,
+                "path": location.shown,
+                "status": fields.status,
+                "phase": fields.choice(session.PHASE),
+                "spine": registry.canonical(fields.spine),
+                "verdict": fields.choice(session.VERDICT),
+                "lessons": fields.choice(session.LESSONS),
                 "live": live,
-                "current": bool(now and now.id == home.id),
+                "current": bool(now and now.id == location.id),
             }
         )
     if args.json:
@@ -44,10 +43,10 @@ def run(args: argparse.Namespace) -> int:
     elif not rows:
         context.say("There are no sessions.")
     else:
-        paint, width = report.painter(sys.stdout), max(len(report.printable(str(row["id"]))) for row in rows)
+        paint, width = terminal.painter(sys.stdout), max(len(terminal.printable(str(row["id"]))) for row in rows)
         print(paint("bold", f"  {'SESSION':<{width}}  {'STATUS':<11} {'REVIEW':<8} PROGRESS"))
         for row, bar in zip(rows, bars, strict=True):
-            mark, name = "*" if row["current"] else " ", report.printable(str(row["id"]))
+            mark, name = "*" if row["current"] else " ", terminal.printable(str(row["id"]))
             line = (
                 f"{mark} {name:<{width}}  {row['status'] or 'unreadable':<11} {row['verdict'] or '-':<8} {bar}".rstrip()
             )

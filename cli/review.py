@@ -4,17 +4,15 @@ import argparse
 import sys
 
 from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands, field_text, text
-from ledgergate.judge import coverage, gather
-from ledgergate.ledger import inline, layout, session, session_edit
-from ledgergate.ledger.pins import PinSet
+from ledgergate.cli.arguments import Commands, text
+from ledgergate.judge.scope import Scope, working_copy
 from ledgergate.ledger.reader import Ledger
-from ledgergate.repo import content, staging
+from ledgergate.repo import content
 from ledgergate.repo.snapshot import SUBMODULE, Change
-from ledgergate.report import findings as report
-from ledgergate.rules import catalog, verification
-from ledgergate.rules.rule import WARNING, count
-from ledgergate.sessions import branch_point, editor
+from ledgergate.report import terminal
+from ledgergate.rules import notices
+from ledgergate.rules.facts import SessionFacts
+from ledgergate.sessions import editor, recording
 from ledgergate.sessions.editor import Editor
 from ledgergate.sessions.workspace import Workspace
 
@@ -39,77 +37,46 @@ def register(commands: Commands) -> None:
     review.add_argument("--note", metavar="T", help="a line for the ledger's list of reviews")
 
 
-def pin_working_tree(workspace: Workspace, ledger: Ledger) -> PinSet:
-    return coverage.pin(
-        workspace.repo, coverage.working_changes(workspace, branch_point.base_commit(workspace, ledger))[0]
-    )
-
-
 def record(edit: Editor, verdict: str, model: str | None, note: str | None) -> int:
     workspace, ledger = edit.workspace, edit.check_readable()
-    entry = verdict
     if verdict == "ship":
-        pinned = pin_working_tree(workspace, ledger)
-        edit.put_pins(ledger.pins._replace(review=pinned))
-        entry += f", {count(len(pinned), 'file')} pinned"
-    types = ledger.session.work_types
-    has_builder = ledger.session.value("Stage B model").strip("`").lower() not in ("", "n/a")
-    stage = "Stage C model" if types and not types & {2, 3, 4} and not has_builder else "Stage D model"
-    said = entry + (f", by {inline.as_code(model)}" if model else "") + (f": {inline.as_text(note)}" if note else "")
-
-    def write(old: str) -> str:
-        old = session_edit.set_field(old, stage, field_text(model)) if model else old
-        return session_edit.add_review(session_edit.set_field(old, session.VERDICT, verdict), said)
-
-    edit.edit(layout.SESSION, write)
-    context.say(f"Review of {ledger.id}: {entry}")
-    facts = gather.without_work(workspace.repo, workspace.config, edit.ledger, workspace.files)
-    clashes = catalog.settle(verification.separation(facts), workspace.config, facts)
-    report.show(workspace, None, [finding._replace(severity=WARNING) for finding in clashes])
+        scope = Scope(workspace, ledger)
+        changes = scope.changes(working_copy(workspace).changes)
+        summary = recording.review(edit, scope.pins(changes), scope.unfinished_sessions_in(changes), model, note)
+    else:
+        summary = recording.review(edit, None, (), model, note)
+    context.say(f"Review of {ledger.id}: {summary}")
+    context.show(workspace, notices.of_review(SessionFacts(edit.ledger, workspace.config)))
     if verdict == "ship" and ledger.session.status != "completed":
-        context.suggest("ledgergate close" + ' --lesson "..."' * (not ledger.has_lessons))
+        context.suggest("ledgergate close" if ledger.has_lessons else 'ledgergate close --lesson "..."')
     elif verdict == "block" and ledger.session.status == "completed":
         context.suggest("ledgergate set status active", "The session says completed. To reopen it")
     return 0
 
 
 def _show_difference(workspace: Workspace, ledger: Ledger) -> int:
-    repo, pins = workspace.repo, ledger.pins.review or {}
-    work = coverage.in_working_tree(workspace, ledger)
-    base = work.base()
-    everything = coverage.working_changes(workspace, base.commit)[0]
-    now = {
-        **{path: base.entry(path) for path in pins},
-        **work.files,
-        **{change.path: change.new for change in everything},
-    }
-    changes = []
-    for path in coverage.stale_files(repo, pins, coverage.Work(now, work.base)):
-        old = pins[path].entry if path in pins else base.entry(path)
-        if old and old.mode != SUBMODULE and not repo.objects.get(old.oid, 0):
-            print(
-                f"{report.printable(path)}: this clone lacks the reviewed text, so all of its change is shown",
-                file=sys.stderr,
-            )
-            old = base.entry(path)
-        changes.append(Change(path, old, now[path]))
+    repo, pins = workspace.repo, ledger.pins.review
+    scope, edits = Scope(workspace, ledger), working_copy(workspace).changes
+    changes = scope.since_review(edits)
     if not changes:
-        print("Nothing has changed" + " since the review." * (ledger.pins.review is not None), file=sys.stderr)
+        print("Nothing has changed" if pins is None else "Nothing has changed since the review.", file=sys.stderr)
         return 0
-    trees = []
-    for side in (1, 2):
-        with content.scratch_index(repo, copy=False) as git:
-            staging.apply(repo, git, [Change(c.path, None, (c.old, c.new)[side - 1]) for c in changes])
-            trees.append(git.text("write-tree", "--missing-ok"))
-    coloured = report.painter(sys.stdout)("red", "") != ""
-    sys.stdout.buffer.write(repo.git.run("diff-tree", "-p", "--color=always" if coloured else "--no-color", *trees))
+    lost = [c.path for c in changes if c.old and c.old.mode != SUBMODULE and repo.objects.beginning(c.old.oid) is None]
+    for path in lost:
+        notice = "this clone lacks the reviewed text, so all of its change is shown"
+        print(f"{terminal.printable(path)}: {notice}", file=sys.stderr)
+    began_with = {change.path: change.old for change in scope.changes(edits)} if lost else {}
+    shown = [Change(path, began_with.get(path, new) if path in lost else old, new) for path, old, new in changes]
+    sys.stdout.buffer.write(
+        content.patch_text(repo, shown, coloured=terminal.painter(sys.stdout) is not terminal.plain)
+    )
     return 0
 
 
 def run(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
-    home = context.current(workspace, args)
+    location = context.session(workspace, args)
     if args.diff:
-        return _show_difference(workspace, Editor(workspace, home).check_readable())
-    with editor.editing(workspace, home) as edit:
+        return _show_difference(workspace, Editor(workspace, location).check_readable())
+    with editor.editing(workspace, location) as edit:
         return record(edit, args.verdict, args.model, args.note)

@@ -1,25 +1,18 @@
 """`start` and `use`: opening a session, and choosing among them."""
 
 import argparse
-import itertools
 import os
-import re
-import time
-import unicodedata
 
 from ledgergate.adapters import registry
 from ledgergate.adapters.model import Project
 from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands, field_text, text
-from ledgergate.ledger import decisions, inline, layout, pins, plan_file, secrets, session, session_edit
-from ledgergate.ledger.reader import Home
-from ledgergate.repo import files
+from ledgergate.cli.arguments import Commands, text
+from ledgergate.ledger import inline, plan_file, session
 from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.snapshot import Folder, join
-from ledgergate.repo.state import State
-from ledgergate.report import findings as report
-from ledgergate.sessions import editor, recall, refresh
-from ledgergate.sessions.workspace import Workspace, disk_path
+from ledgergate.rules import notices
+from ledgergate.sessions import editor, opening, recall, refresh, selection
+from ledgergate.sessions.recording import field_text
+from ledgergate.sessions.workspace import Workspace
 
 
 def register(commands: Commands) -> None:
@@ -57,30 +50,6 @@ def register(commands: Commands) -> None:
     choice.add_argument("--none", action="store_true", help="set the sessions that exist now aside")
 
 
-def _slug(title: str) -> str:
-    letters = "".join(
-        c for c in unicodedata.normalize("NFKD", secrets.mask(title).lower()) if not unicodedata.combining(c)
-    )
-    slug = "-".join(re.findall(r"[a-z0-9]+", letters.replace("'", "")))
-    return (slug if len(slug) <= 48 else slug[:49].rsplit("-", 1)[0][:48]) or "session"
-
-
-def _new_home(workspace: Workspace, title: str) -> Home:
-    base = f"{time.strftime('%Y-%m-%d')}-{_slug(title)}"
-    names = (base if number == 1 else f"{base}-{number}" for number in itertools.count(1))
-    trees = [workspace.repo.index, *map(workspace.repo.tree, workspace.upstream.tips)]
-    name = next(
-        n
-        for n in names
-        if not workspace.home(n)
-        and not any(tree.mode(join(workspace.paths.folder, n, layout.SESSION)) for tree in trees)
-    )
-    if workspace.outside:
-        return Home(name, Folder(workspace.outside), name, join(workspace.outside, name), False)
-    prefix = join(workspace.paths.folder, name)
-    return Home(name, workspace.repo.working, prefix, prefix, False)
-
-
 def _fields(args: argparse.Namespace, adapter: registry.Adapter, plan: str | None) -> dict[str, str]:
     values = {
         session.WORK_TYPE: session.work_type_value(args.type),
@@ -98,46 +67,41 @@ def _fields(args: argparse.Namespace, adapter: registry.Adapter, plan: str | Non
     return values
 
 
-def _selecting(workspace: Workspace, args: argparse.Namespace, name: str) -> State:
-    """Hooks are not given `--dir`, so it is remembered for them."""
-    state = workspace.selecting(name)
-    return state._replace(folder=os.path.realpath(os.path.expanduser(args.dir))) if args.dir else state
+def _adapter(workspace: Workspace, spine: str | None, plan: str | None) -> registry.Adapter:
+    if plan and not spine:
+        adapter = registry.detect(Project(workspace.files, workspace.config.plan_dirs), plan)
+    else:
+        adapter = registry.get((spine or registry.NONE).lower())
+    if plan and adapter.name == registry.NONE:
+        problem = "is of no known spine" if workspace.files.exists(plan) else "does not exist"
+        raise LedgergateError(f"{plan} {problem}", fix="correct the path, or name the spine with --spine")
+    return adapter
+
+
+def _folder(args: argparse.Namespace) -> str | None:
+    return os.path.realpath(os.path.expanduser(args.dir)) if args.dir else None
 
 
 def run_start(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
     plan = context.inside(workspace, args.plan) if args.plan else None
-    project = Project(workspace.files, workspace.config.plan_dirs)
-    if plan and not args.spine:
-        adapter = registry.detect(project, plan)
-    else:
-        adapter = registry.get((args.spine or registry.NONE).lower())
-    if plan and adapter.name == registry.NONE:
-        problem = "is of no known spine" if workspace.files.exists(plan) else "does not exist"
-        raise LedgergateError(f"{plan} {problem}", fix="correct the path, or name the spine with --spine")
+    adapter = _adapter(workspace, args.spine, plan)
     has_spine = adapter.name != registry.NONE
+    plan_text = plan_file.new(args.title, args.goal or args.title, args.accept, args.risk, has_spine)
     with editor.lock(workspace):
         editor.wait_for_index(workspace)
-        home = _new_home(workspace, args.title)
-        edit = editor.Editor(workspace, home)
-        written = plan_file.new(args.title, args.goal or args.title, args.accept, args.risk, has_spine)
-        # A folder is no session until it has session.md, so that comes last. Files already there are someone's text.
-        for name, content in ((layout.PLAN, written), (layout.DECISIONS, decisions.EMPTY)):
-            if not files.read_bytes(disk_path(home, name)):
-                edit.put(disk_path(home, name), content.encode())
-        edit.put_pins(pins.Pins(pins.Start(workspace.repo.head, time.time())))
-        edit.put(disk_path(home, layout.SESSION), session_edit.new(_fields(args, adapter, plan)).encode())
-        workspace.save(_selecting(workspace, args, home.id))
-        findings = edit.refresh_index()[1]
+        edit = opening.open_session(workspace, args.title, plan_text, _fields(args, adapter, plan))
+        name = edit.location.id
+        selection.select(workspace, name, _folder(args))
+        refreshed = edit.refresh_plan_index()
         edit.stage()
-    context.say(f"Started {home.id}", f"Ledger: {home.shown}")
+    context.say(f"Started {name}", f"Ledger: {edit.location.shown}")
     if named := edit.ledger.session.plan:
         context.say(f"Plan: {named} ({adapter.label})")
-    report.show(workspace, None, findings)
-    if lessons := recall.search(workspace, f"{args.title} {args.goal or ''}", 3, home.id):
-        context.say(
-            "", "Lessons from earlier work:", *(f"- {inline.shorten(x.text, 200)} ({x.source})" for x in lessons), ""
-        )
+    context.show(workspace, notices.of_plan(refreshed.facts))
+    if lessons := recall.search(workspace, f"{args.title} {args.goal or ''}", 3, name):
+        lines = (f"- {inline.shorten(lesson.text, 200)} ({lesson.source})" for lesson in lessons)
+        context.say("", "Lessons from earlier work:", *lines, "")
     if has_spine and workspace.config.checkpoints == "marked":
         context.say("If your workflow commits after each task, set `checkpoints: build` in .ledgergate.yaml.")
     context.suggest("ledgergate verify -- TEST_COMMAND", "After the work")
@@ -148,18 +112,19 @@ def run_use(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
     with editor.lock(workspace):
         if args.none:
-            aside = {**{home.id: time.time() for home in workspace.homes()}, **workspace.state.aside}
-            workspace.save(workspace.state._replace(selected=None, aside=aside))
+            selection.set_all_aside(workspace)
             context.say("No session is selected. Those that exist now are set aside.")
             return 0
         typed = os.path.basename(args.id.rstrip("/"))
         names = (
-            [typed] if workspace.home(typed) else [home.id for home in workspace.homes() if typed and typed in home.id]
+            [typed]
+            if workspace.locate(typed)
+            else [location.id for location in workspace.locations() if typed and typed in location.id]
         )
         if not names:
             raise context.no_such_session(workspace, args.id)
         if len(names) > 1:
             raise LedgergateError(f"several sessions match {args.id}:\n" + "\n".join(names), fix="give the whole id")
-        workspace.save(_selecting(workspace, args, names[0]))
+        selection.select(workspace, names[0], _folder(args))
     context.say(f"Using {names[0]}")
     return 0

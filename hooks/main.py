@@ -22,13 +22,22 @@ def main(argv: list[str]) -> int:
         return answer_agent(argv[1:])
     if argv[:1] == ["receive"]:
         return failure.handled(_receive)
+    return _git_hook(argv)
+
+
+def _is_skipped(name: str) -> bool:
+    """As under a manager. The agent guard, CI and the server answer for it."""
+    skipped = f"{os.environ.get('SKIP', '')},{os.environ.get('PREK_SKIP', '')}".replace(" ", "").split(",")
+    return f"ledgergate-{name}" in skipped
+
+
+def _git_hook(argv: list[str]) -> int:
     direct = "--direct" in argv[:2]
     name, *arguments = [word for position, word in enumerate(argv) if word != "--direct" or position > 1] or [""]
     if name not in NAMES or (name == "commit" and not arguments):
         sys.stderr.write(_USAGE)
         return 2
-    skipped = f"{os.environ.get('SKIP', '')},{os.environ.get('PREK_SKIP', '')}".replace(" ", "").split(",")
-    if f"ledgergate-{name}" in skipped:  # As under a manager. The agent guard, CI and the server answer for it.
+    if _is_skipped(name):
         return 0
     git_dir = probe.git_dir()
     if git_dir and not direct and (status := handover.take(git_dir, name)) is not None:
@@ -45,8 +54,9 @@ def _pushed(direct: bool) -> list[list[str]]:
         return [
             line.rsplit(" ", 3) for line in os.fsdecode(sys.stdin.buffer.read()).split("\n") if line.count(" ") >= 3
         ]
-    source = os.environ.get("PRE_COMMIT_LOCAL_BRANCH", "HEAD")
-    return [[source, os.environ.get("PRE_COMMIT_TO_REF") or source, os.environ["PRE_COMMIT_REMOTE_BRANCH"], ""]]
+    source, ref = os.environ.get("PRE_COMMIT_LOCAL_BRANCH", "HEAD"), os.environ["PRE_COMMIT_REMOTE_BRANCH"]
+    tracking = ref.replace("refs/heads/", f"refs/remotes/{os.environ.get('PRE_COMMIT_REMOTE_NAME')}/")
+    return [[source, os.environ.get("PRE_COMMIT_TO_REF") or source, ref, tracking if tracking != ref else ""]]
 
 
 def _run(name: str, arguments: list[str], direct: bool, git_dir: str | None) -> int:
@@ -68,10 +78,10 @@ def _run(name: str, arguments: list[str], direct: bool, git_dir: str | None) -> 
     if name == "commit":
         from ledgergate.hooks import commit
 
-        return commit.run(workspace, arguments[0])
+        return commit.run(workspace, arguments[0], direct)
     from ledgergate.hooks import push
 
-    return push.from_clone(workspace, rows)
+    return push.from_clone(workspace, rows, next(iter(arguments), os.environ.get("PRE_COMMIT_REMOTE_NAME")))
 
 
 def _receive() -> int:

@@ -21,6 +21,19 @@ MANAGERS = ("pre-commit", "prek")
 _NAMES = {"sync": "plan index", "commit": "commit gate", "push": "push gate"}
 # Our hooks bring two more stages, and a hook that names none would run in each of them.
 _NEW_CONFIG = "default_install_hook_types: [pre-commit, commit-msg, pre-push]\ndefault_stages: [pre-commit]\nrepos:\n"
+# For pre-commit's own pre-push script, which is bash.
+_SHORT_CUT = """\
+# Added by `ledgergate install`. For a push of only new refs that bring no commits, pre-commit would start git
+# once for each ref, and then run nothing but the script beside this one.
+refs=$(cat)
+if [ -n "$refs" ]; then
+    exec <<<"$refs"
+    if [ -x "$0.legacy" ] && ! grep -qv ' 00*$' <<<"$refs" &&
+        [ -z "$(cut -d' ' -f2 <<<"$refs" | git rev-list -1 --stdin --not --remotes="$1" 2>&1)" ]; then
+        exec "$0.legacy" "$@"
+    fi
+fi
+"""
 
 
 def config_path(repo: Repository) -> str:
@@ -106,6 +119,13 @@ def install(journal: Journal, folder: str) -> None:
         is_wanted = not (has_prek or stands_alone) and (stage == "pre-commit" or not _would_wake_others(config, stage))
         _set_up_manager(journal, hook, stage, is_wanted)
         place_ahead(journal, hook, stage)
+    if scripts.owner(push_hook := os.path.join(folder, "pre-push")) == "pre-commit":
+        journal.edit(push_hook, _with_short_cut, executable=True)
+
+
+def _with_short_cut(script: str) -> str:
+    """`pre-commit install` writes its script anew. A push of many tags is then slow again, and judged the same."""
+    return script if _SHORT_CUT in script else script.replace("\nHERE=", f"\n{_SHORT_CUT}\nHERE=", 1)
 
 
 def _missing_hooks(config: dict[str, Any]) -> dict[str, str]:

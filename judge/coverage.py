@@ -1,123 +1,302 @@
-"""Pins: making them from the working tree, and comparing work with them."""
+"""Coverage by content: following each file from the base to the tip, and asking who vouches for every version.
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+A version is accounted for if the base has it, if upstream made it from one that is, or if a review leads to it from
+one that is. A review leads there if it saw that very version, or the same change to another version, or if it and
+other reviews add up to the change. Whose commit it was matters only for saying who must answer for what is left.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import combinations
 from typing import NamedTuple
 
-from ledgergate.ledger.pins import Pin, PinSet
-from ledgergate.ledger.reader import Ledger
-from ledgergate.repo import content
-from ledgergate.repo.git import split_z
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Change, Entry, Tree
-from ledgergate.rules.facts import Coverage
-from ledgergate.sessions.branch_point import base_commit
-from ledgergate.sessions.workspace import Workspace
+from ledgergate.judge.gating import Owners
+from ledgergate.judge.likeness import Likeness, may_be_carried_over, reviewed_from
+from ledgergate.judge.proposal import Proposal
+from ledgergate.judge.reviews import Review
+from ledgergate.ledger.pins import Pin
+from ledgergate.repo.digests import DELTA_RANGE, Pair
+from ledgergate.repo.history import Edit, Version
 
-Pair = tuple[Entry | None, Entry | None]
-
-
-class Work(NamedTuple):
-    """The work files in question."""
-
-    files: Mapping[str, Entry | None]
-    base: Callable[[], Tree]  # what they started from; asked for only when a blob differs from its pin
-    own: Mapping[str, Pair] = {}  # a file before and after the session's own commits, where others changed it too
-    untracked: frozenset[str] = frozenset()  # these count only for the pins that have them
+_MOST_STARTS = 8
+_MOST_COMBINED = 10  # Up to this many reviews of one file are tried in every combination; more only all together.
 
 
-def working_changes(
-    workspace: Workspace, base: str | None, only: Iterable[str] | None = None
-) -> tuple[list[Change], frozenset[str]]:
-    """Work files that differ from `base`, committed or not, and which of them are untracked."""
-    repo = workspace.repo
-    if only is None:
-        untracked = [path for path in content.untracked(repo) if workspace.paths.is_work(path)]
-    else:
-        untracked = [
-            path for path in only if not repo.index.mode(path) and repo.working.mode(path) in ("100644", "120000")
-        ]
-    return workspace.paths.work(content.working_changes(repo, base, untracked)), frozenset(untracked)
+class Step(NamedTuple):
+    """What one commit did to one work file."""
+
+    edit: Edit
+    owners: Owners
+    needs_review: bool  # false for what counts as upstream's, and for what a typed `ship` covers
+    typed_by: str | None = None
 
 
-def pin(repo: Repository, changes: Sequence[Change]) -> dict[str, Pin]:
-    renames = content.renames(repo, changes)
-    digests = content.digests(repo, [(renames.get(change.path, change).old, change.new) for change in changes])
-    staged = {change.path: change.new for change in repo.staged}
-    pins = {}
-    for (path, old, new), digest in zip(changes, digests, strict=True):
-        other = staged.get(path, new)
-        source = renames[path].path if path in renames else None
-        pins[path] = Pin(new, old, digest, None if other == new else other.oid if other else "", source)
-    return pins
+class Start(NamedTuple):
+    """An earlier version from which a review may lead to a later one."""
+
+    version: Version
+    upstream: tuple[Pair, ...] = ()  # changes since then that need no review
 
 
-def in_working_tree(workspace: Workspace, ledger: Ledger) -> Work:
-    repo, pins = workspace.repo, ledger.pins
-    base = repo.tree(base_commit(workspace, ledger))
-    pinned = {
-        path
-        for pin_set in (pins.review, pins.waiver, *(run.files for run in pins.runs.values()))
-        for path in pin_set or ()
-    }
-    changes, untracked = working_changes(workspace, base.commit, pinned)
-    # Taking a committed change back is an edit too.
-    files = {path: base.entry(path) for path in pinned if repo.tree(repo.head).entry(path) != base.entry(path)}
-    return Work({**files, **{change.path: change.new for change in changes}}, lambda: base, untracked=untracked)
+class Account(NamedTuple):
+    """What is known of one version of a file."""
+
+    uncovered: frozenset[Owners] = frozenset()  # whose work in it no review has seen
+    reviewers: frozenset[str] = frozenset()  # the sessions whose reviews cover the rest
+    authors: frozenset[Owners] = frozenset()  # whose work is in it, covered or not
+    starts: tuple[Start, ...] = ()
+    last_owners: Owners | None = None  # of the step that made it, if that needs a review
 
 
-def _is_same_change(pinned: Pin, before: Entry | None, after: Entry | None) -> bool:
-    """Whether the digest decides: upstream changed the file, and the mode is the reviewed one or upstream's."""
-    if not (pinned.digest and pinned.entry and pinned.base and before and after) or before == pinned.base:
-        return False
-    return after.mode == (before.mode if pinned.entry.mode == pinned.base.mode else pinned.entry.mode)
+class _Seen(NamedTuple):
+    """One file of one review."""
+
+    session: str
+    began_with: Version
+    pin: Pin
 
 
-def stale_files(repo: Repository, pins: PinSet, work: Work) -> list[str]:
-    suspects = [
-        p for p, entry in work.files.items() if (pins[p].entry != entry if p in pins else p not in work.untracked)
-    ]
-    if not suspects:
-        return []
-    base = work.base()
-    # Where upstream renamed a file, its pin is under a name that is gone.
-    moved = [
-        pinned for path, pinned in pins.items() if pinned.digest and not base.entry(path) and not work.files.get(path)
-    ]
-    stale, trials = set(), []
-    for path in suspects:
-        pinned, entry, before = pins.get(path), work.files[path], base.entry(path)
-        if entry == before and (not pinned or pinned.base != before):
-            continue  # It is just as upstream has it.
-        if path in work.own and (
-            work.own[path][1] == pinned.entry if pinned else work.own[path][0] == work.own[path][1]
-        ):
-            continue
-        stale.add(path)
-        if pinned and pinned.source and pinned.source in pins and not before:
-            # The work renamed it, and upstream may have changed it under its old name.
-            before, pinned = base.entry(pinned.source), pinned._replace(base=pins[pinned.source].base)
-        for pair in dict.fromkeys([(before, entry), work.own.get(path, (before, entry))]):
-            options = (
-                [pinned]
-                if pinned
-                else [other._replace(base=other.base and other.base._replace(oid="")) for other in moved]
+def accounts(
+    proposal: Proposal, steps: Sequence[Step], tries: Iterable[list[Review]], versions: Collection[Version]
+) -> dict[Version, Account]:
+    """The account of each version, by the first list of reviews that leaves the least uncovered."""
+    likeness = Likeness(proposal.repo)
+    found: dict[Version, Account] = {}
+    for reviews in tries:
+        index = _Index(proposal, reviews)
+        # Most files are just as a review saw them. Diffs are made only for the others.
+        for comparing in (None, likeness):
+            doubtful = [version for version in versions if version not in found or found[version].uncovered]
+            for version, account in _trace(proposal, _leading_to(doubtful, steps), index, comparing, doubtful):
+                if version not in found or len(account.uncovered) < len(found[version].uncovered):
+                    found[version] = account
+            if not any(account.uncovered for account in found.values()):
+                return found
+    return found
+
+
+def _leading_to(versions: Iterable[Version], steps: Sequence[Step]) -> list[Step]:
+    """The steps of these files, under their earlier names too."""
+    paths = {path for path, _ in versions}
+    for step in reversed(steps):
+        if step.edit.path in paths:
+            paths.update(path for path, _ in step.edit.before)
+    return [step for step in steps if step.edit.path in paths]
+
+
+def _trace(
+    proposal: Proposal, steps: list[Step], index: "_Index", likeness: Likeness | None, versions: list[Version]
+) -> list[tuple[Version, Account]]:
+    """Walk the steps. A walk that asked for digests is done again with them, so that they take one git process."""
+    while True:
+        walk = _Walk(proposal, index, likeness)
+        for step in steps:
+            walk.take(step)
+        found = [(version, walk.examined(version)) for version in versions]
+        if not (likeness and likeness.waiting):
+            return found
+        likeness.compute_waiting()
+
+
+class _Index:
+    """The files that some reviews saw, by each of the ways to recognise them."""
+
+    def __init__(self, proposal: Proposal, reviews: list[Review]):
+        self._proposal = proposal
+        self.by_result: dict[Version, list[_Seen]] = {}
+        self.by_path: dict[str, list[_Seen]] = {}
+        self._by_digest: dict[str, dict[str, list[_Seen]]] = {}
+        for session, pins in reviews:
+            for path, pin in pins.items():
+                seen = _Seen(session, reviewed_from(path, pins), pin)
+                self.by_result.setdefault((path, pin.entry), []).append(seen)
+                self.by_path.setdefault(path, []).append(seen)
+
+    def by_digest(self, path: str) -> dict[str, list[_Seen]]:
+        if path not in self._by_digest:
+            self._by_digest[path] = {}
+            for seen in (*self.by_path.get(path, ()), *self._moved):
+                if seen.pin.digest:
+                    self._by_digest[path].setdefault(seen.pin.digest, []).append(seen)
+        return self._by_digest[path]
+
+    @cached_property
+    def _moved(self) -> list[_Seen]:
+        """Where upstream renamed a file, its pin is under a name that is gone. It may be any file now."""
+        gone = (path for path in self.by_path if not self._proposal.files.entry(path))
+        return [seen._replace(began_with=(path, None)) for path in gone for seen in self.by_path[path]]
+
+
+class _Walk:
+    def __init__(self, proposal: Proposal, index: _Index, likeness: Likeness | None):
+        self._in_base, self._index, self._likeness = proposal.in_base, index, likeness
+        self._accounts: dict[Version, Account] = {}
+        self._from_upstream: set[Version] = set()  # versions that steps began with, and that no step made
+        self._examined: set[Version] = set()
+
+    def take(self, step: Step) -> None:
+        version = (step.edit.path, step.edit.new)
+        if step.edit.new in self._in_base(step.edit.path):
+            return  # Work that is taken back needs nothing.
+        account = self._after(step)
+        if account.uncovered:
+            account = self._best(account, self._by_exact_review(version))
+        known = self._accounts.get(version)
+        # A version is the same whoever makes it again.
+        if not known or (len(account.uncovered), len(account.authors)) <= (len(known.uncovered), len(known.authors)):
+            self._accounts[version] = account
+            self._examined.discard(version)
+
+    def examined(self, version: Version) -> Account:
+        """The version's account, once the costly ways in which a review may cover it have been tried."""
+        account = self._accounts.get(version, Account())
+        if account.uncovered and self._likeness and version not in self._examined:
+            self._examined.add(version)
+            for search in (self._by_same_change, self._by_sum):
+                if account.uncovered:
+                    account = self._best(account, search(version, account, self._likeness))
+            self._accounts[version] = account
+        return account
+
+    def _after(self, step: Step) -> Account:
+        """The account of a step's result, before any pinned review is asked about it."""
+        edit, account = step.edit, Account()
+        is_fresh = not edit.new or not any(entry for _, entry in edit.before)
+        for before in edit.before if step.needs_review or not is_fresh else ():
+            earlier, starts = self._leaving(before, step)
+            account = Account(
+                account.uncovered | earlier.uncovered,
+                account.reviewers | earlier.reviewers,
+                account.authors | earlier.authors,
+                (*account.starts, *starts)[:_MOST_STARTS],
             )
-            if wanted := {option.digest for option in options if _is_same_change(option, *pair)}:
-                trials.append((path, pair, wanted))
-    digests = content.digests(repo, [pair for _, pair, _ in trials])
-    return sorted(stale - {path for (path, _, wanted), digest in zip(trials, digests, strict=True) if digest in wanted})
+        if step.typed_by:
+            return account._replace(
+                reviewers=account.reviewers | {step.typed_by}, authors=account.authors | {step.owners}
+            )
+        if not step.needs_review:
+            return account
+        own = {step.owners}
+        return account._replace(
+            uncovered=account.uncovered | own, authors=account.authors | own, last_owners=step.owners
+        )
+
+    def _leaving(self, version: Version, step: Step) -> tuple[Account, tuple[Start, ...]]:
+        """The account of a version that a step builds on, and the starts that it hands on.
+
+        A review is of a session's work as a whole, so versions in the middle of a session's run are not examined.
+        """
+        if version not in self._accounts:
+            self._from_upstream.add(version)
+        account = self._accounts.get(version, Account())
+        if account.uncovered and step.needs_review and account.last_owners == step.owners:
+            return account, account.starts
+        account = self.examined(version)
+        if not account.uncovered:
+            return account, (Start(version),)
+        if step.needs_review or len(step.edit.before) > 1:
+            return account, (Start(version), *account.starts[-_MOST_STARTS + 1 :])
+        change = (version[1], step.edit.new)
+        return account, tuple(Start(start.version, (*start.upstream, change)) for start in account.starts)
+
+    def _best(self, account: Account, explanations: Iterable[Account]) -> Account:
+        for other in explanations:
+            if len(other.uncovered) < len(account.uncovered):
+                account = account._replace(uncovered=other.uncovered, reviewers=other.reviewers)
+            if not account.uncovered:
+                break
+        return account
+
+    def _by_exact_review(self, version: Version) -> Iterator[Account]:
+        """Reviews that saw this very version. One that is stacked needs what it began with to be accounted for."""
+        waiting = [(seen, frozenset([seen.session])) for seen in self._index.by_result.get(version, ())]
+        visited = {version}
+        for seen, sessions in waiting:
+            path, entry = began_with = seen.began_with
+            is_settled = not (seen.pin.stacked and seen.pin.entry and entry) or entry in self._in_base(path)
+            if is_settled or (began_with in self._from_upstream and began_with not in self._accounts):
+                yield Account(reviewers=sessions)
+            elif began_with in self._accounts:
+                yield _reviewed(self.examined(began_with), sessions)
+            elif began_with not in visited:  # A squash has dropped that version, but the review below it tells.
+                visited.add(began_with)
+                waiting += [(lower, sessions | {lower.session}) for lower in self._index.by_result.get(began_with, ())]
+
+    def _starts(self, version: Version, account: Account) -> Iterator[tuple[Start, Account]]:
+        """Earlier versions in which less is uncovered, each with its account."""
+        path = version[0]
+        old_names = {path, *(seen.began_with[0] for seen in self._index.by_path.get(path, ()))}
+        from_base = [Start((name, entry)) for name in sorted(old_names) for entry in self._in_base(name)]
+        for start in dict.fromkeys([*account.starts, *from_base]):
+            earlier = self._accounts.get(start.version, Account())
+            if len(earlier.uncovered) < len(account.uncovered):
+                yield start, earlier
+
+    def _by_same_change(self, version: Version, account: Account, likeness: Likeness) -> Iterator[Account]:
+        """Reviews that saw the same lines removed and added, as after a rebase. None counts twice for one file."""
+        path, after = version
+        by_digest = self._index.by_digest(path)
+        for start, earlier in self._starts(version, account) if by_digest and after else ():
+            before = start.version[1]
+            if not (before and after) or all(
+                seen.began_with[1] == before for same in by_digest.values() for seen in same
+            ):
+                continue
+            for seen in by_digest.get(likeness.digest(before, after) or "", ()):
+                if seen.session not in earlier.reviewers and may_be_carried_over(
+                    seen.pin, seen.began_with[1], before, after
+                ):
+                    yield _reviewed(earlier, [seen.session])
+
+    def _by_sum(self, version: Version, account: Account, likeness: Likeness) -> Iterator[Account]:
+        """Reviews whose changes, with upstream's, add up to this one: after a squash, or with others' in between."""
+        if likeness.waiting:  # The walk will be done again, and a digest may explain it then.
+            return
+        for start, earlier in self._starts(version, account):
+            known = self._index.by_path.get(version[0], ())
+            unused = [seen for seen in known if seen.pin.delta is not None and seen.session not in earlier.reviewers]
+            if not start.upstream and len(unused) < 2:
+                continue
+            wanted = _left_to_explain(start, version, likeness.delta)
+            for group in _groups(unused, account) if wanted is not None else ():
+                if sum(seen.pin.delta or 0 for seen in group) % DELTA_RANGE == wanted and _may_add_up(
+                    group, start, version
+                ):
+                    yield _reviewed(earlier, [seen.session for seen in group])
 
 
-def compare(repo: Repository, pins: PinSet, work: Work, staged: bool) -> Coverage:
-    stale = stale_files(repo, pins, work)
-    if not (stale and staged):
-        return Coverage(tuple(stale))
-    edited = set(split_z(repo.git.run("diff", "--name-only", "-z", "--no-renames", "--no-relative", "--no-ext-diff")))
-    for path in stale:
-        entry = work.files[path]
-        # A hook manager hides unstaged edits, but the pin remembers what was staged beside the reviewed text.
-        if (path in pins and pins[path].staged == (entry.oid if entry else "")) or (
-            not entry and repo.working.mode(path) == "100644" and not repo.git.maybe("check-ignore", "--", path)
-        ):
-            edited.add(path)
-    return Coverage(tuple(stale), tuple(path for path in stale if path in edited))
+def _reviewed(earlier: Account, sessions: Iterable[str]) -> Account:
+    return Account(earlier.uncovered, earlier.reviewers.union(sessions))
+
+
+def _left_to_explain(start: Start, version: Version, delta: Callable[..., int | None]) -> int | None:
+    """The delta from a start to a version, less what upstream did in between. None if a file is not text."""
+    deltas = [delta(start.version[1], version[1]), *(delta(new, old) for old, new in start.upstream)]
+    return None if None in deltas else sum(filter(None, deltas)) % DELTA_RANGE
+
+
+def _groups(reviews: list[_Seen], account: Account) -> Iterator[Sequence[_Seen]]:
+    if len(reviews) > _MOST_COMBINED:
+        sessions = {name for owners in account.uncovered for name in owners}
+        reviews = [seen for seen in reviews if seen.session in sessions]
+    if len(reviews) > _MOST_COMBINED:
+        yield reviews
+        return
+    for size in range(len(reviews) + 1):
+        yield from combinations(reviews, size)
+
+
+def _may_add_up(group: Sequence[_Seen], start: Start, version: Version) -> bool:
+    """A sum does not tell the order of whole paragraphs. So it never decides where a digest or a blob could."""
+    entries = [start.version[1], *(seen.pin.entry for seen in group), *(new for _, new in start.upstream)]
+    if not version[1] or version[1].mode not in {entry.mode for entry in entries if entry}:
+        return False
+    if start.upstream:
+        return True
+    leads_on = {seen.began_with[1]: seen.pin.entry for seen in group}
+    reached = start.version[1]
+    for _ in group:
+        if reached not in leads_on:
+            return len(group) > 1
+        reached = leads_on.pop(reached)
+    return False

@@ -1,73 +1,267 @@
-"""Putting one session's facts together, from whichever snapshot is being judged."""
+"""The facts of a change, gathered once for the rules."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
-from ledgergate.judge import coverage
-from ledgergate.judge.coverage import Work
-from ledgergate.ledger import reader
+from ledgergate.judge import records
+from ledgergate.judge.gating import Gating, Owners
+from ledgergate.judge.ledgers import Ledgers
+from ledgergate.judge.proposal import Proposal
+from ledgergate.ledger import reader, session
+from ledgergate.ledger.pins import Pin, PinSet
 from ledgergate.ledger.reader import Ledger
-from ledgergate.repo.config import Config
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Change, Snapshot
-from ledgergate.rules.facts import Facts, PlanFacts
-from ledgergate.sessions import branch_point
-from ledgergate.sessions.workspace import Workspace
+from ledgergate.repo.history import Commit
+from ledgergate.repo.snapshot import Layered, Snapshot
+from ledgergate.rules import facts
+from ledgergate.rules.facts import ChangeFacts, Coverage, LooseWork, PlanFacts, Secret, SessionFacts
+from ledgergate.sessions import liveness
+
+if TYPE_CHECKING:
+    from ledgergate.judge.work import Work
 
 
-def _has_shared_evidence(repo: Repository, folder: str, name: str, files: Snapshot, landed: Iterable[str]) -> bool:
-    """In the repository's own evidence folder, a file is this session's if it has its id or is new."""
-    trees = [repo.tree(tip) for tip in landed]
+class _Timeline(NamedTuple):
+    """Where a session's commits stand among those that are judged."""
 
-    def is_new(path: str) -> bool:
-        return not any(tree.entry(path) and tree.content(path) == files.content(path) for tree in trees)
-
-    return reader.any_evidence_file(files, (path for path in files.files(folder) if name in path or is_new(path)))
+    working: list[int]
+    checkpoints: list[int]
+    changing_ledger: list[int]
 
 
-def facts(
-    repo: Repository,
-    config: Config,
-    ledger: Ledger,
-    files: Snapshot,
-    work: Work,
-    landed: Callable[[], Iterable[str]],
-    plan: PlanFacts,
-    staged: bool = False,
-) -> Facts:
-    pins = ledger.pins
-    review, waiver = (
-        None if s is None else coverage.compare(repo, s, work, staged) for s in (pins.review, pins.waiver)
-    )
-    written = reader.has_written_evidence(ledger, files)
-    if not written and config.evidence_dir:
-        written = _has_shared_evidence(repo, config.evidence_dir, ledger.id, files, landed())
-    runs = {gate: coverage.compare(repo, run.files, work, staged) for gate, run in pins.runs.items()}
-    return Facts(ledger, config, tuple(sorted(work.files)), review, waiver, runs, written, plan)
+class Gatherer:
+    def __init__(self, proposal: Proposal, assumed: Iterable[Ledger] = ()):
+        self.proposal = proposal
+        self.gating, self.ledgers = Gating(proposal), Ledgers(proposal, assumed)
 
+    def facts(self) -> ChangeFacts:
+        names = [*self._timelines, *(self._work.shares.work if not self.proposal.only_pending else ())]
+        ledgers = {name: ledger for name in dict.fromkeys(names) if (ledger := self._judged_ledger(name))}
+        secrets: dict[str | None, list[Secret]] = {}
+        for secret in records.added_secrets(self.proposal):
+            name = self.proposal.paths.session_of(secret.path)
+            secrets.setdefault(name if name in ledgers else None, []).append(secret)
+        return ChangeFacts(
+            self.proposal.config,
+            tuple(self._of_session(ledger, secrets.get(name, [])) for name, ledger in ledgers.items()),
+            tuple(self._loose_work()),
+            tuple(secrets.get(None, ())),
+            tuple(self._unseen_sessions()),
+        )
 
-def without_work(
-    repo: Repository, config: Config, ledger: Ledger, files: Snapshot, plan: PlanFacts | None = None
-) -> Facts:
-    return facts(repo, config, ledger, files, Work({}, lambda: repo.tree(None)), tuple, plan or PlanFacts())
+    @cached_property
+    def _work(self) -> "Work":
+        from ledgergate.judge.work import Work
 
+        return Work(self.proposal, self.gating, self.ledgers)
 
-def for_commit(workspace: Workspace, ledger: Ledger, changes: Iterable[Change], claims: bool) -> Facts:
-    """The plan is read only for a completion that this commit claims."""
-    repo, plan = workspace.repo, PlanFacts()
-    if claims and ledger.session.claims_completion:
+    @cached_property
+    def _work_of(self) -> dict[str, list[str]]:
+        """The work files that each judged commit changes."""
+        return {c.oid: [change.path for change in self.proposal.paths.work(c.changes)] for c in self.proposal.judged}
+
+    @cached_property
+    def _timelines(self) -> dict[str, _Timeline]:
+        found: dict[str, _Timeline] = {}
+        for position, commit in enumerate(self.proposal.judged):
+            for name in self.gating.owners(commit):
+                timeline = found.setdefault(name, _Timeline([], [], []))
+                if self._work_of[commit.oid]:
+                    timeline.working.append(position)
+                if commit.message.checkpoint:
+                    timeline.checkpoints.append(position)
+            for name in self.gating.touched(commit):
+                found.setdefault(name, _Timeline([], [], [])).changing_ledger.append(position)
+        return found
+
+    @cached_property
+    def _last_empty_checkpoint(self) -> int:
+        """An empty checkpoint is put on top to say that all below it is unfinished, whoever's that is."""
+        judged = enumerate(self.proposal.judged)
+        return max((at for at, commit in judged if commit.message.checkpoint and not commit.edits), default=-1)
+
+    def _judged_ledger(self, name: str) -> Ledger | None:
+        """A ledger that a commit without work removes need not be looked for."""
+        timeline = self._timelines.get(name)
+        if timeline and timeline.changing_ledger and not timeline.working and not self.ledgers.at_tip(name):
+            return None
+        return self.ledgers.present(name)
+
+    def _of_session(self, ledger: Ledger, secrets: list[Secret]) -> SessionFacts:
+        proposal, name = self.proposal, ledger.id
+        working, checkpoints, changing = self._timelines.get(name, _Timeline([], [], []))
+        last_checkpoint = max([*checkpoints, self._last_empty_checkpoint])
+        claims_completion = ledger.session.claims_completion
+        last_commit = proposal.judged[max([*working, *changing], default=-1)]
+        return self._with_coverage(
+            SessionFacts(
+                ledger,
+                proposal.config,
+                written_evidence=self._has_written_evidence(ledger, last_commit),
+                plan=self._plan(ledger, last_commit, is_changed=bool(changing)),
+                secrets=tuple(secrets),
+                rewritten_lessons=records.rewritten_lessons(proposal, self.gating, self.ledgers, name),
+                has_new_work=self._any_is_new(working),
+                changes_ledger=bool(changing),
+                newly_changes_ledger=self._any_is_new(changing),
+                ends_in_checkpoint=bool(working) and last_checkpoint >= working[-1],
+                changes_ledger_since_checkpoint=bool(changing) and changing[-1] >= last_checkpoint,
+                as_landed=self._as_landed(name) if claims_completion else None,
+            )
+        )
+
+    def _any_is_new(self, positions: list[int]) -> bool:
+        return any(self.proposal.is_new(self.proposal.judged[at]) for at in reversed(positions))
+
+    def _with_coverage(self, known: SessionFacts) -> SessionFacts:
+        ledger, pins = known.ledger, known.ledger.pins
+        work, stale = self._share(known)
+        left_out = self._left_out(pins.review or {}) if work and not self.proposal.only_pending else ()
+        covered = set(work).difference(stale) if pins.review is not None else set()
+        return known._replace(
+            work=work,
+            review=Coverage(stale, left_out, self._waiting_to_be_added(left_out)),
+            waiver=None if pins.waiver is None else Coverage(self._unlike(ledger.id, pins.waiver, work)),
+            runs={gate: self._of_run(ledger, run.files, work, covered) for gate, run in pins.runs.items()},
+        )
+
+    def _share(self, known: SessionFacts) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The files that a session answers for, and those of them that no review covers."""
+        name = known.ledger.id
+        if self._is_plain_commit:
+            return tuple(sorted(self._work_of[""])) if known.has_new_work and self._pending_is_reviewed else (), ()
+        shares = self._work.shares
+        return tuple(sorted(shares.work.get(name, ()))), tuple(sorted(shares.stale.get(name, ())))
+
+    @cached_property
+    def _is_plain_commit(self) -> bool:
+        """Whether the commit gate can answer without reading history, as it can for nearly every commit that passes."""
+        proposal, pending = self.proposal, self.proposal.pending
+        if not (pending and proposal.only_pending):
+            return False
+        owners = self.gating.owners(pending) if self._work_of[pending.oid] else None
+        if not owners:
+            return owners is None or not proposal.config.require_session
+        changed = filter(None, map(self.ledgers.at_tip, self.gating.touched(pending)))
+        if pending.message.checkpoint and proposal.config.checkpoints != "never":
+            return not any(reader.read_session(location).claims_completion for location in changed)
+        return self._pending_is_reviewed
+
+    @cached_property
+    def _pending_is_reviewed(self) -> bool:
+        """Whether the commit's one session has a `ship` that saw each of its files just as it is."""
+        assert self.proposal.pending
+        owners = self.gating.owners(self.proposal.pending)
+        ledger = self.ledgers.present(owners[0]) if len(owners) == 1 else None
+        if not ledger or ledger.session.choice(session.VERDICT) != "ship":
+            return False
+        pins = ((path, (ledger.pins.review or {}).get(path)) for path in self._work_of[""])
+        return all(pin and not pin.stacked and pin.entry == self.proposal.files.entry(path) for path, pin in pins)
+
+    def _left_out(self, pins: PinSet) -> tuple[str, ...]:
+        return tuple(path for path, pin in pins.items() if pin.base == self.proposal.files.entry(path) != pin.entry)
+
+    def _waiting_to_be_added(self, left_out: tuple[str, ...]) -> tuple[str, ...]:
+        """Those that the working tree has. Away from the clone, they are all taken to be forgotten there."""
+        if not left_out or not self.proposal.here:
+            return left_out
+        from ledgergate.repo import content
+
+        return () if self.proposal.pending else tuple(content.edited_paths(self.proposal.repo).intersection(left_out))
+
+    def _of_run(self, ledger: Ledger, run: PinSet, work: Collection[str], covered: Collection[str]) -> Coverage:
+        """A run that saw what the review saw holds wherever the review does. Any other is compared for itself."""
+        review = ledger.pins.review or {}
+        doubtful = [path for path in work if not (path in covered and _saw_the_same(run.get(path), review.get(path)))]
+        if work and not self.proposal.only_pending:
+            # Taking back a change that the run saw, and the review did not, is an edit too.
+            taken_back = (path for path in self._left_out(run) if not _saw_the_same(run[path], review.get(path)))
+            if ledger.pins.review is not None:
+                doubtful += [path for path in taken_back if self._work.changed_by(ledger.id, path)]
+        return Coverage(self._unlike(ledger.id, run, doubtful))
+
+    def _unlike(self, name: str, pins: PinSet, paths: Iterable[str]) -> tuple[str, ...]:
+        differing = [path for path in paths if path not in pins or pins[path].entry != self.proposal.files.entry(path)]
+        return tuple(sorted(self._work.unlike(name, pins, differing))) if differing else ()
+
+    def _files_beside(self, ledger: Ledger, commit: Commit) -> Snapshot:
+        """The project as the session left it. Later sessions may have moved its plan, or a file that it links to."""
+        proposal = self.proposal
+        if proposal.here and not commit.oid:
+            return proposal.here.files
+        tree = proposal.repo.tree(commit.oid)
+        return tree if ledger.location.tracked or not proposal.here else Layered(tree, proposal.repo.working)
+
+    def _has_written_evidence(self, ledger: Ledger, last_commit: Commit) -> bool:
+        commits = {commit.oid: commit for commit in (self.proposal.judged[-1], last_commit)}.values()
+        return any(has_written_evidence(self.proposal, ledger, self._files_beside(ledger, c)) for c in commits)
+
+    def _plan(self, ledger: Ledger, last_commit: Commit, is_changed: bool) -> PlanFacts:
+        """The plan is read only where a completion is claimed, and at the commit gate only as that claim is made."""
+        proposal = self.proposal
+        if not ledger.session.claims_completion or (proposal.only_pending and not is_changed):
+            return PlanFacts()
         from ledgergate.sessions import plans
 
-        plan = plans.in_workspace(workspace, ledger)
-    work = Work(
-        {change.path: change.new for change in changes}, lambda: repo.tree(branch_point.base_commit(workspace, ledger))
-    )
-    return facts(
-        repo, workspace.config, ledger, workspace.files, work, lambda: workspace.upstream.tips, plan, staged=True
-    )
+        if proposal.here and proposal.pending and ledger.id == proposal.pending.message.session:
+            return plans.in_workspace(proposal.here, ledger)
+        return plans.locate(proposal.repo, proposal.config, ledger, self._files_beside(ledger, last_commit), None)
+
+    def _as_landed(self, name: str) -> SessionFacts | None:
+        proposal = self.proposal
+        location = liveness.landed_copy(proposal.repo, proposal.landing, proposal.paths.folder, name)
+        return without_work(proposal, reader.read(location), location.files) if location else None
+
+    def _loose_work(self) -> Iterator[LooseWork]:
+        if self._is_plain_commit:
+            return
+        judged, config = self.proposal.judged, self.proposal.config
+        for owners, paths in self._work.shares.loose.items():
+            own = [at for at, commit in enumerate(judged) if self.gating.owners(commit) == owners]
+            working = [at for at in own if self._work_of[judged[at].oid]] or own
+            if not working:
+                continue  # It is an earlier commit's, and the commit gate judges only its own.
+            reason = self._why_loose(owners)
+            later = judged[working[-1] :]
+            is_saved = any(commit.message.checkpoint and self.gating.owners(commit) for commit in later)
+            is_saved |= reason == facts.LEDGER_UNKNOWN and not config.require_session
+            name = owners[0] if owners else None
+            yield LooseWork(reason, name, tuple(sorted(paths)), self._any_is_new(working), is_saved)
+
+    def _why_loose(self, owners: Owners) -> str:
+        if not owners:
+            return facts.NO_SESSION
+        return facts.LEDGER_REMOVED if self.ledgers.find(owners[0]) else facts.LEDGER_UNKNOWN
+
+    def _unseen_sessions(self) -> Iterator[str]:
+        if not self.proposal.only_pending:
+            named = {name for commit in self.proposal.judged for name in commit.message.sessions}
+            for name, timeline in self._timelines.items():
+                if name in named and self._any_is_new(timeline.working) and not self.ledgers.find(name):
+                    yield name
 
 
-def for_working_tree(workspace: Workspace, ledger: Ledger) -> Facts:
-    from ledgergate.sessions import plans
+def without_work(proposal: Proposal, ledger: Ledger, files: Snapshot) -> SessionFacts:
+    """The facts of a ledger taken by itself."""
+    return SessionFacts(ledger, proposal.config, written_evidence=has_written_evidence(proposal, ledger, files))
 
-    work, plan = coverage.in_working_tree(workspace, ledger), plans.in_workspace(workspace, ledger)
-    return facts(workspace.repo, workspace.config, ledger, workspace.files, work, lambda: workspace.upstream.tips, plan)
+
+def has_written_evidence(proposal: Proposal, ledger: Ledger, files: Snapshot) -> bool:
+    """In the repository's own evidence folder, a file is this session's if it has its id or is new."""
+    if reader.has_written_evidence(ledger, files):
+        return True
+    if not (folder := proposal.config.evidence_dir):
+        return False
+    landed = [proposal.repo.tree(tip) for tip in proposal.base]
+
+    def is_new(path: str) -> bool:
+        return not any(tree.entry(path) and tree.content(path) == files.content(path) for tree in landed)
+
+    return reader.any_evidence_file(files, (path for path in files.files(folder) if ledger.id in path or is_new(path)))
+
+
+def _saw_the_same(one: Pin | None, other: Pin | None) -> bool:
+    """The same file, or the same change before and after a rebase."""
+    if not (one and other):
+        return one is other
+    return one.entry == other.entry or bool(one.digest and one.digest == other.digest and one.base != other.base)

@@ -45,10 +45,10 @@ class Entry(NamedTuple):
 
     @property
     def shows_acceptance(self) -> bool:
-        said = re.sub(rf"^(?:{STAMP}|\d{{4}}-\d\d-\d\d\S*\W+)", "", self.text)
-        if re.fullmatch(r"\s*(?:\[[ ]\].*|[\w *]+:\W*|[\w ]+[:=]\s*<[^>]*>)", said) or self.is_run:
+        entry = re.sub(rf"^(?:{STAMP}|\d{{4}}-\d\d-\d\d\S*\W+)", "", self.text)
+        if re.fullmatch(r"\s*(?:\[[ ]\].*|[\w *]+:\W*|[\w ]+[:=]\s*<[^>]*>)", entry) or self.is_run:
             return False
-        words = fields.bare(re.sub(r"\]\([^)]*\)", " link", said).replace("\\", "")).lower().lstrip("(")
+        words = fields.bare(re.sub(r"\]\([^)]*\)", " link", entry).replace("\\", "")).lower().lstrip("(")
         if re.fullmatch(_PLACEHOLDER, words) or re.fullmatch(_CLEAN_TREE, words):
             return False
         words = re.sub(

@@ -43,9 +43,9 @@ def choice(value: str, options: Collection[str]) -> str | None:
     words = bare(value).lower()
     for option in options:
         if words.startswith(option) and (note := re.fullmatch(_NOTE, words[len(option) :])):
-            said = (note["inside"] or note["after"] or "").strip()
+            remark = (note["inside"] or note["after"] or "").strip()
             others = [other for other in options if other != option]
-            if not re.match(_HEDGE, said) and said.strip(" .)") not in others:
+            if not re.match(_HEDGE, remark) and remark.strip(" .)") not in others:
                 return option
     return None
 

@@ -1,5 +1,6 @@
 """`pins.json`: the content that a review, a waiver or a test run saw."""
 
+import functools
 import json
 from collections.abc import Mapping
 from types import MappingProxyType
@@ -9,7 +10,8 @@ from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.snapshot import Entry
 
 NAME = "pins.json"
-FORMAT = 1
+FORMAT = 2  # which only adds sets that refer to another; pins without one are written as format 1
+_WORTH_SHARING = 20  # files in a set
 
 
 class NewerFormat(LedgergateError):
@@ -20,8 +22,9 @@ class Pin(NamedTuple):
     entry: Entry | None  # None: the file was deleted
     base: Entry | None  # the file before the work
     digest: str | None  # of the lines that differ between the two
-    staged: str | None = None  # the blob in the index, where that was a third version; "" if it was removed there
-    source: str | None = None  # the path that it was renamed from; the digest is then against that file
+    source: str | None = None  # the path that it was renamed from; the digest and delta are then against that file
+    delta: int | None = None  # see `repo/digests.py`
+    stacked: bool = False  # `base` was on no protected branch, so the review vouches for nothing below it
 
 
 PinSet = Mapping[str, Pin]
@@ -44,6 +47,14 @@ class Pins(NamedTuple):
     review: PinSet | None = None
     waiver: PinSet | None = None
     runs: Mapping[str, Run] = MappingProxyType({})  # the last run of each gate
+    includes: tuple[str, ...] = ()  # unfinished sessions whose work was among what the review saw
+
+    @property
+    def sets(self) -> dict[str, PinSet]:
+        """Each set of pins, by the name under which another may refer to it."""
+        named = {"review": self.review, "waiver": self.waiver}
+        runs = {f"runs.{gate}": run.files for gate, run in sorted(self.runs.items())}
+        return {name: pins for name, pins in named.items() if pins is not None} | runs
 
 
 def _typed(value: Any, kind: Any) -> Any:
@@ -62,65 +73,104 @@ def _entry(mode: Any, blob: Any) -> Entry | None:
     return None if blob is None else Entry(_typed(mode, str), _oid(blob))
 
 
-def _read_set(rows: Any) -> PinSet:
-    return {
-        _typed(row["path"], str): Pin(
-            _entry(row["mode"], row["blob"]),
-            _entry(row["base_mode"], row["base_blob"]),
-            _typed(row["digest"], str | None),
-            _typed(row.get("staged"), str | None),
-            _typed(row.get("source"), str | None),
-        )
-        for row in _typed(rows, list)
-    }
+def _read_pin(row: Any) -> Pin:
+    return Pin(
+        _entry(row["mode"], row["blob"]),
+        _entry(row["base_mode"], row["base_blob"]),
+        _typed(row["digest"], str | None),
+        _typed(row.get("source"), str | None),
+        int(row["delta"], 16) if "delta" in row else None,
+        _typed(row.get("stacked", False), bool),
+    )
 
 
+def _read_rows(rows: Any) -> dict[str, Pin]:
+    return {_typed(row["path"], str): _read_pin(row) for row in _typed(rows, list)}
+
+
+def _read_sets(data: Any) -> dict[str, PinSet]:
+    """A set is a list of rows, or names a set that is one and says how it differs from that."""
+    stored = {name: data[name] for name in ("review", "waiver") if name in data}
+    stored |= {f"runs.{gate}": run["files"] for gate, run in data.get("runs", {}).items()}
+    whole = {name: _read_rows(value) for name, value in stored.items() if isinstance(value, list)}
+    sets: dict[str, PinSet] = dict(whole)
+    for name in stored.keys() - whole.keys():
+        like, without = whole[stored[name]["like"]], set(_typed(stored[name]["without"], list))
+        sets[name] = {path: pin for path, pin in like.items() if path not in without} | _read_rows(stored[name]["with"])
+    return sets
+
+
+def _read_run(run: Any, files: PinSet) -> Run:
+    return Run(_typed(run["command"], str), _typed(run["folder"], str), _typed(run["exit"], int), files)
+
+
+@functools.lru_cache(maxsize=2)
 def parse(text: str) -> Pins:
     try:
         data = json.loads(text)
         if _typed(data["format"], int) > FORMAT:
             message = f"the pins have format {data['format']}, and this version reads up to {FORMAT}"
             raise NewerFormat(message, line=1, fix="upgrade ledgergate")
-        start = data.get("start")
+        start, sets = data.get("start"), _read_sets(data)
         return Pins(
             Start(start["commit"] and _oid(start["commit"]), float(start["time"])) if start else None,
-            _read_set(data["review"]) if "review" in data else None,
-            _read_set(data["waiver"]) if "waiver" in data else None,
-            {
-                gate: Run(
-                    _typed(run["command"], str),
-                    _typed(run["folder"], str),
-                    _typed(run["exit"], int),
-                    _read_set(run["files"]),
-                )
-                for gate, run in data.get("runs", {}).items()
-            },
+            sets.get("review"),
+            sets.get("waiver"),
+            {gate: _read_run(run, sets[f"runs.{gate}"]) for gate, run in data.get("runs", {}).items()},
+            tuple(_typed(name, str) for name in _typed(data.get("includes", []), list)),
         )
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError, OverflowError) as error:
         raise LedgergateError("the pins are damaged", line=getattr(error, "lineno", 1)) from None
 
 
-def _write_set(pins: PinSet) -> str:
+def _write_row(path: str, pin: Pin) -> str:
+    values = (path, *(pin.entry or (None, None)), pin.digest, *(pin.base or (None, None)))
+    row: dict[str, object] = dict(
+        zip(("path", "mode", "blob", "digest", "base_mode", "base_blob"), values, strict=True)
+    )
+    if pin.source is not None:
+        row["source"] = pin.source
+    if pin.delta is not None:
+        row["delta"] = f"{pin.delta:016x}"
+    if pin.stacked:
+        row["stacked"] = True
+    return json.dumps(row)
+
+
+def _write_rows(pins: PinSet) -> str:
     """One line for each file, so that a new review is a small diff."""
-    rows = []
-    for path, pin in sorted(pins.items()):
-        values = (path, *(pin.entry or (None, None)), pin.digest, *(pin.base or (None, None)))
-        row = dict(zip(("path", "mode", "blob", "digest", "base_mode", "base_blob"), values, strict=True))
-        row.update({key: value for key, value in (("staged", pin.staged), ("source", pin.source)) if value is not None})
-        rows.append("\n  " + json.dumps(row))
-    return "[" + ",".join(rows) + "\n]"
+    return "[" + ",".join(f"\n  {_write_row(path, pins[path])}" for path in sorted(pins)) + "\n]"
+
+
+def _write_sets(sets: Mapping[str, PinSet]) -> dict[str, str]:
+    """The review and the checks mostly saw the same files, so a large set is written as its difference from another."""
+    whole: dict[str, PinSet] = {}
+    written = {}
+    for name, pins in sets.items():
+        for like, other in whole.items() if len(pins) >= _WORTH_SHARING else ():
+            differing = {path: pin for path, pin in pins.items() if other.get(path) != pin}
+            without = sorted(other.keys() - pins.keys())
+            if len(differing) + len(without) < len(pins) / 2:
+                head = f'"like": {json.dumps(like)}, "without": {json.dumps(without)}'
+                written[name] = f'{{{head}, "with": {_write_rows(differing)}}}'
+                break
+        else:
+            whole[name], written[name] = pins, _write_rows(pins)
+    return written
 
 
 def dump(pins: Pins) -> str:
-    parts = [f'"format": {FORMAT}']
+    sets = _write_sets(pins.sets)
+    is_shared = any(written.startswith("{") for written in sets.values())
+    parts = [f'"format": {FORMAT if is_shared else 1}']
     if pins.start:
         parts.append(f'"start": {json.dumps(pins.start._asdict())}')
-    parts += [
-        f'"{name}": {_write_set(s)}' for name, s in (("review", pins.review), ("waiver", pins.waiver)) if s is not None
-    ]
+    if pins.includes:
+        parts.append(f'"includes": {json.dumps(pins.includes)}')
+    parts += [f'"{name}": {sets[name]}' for name in ("review", "waiver") if name in sets]
     runs = [
         f'\n{json.dumps(gate)}: {{"command": {json.dumps(run.command)}, "folder": {json.dumps(run.folder)}, '
-        f'"exit": {run.exit}, "files": {_write_set(run.files)}}}'
+        f'"exit": {run.exit}, "files": {sets[f"runs.{gate}"]}}}'
         for gate, run in sorted(pins.runs.items())
     ]
     if runs:

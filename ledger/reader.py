@@ -12,7 +12,7 @@ from ledgergate.repo.snapshot import OutsideRepository, Snapshot, join
 _T = TypeVar("_T")
 
 
-class Home(NamedTuple):
+class LedgerLocation(NamedTuple):
     """Where one ledger is."""
 
     id: str
@@ -26,7 +26,7 @@ class Home(NamedTuple):
 
 
 class Ledger(NamedTuple):
-    home: Home
+    location: LedgerLocation
     session: session.Session
     decisions: list[decisions.Decision]
     lessons: lessons.Lessons | None
@@ -36,10 +36,10 @@ class Ledger(NamedTuple):
 
     @property
     def id(self) -> str:
-        return self.home.id
+        return self.location.id
 
     def shown(self, name: str) -> str:
-        return f"{self.home.shown}/{name}"
+        return f"{self.location.shown}/{name}"
 
     @property
     def has_lessons(self) -> bool:
@@ -53,29 +53,29 @@ def has_session(files: Snapshot, folder: str) -> bool:
         return False
 
 
-def _part(home: Home, name: str, parse: Callable[[str], _T], errors: list[LedgergateError]) -> _T | None:
+def _part(location: LedgerLocation, name: str, parse: Callable[[str], _T], errors: list[LedgergateError]) -> _T | None:
     try:
-        text = home.files.text(home.path(name))
+        text = location.files.text(location.path(name))
         return None if text is None else parse(text)
     except LedgergateError as error:
-        error.path = f"{home.shown}/{name}"
+        error.path = f"{location.shown}/{name}"
         errors.append(error)
         return None
 
 
-def read_session(home: Home) -> session.Session:
-    return _part(home, layout.SESSION, session.parse, []) or session.Session({})
+def read_session(location: LedgerLocation) -> session.Session:
+    return _part(location, layout.SESSION, session.parse, []) or session.Session({})
 
 
-def read(home: Home) -> Ledger:
+def read(location: LedgerLocation) -> Ledger:
     errors: list[LedgergateError] = []
     return Ledger(
-        home,
-        _part(home, layout.SESSION, session.parse, errors) or session.Session({}),
-        _part(home, layout.DECISIONS, decisions.parse, errors) or [],
-        _part(home, layout.LESSONS, lessons.parse, errors),
-        _part(home, pins.NAME, pins.parse, errors) or pins.Pins(),
-        has_content(home.files, home.path(layout.PLAN)),
+        location,
+        _part(location, layout.SESSION, session.parse, errors) or session.Session({}),
+        _part(location, layout.DECISIONS, decisions.parse, errors) or [],
+        _part(location, layout.LESSONS, lessons.parse, errors),
+        _part(location, pins.NAME, pins.parse, errors) or pins.Pins(),
+        has_content(location.files, location.path(layout.PLAN)),
         tuple(errors),
     )
 
@@ -101,14 +101,14 @@ def any_evidence_file(files: Snapshot, paths: Iterable[str]) -> bool:
 
 def has_written_evidence(ledger: Ledger, project: Snapshot) -> bool:
     """Whether an entry or a file of the ledger's own shows acceptance. Links start at the ledger or at the root."""
-    home = ledger.home
+    location = ledger.location
 
     def leads_somewhere(link: str) -> bool:
         from urllib.parse import unquote
 
         path = re.sub(r":\d+(?:-\d+)?$", "", unquote(link)).replace("\\", "/")
-        beside = posixpath.normpath(join(home.shown, path))
-        return has_content(home.files, home.path(path)) or any(
+        beside = posixpath.normpath(join(location.shown, path))
+        return has_content(location.files, location.path(path)) or any(
             has_content(project, p) for p in (beside, path.lstrip("/"))
         )
 
@@ -116,6 +116,8 @@ def has_written_evidence(ledger: Ledger, project: Snapshot) -> bool:
         return True
     # The log of a failed or skipped gate does not become evidence by being in the folder.
     disowned = {
-        home.path(link) for entry in ledger.session.evidence if not entry.shows_acceptance for link in entry.links
+        location.path(link) for entry in ledger.session.evidence if not entry.shows_acceptance for link in entry.links
     }
-    return any_evidence_file(home.files, (p for p in home.files.files(home.path(layout.EVIDENCE)) if p not in disowned))
+    return any_evidence_file(
+        location.files, (p for p in location.files.files(location.path(layout.EVIDENCE)) if p not in disowned)
+    )

@@ -3,7 +3,8 @@
 import os
 import subprocess
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from io import BufferedReader
 
 from ledgergate.repo import limits
 from ledgergate.repo.errors import LedgergateError
@@ -11,6 +12,8 @@ from ledgergate.repo.errors import LedgergateError
 # What git sets for a hook to say which repository and index it is working on.
 LOCAL_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _LOCK_WAIT = 2.0
+# Git would unpack a large blob whole before it gave the first byte.
+_CAT_FILE = ("-c", f"core.bigFileThreshold={limits.FILE_BYTES}", "cat-file", "--batch")
 
 
 def foreign_environment() -> dict[str, str]:
@@ -29,6 +32,11 @@ def split_z(output: bytes) -> list[str]:
 
 def join_z(parts: list[str]) -> bytes:
     return b"".join(os.fsencode(part) + b"\0" for part in parts)
+
+
+def _failed(args: tuple[str, ...], complaint: str) -> LedgergateError:
+    command = next(arg for arg in args if not arg.startswith("-") and "=" not in arg)
+    return LedgergateError(f"git {command} failed: {complaint}")
 
 
 class Git:
@@ -59,24 +67,32 @@ class Git:
 
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         with self._started.pop(args, None) or self.spawn(*args) as process:
-            out, said = process.communicate(stdin)
-        return subprocess.CompletedProcess(args, process.returncode, out, said)
+            out, complaint = process.communicate(stdin)
+        return subprocess.CompletedProcess(args, process.returncode, out, complaint)
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
         deadline = time.monotonic() + _LOCK_WAIT
         while (done := self.attempt(*args, stdin=stdin)).returncode:
-            said = done.stderr.decode(errors="replace").strip()
-            if ".lock': File exists" not in said:
-                command = next(arg for arg in args if not arg.startswith("-"))
-                raise LedgergateError(f"git {command} failed: {said}")
+            complaint = done.stderr.decode(errors="replace").strip()
+            if ".lock': File exists" not in complaint:
+                raise _failed(args, complaint)
             if time.monotonic() > deadline:
-                lock = said.split(".lock': File exists")[0].partition("'")[2]
+                lock = complaint.split(".lock': File exists")[0].partition("'")[2]
                 raise index_locked(f"{lock}.lock")
             time.sleep(0.05)
         return done.stdout
 
     def text(self, *args: str, stdin: bytes = b"") -> str:
         return os.fsdecode(self.run(*args, stdin=stdin)).removesuffix("\n")
+
+    def lines(self, *args: str) -> Iterator[bytes]:
+        """The output as it comes, for a command that prints more than should be held."""
+        with self.spawn(*args) as process:
+            assert process.stdout and process.stderr
+            yield from process.stdout
+            complaint = process.stderr.read().decode(errors="replace").strip()
+        if process.returncode:
+            raise _failed(args, complaint)
 
     def maybe(self, *args: str) -> str | None:
         """The output, or None where git answers "no" by failing."""
@@ -92,28 +108,45 @@ class Objects:
         self._process: subprocess.Popen[bytes] | None = None
 
     def open(self) -> subprocess.Popen[bytes]:
-        self._process = self._process or self._git.spawn("cat-file", "--batch", stderr=subprocess.DEVNULL)
+        self._process = self._process or self._git.spawn(*_CAT_FILE, stderr=subprocess.DEVNULL)
         return self._process
 
     def get(self, name: str, limit: int = limits.FILE_BYTES) -> tuple[str, bytes | None] | None:
         """The object's id and content. The content is None past `limit`; the whole is None if there is no object."""
+        found = self._ask(name)
+        if not found:
+            return None
+        oid, size, output = found
+        if size > limit:
+            self.close()
+            return oid, None
+        return oid, output.read(size + 1)[:-1]
+
+    def beginning(self, name: str, length: int = 8000) -> bytes | None:
+        """The first bytes of an object of any size."""
+        found = self._ask(name)
+        if not found:
+            return None
+        _, size, output = found
+        if size <= limits.FILE_BYTES:
+            return output.read(size + 1)[: min(size, length)]
+        start = output.read(length)
+        self.close()  # Starting git again is cheaper than reading on.
+        return start
+
+    def _ask(self, name: str) -> tuple[str, int, BufferedReader] | None:
+        """The object's id, its size, and the pipe on which its content waits."""
         if "\n" in name:
             return None
-        self._process = self.open()
-        assert self._process.stdin and self._process.stdout
-        self._process.stdin.write(os.fsencode(name) + b"\n")
-        self._process.stdin.flush()
-        header = self._process.stdout.readline().split()
+        process = self.open()
+        assert process.stdin and isinstance(process.stdout, BufferedReader)
+        process.stdin.write(os.fsencode(name) + b"\n")
+        process.stdin.flush()
+        header = process.stdout.readline().split()
         if not header:
             self.close()
             raise LedgergateError(f"git could not read the object {name}", fix="git fsck")
-        if not header[-1].isdigit():
-            return None
-        size = int(header[-1])
-        if size > limit:
-            self.close()
-            return header[0].decode(), None
-        return header[0].decode(), self._process.stdout.read(size + 1)[:-1]
+        return (header[0].decode(), int(header[-1]), process.stdout) if header[-1].isdigit() else None
 
     def close(self) -> None:
         if self._process is not None:

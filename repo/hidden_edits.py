@@ -39,7 +39,7 @@ def would_be_lost(repo: Repository, patches: list[str], change: Change) -> bool:
         if "lefthook" in os.path.basename(patch):  # Its patch has no context, so it would apply at the wrong line.
             return True
         with content.scratch_index(repo, copy=False) as git:
-            staging.apply(repo, git, [change])
+            staging.apply(repo, [change], git)
             if git.attempt(*_apply(patch, change.path, "--cached", "--check")).returncode:
                 return True
     return False

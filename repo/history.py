@@ -1,83 +1,140 @@
-"""Ranges of commits with what each changed, through GitPython, in a fixed number of git processes."""
+"""Commits with what each one changed, read in a fixed number of git processes."""
 
-from collections.abc import Iterable, Iterator
-from typing import IO, NamedTuple
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from ledgergate.repo import message
 from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import RAW, Repository, parse_change
-from ledgergate.repo.snapshot import Change
+from ledgergate.repo.repository import Repository, parse_sides
+from ledgergate.repo.snapshot import Change, Entry
 
 # Each of these undoes a setting that a user may have for reading logs.
 _PLAIN = ("--no-show-signature", "--no-notes", "--no-color", "--no-mailmap", "--no-relative", "--encoding=UTF-8")
+_RAW = ("--raw", "-z", "--no-abbrev", "--ignore-submodules=none", "--root", "--format=%x01%H %at %P%n%ae%n%B")
+_RENAMES = ("-M", "-l1000")
+UNCOMMITTED = ""  # the id of a commit that is not made yet
+
+# One state of one file: its path, and its mode and blob or None where there is no such file.
+Version = tuple[str, Entry | None]
+
+
+class Edit(NamedTuple):
+    path: str
+    new: Entry | None
+    before: tuple[Version, ...]  # in each parent; under its old path if it was renamed
+    is_automatic: bool = False  # git's own merge of the parents made it
+
+    @property
+    def old(self) -> Entry | None:
+        """What the first parent has at this path."""
+        path, entry = self.before[0]
+        return entry if path == self.path else None
 
 
 class Commit(NamedTuple):
     oid: str
     parents: tuple[str, ...]
-    author: str
-    time: int
     message: message.Message
-    changes: tuple[Change, ...]  # for a merge, only what it adds beyond its parents
+    edits: tuple[Edit, ...]  # for a merge, only the files that differ from every parent
+    author: str = ""
+    time: int = 0
+
+    @property
+    def changes(self) -> list[Change]:
+        """What its author changed. For a merge, that leaves out what git merged by itself."""
+        return [Change(edit.path, edit.old, edit.new) for edit in self.edits if not edit.is_automatic]
 
 
-def _fields(repo: Repository, args: Iterable[str], revisions: Iterable[str]) -> Iterator[bytes]:
-    """NUL-separated output, streamed. Only `Git.execute` works in SHA-256 repositories."""
-    import subprocess
+def load(repo: Repository, tips: Iterable[str], known: Iterable[str]) -> list[Commit]:
+    """What the tips have and no commit of `known` has, parents first."""
+    revisions = _between(tips, known)
+    if not revisions:
+        return []
+    commits = list(_log(repo, ("-c", "--combined-all-paths", *_RENAMES, "--topo-order", "--reverse"), revisions))
+    by_hand = _merged_by_hand(repo, [commit.oid for commit in commits if len(commit.parents) == 2 and commit.edits])
 
-    import git
+    def marked(commit: Commit) -> Commit:
+        edits = (edit._replace(is_automatic=edit.path not in by_hand[commit.oid]) for edit in commit.edits)
+        return commit._replace(edits=tuple(edits))
 
-    process = git.Git(repo.root).execute(
-        ["git", *args, "--stdin", "--"], as_process=True, istream=subprocess.PIPE, env=repo.git.env
-    )
-    process.stdin.write("".join(f"{revision}\n" for revision in revisions).encode())
-    process.stdin.close()
-    stdout: IO[bytes] = process.stdout
-    rest = b""
-    while chunk := stdout.read(1 << 16):
-        *whole, rest = (rest + chunk).split(b"\0")
-        yield from whole
-    yield rest
+    return [marked(commit) if commit.oid in by_hand else commit for commit in commits]
+
+
+def unreached(repo: Repository, tips: Iterable[str], known: Iterable[str]) -> set[str]:
+    """The ids of the commits that `load` would give."""
+    revisions = _between(tips, known)
+    return set(repo.git.text("rev-list", "--stdin", "--", stdin=revisions).split()) if revisions else set()
+
+
+def uncommitted(repo: Repository, changes: Iterable[Change], stated: message.Message) -> Commit:
+    """The commit that these changes to HEAD would make."""
+    parents = tuple(filter(None, [repo.head, *repo.merge_heads]))
+    others = [repo.tree(head) for head in repo.merge_heads]
+    edits = []
+    for path, old, new in changes:
+        before = ((path, old), *((path, tree.entry(path)) for tree in others))
+        if (path, new) not in before:
+            edits.append(Edit(path, new, before))
+    if edits and (merged := repo.automatic_merge):
+        edits = [edit._replace(is_automatic=merged.entry(edit.path) == edit.new) for edit in edits]
+    return Commit(UNCOMMITTED, parents, stated, tuple(edits))
+
+
+def ancestry(commits: Sequence[Commit], tips: Iterable[str]) -> set[str]:
+    """The tips, and what they have of `commits`, which come parents first, and the parents of those."""
+    found = set(tips)
+    for commit in reversed(commits):
+        if commit.oid in found:
+            found.update(commit.parents)
+    return found
+
+
+def _between(tips: Iterable[str], known: Iterable[str]) -> bytes:
+    """Git's input for a range, or nothing where the range is plainly empty."""
+    left_out = dict.fromkeys(known)
+    wanted = [tip for tip in dict.fromkeys(tips) if tip not in left_out]
+    return "".join(f"{line}\n" for line in (*wanted, *(f"^{oid}" for oid in left_out))).encode() if wanted else b""
+
+
+def _merged_by_hand(repo: Repository, merges: list[str]) -> dict[str, set[str]]:
+    """For each merge, the paths at which it differs from what git makes of its parents."""
+    if not merges:
+        return {}
     try:
-        process.wait()
-    except git.GitCommandError as error:
-        raise LedgergateError(f"git could not read the history: {error.stderr.strip()}") from None
+        redone = _log(repo, ("--no-walk", "--remerge-diff", "--no-renames"), _between(merges, ()))
+        return {commit.oid: {edit.path for edit in commit.edits} for commit in redone}
+    except LedgergateError:  # Redoing a merge writes objects. Without it, a file merged from both sides counts.
+        return {}
 
 
-def _log(repo: Repository, options: Iterable[str], revisions: Iterable[str]) -> Iterator[Commit]:
-    fields = _fields(repo, ("log", *_PLAIN, *RAW, "--root", "--format=%x01%H %at %P%n%ae%n%B", *options), revisions)
-    header, changes = b"", []
+def _log(repo: Repository, options: Iterable[str], revisions: bytes) -> Iterator[Commit]:
+    fields = iter(repo.git.run("log", *_PLAIN, *_RAW, *options, "--stdin", "--", stdin=revisions).split(b"\0"))
+    header = b""
+    edits: list[Edit] = []
     for field in fields:
         if field.lstrip(b"\n").startswith(b":"):
-            changes.append(parse_change(field, next(fields)))
+            edits += _edits(field, fields)
         elif field.lstrip(b"\n").startswith(b"\x01"):
             if header:
-                yield _commit(header, changes)
-            header, changes = field, []
+                yield _commit(header, edits)
+            header, edits = field, []
     if header:
-        yield _commit(header, changes)
+        yield _commit(header, edits)
 
 
-def _commit(header: bytes, changes: list[Change]) -> Commit:
+def _edits(record: bytes, fields: Iterator[bytes]) -> list[Edit]:
+    """One record of `--raw` output. A merge or a rename names a path for each side, and any other names one."""
+    *olds, new = parse_sides(record)
+    is_rename = len(olds) == 1 and record.rpartition(b" ")[2].startswith(b"R")
+    old_paths = [os.fsdecode(next(fields)) for _ in olds] if is_rename or len(olds) > 1 else None
+    path = os.fsdecode(next(fields))
+    before = tuple(zip(old_paths or [path], olds, strict=True))
+    removal = [Edit(before[0][0], None, before)] if is_rename else []
+    return [*removal, Edit(path, new, before)]
+
+
+def _commit(header: bytes, edits: list[Edit]) -> Commit:
     numbers, author, body = header.lstrip(b"\n\x01").decode(errors="replace").split("\n", 2)
     oid, time, *parents = numbers.rstrip().split(" ")
-    return Commit(oid, tuple(parents), author.lower(), int(time or 0), message.parse(body), tuple(changes))
-
-
-def commits(repo: Repository, tip: str, known: Iterable[str]) -> list[Commit]:
-    """What `tip` has and no commit of `known` has, parents first."""
-    found = list(_log(repo, ("-c", "--topo-order", "--reverse"), [tip, *(f"^{oid}" for oid in known)]))
-    merges = [commit.oid for commit in found if len(commit.parents) == 2 and commit.changes]
-    if not merges:
-        return found
-    try:
-        remerged = _log(repo, ("--no-walk", "--remerge-diff"), merges)
-        by_hand = {commit.oid: {change.path for change in commit.changes} for commit in remerged}
-    except LedgergateError:  # Git before 2.36 can't redo a merge; a file merged from both sides then counts.
-        return found
-    return [
-        commit._replace(changes=tuple(change for change in commit.changes if change.path in by_hand[commit.oid]))
-        if commit.oid in by_hand
-        else commit
-        for commit in found
-    ]
+    return Commit(oid, tuple(parents), message.parse(body), tuple(edits), author.lower(), int(time or 0))

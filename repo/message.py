@@ -6,29 +6,47 @@ from typing import NamedTuple
 from ledgergate.repo import text
 
 SESSION_TRAILER = "Session-Ledger"
+NO_SESSION = "none"
 CHECKPOINT_TRAILER = "Checkpoint: yes"
 _SESSION = re.compile(r"(?im)^([ \t]*)Session-Ledger[ \t]*:[ \t]*(\S.*?)[ \t\r]*$")
 _CHECKPOINT_SUBJECT = re.compile(r"(?i:\[?wip)(?![\w-])|(?:fixup|squash|amend)!")
-_CHECKPOINT = re.compile(r"(?im)^Checkpoint[ \t]*:[ \t]*yes[ \t\r]*$")
+_CHECKPOINT = r"(?im)^Checkpoint[ \t]*:[ \t]*yes[ \t\r]*$"
 _TRAILER = r"[\w-]+: |[ \t]|\(cherry picked from"
 
 
 class Message(NamedTuple):
-    subject: str
-    session: str | None
-    checkpoint: bool
+    subject: str = ""
+    sessions: tuple[str, ...] = ()  # that its trailers name, the newest first; a squash has several
+    says_none: bool = False  # its only trailer is `Session-Ledger: none`
+    checkpoint: bool = False
+    reverts: str | None = None  # the commit that `git revert` named in it
+
+    @property
+    def session(self) -> str | None:
+        return self.sessions[0] if self.sessions else None
 
 
 def parse(body: str) -> Message:
-    body = body.lstrip("\ufeff").strip()
-    subject, _, rest = body.partition("\n")
+    subject, _, rest = body.lstrip("\ufeff").strip().partition("\n")
     # A squash keeps each commit's trailer: oldest first in a rebase, newest first and indented in a merge.
-    named = _SESSION.findall(rest)
-    sessions = [name for indent, name in reversed(named) if not indent] or [name for _, name in named]
-    marked = _CHECKPOINT.search(rest.replace("\r", "").rpartition("\n\n")[2])
+    trailers = _SESSION.findall(rest)
+    names = [name for indent, name in reversed(trailers) if not indent] + [name for indent, name in trailers if indent]
+    sessions = tuple(name for name in dict.fromkeys(names) if name.lower() != NO_SESSION)
+    last_paragraph = rest.replace("\r", "").rpartition("\n\n")[2]
+    is_marked = "checkpoint" in last_paragraph.lower() and re.search(_CHECKPOINT, last_paragraph)
+    reverted = re.search(r"This reverts commit ([0-9a-f]{7,64})", rest) if "This reverts" in rest else None
     return Message(
-        subject.strip(), sessions[0] if sessions else None, bool(_CHECKPOINT_SUBJECT.match(subject) or marked)
+        subject.strip(),
+        sessions,
+        says_none=bool(names and not sessions),
+        checkpoint=bool(_CHECKPOINT_SUBJECT.match(subject) or is_marked),
+        reverts=reverted[1] if reverted else None,
     )
+
+
+def without_none(body: str) -> str:
+    """The message without its `Session-Ledger: none` lines."""
+    return re.sub(rf"(?im)^[ \t]*{SESSION_TRAILER}[ \t]*:[ \t]*{NO_SESSION}[ \t\r]*$\n?", "", body)
 
 
 class Draft:

@@ -28,9 +28,9 @@ def _git_says_anything(*arguments: str) -> bool:
     actions = [(os.POSIX_SPAWN_DUP2, writing, 1), (os.POSIX_SPAWN_DUP2, writing, 2), (os.POSIX_SPAWN_CLOSE, reading)]
     pid = os.posix_spawnp("git", ("git", *arguments), os.environ, file_actions=actions)
     os.close(writing)
-    said = os.read(reading, 1)
+    first_byte = os.read(reading, 1)
     os.close(reading)
-    return bool(os.waitpid(pid, 0)[1] or said)
+    return bool(os.waitpid(pid, 0)[1] or first_byte)
 
 
 def _on_disk(root: str, own_dir: str) -> bool:

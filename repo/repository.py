@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 from ledgergate.repo import cache, limits
 from ledgergate.repo.errors import LedgergateError
@@ -13,28 +14,33 @@ _EMPTY_TREES = {
     "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
     "sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
 }
-RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
+_RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
 _SETTINGS = ("config", "-z", "--list")
-_INDEX_CHANGES = ("diff-index", "--cached", "--ita-invisible-in-index", *RAW)
+_REFS = ("for-each-ref", "--format=%(refname) %(objectname) %(symref)", "refs/heads", "refs/remotes")
+_INDEX_CHANGES = ("diff-index", "--cached", "--ita-invisible-in-index", *_RAW)
 
 
 class NotARepository(LedgergateError):
     pass
 
 
-def parse_change(header: bytes, path: bytes) -> Change:
-    """One record of `--raw` output. A merge has a colon, a mode and an id for each parent."""
-    parents = header.count(b":")
-    fields = header.decode().lstrip(":\n").split()
-    modes, oids = fields[: parents + 1], fields[parents + 1 : -1]
-    old, new = (Entry(modes[side], oids[side]) if int(modes[side]) else None for side in (0, -1))
-    return Change(os.fsdecode(path), old, new)
+class Ref(NamedTuple):
+    commit: str
+    target: str  # of a symbolic ref
 
 
-def parse_changes(output: bytes) -> list[Change]:
+def parse_sides(record: bytes) -> list[Entry | None]:
+    """The file in each parent and then in the result, from a `--raw` record, which has a colon for each parent."""
+    sides = record.count(b":") + 1
+    fields = record.decode().lstrip(":\n").split()
+    return [Entry(mode, oid) if int(mode) else None for mode, oid in zip(fields[:sides], fields[sides:], strict=False)]
+
+
+def _parse_changes(output: bytes) -> list[Change]:
     parts = output.split(b"\0")
+    records = zip(parts[::2], parts[1::2], strict=False)
     # An unmerged path has no content of its own yet.
-    return [parse_change(*pair) for pair in zip(parts[::2], parts[1::2], strict=False) if pair[0][-1:] != b"U"]
+    return [Change(os.fsdecode(path), *parse_sides(record)) for record, path in records if not record.endswith(b"U")]
 
 
 class Repository:
@@ -43,8 +49,8 @@ class Repository:
         questions = ("--show-object-format", "--is-inside-work-tree", "--git-dir", "--git-common-dir", "--show-cdup")
         done = git.attempt("rev-parse", "--path-format=absolute", *questions)
         if done.returncode:
-            said = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
-            raise NotARepository(said, fix="run it inside a git repository")
+            complaint = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
+            raise NotARepository(complaint, fix="run it inside a git repository")
         answers = os.fsdecode(done.stdout).split("\n")[:-1]
         if len(answers) > len(questions):  # A folder's name has a newline.
             answers = [git.text("rev-parse", "--path-format=absolute", question) for question in questions]
@@ -65,6 +71,7 @@ class Repository:
         """Start what every commit needs, so that git works while Python imports."""
         self.git.start(*_INDEX_CHANGES, "HEAD", "--")
         self.git.start(*_SETTINGS)
+        self.git.start(*_REFS)
         self.objects.open()
 
     def commit(self, revision: str) -> str | None:
@@ -82,7 +89,27 @@ class Repository:
     @cached_property
     def branch(self) -> str | None:
         """The full name of the ref that is checked out."""
+        head = os.fsdecode(Folder(self.git_dir).read("HEAD") or b"").strip()
+        if head.startswith("ref: ") and not head.endswith("/.invalid"):  # That name stands in under reftable.
+            return head.removeprefix("ref: ")
         return self.git.maybe("symbolic-ref", "-q", "HEAD")
+
+    @cached_property
+    def working_branch(self) -> str | None:
+        """Like `branch`, but during a rebase it is the branch that is being rebased."""
+        own = Folder(self.git_dir)
+        rebased = own.read("rebase-merge/head-name") or own.read("rebase-apply/head-name") or b""
+        return os.fsdecode(rebased.strip()) if rebased.startswith(b"refs/") else self.branch
+
+    @cached_property
+    def refs(self) -> dict[str, Ref]:
+        """The branches, local and remote, by their full names."""
+        rows = self.git.text(*_REFS)
+        return {name: Ref(oid, target) for name, oid, target in (row.split(" ") for row in rows.split("\n") if row)}
+
+    @cached_property
+    def own_email(self) -> str:
+        return (self.git.maybe("var", "GIT_AUTHOR_IDENT") or "").partition("<")[2].partition(">")[0].lower()
 
     @cached_property
     def merge_heads(self) -> list[str]:
@@ -95,6 +122,11 @@ class Repository:
     @property
     def rebasing(self) -> bool:
         return any(os.path.isdir(os.path.join(self.git_dir, name)) for name in ("rebase-merge", "rebase-apply"))
+
+    @property
+    def squashing(self) -> bool:
+        """Between `git merge --squash` and its commit."""
+        return os.path.exists(os.path.join(self.git_dir, "SQUASH_MSG"))
 
     @cached_property
     def settings(self) -> dict[str, str]:
@@ -125,7 +157,7 @@ class Repository:
         return self._trees[commit]
 
     def index_changes(self, against: str | None, git: Git | None = None) -> list[Change]:
-        return parse_changes((git or self.git).run(*_INDEX_CHANGES, against or self.empty_tree, "--"))
+        return _parse_changes((git or self.git).run(*_INDEX_CHANGES, against or self.empty_tree, "--"))
 
     @cached_property
     def staged(self) -> list[Change]:
@@ -144,7 +176,7 @@ class Repository:
         if old == new:
             return []
         trees = (old or self.empty_tree, new or self.empty_tree)
-        return parse_changes(self.git.run("diff-tree", "-r", *RAW, *trees, "--"))
+        return _parse_changes(self.git.run("diff-tree", "-r", *_RAW, *trees, "--"))
 
     def merge_base(self, heads: Iterable[str], tips: Iterable[str]) -> str | None:
         """The newest commit that the tips share with a merge of the heads."""
@@ -153,10 +185,23 @@ class Repository:
         return self.newest(base for base in found if base)
 
     def newest(self, commits: Iterable[str]) -> str | None:
+        return next(iter(self.independent(commits)), None)
+
+    def independent(self, commits: Iterable[str]) -> list[str]:
+        """Those of the commits that none of the others has."""
         distinct = list(dict.fromkeys(commits))
-        if len(distinct) > 1:
-            distinct = self.git.text("merge-base", "--independent", *distinct).split()
-        return distinct[0] if distinct else None
+        return self.git.text("merge-base", "--independent", *distinct).split() if len(distinct) > 1 else distinct
+
+    def parents(self, commit: str) -> list[str]:
+        found = self.objects.get(commit)
+        headers = (found[1] or b"").partition(b"\n\n")[0].split(b"\n") if found else []
+        named = (line.removeprefix(b"parent ").decode() for line in headers if line.startswith(b"parent "))
+        return [] if commit in self.shallow_commits else list(named)
+
+    def has_authors_date(self, commit: str, date: str) -> bool:
+        """`date` is as git stores it: seconds, and the zone."""
+        found = self.objects.get(commit)
+        return bool(found and found[1] and f"> {date}\ncommitter ".encode() in found[1])
 
     def contains(self, tip: str, commit: str) -> bool:
         return tip == commit or self.git.maybe("merge-base", "--is-ancestor", commit, tip) is not None
@@ -174,16 +219,21 @@ class Repository:
         except OSError:
             return False
 
+    @cached_property
+    def automatic_merge(self) -> Tree | None:
+        """What git made of the merge in progress by itself, conflict markers and all."""
+        if not self.head or len(self.merge_heads) != 1:
+            return None
+        # It exits 1 on a conflict, and still names the tree.
+        merged = self.git.attempt("merge-tree", "--write-tree", self.head, self.merge_heads[0]).stdout.split()
+        return self.tree(merged[0].decode()) if merged else None
+
     def own_changes(self) -> list[Change]:
         """What the commit being made adds: for a merge, what neither a parent nor git's own merge has."""
         parents = [self.tree(head) for head in self.merge_heads]
         changes = [c for c in self.staged if all(parent.entry(c.path) != c.new for parent in parents)]
-        if changes and self.head and len(parents) == 1:
-            # It exits 1 on a conflict, and still names the tree. Git before 2.38 names none.
-            merged = self.git.attempt("merge-tree", "--write-tree", self.head, self.merge_heads[0]).stdout.split()
-            if merged:
-                automatic = self.tree(merged[0].decode())
-                changes = [change for change in changes if automatic.entry(change.path) != change.new]
+        if changes and (merged := self.automatic_merge):
+            return [change for change in changes if merged.entry(change.path) != change.new]
         return changes
 
     def relative(self, path: str) -> str | None:

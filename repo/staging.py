@@ -7,7 +7,7 @@ from ledgergate.repo.repository import Repository
 from ledgergate.repo.snapshot import Change, Entry
 
 
-def pending_index(repo: Repository) -> Git | None:
+def _pending_index(repo: Repository) -> Git | None:
     """During `git commit -- PATHS`, hooks get a throwaway index. This is the one that git will keep."""
     given = os.path.basename(repo.git.env.get("GIT_INDEX_FILE", ""))
     pending = os.path.join(repo.git_dir, "index.lock")
@@ -20,17 +20,37 @@ def store(repo: Repository, path: str, data: bytes) -> str:
     return repo.git.text("hash-object", "-w", "--stdin", how, stdin=data)
 
 
-def apply(repo: Repository, git: Git, changes: list[Change]) -> None:
+def apply(repo: Repository, changes: list[Change], index: Git | None = None) -> None:
+    """Put the new entries in an index: by default, the one that the commit is made from."""
+    git = index or repo.git
     removed = Entry("0", "0" * len(repo.empty_tree))
     rows = [f"{(change.new or removed).mode} {(change.new or removed).oid}\t{change.path}" for change in changes]
     git.run("update-index", "-z", "--index-info", stdin=join_z(rows))
     # Such an entry forgets that a sparse checkout leaves its file out.
     if repo.settings.get("core.sparsecheckout") == "true":
-        ignore_working_files(git, [c.path for c in changes if c.new and not repo.working.mode(c.path)])
+        _skip_worktree(git, [c.path for c in changes if c.new and not repo.working.mode(c.path)])
     repo.forget_index()
 
 
-def ignore_working_files(git: Git, paths: list[str]) -> None:
+def apply_to_commit(repo: Repository, changes: list[Change]) -> None:
+    """Stage them for the commit being made, and in the index that git keeps after it."""
+    if pending := _pending_index(repo):
+        apply(repo, changes, pending)
+    apply(repo, changes)
+
+
+def left_out_of_commit(repo: Repository) -> list[Change]:
+    """During `git commit -- PATHS`, all else that is staged."""
+    pending = _pending_index(repo)
+    staged = repo.index_changes(repo.head, pending) if pending else []
+    return [change for change in staged if change.new != repo.index.entry(change.path)]
+
+
+def ignore_working_files(repo: Repository, paths: list[str]) -> None:
+    _skip_worktree(repo.git, paths)
+
+
+def _skip_worktree(git: Git, paths: list[str]) -> None:
     if paths:
         git.run("update-index", "--skip-worktree", "-z", "--stdin", stdin=join_z(paths))
 

@@ -14,6 +14,8 @@ class State(NamedTuple):
     aside: Mapping[str, float] = MappingProxyType({})  # session id to when `use --none` set it aside
     seen: Mapping[str, float] = MappingProxyType({})  # session id to when its ledger was first noticed
     folder: str | None = None  # the last `start --dir` or `use --dir`
+    branches: Mapping[str, str] = MappingProxyType({})  # a branch's ref to the session that was last selected on it
+    selected_at: str | None = None  # the commit that was checked out when `selected` was chosen
 
 
 def _path(git_dir: str) -> str:
@@ -25,12 +27,13 @@ def load(git_dir: str) -> State:
     try:
         data = json.loads(files.read_bytes(_path(git_dir)) or b"{}")
         aside, seen = ({key: float(at) for key, at in data.get(name, {}).items()} for name in ("aside", "seen"))
-        selected, folder = (data[name] if isinstance(data.get(name), str) else None for name in ("selected", "folder"))
+        branches = {ref: name for ref, name in data.get("branches", {}).items() if isinstance(name, str)}
+        texts = {key: value for key, value in data.items() if isinstance(value, str)}
     except (ValueError, TypeError, AttributeError):
         return State()
-    return State(selected, aside, seen, folder)
+    return State(texts.get("selected"), aside, seen, texts.get("folder"), branches, texts.get("selected_at"))
 
 
 def save(git_dir: str, state: State) -> None:
-    data = {"format": 1, **state._asdict(), "aside": dict(state.aside), "seen": dict(state.seen)}
-    files.write_atomic(_path(git_dir), json.dumps(data, indent=1).encode() + b"\n")
+    data = {"format": 1, **state._asdict()}
+    files.write_atomic(_path(git_dir), json.dumps(data, indent=1, default=dict).encode() + b"\n")

@@ -1,49 +1,33 @@
-"""Bytes to text and back, in whatever encoding and line ending a file was saved."""
+"""Bytes to text and back, and lines in whatever ending a file was saved with."""
 
 import codecs
+import json
 import re
 from collections.abc import Callable
 
 from ledgergate.repo.errors import LedgergateError
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+# A byte that is not UTF-8 is kept through an edit, and read as Windows would have meant it.
+_WINDOWS = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
+_BIG_ENDIAN = {codecs.BOM_UTF16_BE: "utf-16-be", codecs.BOM_UTF32_BE: "utf-32-be"}
 
 
-def _encoding(data: bytes) -> tuple[bytes, str]:
-    for bom, name in _BOMS:
-        if data.startswith(bom):
-            return bom, name
-    head = data[:64]
-    for offset, name in ((1, "utf-16-le"), (0, "utf-16-be")):
-        if head[offset::2].count(0) * 3 > len(head) and 0 not in head[1 - offset :: 2]:
-            return b"", name
-    return b"", "utf-8"
-
-
-def _raw(data: bytes) -> tuple[bytes, str, str]:
-    bom, name = _encoding(data)
+def _as_saved(data: bytes) -> str:
+    """`json.detect_encoding` tells UTF-8, UTF-16 and UTF-32 apart, with or without a byte order mark."""
     try:
-        text = data[len(bom) :].decode(name, "surrogateescape" if name == "utf-8" else "strict")
+        text = data.decode(json.detect_encoding(data), "surrogateescape")
     except UnicodeDecodeError as error:
         line = data[: error.start].count(b"\n") + 1
-        raise LedgergateError(f"the file is not valid {name.upper()}", line=line, fix="save it as UTF-8") from None
+        message = f"the file is not valid {error.encoding.upper()}"
+        raise LedgergateError(message, line=line, fix="save it as UTF-8") from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise LedgergateError("the file is not text: it has a NUL byte", line=line, fix="save it as UTF-8")
-    return bom, name, text
+    return text
 
 
 def readable(text: str) -> str:
-    """Bytes that are not UTF-8 come from a Windows code page more often than from anywhere else."""
-    if text.isascii():
-        return text
-    return re.sub("[\udc80-\udcff]", lambda m: bytes([ord(m[0]) - 0xDC00]).decode("cp1252", "replace"), text)
+    return re.sub("[\udc80-\udcff]+", lambda found: found[0].translate(_WINDOWS), text) if not text.isascii() else text
 
 
 def normalize(text: str) -> str:
@@ -52,16 +36,23 @@ def normalize(text: str) -> str:
 
 def decode(data: bytes) -> str:
     """Text for reading: no BOM, and every line ends in LF."""
-    return normalize(_raw(data)[2])
+    return normalize(_as_saved(data))
+
+
+def readings(data: bytes) -> list[str]:
+    """Whatever text a file of any kind may hold. One with NULs, such as a cut log, may only look like UTF-16."""
+    return [normalize(data.decode(name, "replace")) for name in dict.fromkeys([json.detect_encoding(data), "utf-8"])]
 
 
 def edit(data: bytes, change: Callable[[str], str]) -> bytes:
     """Apply `change` to the text as saved. Whatever it leaves alone keeps its bytes."""
-    bom, name, text = _raw(data)
-    changed = change(text)
-    if name == "utf-8":
-        return bom + changed.encode(name, "surrogateescape")
-    return bom + readable(changed).encode(name)
+    changed, encoding = change(_as_saved(data)), json.detect_encoding(data)
+    if encoding.startswith("utf-8"):
+        return changed.encode(encoding, "surrogateescape")
+    for mark, big_endian in _BIG_ENDIAN.items():
+        if data.startswith(mark):  # Python writes a mark only in the machine's own byte order.
+            return mark + readable(changed).encode(big_endian)
+    return readable(changed).encode(encoding)
 
 
 def split_lines(text: str) -> list[str]:

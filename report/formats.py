@@ -8,12 +8,17 @@ from urllib.parse import quote
 from ledgergate import __version__
 from ledgergate.adapters.model import NativePlan
 from ledgergate.ledger import secrets
-from ledgergate.report.findings import printable
+from ledgergate.report import fixes
+from ledgergate.report.fixes import Shell
+from ledgergate.report.terminal import printable
 from ledgergate.rules.catalog import RULES
 from ledgergate.rules.rule import Finding
+from ledgergate.sessions.workspace import Workspace
 
 
-def records(findings: Sequence[Finding]) -> list[dict[str, Any]]:
+def records(workspace: Workspace | None, findings: Sequence[Finding]) -> list[dict[str, Any]]:
+    """With a workspace, the fixes are spelled to run there."""
+    shell = fixes.shell_in(workspace)
     return [
         {
             "rule": finding.rule,
@@ -21,11 +26,11 @@ def records(findings: Sequence[Finding]) -> list[dict[str, Any]]:
             "message": printable(finding.message),
             "path": finding.path,
             "line": finding.line,
-            "fix": " && ".join(finding.remedy) or None,
+            "fix": " && ".join(shell.lines(finding)) or None,
             "files": list(finding.files),
             "session": finding.session,
         }
-        for finding in findings
+        for finding in fixes.without_repeats(findings)
     ]
 
 
@@ -49,7 +54,7 @@ def plan_record(plan: NativePlan) -> dict[str, Any]:
 
 def _full_text(finding: Finding) -> str:
     lead = f"session {finding.session}: " if finding.session else ""
-    lines = [lead + finding.message, *finding.files[:50], *(f"fix: {step}" for step in finding.remedy)]
+    lines = [lead + finding.message, *finding.files[:50], *(f"fix: {step}" for step in Shell().lines(finding))]
     return "\n".join(map(printable, lines))
 
 

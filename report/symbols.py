@@ -3,7 +3,7 @@
 import sys
 
 from ledgergate.adapters.model import NativePlan
-from ledgergate.report import findings as report
+from ledgergate.report import terminal
 
 _MARKS = {
     "done": ("green", "✓", "+"),
@@ -19,7 +19,7 @@ def _is_unicode() -> bool:
 
 def mark(kind: str) -> str:
     colour, fancy, plain = _MARKS[kind]
-    return report.painter(sys.stdout)(colour, fancy if _is_unicode() else plain)
+    return terminal.painter(sys.stdout)(colour, fancy if _is_unicode() else plain)
 
 
 def bar(plan: NativePlan | None, width: int) -> str:
@@ -29,5 +29,5 @@ def bar(plan: NativePlan | None, width: int) -> str:
     if not total:
         return ""
     filled, (full, empty) = width * done // total, "█░" if _is_unicode() else "#."
-    paint = report.painter(sys.stdout)
+    paint = terminal.painter(sys.stdout)
     return f"{paint('green', full * filled)}{paint('dim', empty * (width - filled))} {done}/{total}"

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from ledgergate.ledger import inline
 from ledgergate.repo.config import Config
-from ledgergate.rules import lifecycle, planning, records, review, verification
-from ledgergate.rules.facts import Facts
+from ledgergate.rules import fix, lifecycle, planning, records, review, verification
+from ledgergate.rules.facts import SessionFacts
 from ledgergate.rules.rule import ERROR, OFF, WARNING, Finding
 
 RULES = {
@@ -38,26 +38,34 @@ _ORDER = {name: position for position, name in enumerate(RULES)}
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(dict.fromkeys(findings), key=lambda f: (f.severity != ERROR, f.session or "", _ORDER[f.rule]))
+    return sorted(dict.fromkeys(findings), key=lambda f: (not f.is_error, f.session or "", _ORDER[f.rule]))
 
 
-def settle(findings: Iterable[Finding], config: Config, facts: Facts | None = None) -> list[Finding]:
-    settled = []
+def apply_config(findings: Iterable[Finding], config: Config) -> list[Finding]:
+    """Give each finding the severity that the config asks for, and drop those that it turns off."""
+    kept = []
     for finding in findings:
         chosen = config.rules.get(finding.rule)
         # Naming a rule's own default leaves its lesser cases as warnings.
-        severity = finding.severity if chosen in (None, ERROR) and RULES[finding.rule].severity == ERROR else chosen
-        if severity != OFF:
-            finding = finding._replace(severity=severity or finding.severity)
-            if finding.severity == ERROR and not finding.fix and config.waivers:
-                finding = finding._replace(fix=(f'ledgergate waive {finding.rule} --reason "..."',))
-            settled.append(_waived(finding._replace(session=facts.ledger.id), facts) if facts else finding)
-    return in_order(settled)
+        if chosen is None or chosen == RULES[finding.rule].severity == ERROR:
+            chosen = finding.severity
+        if chosen == ERROR and not finding.fix and config.waivers:
+            finding = finding._replace(fix=(fix.ledgergate("waive", finding.rule, "--reason", fix.WORDS),))
+        if chosen != OFF:
+            kept.append(finding._replace(severity=chosen))
+    return in_order(kept)
 
 
-def _waived(finding: Finding, facts: Facts) -> Finding:
+def apply_config_and_waivers(findings: Iterable[Finding], facts: SessionFacts) -> list[Finding]:
+    """For the findings of one session, which they name from here on."""
+    configured = apply_config(findings, facts.config)
+    return in_order(_waived(finding._replace(session=facts.ledger.id), facts) for finding in configured)
+
+
+def _waived(finding: Finding, facts: SessionFacts) -> Finding:
     waiver = next((d for d in reversed(facts.ledger.decisions) if d.waives == finding.rule), None)
-    if not (waiver and facts.config.waivers and RULES[finding.rule].waivable and review.waiver_holds(facts, finding)):
+    may_be_waived = facts.config.waivers and RULES[finding.rule].waivable
+    if not (waiver and may_be_waived and review.waiver_holds(facts, finding)):
         return finding
     message = f'{finding.message} (waived in {waiver.id}: "{inline.plain(waiver.value("reason"))}")'
     return finding._replace(severity=WARNING, message=message, fix=(), hint="")

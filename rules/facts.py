@@ -1,6 +1,7 @@
-"""All that the rules may know about a session."""
+"""All that the rules may know about a change, and about each session in it."""
 
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from ledgergate.adapters.model import NativePlan
@@ -9,13 +10,16 @@ from ledgergate.ledger.reader import Ledger
 from ledgergate.repo.config import Config
 from ledgergate.repo.errors import LedgergateError
 
+# Why no ledger answers for some work.
+NO_SESSION, LEDGER_REMOVED, LEDGER_UNKNOWN = "no session", "ledger removed", "ledger unknown"
+
 
 class Coverage(NamedTuple):
-    """How the work in question compares with one set of pins."""
+    """How a session's work compares with what its review, a waiver or a run saw."""
 
     stale: tuple[str, ...] = ()
-    unstaged: tuple[str, ...] = ()  # stale files whose working copy is not the staged one
-    left_out: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()  # reviewed changes that the tip lacks
+    unstaged: tuple[str, ...] = ()  # those of the above whose working copy is another one
 
 
 class PlanFacts(NamedTuple):
@@ -24,17 +28,72 @@ class PlanFacts(NamedTuple):
     error: LedgergateError | None = None
     expected: bool = False  # the session has a spine
     missing_parts: tuple[str, ...] = ()  # of plan.md, where that is the plan
+    stale_index: str | None = None  # the file that a refresh would change
+    index_error: LedgergateError | None = None  # why it can't be refreshed
+    index_blocked_by: tuple[str, ...] = ()  # files in which a refresh would lose an unstaged edit
 
 
-class Facts(NamedTuple):
+class Secret(NamedTuple):
+    path: str
+    line: int
+    kind: str
+    commit: str | None = None  # that added it; None while it is in no commit
+    is_in_first_commit: bool = False
+    is_new: bool = True  # no branch of the remote has it yet
+
+
+class RewrittenLessons(NamedTuple):
+    line: int
+    commit: str | None = None  # that first changed them; None while that change is in no commit
+    is_deleted: bool = False
+    is_new: bool = True
+
+
+class SessionFacts(NamedTuple):
     ledger: Ledger
     config: Config
-    work: tuple[str, ...]
-    review: Coverage | None  # None where there are no pins
-    waiver: Coverage | None
-    runs: Mapping[str, Coverage]
-    written_evidence: bool
-    plan: PlanFacts
+    work: tuple[str, ...] = ()  # the files at the tip that it answers for
+    review: Coverage = Coverage()
+    waiver: Coverage | None = None  # None where no waiver pinned content
+    runs: Mapping[str, Coverage] = MappingProxyType({})  # by gate; a run that is left out is not stale
+    written_evidence: bool = False
+    plan: PlanFacts = PlanFacts()
+    secrets: tuple[Secret, ...] = ()
+    rewritten_lessons: RewrittenLessons | None = None
+    has_new_work: bool = False  # in a commit that no branch of the remote has yet
+    changes_ledger: bool = False  # somewhere since the base
+    newly_changes_ledger: bool = False  # in a commit that no branch of the remote has yet
+    ends_in_checkpoint: bool = False  # none of its work comes after its last checkpoint
+    changes_ledger_since_checkpoint: bool = True
+    as_landed: "SessionFacts | None" = None  # the same session, where the base has it completed
 
     def field(self, label: str) -> tuple[str, int]:
+        """The file and line of a field."""
         return self.ledger.shown(layout.SESSION), self.ledger.session.line(label)
+
+
+class LooseWork(NamedTuple):
+    """Work at the tip that no review covers, and for which no ledger answers."""
+
+    reason: str
+    session: str | None
+    paths: tuple[str, ...]
+    is_new: bool = True
+    ends_in_checkpoint: bool = False
+
+
+class ChangeFacts(NamedTuple):
+    config: Config
+    sessions: tuple[SessionFacts, ...] = ()
+    loose_work: tuple[LooseWork, ...] = ()
+    secrets: tuple[Secret, ...] = ()  # in files of no session above
+    unseen_sessions: tuple[str, ...] = ()  # named by new commits, with a ledger that is nowhere to be found
+    # The rest is about a change that is not committed yet.
+    candidates: tuple[str, ...] = ()  # sessions that could own its work, none of them picked
+    as_last_candidate: SessionFacts | None = None  # if the work were that one's
+    misnamed: str | None = None  # the session that it names, which does not exist
+    vanished: str | None = None  # the selected session, whose ledger is gone
+    untracked: tuple[str, ...] = ()  # new files that it leaves out, since no review saw them
+
+    def session(self, name: str) -> SessionFacts | None:
+        return next((facts for facts in self.sessions if facts.ledger.id == name), None)

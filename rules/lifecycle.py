@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from ledgergate.ledger import layout
 from ledgergate.ledger.session import LESSONS, STATUS
-from ledgergate.repo import quoting
-from ledgergate.rules import verification
-from ledgergate.rules.facts import Facts
+from ledgergate.rules import fix, review, verification
+from ledgergate.rules.facts import LEDGER_REMOVED, NO_SESSION, ChangeFacts, LooseWork, SessionFacts
+from ledgergate.rules.fix import Fix
 from ledgergate.rules.rule import ERROR, WARNING, Finding, Rule
 
 SESSION_AMBIGUOUS = Rule(
@@ -20,10 +20,12 @@ SESSION_AMBIGUOUS = Rule(
 SESSION_REQUIRED = Rule(
     "session-required",
     ERROR,
-    "Work has no session, or names one that does not exist.",
-    "Work without a session passes, unless `require_session` is on. A commit whose trailer or `LEDGERGATE_SESSION` "
-    "names an unknown session is refused. At push and in CI that is a warning, because an ignored ledger is in no "
-    "commit.",
+    "Work has no session, or its session has no ledger.",
+    "Work without a session passes, unless `require_session` is on. Removing a ledger does not free its work: take "
+    "the work back, or review it in a new session. A commit whose trailer or `LEDGERGATE_SESSION` names an unknown "
+    "session is refused. At a push that is a warning, because an ignored ledger is in no commit; but a protected ref "
+    "refuses such work while its last commit is a checkpoint. A selected session whose ledger has vanished is a "
+    "warning.",
     waivable=False,
 )
 LESSONS_PENDING = Rule(
@@ -38,66 +40,82 @@ SESSION_OPEN = Rule(
     ERROR,
     "Work of an unfinished session is pushed to a protected ref.",
     "Protected refs take only rightly completed sessions. Close the session, or push to another branch. The work of a "
-    "superseded session passes once a later session's review covers it.",
+    "superseded session passes once another session's `ledgergate review ship` covers it.",
 )
-_START = 'ledgergate start "..."'
+_NEW_SESSION = (
+    fix.ledgergate("start", fix.WORDS),
+    verification.SAY_WHAT_WAS_CHECKED,
+    review.SHIP,
+    fix.ledgergate("close", "--lesson", fix.WORDS),
+)
 
 
-def ambiguous(candidates: Sequence[str], then: Sequence[str] = ()) -> Finding:
-    """`then` is what the last candidate still needs."""
-    fix = f"ledgergate use {quoting.word(candidates[-1])}"
+def ambiguous(candidates: tuple[str, ...], then: Sequence[Fix]) -> Finding:
+    """`then` is what the last candidate would still need."""
     message = f"{len(candidates)} live sessions could own this work"
-    hint = "choose the right one" + "; the later steps are for the one named here" * bool(then)
-    return SESSION_AMBIGUOUS.at(None, None, message, fix, *then, files=tuple(candidates), hint=hint)
+    hint = "choose the right one, or none with `ledgergate use --none`"
+    if then:
+        hint += "; the later steps are for the one named here"
+    use = fix.ledgergate("use", candidates[-1])
+    return SESSION_AMBIGUOUS.at(None, None, message, use, *then, files=candidates, hint=hint)
 
 
-def required(work: Sequence[str]) -> Finding:
-    message = "this work belongs to no session, and `require_session` is on"
-    steps = (
-        _START,
-        'ledgergate evidence "Checked that ..."',
-        "ledgergate review ship",
-        'ledgergate close --lesson "..."',
-    )
-    return SESSION_REQUIRED.at(work[0] if work else None, None, message, *steps, files=tuple(work))
+def missing_session(change: ChangeFacts) -> Iterator[Finding]:
+    """For a change that is not committed yet, and is meant for a session that is not there."""
+    if change.misnamed:
+        remedy = (
+            "correct or remove the Session-Ledger trailer or LEDGERGATE_SESSION; `ledgergate list` shows the sessions"
+        )
+        yield SESSION_REQUIRED.at(None, None, f"there is no session {change.misnamed}", fix.by_hand(remedy))
+    if change.vanished:
+        message = f"the selected session {change.vanished} has vanished from here, so this work is not held to it"
+        hint = "get it back from the stash or from its branch, or end the selection with `ledgergate use --none`"
+        yield SESSION_REQUIRED.at(None, None, message, hint=hint, severity=WARNING)
 
 
-def unknown(name: str, pushed: bool) -> Finding:
-    if pushed:
-        message = f"commits name the session {name}, whose ledger is not here, so it was not judged"
-        return SESSION_REQUIRED.at(None, None, message, "commit the ledger", severity=WARNING)
-    fix = "correct or remove the Session-Ledger trailer or LEDGERGATE_SESSION; `ledgergate list` shows the sessions"
-    return SESSION_REQUIRED.at(None, None, f"there is no session {name}", fix)
+def unseen(name: str) -> Finding:
+    message = f"commits name the session {name}, whose ledger is not here, so it was not judged"
+    return SESSION_REQUIRED.at(None, None, message, fix.by_hand("commit the ledger"), severity=WARNING)
 
 
-def closing_steps(facts: Facts) -> tuple[str, ...]:
-    close = "ledgergate close" if facts.ledger.has_lessons else 'ledgergate close --lesson "..."'
-    return (*([] if facts.ledger.has_plan else ["ledgergate sync"]), *verification.evidence_steps(facts), close)
+def loose(work: LooseWork) -> Finding:
+    if work.reason == NO_SESSION:
+        message, hint = "this work belongs to no session, and `require_session` is on", ""
+    elif work.reason == LEDGER_REMOVED:
+        message = f"no review covers this work of the session {work.session}, and its ledger is not in this tree"
+        hint = "or take the work back; if it is other work, remove the ledger in a commit of its own"
+    else:
+        message = f"no review covers this work of the session {work.session}, whose ledger is in none of these commits"
+        hint = "or bring its ledger along; if that is ignored, close the session where it is and commit once more"
+    place = work.paths[0] if work.paths else None
+    return SESSION_REQUIRED.at(place, None, message, *_NEW_SESSION, files=work.paths, hint=hint)
 
 
-def lessons(facts: Facts) -> Iterator[Finding]:
+def closing_steps(facts: SessionFacts) -> tuple[Fix, ...]:
+    steps = [] if facts.ledger.has_plan else [fix.ledgergate("sync")]
+    close = fix.ledgergate("close") if facts.ledger.has_lessons else fix.ledgergate("close", "--lesson", fix.WORDS)
+    return (*steps, *verification.evidence_steps(facts), close)
+
+
+def lessons(facts: SessionFacts) -> Iterator[Finding]:
     ledger = facts.ledger
     if ledger.lessons and ledger.lessons.fault:
-        yield LESSONS_PENDING.at(
-            ledger.shown(layout.LESSONS), 1, f"lessons.md {ledger.lessons.fault}", *closing_steps(facts)
-        )
+        message = f"lessons.md {ledger.lessons.fault}"
+        yield LESSONS_PENDING.at(ledger.shown(layout.LESSONS), 1, message, *closing_steps(facts))
     elif not ledger.lessons:
         yield LESSONS_PENDING.at(*facts.field(LESSONS), "lessons are not written", *closing_steps(facts))
     elif ledger.session.choice(LESSONS) != "complete":
-        yield LESSONS_PENDING.at(
-            *facts.field(LESSONS), "lessons are not marked complete", "ledgergate set lessons complete"
-        )
+        mark = fix.ledgergate("set", "lessons", "complete")
+        yield LESSONS_PENDING.at(*facts.field(LESSONS), "lessons are not marked complete", mark)
 
 
-def still_open(facts: Facts) -> Finding:
-    return SESSION_OPEN.at(
-        *facts.field(STATUS), "the session is not completed, and this ref is protected", *closing_steps(facts)
-    )
+def still_open(facts: SessionFacts) -> Finding:
+    message = "the session is not completed, and this ref is protected"
+    return SESSION_OPEN.at(*facts.field(STATUS), message, *closing_steps(facts))
 
 
-def superseded(facts: Facts) -> Finding:
-    message = "the session is superseded, and no later session's review covers its work"
-    steps = ("ledgergate set status active", "ledgergate review ship", *closing_steps(facts))
-    return SESSION_OPEN.at(
-        *facts.field(STATUS), message, *steps, files=facts.work, hint="or review it in a new session"
-    )
+def superseded(facts: SessionFacts) -> Finding:
+    message = "the session is superseded, and no other session's review covers its work"
+    steps = (fix.ledgergate("set", "status", "active"), review.SHIP, *closing_steps(facts))
+    hint = "or take the work back, or review it in a new session"
+    return SESSION_OPEN.at(*facts.field(STATUS), message, *steps, files=facts.review.stale, hint=hint)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from ledgergate.adapters.model import NativePlan
 from ledgergate.ledger import layout
-from ledgergate.ledger.reader import Ledger
 from ledgergate.ledger.session import PLAN
-from ledgergate.repo import quoting
 from ledgergate.repo.snapshot import OutsideRepository
-from ledgergate.rules.facts import Facts, PlanFacts
+from ledgergate.rules import fix
+from ledgergate.rules.facts import SessionFacts
 from ledgergate.rules.rule import ERROR, WARNING, Finding, Rule, count
 
 PLAN_MISSING = Rule(
@@ -23,13 +23,13 @@ PLAN_INCOMPLETE = Rule(
     WARNING,
     "A session is completed while its plan has open tasks.",
     "Reported only for a plan that tracks progress. Many never tick a box, so no ticks at all is not incomplete. A "
-    "GSD roadmap's later phases don't count.",
+    "roadmap's later phases don't count.",
 )
 PLAN_INCONSISTENT = Rule(
     "plan-inconsistent",
     WARNING,
     "The workflow's own files disagree, or `plan.md` lacks one of its six parts.",
-    "GSD's counters and ticks often lag behind its summaries. The index follows the summaries, and this says where "
+    "A workflow's counters and ticks often lag its summaries. The index follows the summaries, and this says where "
     "the others differ. With no spine, `plan.md` is the plan, and is checked for the parts that the ledger requires.",
 )
 INDEX_STALE = Rule(
@@ -42,53 +42,65 @@ INDEX_STALE = Rule(
 )
 
 
-def trouble(ledger: Ledger, facts: PlanFacts) -> Iterator[Finding]:
-    place = ledger.shown(layout.SESSION), ledger.session.line(PLAN)
-    if isinstance(facts.error, OutsideRepository):
-        yield PLAN_MISSING.at(*place, "the plan's path leaves the repository", "ledgergate set plan none")
-    elif facts.error:
-        place = (facts.error.path, facts.error.line or 1) if facts.error.path else place
-        yield PLAN_MISSING.at(*place, facts.error.message, facts.error.fix or "correct it", severity=WARNING)
-    elif facts.candidates:
-        fix = f"ledgergate set plan {quoting.word(facts.candidates[0])}"
-        message = f"{len(facts.candidates)} plans are equally likely, so none was picked"
-        yield PLAN_MISSING.at(*place, message, fix, files=facts.candidates, hint="name the right one", severity=WARNING)
-    elif facts.expected and not facts.plan:
-        message = "the authoritative plan is gone" if ledger.session.plan else "no plan was found for this session"
-        yield PLAN_MISSING.at(
-            *place, message, "write the plan, or name it with `ledgergate set plan PATH`", severity=WARNING
-        )
+def trouble(facts: SessionFacts) -> Iterator[Finding]:
+    """Why the workflow's own plan could not be read."""
+    place, found = facts.field(PLAN), facts.plan
+    if isinstance(found.error, OutsideRepository):
+        yield PLAN_MISSING.at(*place, "the plan's path leaves the repository", fix.ledgergate("set", "plan", "none"))
+    elif found.error:
+        place = (found.error.path, found.error.line or 1) if found.error.path else place
+        remedy = fix.by_hand(found.error.fix or "correct it")
+        yield PLAN_MISSING.at(*place, found.error.message, remedy, severity=WARNING)
+    elif found.candidates:
+        pick, hint = fix.ledgergate("set", "plan", found.candidates[0]), "name the right one"
+        message = f"{len(found.candidates)} plans are equally likely, so none was picked"
+        yield PLAN_MISSING.at(*place, message, pick, files=found.candidates, hint=hint, severity=WARNING)
+    elif found.expected and not found.plan:
+        is_named = facts.ledger.session.plan
+        message = "the authoritative plan is gone" if is_named else "no plan was found for this session"
+        remedy = fix.by_hand("write the plan, or name it with `ledgergate set plan PATH`")
+        yield PLAN_MISSING.at(*place, message, remedy, severity=WARNING)
 
 
-def inconsistencies(ledger: Ledger, facts: PlanFacts) -> Iterator[Finding]:
-    if facts.plan:
-        for warning in facts.plan.warnings:
-            yield PLAN_INCONSISTENT.at(facts.plan.link, 1, warning, hint="bring the planning files up to date")
-    if facts.missing_parts:
-        message = f"plan.md does not record: {', '.join(facts.missing_parts).lower()}"
-        yield PLAN_INCONSISTENT.at(ledger.shown(layout.PLAN), 1, message, hint="add them")
+def disagreements(plan: NativePlan) -> Iterator[Finding]:
+    for warning in plan.warnings:
+        yield PLAN_INCONSISTENT.at(plan.link, 1, warning, hint="bring the planning files up to date")
 
 
-def completeness(facts: Facts) -> Iterator[Finding]:
+def inconsistencies(facts: SessionFacts) -> Iterator[Finding]:
+    if facts.plan.plan:
+        yield from disagreements(facts.plan.plan)
+    if facts.plan.missing_parts:
+        message = f"plan.md does not record: {', '.join(facts.plan.missing_parts).lower()}"
+        yield PLAN_INCONSISTENT.at(facts.ledger.shown(layout.PLAN), 1, message, hint="add them")
+
+
+def completeness(facts: SessionFacts) -> Iterator[Finding]:
     if not facts.ledger.has_plan:
-        yield PLAN_MISSING.at(facts.ledger.shown(layout.PLAN), 1, "plan.md is missing or empty", "ledgergate sync")
+        path = facts.ledger.shown(layout.PLAN)
+        yield PLAN_MISSING.at(path, 1, "plan.md is missing or empty", fix.ledgergate("sync"))
     plan = facts.plan.plan
     if plan and plan.left_open:
         hint = f"the next is: {plan.next_task.title}" if plan.next_task else ""
-        fix = 'ledgergate waive plan-incomplete --reason "..."'
-        yield PLAN_INCOMPLETE.at(plan.link, 1, f"the plan has {count(plan.left_open, 'open task')}", fix, hint=hint)
+        waive = fix.ledgergate("waive", PLAN_INCOMPLETE.name, "--reason", fix.WORDS)
+        yield PLAN_INCOMPLETE.at(plan.link, 1, f"the plan has {count(plan.left_open, 'open task')}", waive, hint=hint)
 
 
-def stale_index(path: str) -> Finding:
-    return INDEX_STALE.at(path, 1, "the plan's index is out of date", "ledgergate sync")
+def stale_index(facts: SessionFacts) -> Iterator[Finding]:
+    if facts.plan.stale_index:
+        yield INDEX_STALE.at(facts.plan.stale_index, 1, "the plan's index is out of date", fix.ledgergate("sync"))
 
 
-def needs_staging(paths: list[str]) -> Finding:
-    return INDEX_STALE.at(
-        paths[0],
-        1,
-        "the index is out of date, and refreshing it now would lose an unstaged edit beside it",
-        f"git add -- {quoting.pathspecs(*paths)}",
-        hint="stage plan.md; after `ledgergate install` this is never needed",
-        severity=ERROR,
-    )
+def index_obstacles(facts: SessionFacts) -> Iterator[Finding]:
+    """Why the plan's index can't be refreshed."""
+    if error := facts.plan.index_error:
+        yield INDEX_STALE.at(error.path, error.line or 1, error.message, fix.by_hand(error.fix or "correct it"))
+    if paths := facts.plan.index_blocked_by:
+        yield INDEX_STALE.at(
+            paths[0],
+            1,
+            "the index is out of date, and refreshing it now would lose an unstaged edit beside it",
+            fix.git("add", paths=paths),
+            hint="stage plan.md; after `ledgergate install` this is never needed",
+            severity=ERROR,
+        )

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ledgergate.ledger import decisions, layout, pins, session
-from ledgergate.repo import quoting
-from ledgergate.rules.facts import Facts
+from ledgergate.rules import fix, review
+from ledgergate.rules.facts import RewrittenLessons, Secret, SessionFacts
 from ledgergate.rules.rule import ERROR, WARNING, Finding, Rule
 
 FIELD_INVALID = Rule(
@@ -37,53 +37,73 @@ LESSONS_REWRITTEN = Rule(
     ERROR,
     "A written `lessons.md` was changed or removed.",
     "Lessons are written once, at close. Put later insight in a decision or in the next session. Removing a secret, "
-    "changing line endings, and deleting the whole ledger are allowed.",
+    "changing line endings, deleting the whole ledger and reverting a landed commit are allowed.",
 )
 
 
-def unreadable(facts: Facts) -> Iterator[Finding]:
+def unreadable(facts: SessionFacts) -> Iterator[Finding]:
     ledger = facts.ledger
     for error in ledger.errors:
-        is_pins = error.path == ledger.shown(pins.NAME) and not error.fix
-        fix = "ledgergate review ship" if is_pins else error.fix or "correct the file"
-        yield FIELD_INVALID.at(error.path, error.line or 1, error.message, fix)
+        has_damaged_pins = error.path == ledger.shown(pins.NAME) and not error.fix
+        remedy = review.SHIP if has_damaged_pins else fix.by_hand(error.fix or "correct the file")
+        yield FIELD_INVALID.at(error.path, error.line or 1, error.message, remedy)
     if not is_readable(facts):
         return
-    for label, default in ((session.STATUS, "active"), (session.VERDICT, "pending")):
-        found = ledger.session.found.get(label, [])
-        if ledger.session.choice(label) or not (found or label == session.STATUS):
-            continue
-        message = f"{label} must be one of: {', '.join(session.FIELDS[label][1])}"
-        if len({field.value for field in found}) > 1:
-            message = f"{label} has different values, on lines {', '.join(str(field.line) for field in found)}"
-        yield FIELD_INVALID.at(*facts.field(label), message, f"ledgergate set {quoting.word(label.lower())} {default}")
+    if not ledger.session.status:
+        yield _unclear(facts, session.STATUS, "active")
+    if session.VERDICT in ledger.session.found and not ledger.session.choice(session.VERDICT):
+        yield _unclear(facts, session.VERDICT, "pending")
 
 
-def is_readable(facts: Facts) -> bool:
+def _unclear(facts: SessionFacts, label: str, default: str) -> Finding:
+    found = facts.ledger.session.found.get(label, [])
+    message = f"{label} must be one of: {', '.join(session.FIELDS[label][1])}"
+    if len({field.value for field in found}) > 1:
+        message = f"{label} has different values, on lines {', '.join(str(field.line) for field in found)}"
+    return FIELD_INVALID.at(*facts.field(label), message, fix.ledgergate("set", label.lower(), default))
+
+
+def is_readable(facts: SessionFacts) -> bool:
     return all(error.path != facts.ledger.shown(layout.SESSION) for error in facts.ledger.errors)
 
 
-def untidy(facts: Facts) -> Iterator[Finding]:
-    read = facts.ledger.session
+def untidy(facts: SessionFacts) -> Iterator[Finding]:
+    """Faults in fields and decisions that no gate depends on."""
+    fields = facts.ledger.session
     for label, (default, options) in session.FIELDS.items():
-        if label not in read.found or label in (session.STATUS, session.VERDICT, session.LESSONS):
+        if label not in fields.found or label in (session.STATUS, session.VERDICT, session.LESSONS):
             continue
-        if label == session.WORK_TYPE and not read.work_types:
+        if label == session.WORK_TYPE and not fields.work_types:
             message = "Work type must be a number from 1 to 7"
-        elif options and not read.value(label).lower().strip("`*_ ").startswith(options):
+        elif options and not fields.value(label).lower().strip("`*_ ").startswith(options):
             message = f"{label} should be one of: {', '.join(options)}"
         else:
             continue
-        fix = f"ledgergate set {quoting.word(label.lower())} {default.split()[0]}"
-        yield FIELD_INVALID.at(*facts.field(label), message, fix, severity=WARNING)
+        reset = fix.ledgergate("set", label.lower(), default.split()[0])
+        yield FIELD_INVALID.at(*facts.field(label), message, reset, severity=WARNING)
     path = facts.ledger.shown(layout.DECISIONS)
     for line, message in decisions.faults(facts.ledger.decisions):
         yield DECISION_INVALID.at(path, line, message, hint="correct that decision")
 
 
-def secret(path: str, line: int, kind: str, *fix: str, hint: str = "") -> Finding:
-    return SECRET_IN_LEDGER.at(path, line, f"the ledger holds a secret ({kind})", *fix, hint=hint)
+def secret(found: Secret) -> Finding:
+    """One that a later commit removes is in the history still, so the fix goes back to the commit that added it."""
+    steps, hint = [fix.ledgergate("redact", found.path)], ""
+    if found.commit:
+        hint = f"it is in commit {found.commit[:12]}, so commit again from there on"
+        if found.is_in_first_commit:
+            steps.insert(0, fix.git("update-ref", "-d", "HEAD"))
+        else:
+            steps.insert(0, fix.git("reset", "--soft", f"{found.commit[:12]}^"))
+    return SECRET_IN_LEDGER.at(found.path, found.line, f"the ledger holds a secret ({found.kind})", *steps, hint=hint)
 
 
-def lessons_rewritten(path: str, line: int, *fix: str) -> Finding:
-    return LESSONS_REWRITTEN.at(path, line, "lessons are written once, and these were changed", *fix)
+def lessons_rewritten(facts: SessionFacts, found: RewrittenLessons) -> Finding:
+    path = facts.ledger.shown(layout.LESSONS)
+    if found.commit:
+        restore = fix.git("checkout", f"{found.commit[:12]}^", paths=[path])
+    elif found.is_deleted:
+        restore = fix.git("restore", "--staged", "--worktree", paths=[path])
+    else:
+        restore = fix.git("stash", "push", paths=[path])
+    return LESSONS_REWRITTEN.at(path, found.line, "lessons are written once, and these were changed", restore)

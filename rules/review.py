@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from ledgergate.ledger import pins
 from ledgergate.ledger.session import VERDICT
-from ledgergate.repo import quoting
-from ledgergate.rules.facts import Coverage, Facts
+from ledgergate.rules import fix
+from ledgergate.rules.facts import Coverage, SessionFacts
+from ledgergate.rules.fix import Fix
 from ledgergate.rules.rule import ERROR, WARNING, Finding, Rule, count
 
 REVIEW_PENDING = Rule(
@@ -28,14 +29,15 @@ REVIEW_STALE = Rule(
     "A work file is not as the review saw it.",
     "`ledgergate review ship` pins each changed work file. One that differs from its pin, or has none, was not "
     "reviewed; white space and the file's mode count. `ledgergate review --diff` shows what changed since. Staging, "
-    "splitting into commits of whole files, rewording, squashing, and a clean rebase or merge of upstream keep the "
-    "pins.",
+    "splitting into commits, rewording, squashing, and a clean rebase or merge of upstream keep the pins. A `ship` "
+    "written by hand goes stale with a checkpoint made after it, and with any work after its session has landed.",
 )
 REVIEW_UNPINNED = Rule(
     "review-unpinned",
     ERROR,
     "The verdict was written by hand, and `require_pinned_review` is on.",
-    "A hand-written `ship` is tied to no content, so it can't go stale. Record it with `ledgergate review ship`.",
+    "A hand-written `ship` is tied to no content, so an edit can't make it stale. Record it with "
+    "`ledgergate review ship`.",
 )
 REVIEW_LEFT_OUT = Rule(
     "review-left-out",
@@ -45,52 +47,73 @@ REVIEW_LEFT_OUT = Rule(
     "if it is a stray file, ignore or delete it and review again.",
 )
 PINNED_BY_WAIVER = (REVIEW_PENDING.name, REVIEW_STALE.name, REVIEW_UNPINNED.name)
-_SHIP = "ledgergate review ship"
+SHIP = fix.ledgergate("review", "ship")
 
 
-def _adding(paths: tuple[str, ...]) -> str:
-    return f"git add -- {quoting.pathspecs(*paths)}"
+def staging_step(coverage: Coverage) -> tuple[Fix, ...]:
+    unstaged = sorted(set(coverage.unstaged).intersection(coverage.stale))
+    return (fix.git("add", paths=unstaged),) if unstaged else ()
 
 
-def staging_step(coverage: Coverage) -> tuple[str, ...]:
-    return (_adding(coverage.unstaged),) if coverage.unstaged else ()
-
-
-def _stale(coverage: Coverage, since: str) -> Finding:
-    hint = "review it again first; `ledgergate review --diff` shows what changed"
-    if coverage.unstaged:
+def _stale(facts: SessionFacts, coverage: Coverage, since: str) -> Finding:
+    staging = staging_step(coverage)
+    if staging:
         hint = "what is staged is not the working copy, and a review is of the working copy"
+    elif facts.as_landed:
+        hint = "this session has landed; if the work is not its own, commit it apart from the change to its ledger"
+    else:
+        hint = "review it again first; `ledgergate review --diff` shows what changed"
     message = f"{count(len(coverage.stale), 'file')} changed after the {since}"
-    return REVIEW_STALE.at(
-        coverage.stale[0], None, message, *staging_step(coverage), _SHIP, files=coverage.stale, hint=hint
-    )
+    return REVIEW_STALE.at(coverage.stale[0], None, message, *staging, SHIP, files=coverage.stale, hint=hint)
 
 
-def check(facts: Facts) -> Iterator[Finding]:
-    read = facts.ledger.session
-    if "block" in read.choices(VERDICT):
+def _left_out(coverage: Coverage) -> Finding:
+    paths = coverage.left_out
+    message = f"the push leaves out {count(len(paths), 'reviewed file')}"
+    if waiting := sorted(set(coverage.unstaged).intersection(paths)):
+        step, hint = fix.git("add", paths=waiting), "if they are stray, ignore or delete them instead"
+    else:
+        step, hint = SHIP, "if the work is whole without them, have it reviewed as it is"
+    return REVIEW_LEFT_OUT.at(paths[0], None, message, step, files=paths, hint=hint)
+
+
+def check(facts: SessionFacts) -> Iterator[Finding]:
+    fields = facts.ledger.session
+    if "block" in fields.choices(VERDICT):
         hint = "mend what the review found, and have it reviewed again first"
-        yield REVIEW_BLOCKED.at(*facts.field(VERDICT), "the review verdict is block", _SHIP, hint=hint)
-    elif read.choice(VERDICT) != "ship":
-        message = "the review verdict is " + ("pending" if read.choice(VERDICT) else "not ship")
-        yield REVIEW_PENDING.at(*facts.field(VERDICT), message, _SHIP, hint="have the work reviewed first")
-        if facts.waiver and facts.waiver.stale and any(d.waives == REVIEW_PENDING.name for d in facts.ledger.decisions):
-            yield _stale(facts.waiver, "waiver")
-    elif facts.review:
-        if facts.review.stale:
-            yield _stale(facts.review, "review")
-        if left := facts.review.left_out:
-            message = f"the push leaves out {count(len(left), 'reviewed file')}"
-            hint = "if they are stray, ignore or delete them instead"
-            yield REVIEW_LEFT_OUT.at(left[0], None, message, _adding(left), files=left, hint=hint)
-    elif read.says_pinned and facts.work:
-        path = facts.ledger.shown(pins.NAME)
-        yield REVIEW_STALE.at(path, 1, "the review was pinned, and its pins are gone", _SHIP, files=facts.work)
-    elif facts.config.require_pinned_review:
-        yield REVIEW_UNPINNED.at(*facts.field(VERDICT), "the verdict is not pinned to any content", _SHIP)
+        yield REVIEW_BLOCKED.at(*facts.field(VERDICT), "the review verdict is block", SHIP, hint=hint)
+    elif fields.choice(VERDICT) == "ship":
+        yield from _of_ship(facts)
+    else:
+        message = "the review verdict is " + ("pending" if fields.choice(VERDICT) else "not ship")
+        yield REVIEW_PENDING.at(*facts.field(VERDICT), message, SHIP, hint="have the work reviewed first")
+        is_waived = any(decision.waives == REVIEW_PENDING.name for decision in facts.ledger.decisions)
+        if is_waived and facts.waiver and facts.waiver.stale:
+            yield _stale(facts, facts.waiver, "waiver")
 
 
-def waiver_holds(facts: Facts, finding: Finding) -> bool:
+def _of_ship(facts: SessionFacts) -> Iterator[Finding]:
+    ledger = facts.ledger
+    is_pinned = ledger.pins.review is not None
+    if not is_pinned and ledger.session.says_pinned and facts.work:
+        message = "the review was pinned, and its pins are gone"
+        yield REVIEW_STALE.at(ledger.shown(pins.NAME), 1, message, SHIP, files=facts.work)
+        return
+    if not is_pinned and facts.config.require_pinned_review:
+        yield REVIEW_UNPINNED.at(*facts.field(VERDICT), "the verdict is not pinned to any content", SHIP)
+    if facts.review.stale:
+        yield _stale(facts, facts.review, "review")
+    if facts.review.left_out:
+        yield _left_out(facts.review)
+
+
+def untracked(paths: tuple[str, ...]) -> Finding:
+    message = f"no review saw {count(len(paths), 'untracked file')}, so a commit that adds one is refused"
+    hint = "if they are stray, ignore or delete them instead"
+    return REVIEW_STALE.at(paths[0], None, message, SHIP, files=paths, hint=hint, severity=WARNING)
+
+
+def waiver_holds(facts: SessionFacts, finding: Finding) -> bool:
     """A waiver of a review rule is of content, as a review is."""
     if finding.rule not in PINNED_BY_WAIVER:
         return True

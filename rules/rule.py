@@ -1,6 +1,9 @@
 """A rule, and what it reports."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
+
+from ledgergate.rules.fix import Fix, by_hand
 
 ERROR, WARNING, OFF = "error", "warning", "off"
 
@@ -11,15 +14,19 @@ class Finding(NamedTuple):
     message: str
     path: str | None = None
     line: int | None = None
-    fix: tuple[str, ...] = ()  # steps in order: commands, wherever a command can do it
+    fix: tuple[Fix, ...] = ()  # steps in order: commands, wherever a command can do it
     files: tuple[str, ...] = ()  # the work files or sessions concerned
     hint: str = ""
     session: str | None = None
 
     @property
-    def remedy(self) -> tuple[str, ...]:
+    def is_error(self) -> bool:
+        return self.severity == ERROR
+
+    @property
+    def remedy(self) -> tuple[Fix, ...]:
         """The steps, or where no command can mend it, the hint."""
-        return self.fix or ((self.hint,) if self.hint else ())
+        return self.fix or ((by_hand(self.hint),) if self.hint else ())
 
 
 class Rule(NamedTuple):
@@ -34,7 +41,7 @@ class Rule(NamedTuple):
         path: str | None,
         line: int | None,
         message: str,
-        *fix: str,
+        *fix: Fix,
         files: tuple[str, ...] = (),
         hint: str = "",
         severity: str | None = None,
@@ -42,9 +49,13 @@ class Rule(NamedTuple):
         return Finding(self.name, severity or self.severity, message, path, line, fix, files, hint)
 
 
-def has_errors(findings: list[Finding]) -> bool:
-    return any(finding.severity == ERROR for finding in findings)
+def errors(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.is_error]
+
+
+def as_warnings(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding._replace(severity=WARNING) for finding in findings]
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

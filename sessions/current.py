@@ -1,17 +1,17 @@
-"""Which session a commit, or a command, belongs to."""
+"""The current session: the one that a commit, or a command, belongs to. It follows the branch."""
 
 import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ledgergate.ledger import reader
-from ledgergate.ledger.reader import Home
+from ledgergate.ledger import layout, reader
+from ledgergate.ledger.reader import LedgerLocation
 from ledgergate.sessions import liveness
 from ledgergate.sessions.workspace import Workspace
 
 
 class Resolution(NamedTuple):
-    home: Home | None = None
+    location: LedgerLocation | None = None
     candidates: tuple[str, ...] = ()  # several, so none was picked
     unknown: str | None = None  # a name that is no session's
 
@@ -20,28 +20,107 @@ def named_in_environment() -> str | None:
     return os.environ.get("LEDGERGATE_SESSION", "").strip() or None
 
 
-def _only(homes: list[Home]) -> Resolution:
-    """One broken ledger never stops another session's commits."""
-    homes = [home for home in homes if reader.read_session(home).status] or homes
-    return Resolution(homes[0]) if len(homes) == 1 else Resolution(candidates=tuple(home.id for home in homes))
-
-
-def resolve(workspace: Workspace, named: str | None, touched: Iterable[str]) -> Resolution:
+def resolve(workspace: Workspace, named: str | None, touched: Iterable[str] = ()) -> Resolution:
+    """For a commit: the session that is named, else the live one whose ledger it touches, else the branch's."""
     if named:
-        home = workspace.home(named)
-        return Resolution(home) if home else Resolution(unknown=named)
-    live = [home for home in map(workspace.home, touched) if home and liveness.is_live(workspace, home)]
-    if readable := [home for home in live if reader.read_session(home).status]:
-        return _only([home for home in readable if home.id == workspace.selected] or readable)
-    selected = workspace.home(workspace.selected or "")
-    if selected and liveness.is_live(workspace, selected):
-        return Resolution(selected)
-    return _only(list({home.id: home for home in (*live, *liveness.own_live(workspace))}.values()))
+        location = workspace.locate(named)
+        return Resolution(location) if location else Resolution(unknown=named)
+    live = [location for name in touched if (location := _live(workspace, name))]
+    if readable := [location for location in live if reader.read_session(location).status]:
+        return _preferred(workspace, readable)
+    if chosen_here := _live(workspace, workspace.selected_on_branch):
+        return Resolution(chosen_here)
+    return _of_new_branch(workspace, live)
 
 
 def for_command(workspace: Workspace, named: str | None = None) -> Resolution:
-    """The selection comes first here, and a selected session can still be worked on after it has landed."""
-    found = resolve(workspace, named or named_in_environment(), ())
-    if found.home or found.candidates or found.unknown:
+    """A selected session can still be worked on after it has landed."""
+    found = resolve(workspace, named or named_in_environment())
+    if any(found):
         return found
-    return Resolution(workspace.home(workspace.selected or ""))
+    selected = (workspace.locate(name) for name in (workspace.selected_on_branch, workspace.selected) if name)
+    return Resolution(next((one for one in selected if one and not _is_elsewhere(workspace, one)), None))
+
+
+def vanished(workspace: Workspace, found: Resolution) -> str | None:
+    """The selected session, if a stash, a reset or a switch has taken it away before it landed."""
+    name = workspace.selected_on_branch or (None if any(found) else workspace.state.selected)
+    if not name or (found.location and found.location.id == name):
+        return None
+    if location := workspace.locate(name):
+        return name if _is_elsewhere(workspace, location) and liveness.is_live(workspace, location) else None
+    from ledgergate.repo import search
+
+    repo, landing = workspace.repo, workspace.upstream.landing
+    path = workspace.paths.in_ledger(name, layout.SESSION)
+    tips = [*landing, *filter(None, [repo.head])]
+    has_left_by_commit = tips and search.newest_changing(repo, path, tips)
+    has_landed = landing and not has_left_by_commit and search.newest_naming(repo, name, landing)
+    return None if has_left_by_commit or has_landed else name
+
+
+def _live(workspace: Workspace, name: str | None) -> LedgerLocation | None:
+    location = workspace.locate(name) if name else None
+    return location if location and liveness.is_live(workspace, location) else None
+
+
+def _only(locations: list[LedgerLocation]) -> Resolution:
+    """One broken ledger never stops another session's commits."""
+    readable = [location for location in locations if reader.read_session(location).status] or locations
+    if len(readable) == 1:
+        return Resolution(readable[0])
+    return Resolution(candidates=tuple(location.id for location in readable))
+
+
+def _preferred(workspace: Workspace, touched: list[LedgerLocation]) -> Resolution:
+    if len(touched) > 1:
+        by_name = {location.id: location for location in touched}
+        for name in (workspace.selected_on_branch, workspace.selected):
+            if name in by_name:
+                return Resolution(by_name[name])
+    return _only(touched)
+
+
+def _of_new_branch(workspace: Workspace, touched: list[LedgerLocation]) -> Resolution:
+    """On a branch with no selection of its own. The last selection carries over, unless the commits say otherwise."""
+    selected = _live(workspace, workspace.selected)
+    if selected and _is_elsewhere(workspace, selected):
+        selected = None
+    if selected and workspace.state.selected_at in (None, workspace.repo.head):
+        return Resolution(selected)
+    present = (*touched, *liveness.own_live(workspace), *filter(None, [selected]))
+    candidates = {location.id: location for location in present if not _is_elsewhere(workspace, location)}
+    if not candidates or not workspace.repo.head:
+        return Resolution(selected) if selected else _only(list(candidates.values()))
+    from ledgergate.repo import search
+
+    messages = search.branch_messages(workspace.repo, workspace.repo.head, workspace.upstream.landing)
+    named = [name for message in messages for name in message.sessions if name in candidates]
+    if selected and selected.id not in named:
+        return Resolution(selected)
+    if messages and messages[0].says_none:  # The branch has moved on from the sessions that it completed.
+        done = {name for name in named if reader.read_session(candidates[name]).status == "completed"}
+        candidates = {name: location for name, location in candidates.items() if name not in done}
+        named = [name for name in named if name not in done]
+    if named and (selected or set(named) == set(candidates)):
+        return Resolution(candidates[named[0]])
+    return _only(list(candidates.values()))
+
+
+def _is_elsewhere(workspace: Workspace, location: LedgerLocation) -> bool:
+    """A ledger that git ignores lies on every branch. Its session belongs where its commits are."""
+    repo = workspace.repo
+    if location.tracked or workspace.selected_on_branch == location.id or repo.squashing:
+        return False
+    heads = [*filter(None, [repo.head]), *repo.merge_heads]
+    start = reader.read(location).pins.start
+    if start and start.commit and repo.commit(start.commit) and not repo.merge_base(heads, [start.commit]):
+        return True
+    chosen_on = (ref for ref, name in workspace.state.branches.items() if name == location.id)
+    tips = [repo.refs[ref].commit for ref in chosen_on if ref in repo.refs]
+    if not tips or not heads:
+        return False
+    from ledgergate.repo import search
+
+    has_commits_there = search.newest_naming(repo, location.id, tips, heads)
+    return bool(has_commits_there and not search.newest_naming(repo, location.id, heads, workspace.upstream.tips))

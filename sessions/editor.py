@@ -6,29 +6,28 @@ import time
 from collections.abc import Callable, Iterator
 
 from ledgergate.ledger import layout, pins, reader
-from ledgergate.ledger.reader import Home, Ledger
+from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.repo import content, files, limits, staging
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.git import index_locked
+from ledgergate.repo.repository import Repository
 from ledgergate.repo.snapshot import Folder
-from ledgergate.rules import planning
-from ledgergate.rules.rule import Finding
 from ledgergate.sessions import refresh
 from ledgergate.sessions.workspace import Workspace, disk_path
 
 
 class Editor:
-    def __init__(self, workspace: Workspace, home: Home):
-        self.workspace, self.home = workspace, home
+    def __init__(self, workspace: Workspace, location: LedgerLocation):
+        self.workspace, self.location = workspace, location
         self._written: list[str] = []
 
     @property
     def ledger(self) -> Ledger:
-        return reader.read(self.home)
+        return reader.read(self.location)
 
     def edit(self, name: str, change: Callable[[str], str]) -> None:
-        refresh.write(self.home, name, change)
-        self._written.append(disk_path(self.home, name))
+        refresh.write(self.location, name, change)
+        self._written.append(disk_path(self.location, name))
 
     def put(self, path: str, data: bytes) -> None:
         files.write_atomic(path, data)
@@ -36,7 +35,9 @@ class Editor:
 
     def include(self, *names: str) -> None:
         """Stage these too, though they are not written."""
-        self._written += [disk_path(self.home, name) for name in names if self.home.files.is_file(self.home.path(name))]
+        self._written += [
+            disk_path(self.location, name) for name in names if self.location.files.is_file(self.location.path(name))
+        ]
 
     def check_readable(self) -> Ledger:
         """Before the first write, so that a command does all of its work or none. Damaged pins are simply made anew."""
@@ -50,45 +51,44 @@ class Editor:
         data = pins.dump(new).encode()
         if len(data) > limits.PINS_BYTES:
             raise LedgergateError("too many files have changed to pin them", fix="ignore generated files in .gitignore")
-        self.put(disk_path(self.home, pins.NAME), data)
+        self.put(disk_path(self.location, pins.NAME), data)
 
     def stage(self) -> None:
-        """What was written, and the rest of a ledger that is new: half a ledger in a commit would be a false one."""
-        assert isinstance(self.home.files, Folder)
+        """Stage what was written, in whichever worktree holds the ledger, unless git ignores it."""
+        assert isinstance(self.location.files, Folder)
         places = (self.workspace, self.workspace.main)
-        repo = next((place.repo for place in places if place and place.repo.root == self.home.files.root), None)
+        repo = next((place.repo for place in places if place and place.repo.root == self.location.files.root), None)
         if not repo or not self._written:
             return
         repo.forget_index()
         written = [path for path in map(repo.relative, self._written) if path and repo.working.mode(path)]
-        folder = repo.working.resolve(self.home.prefix)
-        new = set(content.untracked(repo, folder, *written))
-        session = f"{folder}/{layout.SESSION}"
-        is_tracked = session in new or repo.index.entry(session)
-        if is_tracked:
-            # An ignore rule for `*.json` must not part a verdict from its pins.
-            known = [path for path in written if repo.index.entry(path) or path == f"{folder}/{pins.NAME}"]
-            staging.add(repo, sorted({*known, *(new if session in new else new & {*written, *_own_files(folder)})}))
-        self.home = self.home._replace(tracked=bool(is_tracked) and repo is self.workspace.repo)
+        to_stage = _to_stage(repo, repo.working.resolve(self.location.prefix), written)
+        staging.add(repo, sorted(to_stage or ()))
+        self.location = self.location._replace(tracked=to_stage is not None and repo is self.workspace.repo)
         self._written = []
 
-    def refresh_index(self) -> tuple[bool, list[Finding]]:
-        """Whether the index changed, and any trouble with the plan."""
+    def refresh_plan_index(self) -> refresh.Refresh:
         self.stage()
-        workspace, ledger = self.workspace, self.ledger
-        if refresh.is_frozen(workspace, ledger):
-            return False, []
-        prepared = refresh.prepare(workspace, ledger)
-        changed, obstacles = refresh.apply(workspace, self.home, prepared.edits, direct=True)
-        if changed and not self.home.tracked:
-            self.include(*prepared.edits)
-        plan = prepared.plan
-        findings = [*planning.trouble(ledger, plan), *obstacles, *planning.inconsistencies(ledger, plan)]
-        return changed, refresh.settle(workspace, ledger, findings)
+        done = refresh.refresh(self.workspace, self.ledger, direct=True)
+        if not self.location.tracked:
+            self.include(*done.changed)
+        return done
 
 
-def _own_files(folder: str) -> list[str]:
-    return [f"{folder}/{name}" for name in (layout.PLAN, layout.DECISIONS, layout.LESSONS, pins.NAME)]
+def _to_stage(repo: Repository, folder: str, written: list[str]) -> set[str] | None:
+    """What was written, and the rest of a ledger that is new: half a ledger in a commit would be a false one.
+
+    None for a ledger that git ignores.
+    """
+    new = set(content.untracked(repo, folder, *written))
+    # An ignore rule for `*.json` must not part a verdict from its pins.
+    known = {path for path in written if repo.index.entry(path) or path == f"{folder}/{pins.NAME}"}
+    if f"{folder}/{layout.SESSION}" in new:
+        return known | new
+    if not repo.index.entry(f"{folder}/{layout.SESSION}"):
+        return None
+    own = {f"{folder}/{name}" for name in (layout.PLAN, layout.DECISIONS, layout.LESSONS, pins.NAME)}
+    return known | (new & {*written, *own})
 
 
 def wait_for_index(workspace: Workspace) -> None:
@@ -105,12 +105,12 @@ def lock(workspace: Workspace) -> contextlib.AbstractContextManager[None]:
 
 
 @contextlib.contextmanager
-def editing(workspace: Workspace, home: Home, wait: bool = True) -> Iterator[Editor]:
+def editing(workspace: Workspace, location: LedgerLocation, wait: bool = True) -> Iterator[Editor]:
     with lock(workspace):
         if wait:
             wait_for_index(workspace)
         workspace.repo.forget_index()
-        files.sweep(disk_path(home))
-        editor = Editor(workspace, home)
+        files.sweep(disk_path(location))
+        editor = Editor(workspace, location)
         yield editor
         editor.stage()

@@ -1,84 +1,82 @@
 """Whether a session is live: open, or completed and not yet landed."""
 
 import os
-import re
 from collections.abc import Iterable
 
 from ledgergate.ledger import layout, pins, reader, session
-from ledgergate.ledger.reader import Home
+from ledgergate.ledger.reader import LedgerLocation
 from ledgergate.repo import cache, message
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.snapshot import Folder, Tree, join
 from ledgergate.sessions.workspace import Workspace, disk_path
 
+_DAY = 86400
 
-def home_in(tree: Tree, folder: str, name: str) -> Home | None:
+
+def location_in(tree: Tree, folder: str, name: str) -> LedgerLocation | None:
     prefix = join(folder, name)
-    return Home(name, tree, prefix, prefix, True) if layout.is_id(name) and reader.has_session(tree, prefix) else None
+    return (
+        LedgerLocation(name, tree, prefix, prefix, True)
+        if layout.is_id(name) and reader.has_session(tree, prefix)
+        else None
+    )
 
 
-def landed_copy(repo: Repository, tips: Iterable[str], folder: str, name: str) -> Home | None:
+def landed_copy(repo: Repository, tips: Iterable[str], folder: str, name: str) -> LedgerLocation | None:
     """The completed ledger, as one of the tips has it."""
-    homes = (home_in(repo.tree(tip), folder, name) for tip in tips)
-    return next((home for home in homes if home and reader.read_session(home).claims_completion), None)
+    locations = (location_in(repo.tree(tip), folder, name) for tip in tips)
+    return next(
+        (location for location in locations if location and reader.read_session(location).claims_completion), None
+    )
 
 
-def is_live(workspace: Workspace, home: Home) -> bool:
+def is_live(workspace: Workspace, location: LedgerLocation) -> bool:
     """A ledger whose status can't be read is live, so that it refuses work."""
-    status = reader.read_session(home).status
-    return status != "superseded" and not (status == "completed" and has_landed(workspace, home))
+    status = reader.read_session(location).status
+    return status != "superseded" and not (status == "completed" and has_landed(workspace, location))
 
 
-def has_landed(workspace: Workspace, home: Home) -> bool:
+def has_landed(workspace: Workspace, location: LedgerLocation) -> bool:
     repo, landing = workspace.repo, workspace.upstream.landing
-    copy = landed_copy(repo, landing, workspace.paths.folder, home.id)
+    copy = landed_copy(repo, landing, workspace.paths.folder, location.id)
     if not copy:
-        return not home.tracked and _last_commit_landed(workspace, home)
+        return not location.tracked and _last_commit_landed(workspace, location)
     # A session that was reviewed again since then has new work on its way.
     path = copy.path(pins.NAME)
-    if not home.tracked or (own := repo.index.entry(path)) in [repo.tree(tip).entry(path) for tip in landing]:
+    if not location.tracked or (own := repo.index.entry(path)) in [repo.tree(tip).entry(path) for tip in landing]:
         return True
     return own == repo.tree(repo.merge_base(filter(None, [repo.head]), landing)).entry(path)
 
 
-def trailer_search(name: str) -> tuple[str, ...]:
-    escaped = re.sub(r"[][\\.*^$]", r"\\\g<0>", name)
-    return "--basic-regexp", "-i", f"--grep=^ *{message.SESSION_TRAILER}: *{escaped} *$"
-
-
-def _last_commit_landed(workspace: Workspace, home: Home) -> bool:
+def _last_commit_landed(workspace: Workspace, location: LedgerLocation) -> bool:
     """For a ledger that is in no commit. Its commits are known by their trailer, or else by their time."""
+    from ledgergate.repo import search
+
     repo, landing = workspace.repo, workspace.upstream.landing
     if not landing:
         return False
-
-    def newest(*arguments: str) -> tuple[int, str] | None:
-        found = repo.git.text("rev-list", "-1", "--timestamp", *arguments, "--").split()
-        return (int(found[0]), found[1]) if found else None
-
-    since = f"--max-age={int(began(workspace, home)) - 86400}"
-    landed = newest(since, *trailer_search(home.id), *landing)
-    waiting = newest(*trailer_search(home.id), repo.head, "--not", *landing) if repo.head else None
+    landed = search.newest_naming(repo, location.id, landing, since=int(began(workspace, location)) - _DAY)
+    waiting = search.newest_naming(repo, location.id, [repo.head], landing) if repo.head else None
     if waiting:
-        return bool(landed and landed[0] > waiting[0])  # A squash or rebase on the server makes other commits.
+        return bool(landed and landed.time > waiting.time)  # A squash or rebase on the server makes other commits.
     if landed:
-        return not message.parse(repo.message(landed[1])).checkpoint
-    closed = os.stat(disk_path(home, layout.SESSION)).st_mtime
-    own = newest("--fixed-strings", "-i", f"--author=<{own_email(repo)}>", f"--max-age={int(closed)}", *landing)
-    return bool(own and not repo.written_before(own[1], own[0], closed))
+        return not message.parse(repo.message(landed.commit)).checkpoint
+    closed = last_written(location)
+    own = search.newest_by(repo, repo.own_email, landing, int(closed))
+    return bool(own and not repo.written_before(own.commit, own.time, closed))
 
 
-def own_email(repo: Repository) -> str:
-    return (repo.git.maybe("var", "GIT_AUTHOR_IDENT") or "").partition("<")[2].partition(">")[0].lower()
+def last_written(location: LedgerLocation) -> float:
+    return os.stat(disk_path(location, layout.SESSION)).st_mtime
 
 
-def began(workspace: Workspace, home: Home) -> float:
+def began(workspace: Workspace, location: LedgerLocation) -> float:
     """`start` records the moment. For a hand-written ledger, its oldest trace stands in."""
-    start = reader.read(home).pins.start
+    start = reader.read(location).pins.start
     if start:
         return start.time
-    times = [workspace.state.seen.get(home.id, float("inf"))]
-    if disk := home if isinstance(home.files, Folder) else workspace.on_disk(home.id):
+    times = [workspace.state.seen.get(location.id, float("inf"))]
+    if disk := location if isinstance(location.files, Folder) else workspace.on_disk(location.id):
         folder = disk_path(disk)
         times += [os.lstat(os.path.join(folder, name)).st_mtime for name in ("", *os.listdir(folder))]
     return min(min(times), 2.0**32)
@@ -141,10 +139,10 @@ def _closed_before(path: str, moment: int) -> bool:
         return False
 
 
-def own_live(workspace: Workspace) -> list[Home]:
+def own_live(workspace: Workspace) -> list[LedgerLocation]:
     """Live sessions that were not set aside, and did not come unchanged from the remote's default branch."""
     staged = workspace.paths.touched(workspace.repo.staged)
     names = {*_tracked_candidates(workspace), *_untracked_candidates(workspace), *staged} - set(workspace.state.aside)
     if workspace.repo.merge_heads:
         names -= set(staged) - set(workspace.paths.touched(workspace.repo.own_changes()))
-    return [home for home in map(workspace.home, sorted(names)) if home and is_live(workspace, home)]
+    return [location for location in map(workspace.locate, sorted(names)) if location and is_live(workspace, location)]

@@ -3,34 +3,34 @@
 import functools
 import os
 import posixpath
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from ledgergate.adapters import discovery, index, registry
+from ledgergate.adapters import index, registry
 from ledgergate.adapters.model import NativePlan, Project
 from ledgergate.ledger import fields, inline, layout, plan_file, reader
 from ledgergate.ledger.reader import Ledger
 from ledgergate.ledger.session import PHASE
-from ledgergate.repo import content, message
 from ledgergate.repo.config import Config
 from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.git import split_z
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.snapshot import OutsideRepository, Snapshot
 from ledgergate.rules.facts import PlanFacts
-from ledgergate.sessions import branch_point
 from ledgergate.sessions.workspace import Workspace
+
+if TYPE_CHECKING:
+    from ledgergate.adapters import discovery
 
 
 def subjects(repo: Repository, tip: str | None, path: str, session: str | None) -> list[str]:
-    """Of the commits since `path` was added, leaving out those of other sessions."""
-    if not tip:
+    """Of the commits that name a unit since `path` was added, leaving out those of other sessions."""
+    from ledgergate.repo import search
+
+    added = search.oldest_changing(repo, path, tip) if tip else None
+    if not tip or not (added or session):
         return []
-    added = repo.git.text("rev-list", "--topo-order", tip, "--", f":(literal){path}").split()[-1:]
-    if not added and not session:
-        return []
-    span = (f"{added[0]}^@",) if added else ()
-    log = ("log", "-z", "--no-show-signature", "--format=%B", "--basic-regexp", r"--grep=(U[0-9]")
-    bodies = map(message.parse, split_z(repo.git.run(*log, tip, "--not", *span, "--")))
-    return [m.subject for m in bodies if m.session == session or (added and None in (m.session, session))]
+    messages = search.messages_since(repo, tip, added, "(U[0-9]")
+    return [m.subject for m in messages if m.session == session or (added and None in (m.session, session))]
 
 
 def _named_path(repo: Repository, ledger: Ledger, files: Snapshot) -> str | None:
@@ -41,13 +41,17 @@ def _named_path(repo: Repository, ledger: Ledger, files: Snapshot) -> str | None
     if os.path.isabs(path):
         return repo.relative(os.path.realpath(path)) or path
     path = posixpath.normpath(path)
-    beside = posixpath.normpath(f"{ledger.home.shown}/{path}")
+    beside = posixpath.normpath(f"{ledger.location.shown}/{path}")
     if path == layout.PLAN or beside == ledger.shown(layout.PLAN) or path == ledger.shown(layout.PLAN):
         return path if path == layout.PLAN and files.is_file(path) and ledger.session.spine != registry.NONE else None
     return beside if path.startswith("../") and not beside.startswith(("../", "/")) else path
 
 
-def _clues(workspace: Workspace, ledger: Ledger) -> discovery.Clues:
+def _clues(workspace: Workspace, ledger: Ledger) -> "discovery.Clues":
+    from ledgergate.adapters import discovery
+    from ledgergate.repo import content, search
+    from ledgergate.sessions import branch_point
+
     repo = workspace.repo
 
     @functools.cache
@@ -57,21 +61,15 @@ def _clues(workspace: Workspace, ledger: Ledger) -> discovery.Clues:
 
     @functools.cache
     def taken() -> set[str]:
-        homes = map(workspace.home, {workspace.paths.session_of(path) or "" for path in changed()} - {ledger.id})
-        others = [reader.read_session(home) for home in homes if home]
+        locations = map(workspace.locate, {workspace.paths.session_of(path) or "" for path in changed()} - {ledger.id})
+        others = [reader.read_session(location) for location in locations if location]
         return {other.plan for other in others if other.plan and other.status != "superseded"}
 
     def renamed(old: str) -> str | None:
-        last = repo.git.text("rev-list", "-1", repo.head, "--", f":(literal){old}") if repo.head else None
-        before = last if repo.tree(repo.head).mode(old) else repo.commit(f"{last}^") if last else None
-        moves = (
-            split_z(
-                repo.git.run("diff-index", "--cached", "-M", "--diff-filter=R", "--name-status", "-z", before, "--")
-            )
-            if before
-            else []
-        )
-        for source, target in zip(moves[1::3], moves[2::3], strict=True):
+        last = search.newest_changing(repo, old, [repo.head]) if repo.head else None
+        is_in_head = repo.tree(repo.head).mode(old)
+        before = last if is_in_head or not last else repo.commit(f"{last}^")
+        for source, target in search.staged_renames(repo, before) if before else ():
             if source == old or source.startswith(f"{old}/"):
                 return target.removesuffix(source[len(old) :])
         return None
@@ -80,12 +78,12 @@ def _clues(workspace: Workspace, ledger: Ledger) -> discovery.Clues:
 
 
 def _own_plan(ledger: Ledger) -> PlanFacts:
-    home = ledger.home
+    location = ledger.location
     if not ledger.has_plan:
         return PlanFacts()
     try:
-        plan = registry.get(registry.NONE).read(Project(home.files), home.path(layout.PLAN))
-        missing = plan_file.missing_parts(home.files.text(plan.path) or "")
+        plan = registry.get(registry.NONE).read(Project(location.files), location.path(layout.PLAN))
+        missing = plan_file.missing_parts(location.files.text(plan.path) or "")
     except LedgergateError as error:
         error.path = ledger.shown(layout.PLAN)
         return PlanFacts(error=error)
@@ -93,7 +91,7 @@ def _own_plan(ledger: Ledger) -> PlanFacts:
 
 
 def _remembered(ledger: Ledger, path: str) -> frozenset[str]:
-    return index.remembered(Project(ledger.home.files).peek(ledger.home.path(layout.PLAN)), path)
+    return index.remembered(Project(ledger.location.files).peek(ledger.location.path(layout.PLAN)), path)
 
 
 def locate(
@@ -105,9 +103,10 @@ def locate(
     workspace: Workspace | None = None,
 ) -> PlanFacts:
     """With a workspace, a plan that is not named, or is gone, is looked for."""
-    spine = ledger.session.spine
+    spine, project = registry.canonical(ledger.session.spine), Project(files, config.plan_dirs)
 
     def read(adapter: registry.Adapter, path: str) -> NativePlan:
+        files.resolve(path)
         history = functools.partial(subjects, repo, tip, session=ledger.id)
         return adapter.read(Project(files, config.plan_dirs, _remembered(ledger, path), history), path)
 
@@ -115,26 +114,39 @@ def locate(
         path = _named_path(repo, ledger, files)
         if spine == registry.NONE or not (spine or path):
             return _own_plan(ledger)
-        project = Project(files, config.plan_dirs)
         exists = bool(path and files.exists(path))
         adapter = registry.get(spine) if spine else registry.detect(project, path or "")
-        found = [path] if path and exists else []
-        if not found and workspace:
-            found = discovery.search(adapter, project, path, _clues(workspace, ledger))
-        elif not found:
-            return PlanFacts()  # It may be untracked, and a commit can't tell.
-        if len(found) != 1:
-            return PlanFacts(candidates=tuple(found), expected=True)
-        files.resolve(found[0])
-        plan = read(adapter, found[0])
-        later = discovery.successors(adapter, project, plan) if plan.preliminary and workspace else []
-        if len(later) == 1:
-            plan = read(adapter, later[0])
-        return PlanFacts(plan, tuple(later) if len(later) > 1 else (), expected=True)
+        if not workspace:  # A plan that a commit lacks may be untracked, and the commit can't tell.
+            return PlanFacts(read(adapter, path), expected=True) if path and exists else PlanFacts()
+        found = [path] if path and exists else _search(workspace, ledger, adapter, project, path)
+        return _chosen(found, functools.partial(read, adapter), adapter, project)
     except LedgergateError as error:
         if isinstance(error, OutsideRepository):
             error.path = None
         return PlanFacts(error=error, expected=True)
+
+
+def _search(
+    workspace: Workspace, ledger: Ledger, adapter: registry.Adapter, project: Project, gone: str | None
+) -> list[str]:
+    from ledgergate.adapters import discovery
+
+    return discovery.search(adapter, project, gone, _clues(workspace, ledger))
+
+
+def _chosen(
+    found: list[str], read: Callable[[str], NativePlan], adapter: registry.Adapter, project: Project
+) -> PlanFacts:
+    """The plan, if there is just one. A brainstorm or spec gives way to the plan that was made from it."""
+    if len(found) != 1:
+        return PlanFacts(candidates=tuple(found), expected=True)
+    plan = read(found[0])
+    if not plan.preliminary:
+        return PlanFacts(plan, expected=True)
+    from ledgergate.adapters import discovery
+
+    later = discovery.successors(adapter, project, plan)
+    return PlanFacts(read(later[0]), expected=True) if len(later) == 1 else PlanFacts(plan, tuple(later), expected=True)
 
 
 def in_workspace(workspace: Workspace, ledger: Ledger) -> PlanFacts:
@@ -148,6 +160,6 @@ def is_moved(workspace: Workspace, ledger: Ledger, plan: NativePlan) -> bool:
 def render(workspace: Workspace, ledger: Ledger, plan: NativePlan) -> str:
     root = workspace.repo.root
     # A ledger that is read from the main worktree is merged with the plan later, at the same place.
-    folder = ledger.home.shown if workspace.outside else os.path.join(root, ledger.home.prefix)
+    folder = ledger.location.shown if workspace.outside else os.path.join(root, ledger.location.prefix)
     target = os.path.relpath(os.path.join(root, plan.link), os.path.join(root, folder)).replace(os.sep, "/")
     return index.render(plan, target, inline.shorten(fields.bare(ledger.session.value(PHASE)), 60))

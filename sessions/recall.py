@@ -1,11 +1,11 @@
-"""Past lessons: those of earlier sessions, and Compound Engineering's solutions."""
+"""Past lessons: those of earlier sessions, and those that a workflow wrote down itself."""
 
 import contextlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ledgergate.adapters import compound_engineering
-from ledgergate.adapters.document import Document, stem
+from ledgergate.adapters import solutions
+from ledgergate.adapters.document import stem
 from ledgergate.adapters.model import Project
 from ledgergate.ledger import inline, layout, lessons, markdown, ranking, secrets
 from ledgergate.repo.errors import LedgergateError
@@ -26,12 +26,12 @@ class _Candidate(NamedTuple):
 
 
 def _candidates(workspace: Workspace, leave_out: str | None) -> Iterator[_Candidate]:
-    for home in reversed(workspace.homes()):
-        if home.id != leave_out and (content := Project(home.files).peek(home.path(layout.LESSONS))):
-            yield _Candidate(f"{home.shown}/{layout.LESSONS}", home.id, content, False)
+    for location in reversed(workspace.locations()):
+        if location.id != leave_out and (content := Project(location.files).peek(location.path(layout.LESSONS))):
+            yield _Candidate(f"{location.shown}/{layout.LESSONS}", location.id, content, False)
     project = Project(workspace.files)
-    for path in project.walk(compound_engineering.folders(project, "solutions")[0]):
-        if path.endswith(".md") and (content := project.peek(path)):
+    for path in solutions.paths(project):
+        if content := project.peek(path):
             yield _Candidate(path, stem(path), content, True)
 
 
@@ -44,18 +44,13 @@ def _searchable(candidate: _Candidate) -> str:
 
 
 def _read(candidate: _Candidate) -> Lesson:
-    source, said = candidate.name, ""
+    source, lesson = candidate.name, ""
     with contextlib.suppress(LedgergateError):
         if candidate.is_solution:
-            document, title = (
-                Document.parse(candidate.content, candidate.path),
-                markdown.front_matter(candidate.content).get("title"),
-            )
-            source = inline.one_line(title) if isinstance(title, str) else document.title or source
-            said = document.paragraph("solution|guidance|.*lessons?|prevention") or document.lead() or source
+            source, lesson = solutions.read(candidate.content, candidate.path)
         else:
-            said = inline.plain(lessons.parse(candidate.content).lesson)
-    return Lesson(secrets.mask(source), candidate.path, secrets.mask(said))
+            lesson = inline.plain(lessons.parse(candidate.content).lesson)
+    return Lesson(secrets.mask(source), candidate.path, secrets.mask(lesson))
 
 
 def search(workspace: Workspace, query: str, most: int, leave_out: str | None = None) -> list[Lesson]:

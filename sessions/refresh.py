@@ -1,35 +1,33 @@
-"""Refreshing a ledger's index, in the staged and the working copy separately."""
+"""Refreshing a ledger's index of its plan, in the staged and the working copy separately."""
 
 import os
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ledgergate.ledger import inline, layout, plan_file, reader, session, session_edit
-from ledgergate.ledger.reader import Home, Ledger
+from ledgergate.ledger import inline, layout, plan_file, reader, session
+from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.repo import files, staging, text
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.snapshot import FILE, LINK, Change, Entry
-from ledgergate.rules import catalog, planning
-from ledgergate.rules.facts import Facts, PlanFacts
-from ledgergate.rules.rule import Finding
+from ledgergate.rules.facts import PlanFacts, SessionFacts
 from ledgergate.sessions import liveness, plans
 from ledgergate.sessions.workspace import Workspace, disk_path
 
-Edit = Callable[[str], str]
+Rewrite = Callable[[str], str]
 
 
 class Refresh(NamedTuple):
-    plan: PlanFacts
-    edits: dict[str, Edit]  # by file name. Each is applied to the staged and the working copy separately.
+    facts: SessionFacts  # with the plan, and whatever kept its index from being refreshed
+    changed: tuple[str, ...] = ()  # names of the ledger's files
 
 
 def is_frozen(workspace: Workspace, ledger: Ledger) -> bool:
     """Closed in HEAD, and not reopened since."""
     if ledger.session.status in session.OPEN:
         return False
-    if not ledger.home.tracked or not ledger.session.status:
+    if not ledger.location.tracked or not ledger.session.status:
         return True
-    committed = liveness.home_in(workspace.repo.tree(workspace.repo.head), workspace.paths.folder, ledger.id)
+    committed = liveness.location_in(workspace.repo.tree(workspace.repo.head), workspace.paths.folder, ledger.id)
     return bool(committed and reader.read_session(committed).status in ("completed", "superseded"))
 
 
@@ -39,109 +37,123 @@ def plan_field(path: str) -> str:
     return path if is_plain else f"`{inline.one_line(path)}`"
 
 
-def prepare(workspace: Workspace, ledger: Ledger, known: PlanFacts | None = None) -> Refresh:
-    """`known` is the plan, where the caller has read it already."""
-    facts = known or plans.in_workspace(workspace, ledger)
-    plan = facts.plan
-    if not (plan and facts.expected):
-        return Refresh(facts, {})
-    block = plans.render(workspace, ledger, plan)
-    edits: dict[str, Edit] = {
-        layout.PLAN: lambda old: plan_file.splice(old or f"# {inline.as_text(ledger.id)}\n", block)
-    }
+def write(location: LedgerLocation, name: str, rewrite: Rewrite) -> bool:
+    """Whether the file changed."""
+    new = _rewritten(location, name, rewrite)
+    if new is not None:
+        files.write_atomic(disk_path(location, name), new)
+    return new is not None
 
-    def fill_in(old: str) -> str:
+
+def examine(workspace: Workspace, ledger: Ledger, known: PlanFacts | None = None) -> SessionFacts:
+    """The plan, and whether its index is fresh. `known` is the plan, where the caller has read it already."""
+    if is_frozen(workspace, ledger):
+        return SessionFacts(ledger, workspace.config)
+    found = known or plans.in_workspace(workspace, ledger)
+    try:
+        rewrites = _rewrites(workspace, ledger, found).items()
+        stale = (name for name, rewrite in rewrites if _rewritten(ledger.location, name, rewrite) is not None)
+        found = found._replace(stale_index=next(map(ledger.shown, stale), None))
+    except LedgergateError as error:
+        found = found._replace(index_error=error)
+    return SessionFacts(ledger, workspace.config, plan=found)
+
+
+def refresh(workspace: Workspace, ledger: Ledger, direct: bool) -> Refresh:
+    """`direct` says that no hook manager has hidden unstaged edits."""
+    if is_frozen(workspace, ledger):
+        return Refresh(SessionFacts(ledger, workspace.config))
+    location, found = ledger.location, plans.in_workspace(workspace, ledger)
+    rewrites = _rewrites(workspace, ledger, found)
+    changed: list[str] = []
+    try:
+        if location.tracked:
+            changed, blocked_by = _write_both_copies(workspace, location, rewrites, direct)
+            found = found._replace(index_blocked_by=tuple(blocked_by))
+        else:
+            changed = [name for name, rewrite in rewrites.items() if write(location, name, rewrite)]
+    except LedgergateError as error:
+        if not error.path:
+            raise
+        found = found._replace(index_error=error)
+    return Refresh(SessionFacts(ledger, workspace.config, plan=found), tuple(changed))
+
+
+def _rewrites(workspace: Workspace, ledger: Ledger, found: PlanFacts) -> dict[str, Rewrite]:
+    """By file name: the index in plan.md, and the plan's path in session.md if that was found or has moved."""
+    plan = found.plan
+    if not (plan and found.expected):
+        return {}
+    block = plans.render(workspace, ledger, plan)
+
+    def put_index(old: str) -> str:
+        return plan_file.splice(old or f"# {inline.as_text(ledger.id)}\n", block)
+
+    def name_plan(old: str) -> str:
+        from ledgergate.ledger import session_edit
+
         # The working copy may name another plan already, which is the user's to stage.
         is_same = session.parse(text.normalize(old)).plan == ledger.session.plan
         return session_edit.set_field(old, session.PLAN, plan_field(plan.path)) if is_same else old
 
     if plans.is_moved(workspace, ledger, plan):
-        edits[layout.SESSION] = fill_in
-    return Refresh(facts, edits)
+        return {layout.PLAN: put_index, layout.SESSION: name_plan}
+    return {layout.PLAN: put_index}
 
 
-def edited(home: Home, name: str, edit: Edit) -> bytes | None:
+def _rewritten(location: LedgerLocation, name: str, rewrite: Rewrite) -> bytes | None:
     """The file's new content, or None if it would stay as it is."""
     try:
-        old = home.files.read(home.path(name))
-        new = text.edit(old or b"", edit)
+        old = location.files.read(location.path(name))
+        new = text.edit(old or b"", rewrite)
     except LedgergateError as error:
-        error.path = f"{home.shown}/{name}"
+        error.path = f"{location.shown}/{name}"
         raise
     return None if new == old else new
 
 
-def write(home: Home, name: str, edit: Edit) -> bool:
-    new = edited(home, name, edit)
-    if new is not None:
-        files.write_atomic(disk_path(home, name), new)
-    return new is not None
-
-
-def apply(workspace: Workspace, home: Home, edits: dict[str, Edit], direct: bool) -> tuple[bool, list[Finding]]:
-    """Whether anything changed, and why not if it could not. `direct`: no manager has hidden unstaged edits."""
-    try:
-        return _apply(workspace, home, edits, direct)
-    except LedgergateError as error:
-        if not error.path:
-            raise
-        return False, [_failure(error)]
-
-
-def _apply(workspace: Workspace, home: Home, edits: dict[str, Edit], direct: bool) -> tuple[bool, list[Finding]]:
+def _write_both_copies(
+    workspace: Workspace, location: LedgerLocation, rewrites: dict[str, Rewrite], direct: bool
+) -> tuple[list[str], list[str]]:
+    """The names of the files that changed, and the paths that stopped it because an unstaged edit would be lost."""
     repo = workspace.repo
-    if not home.tracked:
-        return any([write(home, name, edit) for name, edit in edits.items()]), []  # noqa: C419
-    staged, working = home._replace(files=repo.index), home._replace(files=repo.working)
-    changes, on_disk = [], {}
-    for name, edit in edits.items():
-        path = home.path(name)
-        old, has_file = repo.index.entry(path), repo.working.mode(path)
-        if LINK in (old and old.mode, has_file):
-            raise LedgergateError(
-                "the file is a symbolic link, so it is not rewritten", path=path, fix="make it a file"
-            )
-        # A file that is untracked is the user's to stage, and one that is deleted is the user's to restore.
-        if (old or not has_file) and (data := edited(staged, name, edit)) is not None:
-            changes.append(Change(path, old, Entry(old.mode if old else FILE, staging.store(repo, path, data))))
-        is_staged_too = any(change.path == path for change in changes)
-        if (
-            (has_file or not old)
-            and (is_staged_too or direct or not old)
-            and (data := edited(working, name, edit)) is not None
-        ):
-            on_disk[path] = data
-    if changes and not direct:
-        from ledgergate.repo import hidden_edits as manager
+    to_stage: dict[str, Change] = {}
+    to_write: dict[str, bytes] = {}
+    for name, rewrite in rewrites.items():
+        if change := _staged_copy(workspace, location, name, rewrite):
+            to_stage[name] = change
+        # Under a manager, a tracked file is only ever changed together with its staged copy.
+        may_write = direct or change or not repo.index.entry(location.path(name))
+        if may_write and (data := _working_copy(workspace, location, name, rewrite)) is not None:
+            to_write[name] = data
+    if to_stage and not direct:
+        from ledgergate.repo import hidden_edits
 
-        patches = manager.stashed_patches(repo)
-        if lost := [change.path for change in changes if manager.would_be_lost(repo, patches, change)]:
-            return False, [planning.needs_staging(lost)]
+        patches = hidden_edits.stashed_patches(repo)
+        if lost := [change.path for change in to_stage.values() if hidden_edits.would_be_lost(repo, patches, change)]:
+            return [], lost
     # The files first: if the disk is full, nothing is staged that the working tree lacks.
-    for path, data in on_disk.items():
-        files.write_atomic(os.path.join(repo.root, path), data)
-    if changes:
-        if pending := staging.pending_index(repo):
-            staging.apply(repo, pending, changes)
-        staging.apply(repo, repo.git, changes)
-    return bool(changes or on_disk), []
+    for name, data in to_write.items():
+        files.write_atomic(os.path.join(repo.root, location.path(name)), data)
+    if to_stage:
+        staging.apply_to_commit(repo, list(to_stage.values()))
+    return [*{**to_stage, **to_write}], []
 
 
-def settle(workspace: Workspace, ledger: Ledger, findings: list[Finding]) -> list[Finding]:
-    """Apply the config and the session's waivers to what a refresh found."""
-    if not findings:
-        return []
-    facts = Facts(ledger, workspace.config, (), None, None, {}, False, PlanFacts())
-    return catalog.settle(findings, workspace.config, facts)
+def _staged_copy(workspace: Workspace, location: LedgerLocation, name: str, rewrite: Rewrite) -> Change | None:
+    """The change to git's index, if one is due. A file that is untracked is the user's to stage."""
+    repo, path = workspace.repo, location.path(name)
+    old, on_disk = repo.index.entry(path), repo.working.mode(path)
+    if LINK in (old and old.mode, on_disk):
+        raise LedgergateError("the file is a symbolic link, so it is not rewritten", path=path, fix="make it a file")
+    data = None if on_disk and not old else _rewritten(location._replace(files=repo.index), name, rewrite)
+    return (
+        None if data is None else Change(path, old, Entry(old.mode if old else FILE, staging.store(repo, path, data)))
+    )
 
 
-def _failure(error: LedgergateError) -> Finding:
-    return planning.INDEX_STALE.at(error.path, error.line or 1, error.message, error.fix or "correct it")
-
-
-def staleness(ledger: Ledger, refresh: Refresh) -> list[Finding]:
-    try:
-        changed = [name for name, edit in refresh.edits.items() if edited(ledger.home, name, edit) is not None]
-    except LedgergateError as error:
-        return [_failure(error)]
-    return [planning.stale_index(ledger.shown(changed[0]))] if changed else []
+def _working_copy(workspace: Workspace, location: LedgerLocation, name: str, rewrite: Rewrite) -> bytes | None:
+    """The file's new content, if any is due. One that is deleted is the user's to restore."""
+    repo, path = workspace.repo, location.path(name)
+    is_deleted = repo.index.entry(path) and not repo.working.mode(path)
+    return None if is_deleted else _rewritten(location._replace(files=repo.working), name, rewrite)

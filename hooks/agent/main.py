@@ -41,14 +41,14 @@ def _guard(event: "dict[str, Any]", harness: str) -> int:
     from ledgergate.ledger import secrets
     from ledgergate.report import program
 
-    said = secrets.mask(
+    text = secrets.mask(
         f"ledgergate: denied: {reason}.\n"
         f"  fix: run it with the hooks on. If they refuse, `{program.as_typed()} status` says what is missing.\n"
         '  To save unfinished work, start the commit\'s subject with "wip:".\n'
     )
     if harness == "cursor":
-        print(json.dumps({"permission": "deny", "user_message": said, "agent_message": said}))
-    sys.stderr.write(said)
+        print(json.dumps({"permission": "deny", "user_message": text, "agent_message": text}))
+    sys.stderr.write(text)
     return 2
 
 
@@ -64,18 +64,24 @@ def _workspace(event: "dict[str, Any]") -> "Workspace":
 def _start(event: "dict[str, Any]", harness: str) -> int:
     from ledgergate.report import brief
 
-    said = brief.write(_workspace(event))
-    nested = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": said}}
-    print(json.dumps({"additional_context": said} if harness == "cursor" else nested))
+    text = brief.write(_workspace(event))
+    nested = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}
+    print(json.dumps({"additional_context": text} if harness == "cursor" else nested))
     return 0
 
 
 def _stop(event: "dict[str, Any]", harness: str) -> int:
     if event.get("stop_hook_active") or event.get("loop_count"):
         return 0
-    from ledgergate.hooks.agent import stop
+    from ledgergate.judge import working_tree
+    from ledgergate.report import findings, terminal
 
-    if reason := stop.false_completion(_workspace(event)):
+    workspace = _workspace(event)
+    if found := next(working_tree.false_completions(workspace), None):
+        name, faults = found
+        title = f"session {name} says that it is completed, and it is not"
+        advice = ["Mend these, or set its status back to active."]
+        reason = findings.render(workspace, faults, terminal.plain, title, advice)
         decision = {"decision": "deny" if harness == "gemini" else "block", "reason": reason}
         print(json.dumps({"followup_message": reason} if harness == "cursor" else decision))
     return 0

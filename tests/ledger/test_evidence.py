@@ -8,7 +8,7 @@ from samples import session
 def has_evidence(box, entry, files=()):
     box.write_all({"s/session.md": session(evidence=entry), **dict(files)})
     files = Folder(str(box.root))
-    return reader.has_written_evidence(reader.read(reader.Home("s", files, "s", "s", False)), files)
+    return reader.has_written_evidence(reader.read(reader.LedgerLocation("s", files, "s", "s", False)), files)
 
 
 @pytest.mark.parametrize(

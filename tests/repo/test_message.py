@@ -15,7 +15,7 @@ from ledgergate.repo import message
     ],
 )
 def test_parse(body, session, checkpoint):
-    assert message.parse(body)[1:] == (session, checkpoint)
+    assert (message.parse(body).session, message.parse(body).checkpoint) == (session, checkpoint)
 
 
 def test_a_trailer_goes_above_the_comments_and_the_diff():

@@ -1,4 +1,4 @@
-"""Names as a shell and git must be given them, in a command that is printed for the user to run."""
+"""Names as a shell must be given them, in a command that is printed for the user to run."""
 
 import os
 import re
@@ -10,8 +10,3 @@ def word(text: str) -> str:
     if not re.search(r"[\x00-\x1f\x7f-\x9f\udc80-\udcff]", text):
         return shlex.quote(text)
     return "$'" + re.sub(rb"[^ -~]|['\\]", lambda m: b"\\x%02x" % m[0][0], os.fsencode(text)).decode() + "'"
-
-
-def pathspecs(*paths: str) -> str:
-    """From the root, wherever the user stands. A second colon keeps a leading mark from reading as git's magic."""
-    return " ".join(word((":/" if re.match(r"[\w.]", path) else ":/:") + path) for path in paths)

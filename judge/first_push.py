@@ -1,0 +1,66 @@
+"""A first push brings a whole past, to a remote that has no base to say what had landed when.
+
+Some commits pass only once the one before them has landed: a revert, a bot's commit after a session, a change of the
+config. So a first push that is refused as a whole is judged again, as the pushes that it could have been.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from ledgergate.judge.base import config_of_base
+from ledgergate.judge.verdict import Verdict
+from ledgergate.ledger import layout
+from ledgergate.repo import config as configs
+from ledgergate.repo import history
+from ledgergate.repo.config import Config
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.history import Commit
+from ledgergate.repo.repository import Repository
+from ledgergate.rules import occasions
+
+JudgePart = Callable[[Config, Sequence[str], list[Commit], str], Verdict]
+# A fault that was never mended fails every later piece. The search ends when it has judged each commit this often.
+_MOST_ROUNDS = 30
+
+
+def landed_piece_by_piece(
+    repo: Repository, folder: str, base: Sequence[str], commits: list[Commit], judge_part: JudgePart
+) -> list[str]:
+    """The base, and the tips of the pieces that a protected branch would have taken in turn."""
+    landed, waiting, budget = list(base), commits, _MOST_ROUNDS * len(commits)
+    for tip in _ends_of_pieces(folder, commits):
+        reached = history.ancestry(waiting, [tip])
+        piece = [commit for commit in waiting if commit.oid in reached]
+        budget -= len(piece)
+        if budget < 0:
+            break
+        if piece and _is_accepted(repo, landed, piece, judge_part):
+            landed = [*(earlier for earlier in landed if earlier not in reached), tip]
+            waiting = [commit for commit in waiting if commit.oid not in reached]
+    return landed
+
+
+def _is_accepted(repo: Repository, landed: list[str], piece: list[Commit], judge_part: JudgePart) -> bool:
+    """Under the config of what had landed, or where that has none yet, under the piece's own."""
+    last, tip = landed[-1] if landed else None, piece[-1].oid
+    try:
+        for source in [last] if repo.tree(last).entry(configs.NAME) else [last, tip]:
+            if not judge_part(config_of_base(repo, source, tip), landed, piece, occasions.PROTECTED_PUSH).refuses:
+                return True
+    except LedgergateError:  # The config was broken at that time.
+        return False
+    return False
+
+
+def _ends_of_pieces(folder: str, commits: list[Commit]) -> Iterator[str]:
+    """The commits whose landing can make a difference to a later one, oldest first."""
+    ends: set[str] = set()
+    for commit in commits:
+        changes = commit.changes
+        ledgers = [c for c in changes if c.path.startswith(f"{folder}/") and c.path.endswith(f"/{layout.SESSION}")]
+        says_nothing = changes and not ledgers and not commit.message.sessions and not commit.message.says_none
+        changes_config = any(change.path == configs.NAME for change in changes)
+        if says_nothing or changes_config or commit.message.reverts or any(change.old for change in ledgers):
+            ends.update(commit.parents)
+        if changes_config:
+            ends.add(commit.oid)
+    return (commit.oid for commit in commits[:-1] if commit.oid in ends)

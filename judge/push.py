@@ -1,0 +1,120 @@
+"""The refs of one push, at the push hook, in CI or on a server. Its history is read once, however many there are."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from ledgergate.judge import adoption
+from ledgergate.judge.base import Target
+from ledgergate.judge.proposal import Committed
+from ledgergate.judge.verdict import Verdict, judge
+from ledgergate.ledger import layout
+from ledgergate.repo import history, search, upstream
+from ledgergate.repo.config import Config
+from ledgergate.repo.history import Commit
+from ledgergate.repo.repository import Repository
+from ledgergate.rules import occasions
+from ledgergate.sessions.paths import Paths, sessions_folder
+from ledgergate.sessions.workspace import Workspace
+
+
+def verdicts(
+    repo: Repository, targets: Iterable[Target], here: Workspace | None = None, installed: float = float("inf")
+) -> Iterator[tuple[Target, Verdict]]:
+    """For each ref that brings commits. `installed` is when this door got its gate, where that is known.
+
+    Protected branches go first, and count as base for the other refs, as they would in a later push.
+    """
+    ordered = sorted(targets, key=lambda target: _rank(repo, target))
+    if not ordered:
+        return
+    if here:
+        here.config = ordered[0].config
+    push = _Push(repo, ordered, here, installed)
+    accepted: list[str] = []
+    refused: set[str] = set()
+    for target in ordered:
+        base = (*target.base, *accepted)
+        commits = push.between(base, target.tip)
+        if not commits or target.tip in refused:
+            continue
+        verdict = push.judge(target, base, commits)
+        if _is_protected_branch(target):
+            if verdict.refuses:
+                refused.update(commit.oid for commit in commits)
+            else:
+                accepted.append(target.tip)
+        yield target, verdict
+
+
+def _is_protected_branch(target: Target) -> bool:
+    return target.is_protected and target.ref.startswith("refs/heads/")
+
+
+def _rank(repo: Repository, target: Target) -> tuple[bool, bool]:
+    is_default = _is_protected_branch(target) and upstream.is_protected(
+        target.ref, None, upstream.of(repo, ()).defaults
+    )
+    return not _is_protected_branch(target), not is_default
+
+
+class _Push:
+    def __init__(self, repo: Repository, targets: Sequence[Target], here: Workspace | None, installed: float):
+        self._repo, self._targets, self._here, self._installed = repo, targets, here, installed
+        self._shared_base = set(targets[0].base).intersection(*(target.base for target in targets))
+        own_bases = {commit for target in targets for commit in target.base} - self._shared_base
+        self._commits = history.load(repo, [*(target.tip for target in targets), *own_bases], self._shared_base)
+        self._position = {commit.oid: at for at, commit in enumerate(self._commits)}
+        self._landed: dict[tuple[str, ...], set[str]] = {}
+
+    def between(self, base: Sequence[str], tip: str) -> list[Commit]:
+        """What the tip has and the base has not, parents first."""
+        key = tuple(base)
+        if key not in self._landed:
+            self._landed[key] = history.ancestry(self._commits, base)
+        found, waiting = set(), [tip]
+        while waiting:
+            oid = waiting.pop()
+            if oid in self._position and oid not in found and oid not in self._landed[key]:
+                found.add(oid)
+                waiting += self._commits[self._position[oid]].parents
+        return [self._commits[at] for at in sorted(self._position[oid] for oid in found)]
+
+    def judge(self, target: Target, base: Sequence[str], commits: list[Commit]) -> Verdict:
+        occasion = occasions.PROTECTED_PUSH if target.is_protected else occasions.PUSH
+        exempt = adoption.exempt_commits(self._repo, commits, base, self._installed)
+        new = self._position if target.is_protected else self._new
+
+        def judge_part(config: Config, since: Sequence[str], part: list[Commit], occasion: str) -> Verdict:
+            paths = self._paths(config, part)
+            return judge(Committed(self._repo, config, paths, self._here, since, part, exempt, new), occasion)
+
+        verdict = judge_part(target.config, base, commits, occasion)
+        if target.base or not verdict.refuses:
+            return verdict
+        from ledgergate.judge import first_push
+
+        folder = self._paths(target.config, commits).folder
+        landed = first_push.landed_piece_by_piece(self._repo, folder, base, commits, judge_part)
+        rest = self.between(landed, target.tip)
+        return judge_part(target.config, landed, rest, occasion) if len(rest) < len(commits) else verdict
+
+    @cached_property
+    def _new(self) -> set[str]:
+        known = {commit for target in self._targets for commit in target.pushed_before} | self._shared_base
+        return history.unreached(self._repo, (target.tip for target in self._targets), known)
+
+    @cached_property
+    def _ledgers_anywhere(self) -> list[str]:
+        changed = (edit.path for commit in self._commits for edit in commit.edits)
+        at_tip = search.committed_files_named(self._repo, layout.SESSION, self._targets[0].tip)
+        return [*dict.fromkeys([*at_tip, *(path for path in changed if path.endswith(f"/{layout.SESSION}"))])]
+
+    def _paths(self, config: Config, commits: list[Commit]) -> Paths:
+        """Where the commits show no ledger, the clone's own folder of ledgers counts."""
+        tip = self._repo.tree(commits[-1].oid)
+        folder = sessions_folder(config, tip, lambda: self._ledgers_anywhere)
+        if self._here and not tip.names(folder):
+            changed = (edit.path for commit in commits for edit in commit.edits)
+            if not any(path.startswith(f"{folder}/") for path in changed):
+                folder = self._here.paths.folder
+        return Paths(config, folder, tip)

@@ -1,0 +1,95 @@
+"""What a change does to the ledgers as records: secrets that it adds, and lessons that it rewrites."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice, zip_longest
+
+from ledgergate.judge.gating import Gating
+from ledgergate.judge.ledgers import Ledgers
+from ledgergate.judge.proposal import Proposal
+from ledgergate.ledger import layout, lessons, secrets
+from ledgergate.repo import limits, text
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.repository import Repository
+from ledgergate.repo.snapshot import SUBMODULE, Entry, Snapshot
+from ledgergate.rules.facts import RewrittenLessons, Secret
+
+_MOST_SECRETS = 20  # that are reported for one file
+
+
+def added_secrets(proposal: Proposal) -> Iterator[Secret]:
+    repo = proposal.repo
+    for commit in proposal.judged:
+        for edit in commit.edits:
+            if edit.new and not edit.is_automatic and proposal.paths.is_record(edit.path):
+                earlier = (_content(repo, entry) for _, entry in edit.before)
+                for line, kind in _secrets_in(_content(repo, edit.new), earlier):
+                    yield Secret(edit.path, line, kind, commit.oid or None, not commit.parents, proposal.is_new(commit))
+
+
+def secrets_on_disk(files: Snapshot, folder: str, shown: str) -> Iterator[Secret]:
+    """Those in a folder's files, whoever put them there. `shown` is the folder as messages name it."""
+    from ledgergate.sessions.evidence import files_on_disk
+
+    for name, path in files_on_disk(files, folder):
+        with open(path, "rb") as file:
+            found = _secrets_in(file.read(limits.SCANNED_BYTES), ())
+        yield from (Secret(f"{shown}/{name}", line, kind) for line, kind in found)
+
+
+def rewritten_lessons(proposal: Proposal, gating: Gating, ledgers: Ledgers, name: str) -> RewrittenLessons | None:
+    """Whether the lessons at the tip are other than those that were first written."""
+    repo, path = proposal.repo, proposal.paths.in_ledger(name, layout.LESSONS)
+    if (
+        proposal.pending
+        and proposal.only_pending
+        and not any(c.path == path and c.old for c in proposal.pending.changes)
+    ):
+        return None
+    removals = {commit.oid for commit, edit in ledgers.edits_of(name, layout.SESSION) if not edit.new}
+    first_change, written, is_new = None, "", False
+    for commit, edit in ledgers.edits_of(name, layout.LESSONS):
+        if commit.oid in removals or commit.oid in proposal.exempt or gating.undoes_base(commit):
+            first_change = None
+        elif edit.old:
+            is_new |= proposal.is_new(commit)
+            if not first_change and _is_written(before := _text(repo, edit.old)):
+                first_change, written = commit, before
+    now = proposal.files.entry(path)
+    if not first_change or not (line := _first_changed_line(written, _text(repo, now))):
+        return None
+    return RewrittenLessons(line, first_change.oid or None, is_deleted=not now, is_new=is_new)
+
+
+def _content(repo: Repository, entry: Entry | None) -> bytes:
+    found = repo.objects.get(entry.oid, limits.SCANNED_BYTES) if entry and entry.mode != SUBMODULE else None
+    return (found and found[1]) or b""
+
+
+def _text(repo: Repository, entry: Entry | None) -> str:
+    return text.readings(_content(repo, entry))[0]
+
+
+def _secrets_in(data: bytes, earlier: Iterable[bytes]) -> list[tuple[int, str]]:
+    """The line and kind of each secret that no earlier version of the file has."""
+    found = [(reading, secret) for reading in text.readings(data) for secret in secrets.find(reading)]
+    if not found:
+        return []
+    old_readings = (reading for content in earlier for reading in text.readings(content))
+    known = {reading[secret.start : secret.end] for reading in old_readings for secret in secrets.find(reading)}
+    new = ((reading, secret) for reading, secret in found if reading[secret.start : secret.end] not in known)
+    return [(reading.count("\n", 0, secret.start) + 1, secret.kind) for reading, secret in islice(new, _MOST_SECRETS)]
+
+
+def _is_written(content: str) -> bool:
+    try:
+        return lessons.parse(content).fault is None
+    except LedgergateError:
+        return False
+
+
+def _first_changed_line(before: str, after: str) -> int | None:
+    """White space at the ends of lines, and the removal of a secret, don't count."""
+    old, new = ([line.rstrip() for line in content.rstrip().split("\n")] for content in (before, after))
+    if old == new or (secrets.find(before) and not secrets.find(after) and _is_written(after)):
+        return None
+    return next(number for number, pair in enumerate(zip_longest(old, new), 1) if pair[0] != pair[1])

@@ -1,0 +1,127 @@
+"""The reviews that may cover a change's work: those that are pinned to content, and those that were typed."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ledgergate.judge.gating import Owners
+from ledgergate.judge.ledgers import Ledgers
+from ledgergate.judge.proposal import Proposal
+from ledgergate.ledger import layout, pins, reader, session
+from ledgergate.ledger.pins import PinSet
+from ledgergate.ledger.reader import Ledger
+from ledgergate.repo import history, text
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.history import Commit
+from ledgergate.repo.snapshot import Entry, Folder
+from ledgergate.rules import occasions
+from ledgergate.rules.facts import SessionFacts
+from ledgergate.sessions import liveness
+
+
+class Review(NamedTuple):
+    session: str
+    pins: PinSet
+
+
+class Reviews:
+    def __init__(self, proposal: Proposal, ledgers: Ledgers, sessions: Sequence[str]):
+        self._proposal, self._ledgers = proposal, ledgers
+        self._shipped = {name: ledger for name in sessions if (ledger := self._if_shipped(name))}
+        self._seen_by_typed: dict[str, set[str] | None] = {}
+        self._landed: dict[str, bool] = {}
+
+    def pinned(self) -> Iterator[list[Review]]:
+        """Ever more reviews to try: those of completed sessions, those of open ones, and earlier rounds of both.
+
+        A session whose review is needed answers for that work, so an open one is asked only where it must be.
+        """
+        latest = [Review(name, one.pins.review) for name, one in self._shipped.items() if one.pins.review is not None]
+        completed = [review for review in latest if self._shipped[review.session].session.claims_completion]
+        yield completed
+        if len(completed) < len(latest):
+            yield latest
+        if earlier := [round_ for review in latest for round_ in self._earlier_rounds(review)]:
+            yield [*latest, *earlier]
+
+    def typed_cover(self, commit: Commit, owners: Owners, path: str) -> str | None:
+        """The session whose typed `ship` covers what a commit did to a file.
+
+        In a commit of several sessions, it vouches for no file that another has pinned, and for none at all while
+        another is unfinished.
+        """
+        typed = [name for name in owners if name in self._shipped and self._shipped[name].pins.review is None]
+        if not typed:
+            return None
+        for other in filter(None, (self._ledgers.present(name) for name in owners if name not in typed)):
+            is_unfinished = other.session.status not in ("completed", "superseded")
+            if is_unfinished or (other.id in self._shipped and path in (other.pins.review or {})):
+                return None
+        covering = [name for name in typed if self._typed_ship_covers(name, commit)]
+        # The one that is least ready answers, so that it can't hide behind another.
+        return min(covering, key=lambda name: self._shipped[name].session.claims_completion, default=None)
+
+    def _if_shipped(self, name: str) -> Ledger | None:
+        """The rules judge a ledger that is present. One that is gone counts only if they had nothing against it."""
+        found = self._ledgers.find(name)
+        if not found or not _says_ship(found.ledger.session) or found.ledger.session.status == "superseded":
+            return None
+        if found.is_present:
+            return found.ledger
+        ledger, config = found.ledger, self._proposal.config
+        has_evidence = bool(config.evidence_dir) or reader.has_written_evidence(ledger, ledger.location.files)
+        facts = SessionFacts(ledger, config, written_evidence=has_evidence)
+        return ledger if occasions.is_rightly_completed(facts) else None
+
+    def _earlier_rounds(self, latest: Review) -> Iterator[Review]:
+        """A session that landed and was reviewed again has pinned only its later work."""
+        for commit, _ in self._ledgers.edits_of(latest.session, pins.NAME)[:-1]:
+            location = self._ledgers.in_commit(commit.oid, latest.session)
+            fields = reader.read_session(location) if location else None
+            if location and fields and fields.claims_completion and _says_ship(fields):
+                earlier = reader.read(location).pins.review or {}
+                if only_then := {path: pin for path, pin in earlier.items() if path not in latest.pins}:
+                    yield Review(latest.session, only_then)
+
+    def _typed_ship_covers(self, name: str, commit: Commit) -> bool:
+        """It covers its session's work up to its landing, but no checkpoint that was made after it."""
+        location, repo = self._shipped[name].location, self._proposal.repo
+        if not commit.message.checkpoint:
+            return not self._has_landed(name) or self._seen_when_typed(name) is not None
+        # For a ledger that is in no commit, only its file's time tells. An uncommitted one is in the pending commit.
+        if isinstance(location.files, Folder) and not self._ledgers.edits_of(name, layout.SESSION):
+            is_committed = self._ledgers.in_commit(self._proposal.head, name)
+            return not is_committed and repo.written_before(commit.oid, commit.time, liveness.last_written(location))
+        return commit.oid in (self._seen_when_typed(name) or ())
+
+    def _has_landed(self, name: str) -> bool:
+        if name not in self._landed:
+            forks = [fork.commit for fork in self._proposal.forks if fork.commit]
+            copy = liveness.landed_copy(self._proposal.repo, forks, self._proposal.paths.folder, name)
+            self._landed[name] = copy is not None
+        return self._landed[name]
+
+    def _seen_when_typed(self, name: str) -> set[str] | None:
+        """The history of the commit that last changed the verdict to `ship`. None if that was before the base."""
+        if name not in self._seen_by_typed:
+            edits = reversed(self._ledgers.edits_of(name, layout.SESSION))
+            typed_in = next(
+                (
+                    commit.oid
+                    for commit, edit in edits
+                    if self._ships(edit.path, edit.new) and not any(self._ships(*before) for before in edit.before)
+                ),
+                None,
+            )
+            seen = None if typed_in is None else history.ancestry(self._proposal.commits, [typed_in])
+            self._seen_by_typed[name] = seen
+        return self._seen_by_typed[name]
+
+    def _ships(self, path: str, entry: Entry | None) -> bool:
+        try:
+            return bool(entry and _says_ship(session.parse(text.decode(self._proposal.repo.blob(entry, path) or b""))))
+        except LedgergateError:
+            return False
+
+
+def _says_ship(fields: session.Session) -> bool:
+    return fields.choice(session.VERDICT) == "ship"

@@ -1,0 +1,210 @@
+"""What a review or a check of the working tree takes in, and the pins that record it.
+
+A review's base is the nearest of a protected branch, a remote branch that the work forked from, and a completed session
+below it. Work below that base is taken in too where no review covers it and nobody else will have it reviewed.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from ledgergate.judge import commit
+from ledgergate.judge.gating import Gating, Owners
+from ledgergate.judge.ledgers import Ledgers
+from ledgergate.judge.likeness import Likeness
+from ledgergate.judge.proposal import Uncommitted
+from ledgergate.judge.work import Work
+from ledgergate.ledger.pins import Pin
+from ledgergate.ledger.reader import Ledger
+from ledgergate.repo import content, digests, history, upstream
+from ledgergate.repo.message import Message
+from ledgergate.repo.repository import Repository
+from ledgergate.repo.snapshot import Change, Entry, Patched, Tree
+from ledgergate.sessions import branch_point
+from ledgergate.sessions.workspace import Workspace
+
+
+class WorkingCopy(NamedTuple):
+    changes: list[Change]  # to HEAD, of work files only
+    untracked: frozenset[str]
+
+
+def working_copy(workspace: Workspace) -> WorkingCopy:
+    untracked = [path for path in content.untracked(workspace.repo) if workspace.paths.is_work(path)]
+    return WorkingCopy(workspace.paths.work(content.working_changes(workspace.repo, untracked)), frozenset(untracked))
+
+
+def as_tested(repo: Repository, before: WorkingCopy, after: WorkingCopy) -> list[Change]:
+    """A source file that changed during a run was not tested. What a run makes itself is no reason to doubt it."""
+
+    def is_made_by_run(change: Change) -> bool:
+        if change.path in after.untracked or not change.new:
+            return change.path in after.untracked
+        return b"\0" in (repo.objects.beginning(change.new.oid) or b"")
+
+    seen = {change.path: change for change in before.changes}
+    made = {
+        change.path: change for change in after.changes if change != seen.get(change.path) and is_made_by_run(change)
+    }
+    return list((seen | made).values())
+
+
+class Scope:
+    def __init__(self, workspace: Workspace, ledger: Ledger):
+        self._workspace, self._repo, self._ledger = workspace, workspace.repo, ledger
+        records = [change for change in self._repo.staged if workspace.paths.is_record(change.path)]
+        stated = Message(sessions=(ledger.id,))
+        # Before a first push there is no base, and all of the history is still to be judged.
+        self._is_before_first_push = workspace.upstream.has_remote and not workspace.upstream.landing
+        if self._is_before_first_push:
+            self._proposal = Uncommitted(workspace, records, stated, tuple, only_pending=False)
+        else:
+            self._proposal = commit.propose(workspace, records, stated, ledger, only_pending=False)
+        self._gating, self._ledgers = Gating(self._proposal), Ledgers(self._proposal)
+
+    def changes(self, edits: Sequence[Change]) -> list[Change]:
+        """The work to look at, each file with the version that it began with. `edits` are the changes to HEAD."""
+        tip = Patched(self._repo.tree(self._repo.head), edits)
+        floors = self._floors([*self._on_other_branches, *self._on_own_branch, *self._completed_sessions])
+        own = self._above(floors, tip, edits)
+        if not own:  # A session with no work of its own is there to review what the branch has.
+            floors = self._floors([*self._on_other_branches, *self._completed_sessions])
+        found = own or self._above(floors, tip, edits)
+        for path in self._loose_ends(floors, has_own_work=bool(own)):
+            found[path] = Change(path, self._proposal.forks[0].entry(path), tip.entry(path))
+        return [change for _, change in sorted(found.items()) if change.old != change.new]
+
+    def pins(self, changes: Sequence[Change]) -> dict[str, Pin]:
+        repo, renames = self._repo, digests.renames(self._repo, changes)
+        earlier = {
+            (path, pin.base, pin.entry, pin.source): pin
+            for s in self._ledger.pins.sets.values()
+            for path, pin in s.items()
+        }
+        pins: dict[str, Pin] = {}
+        for path, old, new in changes:
+            began = renames.get(path, Change(path, old, new))
+            source = began.path if began.path != path else None
+            known = earlier.get((path, old, new, source))
+            if not known or known.delta is None or source:
+                known = Pin(new, old, None, source, digests.delta(repo, began.old, new) if new else None)
+            pins[path] = known._replace(stacked=self._is_stacked(began.path, began.old))
+        missing = [change for change in changes if not pins[change.path].digest]
+        found = digests.digests(repo, [(renames.get(change.path, change).old, change.new) for change in missing])
+        return pins | {c.path: pins[c.path]._replace(digest=digest) for c, digest in zip(missing, found, strict=True)}
+
+    def unfinished_sessions_in(self, changes: Iterable[Change]) -> tuple[str, ...]:
+        """Other sessions, still open, whose commits changed these files."""
+        paths = {change.path for change in changes}
+        commits = (c for c in self._proposal.history if any(change.path in paths for change in c.changes))
+        names = {name for c in commits for name in self._gating.owners(c)} - {self._ledger.id}
+        return tuple(sorted(name for name in names if self._is_unfinished(name)))
+
+    def since_review(self, edits: Sequence[Change]) -> list[Change]:
+        """Each file that is not as the review saw it, from that version on. Before a review, all of the work."""
+        pins, tip = self._ledger.pins.review or {}, Patched(self._repo.tree(self._repo.head), edits)
+        work = {change.path: change for change in self.changes(edits)}
+        renames = digests.renames(self._repo, list(work.values()))
+        readings = {path: [(renames.get(path, change).old, change.new)] for path, change in work.items()}
+        unlike = Likeness(self._repo).unlike(pins, readings)
+        taken_back = [path for path, pin in pins.items() if path not in work and pin.base == tip.entry(path)]
+        paths = sorted([*unlike, *taken_back])
+        return [Change(path, pins[path].entry if path in pins else work[path].old, tip.entry(path)) for path in paths]
+
+    def _is_stacked(self, path: str, began_with: Entry | None) -> bool:
+        """Whether no protected branch has the version that the work began with."""
+        return began_with not in (self._proposal.in_base(path) if self._workspace.upstream.tips else [None])
+
+    def _is_unfinished(self, name: str) -> bool:
+        ledger = self._ledgers.present(name)
+        return bool(ledger and ledger.session.status not in ("completed", "superseded"))
+
+    @cached_property
+    def _below_own_work(self) -> set[str]:
+        """The commits that have none of the session's work in their history."""
+        above: set[str] = set()
+        for c in self._proposal.history:
+            is_own = self._ledger.id in self._gating.owners(c) and self._workspace.paths.work(c.changes)
+            if is_own or above.intersection(c.parents):
+                above.add(c.oid)
+        return {c.oid for c in self._proposal.history} - above
+
+    def _on_remote(self, is_own_branch: bool) -> set[str]:
+        name = (self._repo.working_branch or "").removeprefix("refs/heads/")
+        tips = [b.commit for b in upstream.own_branches(self._repo) if (b.name == name) == is_own_branch]
+        if not tips or not self._below_own_work:
+            return set()
+        known = [*self._proposal.base, *tips]
+        return self._below_own_work - history.unreached(self._repo, self._proposal.pending.parents, known)
+
+    @cached_property
+    def _on_other_branches(self) -> set[str]:
+        return self._on_remote(is_own_branch=False)
+
+    @cached_property
+    def _on_own_branch(self) -> set[str]:
+        """What was there before the session: on its remote branch, or before a first push, where it began."""
+        if not self._is_before_first_push:
+            return self._on_remote(is_own_branch=True)
+        return self._below_own_work.intersection([branch_point.base_commit(self._workspace, self._ledger)])
+
+    @cached_property
+    def _completed_sessions(self) -> set[str]:
+        """The commits of other sessions that are completed, checkpoints aside."""
+        found = set()
+        for c in self._proposal.history:
+            names = [name for name in self._gating.owners(c) if name != self._ledger.id]
+            if names and c.oid in self._below_own_work and not c.message.checkpoint:
+                ledgers = [self._ledgers.find(name) for name in names]
+                if all(known and known.ledger.session.claims_completion for known in ledgers):
+                    found.add(c.oid)
+        return found
+
+    def _floors(self, candidates: Iterable[str]) -> list[Tree]:
+        """The nearest of the candidates and the protected forks. After a merge there may be several."""
+        chosen = set(candidates)
+        commits = [c for c in reversed(self._proposal.history) if c.oid in chosen]
+        further = history.ancestry(self._proposal.history, (parent for c in commits for parent in c.parents))
+        nearest = [self._repo.tree(c.oid) for c in commits if c.oid not in further]
+        forks = [fork for fork in self._proposal.forks if fork.commit and fork.commit not in further]
+        return [*nearest, *forks] or self._proposal.forks
+
+    def _above(self, floors: list[Tree], tip: Patched, edits: Sequence[Change]) -> dict[str, Change]:
+        """The work files that differ from every floor, each from the floor that changed it."""
+        committed = self._workspace.paths.work(self._repo.diff(floors[0].commit, self._repo.head))
+        found = {}
+        for path in {change.path for change in (*committed, *edits)}:
+            versions = [floor.entry(path) for floor in floors]
+            if tip.entry(path) not in versions:
+                is_changed_by_nearest = len(floors) == 1 or path in self._changed_below(floors[0])
+                found[path] = Change(path, versions[0] if is_changed_by_nearest else versions[-1], tip.entry(path))
+        return found
+
+    def _changed_below(self, floor: Tree) -> set[str]:
+        if floor.commit not in self._paths_below:
+            below = history.ancestry(self._proposal.history, filter(None, [floor.commit]))
+            changed = (edit.path for c in self._proposal.history if c.oid in below for edit in c.edits)
+            self._paths_below[floor.commit] = set(filter(self._workspace.paths.is_work, changed))
+        return self._paths_below[floor.commit]
+
+    @cached_property
+    def _paths_below(self) -> dict[str | None, set[str]]:
+        return {}
+
+    def _loose_ends(self, floors: list[Tree], has_own_work: bool) -> set[str]:
+        """Files that the floors have uncovered, and that no open session will answer for.
+
+        What came so from another branch is left to that branch, unless its session was ended on this one.
+        """
+        versions = [(path, floor.entry(path)) for floor in floors for path in self._changed_below(floor)]
+        work = Work(self._proposal, self._gating, self._ledgers, without_review_of=self._ledger.id)
+        foreign = self._on_other_branches if has_own_work else set()
+        own_commits = [c for c in self._proposal.commits if c.oid not in foreign]
+        ours: set[Owners] = {self._gating.owners(c) for c in own_commits if self._workspace.paths.work(c.changes)}
+        ours |= {(name,) for c in own_commits for name in self._gating.touched(c)}
+        return {
+            path
+            for (path, _), account in work.accounts(versions).items()
+            for owners in account.uncovered
+            if owners in ours and not any(map(self._is_unfinished, owners))
+        }

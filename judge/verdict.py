@@ -1,0 +1,37 @@
+"""The judge. Every door comes here with a base, a tip and an occasion."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ledgergate.judge.gather import Gatherer
+from ledgergate.judge.proposal import Proposal
+from ledgergate.ledger.reader import Ledger
+from ledgergate.rules import occasions
+from ledgergate.rules.facts import ChangeFacts
+from ledgergate.rules.rule import Finding, errors
+
+
+class Verdict(NamedTuple):
+    facts: ChangeFacts
+    occasion: str
+
+    @property
+    def findings(self) -> list[Finding]:
+        return occasions.findings(self.facts, self.occasion)
+
+    @property
+    def refuses(self) -> bool:
+        return bool(errors(self.findings))
+
+    def at(self, occasion: str) -> "Verdict":
+        """Of the same change at another occasion."""
+        return self._replace(occasion=occasion)
+
+    def knowing(self, facts: ChangeFacts) -> "Verdict":
+        """With facts that only the door has."""
+        return self._replace(facts=facts)
+
+
+def judge(proposal: Proposal, occasion: str, assumed: Iterable[Ledger] = ()) -> Verdict:
+    """`assumed` are ledgers that stand in for the stored ones."""
+    return Verdict(Gatherer(proposal, assumed).facts(), occasion)

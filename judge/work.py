@@ -1,0 +1,159 @@
+"""The work that gated commits leave at the tip, and the session that answers for each file of it."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from ledgergate.judge import coverage
+from ledgergate.judge.coverage import Account, Step
+from ledgergate.judge.gating import Gating, Owners
+from ledgergate.judge.ledgers import Ledgers
+from ledgergate.judge.likeness import Likeness
+from ledgergate.judge.proposal import Proposal
+from ledgergate.judge.reviews import Reviews
+from ledgergate.ledger.pins import PinSet
+from ledgergate.ledger.reader import Ledger
+from ledgergate.repo.digests import Pair
+from ledgergate.repo.history import Commit, Edit, Version
+
+
+class Shares(NamedTuple):
+    work: dict[str, set[str]]  # by session, the files that it answers for
+    stale: dict[str, set[str]]  # those of them that no review covers
+    loose: dict[Owners, set[str]]  # uncovered files for which no ledger answers
+
+
+class Work:
+    def __init__(self, proposal: Proposal, gating: Gating, ledgers: Ledgers, without_review_of: str | None = None):
+        self._proposal, self._gating, self._ledgers = proposal, gating, ledgers
+        self._without = without_review_of
+
+    @cached_property
+    def shares(self) -> Shares:
+        proposal, shares = self._proposal, Shares({}, {}, {})
+        at_tip = [(path, proposal.files.entry(path)) for path in self._paths_in_question()]
+        changed = [(path, entry) for path, entry in at_tip if entry not in proposal.in_base(path)]
+        for (path, _), account in self.accounts(changed).items():
+            for name in self._contributors(account):
+                shares.work.setdefault(name, set()).add(path)
+            for owners in account.uncovered:
+                answering = self.answering(owners, path)
+                for ledger in answering:
+                    shares.work.setdefault(ledger.id, set()).add(path)
+                    shares.stale.setdefault(ledger.id, set()).add(path)
+                if not answering:
+                    shares.loose.setdefault(owners, set()).add(path)
+        return shares
+
+    def accounts(self, versions: list[Version]) -> dict[Version, Account]:
+        return coverage.accounts(self._proposal, self.steps, self._reviews.pinned(), versions) if versions else {}
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        steps = [step for commit in self._proposal.commits for step in self._steps_of(commit, commit.edits)]
+        return [*steps, *self._dropped_by_merges(steps)]
+
+    def answering(self, owners: Owners, path: str) -> list[Ledger]:
+        """Who must have an uncovered file reviewed. In a squash: any unfinished session, and one that pinned it."""
+        present = list(filter(None, map(self._ledgers.present, owners)))
+        going_on = [ledger for ledger in present if ledger.session.status != "superseded"]
+        unfinished = [ledger for ledger in going_on if not ledger.session.claims_completion]
+        pinning = [ledger for ledger in going_on if path in (ledger.pins.review or {})]
+        return [*unfinished, *pinning[-1:]] or (going_on or present)[-1:]
+
+    def changed_by(self, name: str, path: str) -> bool:
+        return any(name in step.owners for step in self._steps_by_path.get(path, ()))
+
+    def unlike(self, name: str, pins: PinSet, paths: Iterable[str]) -> list[str]:
+        """The files that a session has left other than a run or a waiver of its own saw them."""
+        return Likeness(self._proposal.repo).unlike(pins, {path: self._readings(name, path, pins) for path in paths})
+
+    def _readings(self, name: str, path: str, pins: PinSet) -> list[Pair]:
+        """A session's change to a file: from the base or where it took over, to the tip or where it left off."""
+        source = pins[path].source if path in pins else None
+        befores = self._proposal.in_base(source or path)
+        afters = [self._proposal.files.entry(path)]
+        if own := [step.edit for step in self._steps_by_path.get(path, ()) if name in step.owners]:
+            befores.append(own[0].before[0][1])
+            afters.append(own[-1].new)
+        return [(before, after) for before in befores for after in afters]
+
+    @cached_property
+    def _steps_by_path(self) -> dict[str, list[Step]]:
+        found: dict[str, list[Step]] = {}
+        for step in self.steps:
+            if not step.edit.is_automatic:
+                found.setdefault(step.edit.path, []).append(step)
+        return found
+
+    def _paths_in_question(self) -> Iterable[str]:
+        proposal = self._proposal
+        if proposal.pending and proposal.only_pending:
+            return [change.path for change in proposal.paths.work(proposal.pending.changes)]
+        return dict.fromkeys(step.edit.path for step in self.steps if step.needs_review or step.typed_by)
+
+    def _contributors(self, account: Account) -> Iterator[str]:
+        """The sessions that have work in a file, or whose review it rests on.
+
+        A squash does not say which of its sessions wrote what. A review there tells whose work it took in.
+        """
+        yield from account.reviewers
+        for owners in account.authors if account.uncovered or account.reviewers else ():
+            if len(owners) == 1:
+                yield owners[0]
+                continue
+            for ledger in filter(None, map(self._ledgers.present, account.reviewers.intersection(owners))):
+                yield from (name for name in ledger.pins.includes if name in owners)
+
+    @cached_property
+    def _reviews(self) -> Reviews:
+        gating = self._gating
+        names = [name for c in self._proposal.commits for name in (*gating.owners(c), *gating.touched(c))]
+        if gating.local_session:
+            names.append(gating.local_session.id)
+        return Reviews(self._proposal, self._ledgers, [name for name in dict.fromkeys(names) if name != self._without])
+
+    def _steps_of(self, commit: Commit, edits: Iterable[Edit]) -> Iterator[Step]:
+        proposal, owners = self._proposal, self._gating.owners(commit)
+        if proposal.config.require_session:
+            is_upstreams = commit.oid in proposal.exempt
+        else:
+            is_upstreams = all(map(self._was_judged_elsewhere, owners))
+        for edit in edits:
+            if not proposal.paths.is_work(edit.path):
+                continue
+            if is_upstreams or edit.is_automatic:
+                yield Step(edit, owners, needs_review=False)
+            else:
+                typed_by = self._reviews.typed_cover(commit, owners, edit.path)
+                yield Step(edit, owners, needs_review=not typed_by, typed_by=typed_by)
+
+    def _was_judged_elsewhere(self, name: str) -> bool:
+        """A ledger that is in no commit is known only to its clone, whose commit gate passed any but a checkpoint."""
+        return not self._ledgers.find(name) and name not in self._ending_in_checkpoints
+
+    @cached_property
+    def _ending_in_checkpoints(self) -> set[str]:
+        """Sessions whose last commit is one. A commit of only planning documents passes anyway, and says nothing."""
+        last: dict[str, bool] = {}
+        for commit in self._proposal.commits:
+            if not commit.edits or self._proposal.paths.work(commit.changes):
+                is_clean_merge = len(commit.parents) > 1 and not commit.changes
+                last.update(dict.fromkeys(() if is_clean_merge else commit.message.sessions, commit.message.checkpoint))
+        return {name for name, is_checkpoint in last.items() if is_checkpoint}
+
+    def _dropped_by_merges(self, steps: list[Step]) -> Iterator[Step]:
+        """A merge that takes one side's file whole drops the other's change, with no trace in its own diff."""
+        proposal, repo = self._proposal, self._proposal.repo
+        merges = [commit for commit in reversed(proposal.history) if len(commit.parents) > 1]
+        if not merges:
+            return
+        made = {(step.edit.path, step.edit.new) for step in steps}
+        for path, old, new in proposal.paths.work(repo.diff(proposal.forks[0].commit, proposal.head)):
+            if (path, new) in made or new in proposal.in_base(path):
+                continue
+            for merge in merges:
+                sides = {repo.tree(parent).entry(path) for parent in merge.parents}
+                if len(sides) > 1 and repo.tree(merge.oid).entry(path) == new:
+                    yield from self._steps_of(merge, [Edit(path, new, ((path, old),))])
+                    break

@@ -1,0 +1,190 @@
+"""The door of `status`, `close`, `check` and the stop hook: the working tree is the tip, as if it were committed."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ledgergate.judge import commit, gather, records
+from ledgergate.judge.proposal import Uncommitted
+from ledgergate.judge.verdict import Verdict, judge
+from ledgergate.ledger import reader, session
+from ledgergate.ledger.reader import Ledger, LedgerLocation
+from ledgergate.repo import content, upstream
+from ledgergate.repo.message import Message
+from ledgergate.repo.snapshot import FILE, Change, Entry
+from ledgergate.rules import lifecycle, notices, occasions
+from ledgergate.rules.catalog import in_order
+from ledgergate.rules.facts import NO_SESSION, ChangeFacts, LooseWork, SessionFacts
+from ledgergate.rules.rule import Finding, errors
+from ledgergate.sessions import current, liveness, plans, refresh
+from ledgergate.sessions.current import Resolution
+from ledgergate.sessions.workspace import Workspace
+
+# Stands for a new file that no pin has. What it holds can make no difference, so it is not read.
+_UNREAD = Entry(FILE, "unread")
+
+
+class Standing(NamedTuple):
+    facts: SessionFacts | None  # of the current session
+    findings: list[Finding]
+    blockers: list[Finding]  # of a commit of work
+    can_push: bool  # to the branch that is checked out
+    can_push_protected: bool
+    has_landed: bool
+
+    @property
+    def own_findings(self) -> list[Finding]:
+        name = self.facts.ledger.id if self.facts else None
+        return [finding for finding in self.findings if finding.session in (name, None)]
+
+
+class _WorkingTree:
+    """`ledger` is the session that its changes would be committed under."""
+
+    def __init__(self, workspace: Workspace, ledger: Ledger | None):
+        self._workspace, self._ledger = workspace, ledger
+        self.changes, self.strays = _changes(workspace, ledger)
+        self.has_work = bool(workspace.paths.work(self.changes))
+
+    def proposal(self, only_pending: bool = False) -> Uncommitted:
+        message = commit.as_committed(self._workspace, Message(), self._ledger, self.has_work)
+        return commit.propose(self._workspace, self.changes, message, self._ledger, only_pending)
+
+    def judge(self, occasion: str) -> Verdict:
+        ledger = self._ledger
+        verdict = judge(self.proposal(occasion == occasions.COMMIT), occasion, [ledger] if ledger else [])
+        sessions = tuple(map(self._with_secrets_of_ignored_ledger, verdict.facts.sessions))
+        return verdict.knowing(verdict.facts._replace(sessions=sessions, untracked=self.strays))
+
+    def _with_secrets_of_ignored_ledger(self, facts: SessionFacts) -> SessionFacts:
+        """No gate sees such a ledger's files, so this is the only place where they can be told of."""
+        location = facts.ledger.location
+        is_committed = location.tracked or any(change.path.startswith(f"{location.shown}/") for change in self.changes)
+        if facts.ledger is not self._ledger or is_committed:
+            return facts
+        return facts._replace(secrets=tuple(records.secrets_on_disk(location.files, location.prefix, location.shown)))
+
+
+def _changes(workspace: Workspace, ledger: Ledger | None) -> tuple[list[Change], tuple[str, ...]]:
+    """What `git add -A` would stage, and the stray files that are left out: those that came after a review."""
+    repo, paths = workspace.repo, workspace.paths
+    untracked = content.untracked(repo)
+    sets = ledger.pins.sets if ledger else {}
+    reviewed = [sets[name] for name in ("review", "waiver") if name in sets]
+    says_ship = bool(ledger and ledger.session.choice(session.VERDICT) == "ship")
+    is_reviewed = says_ship or "waiver" in sets
+    seen = reviewed if is_reviewed and reviewed else sets.values()
+    to_read = [path for path in untracked if paths.is_record(path) or any(path in pins for pins in seen)]
+    others = sorted(path for path in set(untracked).difference(to_read) if paths.is_work(path))
+    changes = content.working_changes(repo, to_read)
+    if not is_reviewed:
+        head = repo.tree(repo.head)
+        return [*changes, *(Change(path, None, _UNREAD) for path in others if not head.entry(path))], ()
+    return changes, tuple(others) if reviewed else ()
+
+
+def standing(workspace: Workspace, found: Resolution) -> Standing:
+    """What each gate would answer. A live session that has no work yet is judged as if it had."""
+    ledger = reader.read(found.location) if found.location else None
+    has_landed = bool(
+        ledger and ledger.session.status == "completed" and liveness.has_landed(workspace, ledger.location)
+    )
+    own = None if has_landed else ledger
+    tree = _WorkingTree(workspace, own)
+    to_protected = tree.judge(occasions.PROTECTED_PUSH)
+    facts = _own_facts(workspace, ledger, to_protected.facts, tree) if ledger else None
+    everywhere = occasions.findings(_about_selection(workspace, found), occasions.COMMIT)
+    at_commit = [*everywhere, *tree.judge(occasions.COMMIT).findings]
+    at_branch = [*everywhere, *to_protected.at(occasions.PUSH).findings]
+    at_protected = [*everywhere, *to_protected.findings]
+    shown = []
+    if facts:
+        shown = [*occasions.upkeep(facts), *notices.of_status(refresh.examine(workspace, facts.ledger, facts.plan))]
+    if facts and own:
+        unfinished = occasions.to_push_work(facts, protected=False)
+        is_saved = occasions.saves_as_checkpoint(own, workspace.config)
+        shown += unfinished
+        if not tree.has_work and not is_saved:
+            at_commit += occasions.to_commit_work(facts)
+        if not facts.work:
+            at_branch += [] if is_saved else unfinished
+            at_protected += occasions.to_push_work(facts, protected=True)
+    shown += [*at_commit, *at_branch]
+    if not errors(shown):  # What only a protected ref would refuse is shown when nothing nearer is in the way.
+        is_own_open = (lifecycle.SESSION_OPEN.name, own.id) if own and own.session.status in session.OPEN else None
+        shown += [finding for finding in at_protected if (finding.rule, finding.session) != is_own_open]
+    repo = workspace.repo
+    is_protected = upstream.is_protected(repo.branch or "", workspace.config.protected, workspace.upstream.defaults)
+    can_push = not errors(at_protected if is_protected else at_branch)
+    return Standing(
+        facts, _distinct(shown), _distinct(errors(at_commit)), can_push, not errors(at_protected), has_landed
+    )
+
+
+def _about_selection(workspace: Workspace, found: Resolution) -> ChangeFacts:
+    needs_session = workspace.config.require_session and not any(found)
+    return ChangeFacts(
+        workspace.config,
+        loose_work=(LooseWork(NO_SESSION, None, ()),) if needs_session else (),
+        candidates=found.candidates,
+        vanished=current.vanished(workspace, found),
+    )
+
+
+def _own_facts(workspace: Workspace, ledger: Ledger, change: ChangeFacts, tree: _WorkingTree) -> SessionFacts:
+    """With its plan, which the gates read only for a completion."""
+    facts = change.session(ledger.id) or gather.without_work(tree.proposal(), ledger, workspace.files)
+    is_read = facts.plan.plan and facts.ledger is ledger
+    return facts if is_read else facts._replace(plan=plans.in_workspace(workspace, ledger))
+
+
+def _distinct(findings: list[Finding]) -> list[Finding]:
+    """Two gates may tell of one fault, each with its own files. The one that names the most is kept."""
+    kept: dict[object, Finding] = {}
+    for finding in sorted(findings, key=lambda finding: len(finding.files)):
+        is_about_work = finding.files or finding.rule == lifecycle.SESSION_REQUIRED.name
+        first_step = finding.fix[-1:] if is_about_work else finding
+        kept[finding.rule, finding.severity, finding.session, first_step] = finding
+    return in_order(kept.values())
+
+
+def to_close(workspace: Workspace, as_closed: Ledger) -> list[Finding]:
+    """What a protected ref would have against the session, if its ledger were as given."""
+    verdict = _WorkingTree(workspace, as_closed).judge(occasions.PROTECTED_PUSH)
+    facts = verdict.facts.session(as_closed.id)
+    assert facts  # The working tree's changes name it.
+    alone = ChangeFacts(workspace.config, (facts,), secrets=verdict.facts.secrets, untracked=verdict.facts.untracked)
+    return in_order([*verdict.knowing(alone).findings, *occasions.to_complete(facts), *occasions.upkeep(facts)])
+
+
+def false_completions(workspace: Workspace) -> Iterator[tuple[str, list[Finding]]]:
+    """Each session that may be the current one, and says wrongly that it is completed."""
+    found = current.for_command(workspace)
+    for location in filter(None, [found.location, *map(workspace.locate, found.candidates)]):
+        is_claimed = reader.read_session(location).claims_completion and liveness.is_live(workspace, location)
+        if is_claimed and (faults := errors(to_close(workspace, reader.read(location)))):
+            yield location.id, faults
+
+
+def audit(workspace: Workspace, only: LedgerLocation | None) -> list[Finding]:
+    """Every ledger as it is, or only one, with every secret in it and whoever put that there."""
+    live = current.resolve(workspace, only.id if only else current.named_in_environment()).location
+    own = reader.read(live) if live and liveness.is_live(workspace, live) else None
+    tree = _WorkingTree(workspace, own)
+    change, proposal = tree.judge(occasions.AUDIT).facts, tree.proposal()
+    judged = {facts.ledger.id: facts for facts in change.sessions}
+    sessions, about_plans = [], []
+    for location in [only] if only else workspace.locations():
+        facts = judged.get(location.id)
+        if not facts:
+            facts = gather.without_work(proposal, reader.read(location), workspace.files)
+            if facts.ledger.session.claims_completion:
+                facts = facts._replace(
+                    plan=plans.locate(workspace.repo, workspace.config, facts.ledger, workspace.files, None)
+                )
+        secrets = records.secrets_on_disk(location.files, location.prefix, location.shown)
+        sessions.append(facts._replace(secrets=tuple(secrets)))
+        about_plans += notices.of_plan(refresh.examine(workspace, facts.ledger))
+    shared = workspace.config.evidence_dir
+    elsewhere = records.secrets_on_disk(workspace.repo.working, shared, shared) if shared else ()
+    whole = ChangeFacts(workspace.config, tuple(sessions), secrets=tuple(elsewhere))
+    return in_order([*occasions.findings(whole, occasions.AUDIT), *about_plans])

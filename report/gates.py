@@ -1,0 +1,72 @@
+"""What the two gates say: their findings, and with a refusal, the other ways on."""
+
+import os
+from collections.abc import Iterator
+
+from ledgergate.judge.verdict import Verdict
+from ledgergate.ledger.reader import Ledger
+from ledgergate.report import findings as finding_text
+from ledgergate.report import program, quoting
+from ledgergate.report.terminal import Paint, printable
+from ledgergate.rules import fix, lifecycle, occasions, review, verification
+from ledgergate.rules.facts import SessionFacts
+from ledgergate.rules.rule import Finding, errors
+from ledgergate.sessions.workspace import Workspace
+
+_UNFINISHED = {
+    rule.name for rule in (review.REVIEW_PENDING, review.REVIEW_BLOCKED, review.REVIEW_STALE, lifecycle.LESSONS_PENDING)
+}
+_UNRECORDED = {rule.name for rule in (review.REVIEW_PENDING, lifecycle.LESSONS_PENDING, verification.EVIDENCE_MISSING)}
+_COMMIT_LEDGER = fix.git("commit", "--allow-empty", "-m", "Update the session ledger")
+
+
+def of_commit(workspace: Workspace, verdict: Verdict, ledger: Ledger | None, paint: Paint) -> str:
+    findings = verdict.findings
+    if not errors(findings):
+        return finding_text.render(workspace, findings, paint)
+    facts = verdict.facts.session(ledger.id) if ledger else None
+    title = f"commit refused for session {ledger.id}" if ledger else "commit refused"
+    broken = {finding.rule for finding in errors(findings)}
+    return finding_text.render(workspace, findings, paint, title, list(_commit_advice(facts, broken)) if facts else ())
+
+
+def _commit_advice(facts: SessionFacts, broken: set[str]) -> Iterator[str]:
+    fields, shown, name = facts.ledger.session, facts.ledger.location.shown, program.as_typed()
+    if broken & _UNRECORDED and not os.path.isabs(shown):
+        yield f"If it is already recorded, stage the ledger: git add {printable(quoting.word(shown))}"
+    if fields.claims_completion and review.REVIEW_STALE.name in broken and not facts.changes_ledger:
+        yield f"If this is other work, open a session for it with `{name} start`, or leave this one: {name} use --none"
+    if fields.claims_completion and (broken - {review.REVIEW_STALE.name}) & (_UNFINISHED | _UNRECORDED):
+        yield f"If the session is not finished after all, reopen it: {name} set status active"
+    may_save = facts.work and not facts.ends_in_checkpoint and facts.config.checkpoints != "never"
+    if may_save and broken & _UNFINISHED:
+        yield 'To save unfinished work, start the subject with "wip:".'
+    has_spine = fields.spine not in (None, "none")
+    if has_spine and review.REVIEW_PENDING.name in broken and facts.config.checkpoints == "marked":
+        yield "If your workflow commits after each task, set `checkpoints: build` in .ledgergate.yaml."
+
+
+def of_push(here: Workspace | None, ref: str, verdict: Verdict, paint: Paint) -> str:
+    findings = verdict.findings
+    faults = errors(findings)
+    if not faults:
+        return finding_text.render(here, findings, paint)
+    names = list(dict.fromkeys(finding.session for finding in faults if finding.session))
+    title = f"push to {ref.removeprefix('refs/heads/')} refused" + (f" for session {', '.join(names)}" if names else "")
+    if here and _is_committed(here, names):
+        findings = [_then_commit(finding) if finding is faults[-1] else finding for finding in findings]
+    advice = ["A push is judged by its commits: what is only in the working tree does not count."]
+    is_unfinished = any(finding.rule in (*_UNFINISHED, lifecycle.SESSION_OPEN.name) for finding in faults)
+    if is_unfinished and verdict.facts.config.checkpoints != "never":
+        is_protected = verdict.occasion == occasions.PROTECTED_PUSH
+        where = "push to another branch, with a checkpoint on top" if is_protected else "put a checkpoint on top"
+        advice.append(f'To share unfinished work, {where}: git commit --allow-empty -m "wip: not finished"')
+    return finding_text.render(here, findings, paint, title, advice)
+
+
+def _then_commit(finding: Finding) -> Finding:
+    return finding._replace(fix=(*finding.fix, _COMMIT_LEDGER))
+
+
+def _is_committed(here: Workspace, names: list[str]) -> bool:
+    return not names or any(location and location.tracked for location in map(here.locate, names))

@@ -1,0 +1,137 @@
+"""Where a session stands, as `status` shows it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ledgergate.adapters import index as plan_index
+from ledgergate.judge.working_tree import Standing
+from ledgergate.ledger import inline, layout, session
+from ledgergate.report import findings as finding_text
+from ledgergate.report import fixes, formats, symbols
+from ledgergate.report.terminal import Paint, printable
+from ledgergate.rules import fix, lifecycle, review, verification
+from ledgergate.rules.facts import SessionFacts
+from ledgergate.rules.fix import Fix
+from ledgergate.rules.rule import count, errors
+from ledgergate.sessions.workspace import Workspace
+
+_ROWS = {
+    "Ledger": ("field-invalid", "secret-in-ledger", "lessons-rewritten", "decision-invalid"),
+    "Plan": ("plan-missing", "plan-incomplete", "plan-inconsistent", "index-stale"),
+    "Verification": ("verification-failed", "security-required"),
+    "Evidence": ("evidence-missing",),
+    "Models": ("model-separation",),
+    "Review": ("review-blocked", "review-pending", "review-unpinned", "review-stale", "review-left-out"),
+    "Lessons": ("lessons-pending",),
+}
+_START = fix.ledgergate("start", fix.Placeholder("TITLE"))
+_NOT_REQUIRED = ("todo", "pending, and not required")
+
+
+def as_json(workspace: Workspace, standing: Standing) -> dict[str, Any]:
+    ledger = standing.facts.ledger if standing.facts else None
+    fields = ledger.session if ledger else session.Session({})
+    plan = standing.facts.plan.plan if standing.facts else None
+    return {
+        "session": ledger.id if ledger else None,
+        "path": ledger.location.shown if ledger else None,
+        "fields": {label: fields.choice(label) or printable(fields.value(label)) for label in fields.found},
+        "can_commit": not standing.blockers,
+        "can_push": standing.can_push,
+        "can_push_protected": standing.can_push_protected,
+        "landed": standing.has_landed,
+        "plan": formats.plan_record(plan) if plan else None,
+        "findings": formats.records(workspace, standing.findings),
+    }
+
+
+def as_text(workspace: Workspace, standing: Standing, paint: Paint) -> str:
+    facts = standing.facts
+    findings = finding_text.render(workspace, standing.findings, paint)
+    if facts:
+        lines = [
+            *_heading(facts, standing.has_landed, paint),
+            "",
+            *_checklist(facts, standing),
+            "",
+            _gates(standing),
+            "",
+        ]
+    elif errors(standing.findings):
+        return findings
+    else:
+        lines = ["No session is live, so commits and pushes pass."]
+    if findings:
+        lines.append(findings)
+    step, name = _next_step(facts, standing) if facts else (_START, None)
+    lines.append(f"Next: {paint('cyan', printable(fixes.shell_in(workspace).line(step, name)))}")
+    return "\n".join(lines) + "\n"
+
+
+def _heading(facts: SessionFacts, has_landed: bool, paint: Paint) -> Iterator[str]:
+    fields, plan = facts.ledger.session, facts.plan.plan
+    state = "landed" if has_landed else fields.status or "unreadable"
+    about = [state, fields.value(session.PHASE) if state in session.OPEN else "", plan.phase_name if plan else ""]
+    yield f"{paint('bold', printable(facts.ledger.id))}  {printable(', '.join(filter(None, about)))}"
+    if plan and plan.goal:
+        yield printable(inline.shorten(plan.goal, 200))
+    if plan and (bar := symbols.bar(plan, 20)):
+        yield f"\n  {bar}  {paint('dim', plan_index.progress(plan))}"
+        if plan.next_task:
+            yield printable(f"  next: {inline.shorten(plan.next_task.title, 100)}")
+
+
+def _checklist(facts: SessionFacts, standing: Standing) -> Iterator[str]:
+    without_findings = _recorded(facts)
+    for title, rules in _ROWS.items():
+        own = [finding for finding in standing.own_findings if finding.rule in rules]
+        kind, words = (own[0].severity, own[0].message) if own else without_findings[title]
+        yield f"  {symbols.mark(kind)} {title:<13}{printable(words)}"
+
+
+def _recorded(facts: SessionFacts) -> dict[str, tuple[str, str]]:
+    """Each row's mark and words, where no finding speaks for it."""
+    ledger, found = facts.ledger, facts.plan
+    fields, pins = ledger.session, ledger.pins
+    gates = ", ".join(f"{gate.name} {gate.state}" for gate in fields.gates if gate.state != "n/a")
+    plan = found.plan.path if found.plan and found.expected else layout.PLAN
+    ship = "ship, written by hand" if pins.review is None else f"ship, {count(len(pins.review), 'file')} pinned"
+    no_evidence = ("todo", "out of date" if pins.runs else "none yet")
+    return {
+        "Ledger": ("done", "readable"),
+        "Plan": ("done", plan) if ledger.has_plan else ("todo", "no plan.md"),
+        "Verification": ("done" if any(gate.passed for gate in fields.gates) else "todo", gates or "nothing recorded"),
+        "Evidence": ("done", "recorded") if verification.has_evidence(facts) else no_evidence,
+        "Models": ("done", "none checks its own work"),
+        "Review": ("done", ship) if fields.choice(session.VERDICT) == "ship" else _NOT_REQUIRED,
+        "Lessons": ("done", "written") if fields.choice(session.LESSONS) == "complete" else _NOT_REQUIRED,
+    }
+
+
+def _gates(standing: Standing) -> str:
+    gates = {
+        "commit": not standing.blockers,
+        "push": standing.can_push,
+        "push to a protected branch": standing.can_push_protected,
+    }
+    return "  " + "   ".join(
+        f"{symbols.mark('done' if is_open else 'error')} {name}" for name, is_open in gates.items()
+    )
+
+
+def _next_step(facts: SessionFacts, standing: Standing) -> tuple[Fix, str | None]:
+    """The step, and the session that it is for."""
+    ledger = facts.ledger
+    faults = [finding for finding in errors(standing.own_findings) or errors(standing.findings) if finding.fix]
+    comes_after_tests = (review.REVIEW_PENDING.name, lifecycle.LESSONS_PENDING.name)
+    if faults and (faults[0].rule not in comes_after_tests or faults[0].session != ledger.id):
+        return faults[0].fix[0], faults[0].session
+    if standing.has_landed or ledger.session.status == "superseded":
+        return _START, None
+    if not verification.has_evidence(facts) and not ledger.pins.runs:
+        return fix.ledgergate("verify", "--", "TEST_COMMAND"), ledger.id
+    if steps := verification.evidence_steps(facts) or (faults[0].fix if faults else ()):
+        return steps[0], ledger.id
+    if ledger.session.claims_completion:
+        return fix.by_hand("git add -A && git commit, then git push"), None
+    return lifecycle.closing_steps(facts)[0], ledger.id

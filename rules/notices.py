@@ -1,0 +1,42 @@
+"""What is said about one session apart from a gate's verdict: when its plan's index is refreshed, or shown."""
+
+from ledgergate.rules import planning, verification
+from ledgergate.rules.catalog import apply_config, apply_config_and_waivers
+from ledgergate.rules.facts import SessionFacts
+from ledgergate.rules.rule import ERROR, Finding, as_warnings
+
+
+def of_sync_hook(facts: SessionFacts, changed: bool) -> list[Finding]:
+    """The hook runs on every commit, so it speaks of the plan's contents only when they changed."""
+    found = list(planning.index_obstacles(facts))
+    if not facts.ledger.session.claims_completion:  # For a completion, the commit gate reports it.
+        found += as_warnings(planning.trouble(facts))
+    if changed:
+        found += planning.inconsistencies(facts)
+    return apply_config_and_waivers(found, facts)
+
+
+def of_plan(facts: SessionFacts) -> list[Finding]:
+    return apply_config_and_waivers([*_about_plan(facts), *planning.stale_index(facts)], facts)
+
+
+def of_sync(facts: SessionFacts) -> list[Finding]:
+    """`sync` is asked for a fresh index, so it fails without one."""
+    found = apply_config([*planning.index_obstacles(facts), *planning.stale_index(facts)], facts.config)
+    others = apply_config_and_waivers([*planning.trouble(facts), *planning.inconsistencies(facts)], facts)
+    return [*(finding._replace(severity=ERROR, session=facts.ledger.id) for finding in found), *others]
+
+
+def of_status(facts: SessionFacts) -> list[Finding]:
+    """An index that is merely out of date is not worth a word, since the next commit refreshes it."""
+    found = _about_plan(facts)
+    return apply_config_and_waivers(found if facts.ledger.session.claims_completion else as_warnings(found), facts)
+
+
+def of_review(facts: SessionFacts) -> list[Finding]:
+    """A verdict is recorded whoever gave it. A clash of models refuses later, at the gates."""
+    return as_warnings(apply_config_and_waivers(verification.separation(facts), facts))
+
+
+def _about_plan(facts: SessionFacts) -> list[Finding]:
+    return [*planning.trouble(facts), *planning.inconsistencies(facts), *planning.index_obstacles(facts)]

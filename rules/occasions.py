@@ -1,0 +1,177 @@
+"""What each occasion asks of a change: the one place where rules are put together into a verdict."""
+
+from collections.abc import Iterable, Iterator
+
+from ledgergate.ledger.reader import Ledger
+from ledgergate.ledger.session import VERDICT
+from ledgergate.repo.config import Config
+from ledgergate.rules import lifecycle, planning, records, review, verification
+from ledgergate.rules.catalog import apply_config, apply_config_and_waivers, in_order
+from ledgergate.rules.facts import ChangeFacts, LooseWork, Secret, SessionFacts
+from ledgergate.rules.rule import Finding, as_warnings, errors
+
+COMMIT, PUSH, PROTECTED_PUSH = "commit", "push", "protected push"
+AUDIT = "audit"  # of ledgers as they are, whatever changed them
+
+
+def findings(change: ChangeFacts, occasion: str) -> list[Finding]:
+    general = [
+        *lifecycle.missing_session(change),
+        *map(lifecycle.unseen, change.unseen_sessions),
+        *(lifecycle.loose(work) for work in change.loose_work if _needs_review(work, change.config, occasion)),
+        *_secrets(change.secrets, occasion),
+    ]
+    if change.candidates:
+        still_needed = errors(to_commit_work(change.as_last_candidate)) if change.as_last_candidate else []
+        steps = dict.fromkeys(step for finding in still_needed for step in finding.fix)
+        general.append(lifecycle.ambiguous(change.candidates, list(steps)))
+    if change.untracked:
+        general.append(review.untracked(change.untracked))
+    of_sessions = (finding for facts in change.sessions for finding in _of_session(facts, occasion))
+    return in_order([*apply_config(general, change.config), *of_sessions])
+
+
+def saves_as_checkpoint(ledger: Ledger, config: Config) -> bool:
+    """Under `checkpoints: build`, work before the review is a checkpoint without saying so."""
+    fields = ledger.session
+    is_building = fields.choice(VERDICT) == "pending" and fields.status not in (None, "completed")
+    return config.checkpoints == "build" and is_building and not ledger.errors
+
+
+def to_complete(facts: SessionFacts) -> list[Finding]:
+    """What stands between the session and a right completion that covers its work."""
+    found = list(_clearance(facts))
+    if records.is_readable(facts):
+        found += [*planning.trouble(facts), *planning.completeness(facts), *verification.evidence(facts)]
+    return apply_config_and_waivers(found, facts)
+
+
+def is_rightly_completed(facts: SessionFacts) -> bool:
+    return facts.ledger.session.claims_completion and not errors(to_complete(facts))
+
+
+def to_commit_work(facts: SessionFacts) -> list[Finding]:
+    """What a commit of work needs, unless it is a checkpoint. A commit may leave reviewed files for the next one."""
+    facts = facts._replace(review=facts.review._replace(left_out=()))
+    if facts.ledger.session.claims_completion:
+        return to_complete(facts)
+    return apply_config_and_waivers(_clearance(facts, with_lessons=facts.config.lessons_gate == "commit"), facts)
+
+
+def to_push_work(facts: SessionFacts, protected: bool) -> list[Finding]:
+    """What a push of work needs, unless it ends in a checkpoint and its ref is not protected."""
+    fields = facts.ledger.session
+    if fields.status == "superseded":
+        is_refused = protected and facts.review.stale
+        return apply_config_and_waivers([lifecycle.superseded(facts)], facts) if is_refused else []
+    if fields.claims_completion:
+        return to_complete(facts)
+    found = list(_clearance(facts))
+    if protected and fields.status:
+        found.append(lifecycle.still_open(facts))
+    return apply_config_and_waivers(found, facts)
+
+
+def upkeep(facts: SessionFacts) -> list[Finding]:
+    return apply_config_and_waivers(records.untidy(facts), facts)
+
+
+def _needs_review(work: LooseWork, config: Config, occasion: str) -> bool:
+    is_excused = work.ends_in_checkpoint and config.checkpoints != "never"
+    return occasion == PROTECTED_PUSH or (work.is_new and not is_excused)
+
+
+def _secrets(secrets: Iterable[Secret], occasion: str) -> list[Finding]:
+    return [records.secret(secret) for secret in secrets if secret.is_new or occasion == PROTECTED_PUSH]
+
+
+def _of_session(facts: SessionFacts, occasion: str) -> list[Finding]:
+    about_records = _secrets(facts.secrets, occasion)
+    rewritten = facts.rewritten_lessons
+    if rewritten and (rewritten.is_new or occasion == PROTECTED_PUSH):
+        about_records.append(records.lessons_rewritten(facts, rewritten))
+    by_occasion = {COMMIT: _at_commit, PUSH: _at_push, PROTECTED_PUSH: _at_protected_push, AUDIT: _at_audit}
+    return [*apply_config_and_waivers(about_records, facts), *by_occasion[occasion](facts)]
+
+
+def _at_commit(facts: SessionFacts) -> Iterator[Finding]:
+    is_excused = facts.ledger.session.status == "superseded" or _is_excused_by_checkpoint(facts)
+    if facts.work and not is_excused:
+        yield from to_commit_work(facts)
+    elif facts.changes_ledger:
+        yield from _false_claim(facts)
+    if facts.changes_ledger:
+        yield from upkeep(facts)
+    elif facts.has_new_work:
+        yield from errors(upkeep(facts))
+
+
+def _at_push(facts: SessionFacts) -> Iterator[Finding]:
+    newly_claims = facts.newly_changes_ledger and facts.ledger.session.claims_completion
+    if facts.work and (facts.has_new_work or newly_claims):
+        found = to_push_work(facts, protected=False)
+        yield from _despite_checkpoint(facts) if errors(found) and _is_excused_by_checkpoint(facts) else found
+    elif facts.newly_changes_ledger:
+        yield from _false_claim(facts)
+    if facts.has_new_work or facts.newly_changes_ledger:
+        yield from errors(upkeep(facts))
+
+
+def _at_protected_push(facts: SessionFacts) -> Iterator[Finding]:
+    if facts.work:
+        yield from to_push_work(facts, protected=True)
+    elif facts.changes_ledger:
+        yield from _false_claim(facts)
+    if facts.work or facts.changes_ledger:
+        yield from errors(upkeep(facts))
+
+
+def _at_audit(facts: SessionFacts) -> Iterator[Finding]:
+    """An open session is not at fault for being open."""
+    yield from apply_config_and_waivers(records.unreadable(facts), facts)
+    yield from upkeep(facts)
+    if facts.ledger.session.claims_completion:
+        yield from to_complete(facts)
+
+
+def _is_excused_by_checkpoint(facts: SessionFacts) -> bool:
+    return facts.ends_in_checkpoint and facts.config.checkpoints != "never"
+
+
+def _despite_checkpoint(facts: SessionFacts) -> list[Finding]:
+    """A checkpoint excuses unfinished work, and not a false `completed`."""
+    if not facts.ledger.session.claims_completion:
+        return []
+    found = errors(_claim(facts))
+    if facts.changes_ledger_since_checkpoint:
+        return found
+    # The claim was true when it was made, and the checkpoint says that what came later is untested.
+    return [f for f in found if not (f.rule == verification.EVIDENCE_MISSING.name and f.files)]
+
+
+def _false_claim(facts: SessionFacts) -> list[Finding]:
+    """For a ledger that changes without work. Faults that it had when it landed are not this change's."""
+    found = _claim(facts)
+    if not (facts.as_landed and errors(found)):
+        return found
+    old_faults = {finding.rule for finding in _claim(facts.as_landed)}
+    return [finding for finding in found if finding.rule not in old_faults]
+
+
+def _claim(facts: SessionFacts) -> list[Finding]:
+    """A ledger may say anything but a false `completed`."""
+    if not facts.ledger.session.claims_completion:
+        return as_warnings(apply_config_and_waivers(records.unreadable(facts), facts))
+    about_work = (review.REVIEW_STALE.name, review.REVIEW_LEFT_OUT.name)
+    return [finding for finding in to_complete(facts) if finding.rule not in about_work]
+
+
+def _clearance(facts: SessionFacts, with_lessons: bool = True) -> Iterator[Finding]:
+    yield from records.unreadable(facts)
+    if records.is_readable(facts):
+        yield from verification.failed_gates(facts)
+        yield from verification.security(facts)
+        yield from verification.separation(facts)
+        yield from review.check(facts)
+        if with_lessons:
+            yield from lifecycle.lessons(facts)

@@ -1,0 +1,47 @@
+"""Getting a session's ledger ready for the commit being made, with no unstaged text staged or lost."""
+
+from ledgergate.ledger import reader
+from ledgergate.repo import staging
+from ledgergate.sessions import current, refresh
+from ledgergate.sessions.refresh import Refresh
+from ledgergate.sessions.workspace import Workspace
+
+
+def prepare(workspace: Workspace, direct: bool) -> list[Refresh]:
+    """`direct` says that no hook manager has hidden unstaged edits."""
+    repo = workspace.repo
+    if repo.rebasing:  # Later commits of the rebase would conflict with a new index.
+        return []
+    _carry_staged_ledger(workspace, direct)
+    touched = workspace.paths.touched(repo.own_changes())
+    found = current.resolve(workspace, current.named_in_environment(), touched)
+    names = [found.location.id] if found.location else [name for name in found.candidates if name in touched]
+    ledgers = (reader.read(location) for name in names if (location := workspace.locate(name)))
+    due = (ledger for ledger in ledgers if ledger.session.spine != "none" or ledger.id in touched)
+    return [refresh.refresh(workspace, ledger, direct) for ledger in due]
+
+
+def _carry_staged_ledger(workspace: Workspace, direct: bool) -> None:
+    """`git commit -- PATHS` leaves out all else that is staged. The session's ledger has to go along."""
+    repo, paths = workspace.repo, workspace.paths
+    waiting = staging.left_out_of_commit(repo)
+    own = _own_among(workspace, paths.touched(waiting))
+    carried = [change for change in waiting if own and paths.session_of(change.path) == own]
+    if carried:
+        staging.apply(repo, carried)
+    if carried and not direct:
+        # The manager has put these files back as HEAD has them, and would take the difference for our edit.
+        staging.ignore_working_files(repo, [change.path for change in carried if change.new])
+
+
+def _own_among(workspace: Workspace, waiting: list[str]) -> str | None:
+    """The commit's session. A lone ledger that waits is taken for it, unless another session is current."""
+    if not waiting:
+        return None
+    in_commit = workspace.paths.touched(workspace.repo.staged)
+    choices = (current.named_in_environment(), *in_commit[:1], workspace.selected_on_branch, workspace.selected)
+    own = next(filter(None, choices), None)
+    if own in waiting or len(waiting) > 1:
+        return own
+    is_another_current = own and current.resolve(workspace, None).location
+    return own if is_another_current else waiting[0]

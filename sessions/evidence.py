@@ -1,0 +1,97 @@
+"""Adding to a ledger's evidence, and keeping secrets out of its files."""
+
+import itertools
+import os
+import re
+from collections.abc import Iterator
+
+from ledgergate.ledger import inline, layout, secrets, session, session_edit
+from ledgergate.repo import files, limits, staging, text
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.snapshot import FILE, Folder, OutsideRepository, Snapshot
+from ledgergate.sessions import recording
+from ledgergate.sessions.editor import Editor
+from ledgergate.sessions.workspace import Workspace, disk_path
+
+
+def add(editor: Editor, words: str, attachment: str | None) -> bool:
+    """Whether the entry counts as acceptance evidence."""
+    entry = inline.as_text(words)
+    if attachment:
+        entry += f" ({_attach(editor, attachment)})"
+    editor.edit(layout.SESSION, lambda old: session_edit.add_evidence(old, entry))
+    return session.parse(session_edit.add_evidence("", entry)).evidence[-1].shows_acceptance
+
+
+def skip(editor: Editor, gate: str, consequence: str) -> None:
+    """Skipping a gate does not undo its failure."""
+    if not any(known.failed for known in editor.ledger.session.gates if known.name == gate.lower()):
+        recording.set_gate(editor, gate, "skipped")
+    entry = f"Skipped {gate}. Consequence: {inline.as_text(consequence)}"
+    editor.edit(layout.SESSION, lambda old: session_edit.add_evidence(old, entry))
+
+
+def files_on_disk(snapshot: Snapshot, folder: str) -> Iterator[tuple[str, str]]:
+    """Each regular file below a folder: its name there, and where it is on disk."""
+    if not isinstance(snapshot, Folder):
+        return
+    try:
+        real = snapshot.resolve(folder)
+    except OutsideRepository:
+        return
+    for path in snapshot.files(real):
+        if snapshot.mode(path) == FILE:
+            yield path.removeprefix(f"{real}/"), os.path.join(snapshot.root, path)
+
+
+def is_record(workspace: Workspace, path: str) -> bool:
+    """Whether a path on disk is a ledger's file, or in the evidence folder."""
+    if inside := workspace.repo.relative(path):
+        return workspace.paths.is_record(inside)
+    return bool(workspace.outside and path.startswith(workspace.outside + os.sep))
+
+
+def redact(workspace: Workspace, path: str) -> bool:
+    """Mask the secrets in a file on disk, and stage it if its staged copy has one. Whether there were any."""
+    repo = workspace.repo
+    inside, old = repo.relative(path), files.read_bytes(path) or b""
+    new = _masked(old, inside or path)
+    if new != old:
+        files.write_atomic(path, new)
+    entry = repo.index.entry(inside) if inside else None
+    staged = repo.objects.get(entry.oid, limits.SCANNED_BYTES) if entry else None
+    if inside and staged and _has_secret(staged[1] or b""):
+        staging.add(repo, [inside])
+        return True
+    return new != old
+
+
+def _has_secret(data: bytes) -> bool:
+    return any(map(secrets.find, text.readings(data)))
+
+
+def _masked(data: bytes, path: str) -> bytes:
+    if not _has_secret(data):
+        return data
+    try:
+        return text.edit(data, secrets.mask)
+    except LedgergateError:
+        message = "the file is not text, and holds a secret"
+        raise LedgergateError(message, path=path, fix="leave it out of the ledger") from None
+
+
+def _attach(editor: Editor, source: str) -> str:
+    """Copy a file into the evidence folder, and give the link to it."""
+    if not os.path.isfile(source) or not (data := files.read_bytes(source)):
+        raise LedgergateError(f"{source} is not a file, or is empty")
+    data, location, workspace = _masked(data, source), editor.location, editor.workspace
+    if shared := workspace.config.evidence_dir:
+        folder = os.path.join(workspace.repo.root, shared, location.id)
+    else:
+        folder = disk_path(location, layout.EVIDENCE)
+    stem, ending = os.path.splitext(re.sub(r"[^A-Za-z0-9._-]+", "-", os.path.basename(source)).lstrip(".-") or "file")
+    names = (f"{stem}{ending}" if number == 1 else f"{stem}-{number}{ending}" for number in itertools.count(1))
+    name = next(name for name in names if files.read_bytes(os.path.join(folder, name)) in (None, data))
+    editor.put(os.path.join(folder, name), data)
+    link = os.path.relpath(os.path.join(folder, name), disk_path(location)).replace(os.sep, "/")
+    return f"[{inline.as_text(name)}]({link})"

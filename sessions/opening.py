@@ -1,0 +1,67 @@
+"""Opening a session: its id, and the first state of its ledger."""
+
+import hashlib
+import itertools
+import time
+import unicodedata
+from collections.abc import Mapping
+
+from ledgergate.ledger import decisions, layout, pins, secrets, session_edit
+from ledgergate.ledger.reader import LedgerLocation
+from ledgergate.repo import files
+from ledgergate.repo.snapshot import Folder, join
+from ledgergate.sessions.editor import Editor
+from ledgergate.sessions.workspace import Workspace, disk_path
+
+_SLUG_LENGTH = 48
+
+
+def slug(title: str) -> str:
+    """The title's words in their own script, joined by hyphens. Latin letters lose their accents."""
+    title = secrets.mask(title)
+    characters = map(_for_slug, unicodedata.normalize("NFKC", title).lower().replace("'", ""))
+    words = "-".join("".join(characters).split())
+    if len(words) > _SLUG_LENGTH:
+        words = words[: _SLUG_LENGTH + 1].rsplit("-", 1)[0][:_SLUG_LENGTH]
+    return words or f"session-{hashlib.sha256(title.encode(errors='surrogatepass')).hexdigest()[:6]}"
+
+
+def _for_slug(character: str) -> str:
+    """In many scripts a mark is a vowel, so marks are kept with the letters and digits."""
+    plain = unicodedata.normalize("NFD", character)[0]
+    if plain.isascii() and plain.isalnum():
+        return plain
+    is_word = unicodedata.category(character)[0] in "LNM" and "VARIATION" not in unicodedata.name(character, "")
+    return character if is_word else " "
+
+
+def open_session(workspace: Workspace, title: str, plan_text: str, fields: Mapping[str, str]) -> Editor:
+    """Write a new ledger. The caller holds the lock, and stages it."""
+    location = _new_location(workspace, title)
+    editor = Editor(workspace, location)
+    # A folder is no session until it has session.md, so that comes last. Files already there are someone's text.
+    for name, content in ((layout.PLAN, plan_text), (layout.DECISIONS, decisions.EMPTY)):
+        if not files.read_bytes(disk_path(location, name)):
+            editor.put(disk_path(location, name), content.encode())
+    editor.put_pins(pins.Pins(pins.Start(workspace.repo.head, time.time())))
+    editor.put(disk_path(location, layout.SESSION), session_edit.new(fields).encode())
+    return editor
+
+
+def _new_location(workspace: Workspace, title: str) -> LedgerLocation:
+    """Under an id that no branch has, so that no merge ever meets two sessions with one id."""
+    repo = workspace.repo
+    first = f"{time.strftime('%Y-%m-%d')}-{slug(title)}"
+    names = (first if number == 1 else f"{first}-{number}" for number in itertools.count(1))
+    branches = {ref.commit for ref in repo.refs.values()}
+
+    def is_taken(name: str) -> bool:
+        path = workspace.paths.in_ledger(name, layout.SESSION)
+        is_on_a_branch = any(repo.objects.get(f"{commit}:{path}") for commit in branches)
+        return bool(workspace.locate(name) or repo.index.mode(path) or is_on_a_branch)
+
+    name = next(name for name in names if not is_taken(name))
+    if workspace.outside:
+        return LedgerLocation(name, Folder(workspace.outside), name, join(workspace.outside, name), tracked=False)
+    prefix = join(workspace.paths.folder, name)
+    return LedgerLocation(name, repo.working, prefix, prefix, tracked=False)

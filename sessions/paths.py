@@ -1,0 +1,51 @@
+"""Where a repository keeps its ledgers, and which of its paths are work."""
+
+from collections.abc import Callable, Iterable
+
+from ledgergate.adapters.model import Project
+from ledgergate.ledger import layout
+from ledgergate.repo.config import Config
+from ledgergate.repo.snapshot import Change, OutsideRepository, Snapshot
+
+
+def sessions_folder(config: Config, files: Snapshot, paths: Callable[[], Iterable[str]]) -> str:
+    """`paths` lists the files that may be ledgers kept elsewhere."""
+    chosen = config.sessions_dir or layout.DEFAULT_FOLDER
+    if not config.sessions_dir and not files.names(chosen):
+        return layout.follow_convention(files, paths())
+    try:
+        return files.resolve(chosen)
+    except OutsideRepository:
+        return chosen
+
+
+class Paths:
+    """Sorts a repository's paths into ledgers, planning documents and work."""
+
+    def __init__(self, config: Config, folder: str, files: Snapshot):
+        self.folder = folder
+        self._project = Project(files, config.plan_dirs)
+        self._evidence = (f"{config.evidence_dir}/",) if config.evidence_dir else ()
+        self._known: dict[str, bool] = {}
+
+    def session_of(self, path: str) -> str | None:
+        return layout.session_of(path, self.folder)
+
+    def touched(self, changes: Iterable[Change]) -> list[str]:
+        return list(dict.fromkeys(filter(None, (self.session_of(change.path) for change in changes))))
+
+    def in_ledger(self, session: str, name: str) -> str:
+        return f"{self.folder}/{session}/{name}"
+
+    def is_record(self, path: str) -> bool:
+        return path.startswith(self._evidence) or bool(self.session_of(path))
+
+    def is_work(self, path: str) -> bool:
+        if path not in self._known:
+            from ledgergate.adapters import registry
+
+            self._known[path] = not self.is_record(path) and not registry.is_planning(self._project, path)
+        return self._known[path]
+
+    def work(self, changes: Iterable[Change]) -> list[Change]:
+        return [change for change in changes if self.is_work(change.path)]
