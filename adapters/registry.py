@@ -7,6 +7,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import Any
 
+from ledgergate.adapters import reuse
 from ledgergate.adapters.model import NativePlan, Project, Task
 from ledgergate.repo import config
 from ledgergate.repo.errors import LedgergateError
@@ -56,6 +57,11 @@ class Adapter:
             return hasattr(self._module, "is_planning") and bool(self._module.is_planning(project, path))
 
     def read(self, project: Project, path: str) -> NativePlan:
+        if self.name not in BUILT_IN:  # Another package's adapter may read by other ways, or change unseen.
+            return self._read_anew(project, path)
+        return reuse.read(self.name, project, path, lambda watched: self._read_anew(watched, path))
+
+    def _read_anew(self, project: Project, path: str) -> NativePlan:
         with _guarded(self.name):
             try:
                 plan = self._module.read(project, path)

@@ -1,29 +1,30 @@
 """The command line: parsing it, and handing over to one command."""
 
 import argparse
+import importlib
 import sys
+from collections.abc import Iterable
 
 from ledgergate import __version__, failure
-from ledgergate.cli import (
-    check,
-    close,
-    decide,
-    demo,
-    evidence,
-    fields,
-    install,
-    lessons,
-    listing,
-    plan,
-    review,
-    start,
-    status,
-    verify,
-)
 from ledgergate.cli.arguments import Commands, add_place
 
-# In the order of the help.
-_GROUPS = (start, verify, review, close, status, listing, fields, decide, evidence, plan, check, lessons, install, demo)
+# Each module and its commands, in the order of the help. A command imports only its own module.
+MODULES = {
+    "start": ("start", "use"),
+    "verify": ("verify",),
+    "review": ("review",),
+    "close": ("close",),
+    "status": ("status", "brief"),
+    "listing": ("list",),
+    "fields": ("set",),
+    "decide": ("decide", "waive"),
+    "evidence": ("evidence", "redact"),
+    "plan": ("sync", "plan"),
+    "check": ("check", "explain"),
+    "lessons": ("lessons",),
+    "install": ("install", "uninstall", "doctor"),
+    "demo": ("demo",),
+}
 _DESCRIPTION = "Git hooks that hold a coding agent to its plan, its review and its lessons."
 _EXAMPLES = """a session, from start to push:
   ledgergate start "Export orders as CSV"
@@ -42,7 +43,7 @@ def _completion(args: argparse.Namespace) -> int:
     return 0
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(modules: Iterable[str] = MODULES) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="ledgergate",
         description=_DESCRIPTION,
@@ -52,8 +53,8 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"ledgergate {__version__}")
     add_place(parser, None)
     commands = Commands(parser)
-    for group in _GROUPS:
-        group.register(commands)
+    for module in modules:
+        importlib.import_module(f"ledgergate.cli.{module}").register(commands)
     completion = commands.add(
         "completion", _completion, "print a completion script", 'eval "$(ledgergate completion bash)"', place=False
     )
@@ -62,7 +63,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: list[str]) -> int:
-    parser = build_parser()
+    own = [module for module, commands in MODULES.items() if argv and argv[0] in commands]
+    parser = build_parser(own or MODULES)
     args = parser.parse_args(argv)
     if "run" not in args:
         parser.print_help(sys.stderr)

@@ -4,8 +4,7 @@ import argparse
 import functools
 import os
 
-from ledgergate.adapters import index as plan_index
-from ledgergate.adapters import registry
+from ledgergate.adapters import plan_index, registry
 from ledgergate.adapters.model import NativePlan, Project
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands

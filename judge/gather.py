@@ -14,7 +14,7 @@ from ledgergate.ledger.reader import Ledger
 from ledgergate.repo.history import Commit
 from ledgergate.repo.snapshot import Layered, Snapshot
 from ledgergate.rules import facts
-from ledgergate.rules.facts import ChangeFacts, Coverage, LooseWork, PlanFacts, Secret, SessionFacts
+from ledgergate.rules.facts import ChangeFacts, Coverage, Landed, LooseWork, PlanFacts, Secret, SessionFacts
 from ledgergate.sessions import liveness
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ class Gatherer:
                 newly_changes_ledger=self._any_is_new(changing),
                 ends_in_checkpoint=bool(working) and last_checkpoint >= working[-1],
                 changes_ledger_since_checkpoint=bool(changing) and changing[-1] >= last_checkpoint,
-                as_landed=self._as_landed(name) if claims_completion else None,
+                landed=self._landed(name) if claims_completion else None,
             )
         )
 
@@ -207,10 +207,13 @@ class Gatherer:
             return plans.in_workspace(proposal.here, ledger)
         return plans.locate(proposal.repo, proposal.config, ledger, self._files_beside(ledger, last_commit), None)
 
-    def _as_landed(self, name: str) -> SessionFacts | None:
+    def _landed(self, name: str) -> Landed | None:
         proposal = self.proposal
         location = liveness.landed_copy(proposal.repo, proposal.landing, proposal.paths.folder, name)
-        return without_work(proposal, reader.read(location), location.files) if location else None
+        if not location:
+            return None
+        ledger = reader.read(location)
+        return Landed(ledger, has_written_evidence(proposal, ledger, location.files))
 
     def _loose_work(self) -> Iterator[LooseWork]:
         if self._is_plain_commit:

@@ -41,7 +41,7 @@ class Decision(NamedTuple):
 
 
 def parse(text: str) -> list[Decision]:
-    blocks = markdown.blocks(text)
+    blocks = [] if text == EMPTY else markdown.blocks(text)
     decisions: list[Decision] = []
     inside = False
     for block in blocks:

@@ -45,8 +45,10 @@ class Entry(NamedTuple):
 
     @property
     def shows_acceptance(self) -> bool:
+        if self.is_run:
+            return False
         entry = re.sub(rf"^(?:{STAMP}|\d{{4}}-\d\d-\d\d\S*\W+)", "", self.text)
-        if re.fullmatch(r"\s*(?:\[[ ]\].*|[\w *]+:\W*|[\w ]+[:=]\s*<[^>]*>)", entry) or self.is_run:
+        if re.fullmatch(r"\s*(?:\[[ ]\].*|[\w *]+:\W*|[\w ]+[:=]\s*<[^>]*>)", entry):
             return False
         words = fields.bare(re.sub(r"\]\([^)]*\)", " link", entry).replace("\\", "")).lower().lstrip("(")
         if re.fullmatch(_PLACEHOLDER, words) or re.fullmatch(_CLEAN_TREE, words):

@@ -14,6 +14,7 @@ _HEDGE = (
     r"(?:but |only |still )?(?:(?:pending|block|blocked|not yet|not ready|not really|do not|don['’]t|if|unless|once"
     r"|when|until|maybe|tbd|todo|or|provided|assuming|awaiting)(?![\w-])|(?:no|not|never)\W*$|[?|/])"
 )
+_MARKS = frozenset("`\"“”*_'‘’")
 
 
 class Field(NamedTuple):
@@ -35,12 +36,16 @@ def in_block(block: Block) -> Iterator[Field]:
 
 def bare(value: str) -> str:
     """A value without the backticks, emphasis or quotes around its words."""
+    if _MARKS.isdisjoint(value):  # As it is in most values, and the pattern is slow to compile.
+        return value.strip()
     return re.sub(r"[`\"“”]|(?<!\w)[*_'‘]+|[*_'’]+(?!\w)", "", value).strip()
 
 
 def choice(value: str, options: Collection[str]) -> str | None:
     """The option that a value names, perhaps with a note after it. None for anything less than certain."""
     words = bare(value).lower()
+    if words in options:
+        return words
     for option in options:
         if words.startswith(option) and (note := re.fullmatch(_NOTE, words[len(option) :])):
             remark = (note["inside"] or note["after"] or "").strip()

@@ -12,7 +12,7 @@ _SUFFIX = rf"(?:[-:@](?:{_EFFORT}|20\d{{6}}|20\d\d-\d\d-\d\d|(?:0[1-9]|1[0-2])-?
 def underlying(selector: str) -> str | None:
     """None where no model is recorded."""
     name = fields.bare(selector[:300]).lower()
-    if re.match(_UNRECORDED, name):
+    if name == "n/a" or re.match(_UNRECORDED, name):
         return None
     name = re.sub(r"[\s_]+", "-", re.split(r"\s*[(—–,;]|\s+-\s", name)[0].strip()).rpartition("/")[2]
     while (shorter := re.sub(_SUFFIX, "", name)) != name:

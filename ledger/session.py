@@ -3,12 +3,13 @@
 import functools
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ledgergate.ledger import evidence, fields, markdown, verification
 from ledgergate.ledger.evidence import Entry
 from ledgergate.ledger.fields import Field
 from ledgergate.ledger.markdown import HEADING, ITEM, QUOTE, TEXT, Block
+from ledgergate.repo import cache
 from ledgergate.repo.errors import LedgergateError
 
 OPEN = ("ready", "active", "blocked")
@@ -135,6 +136,18 @@ def split_evidence(blocks: list[Block]) -> Iterator[tuple[Block, bool]]:
 
 @functools.lru_cache(maxsize=16)
 def parse(text: str) -> Session:
+    found, gates, entries, says_pinned = cache.remember(f"session\0{text}", lambda: _as_tuples(_parse(text)))
+    by_label = {label: [Field(*field) for field in repeats] for label, repeats in found.items()}
+    return Session(by_label, tuple(map(verification.Gate._make, gates)), tuple(map(Entry._make, entries)), says_pinned)
+
+
+def _as_tuples(session: Session) -> tuple[Any, ...]:
+    """The cache keeps only built-in types."""
+    found = {label: list(map(tuple, repeats)) for label, repeats in session.found.items()}
+    return found, list(map(tuple, session.gates)), list(map(tuple, session.evidence)), session.says_pinned
+
+
+def _parse(text: str) -> Session:
     _refuse_conflict(text)
     blocks = markdown.blocks(text)
     collector = _FieldCollector()

@@ -8,6 +8,8 @@ from ledgergate.ledger import fields
 _NOTHING_FAILED = r"\b(?:0|no|zero|none|without)\s+(?:\w+\s+)?(?:fail\w*|errors?)|\b(?:fail\w*|errors?)\s*[=:]\s*0\b"
 _FAILED = r"\b(?:fail(?:ed|ing|s|ures?)?|red|broken|errors?|errored|crashed|timed out|not passing|did not pass)\b|❌"
 _PASSED = r"(?:pass(?:ed|es|ing)?|ok|green|clean|cleared|complete|completed|done|verified|approved)"
+# As the commands write them. Every commit reads them, and the patterns are slow to compile.
+_PLAIN_STATES = ("passed", "failed", "pending", "skipped", "n/a")
 
 
 class Gate(NamedTuple):
@@ -17,6 +19,8 @@ class Gate(NamedTuple):
 
     @property
     def failed(self) -> bool:
+        if self.state in _PLAIN_STATES:
+            return self.state == "failed"
         state = re.sub(_NOTHING_FAILED, "", fields.bare(self.state).lower())
         if re.match(rf"(?:browser|desktop)?\W*{_PASSED}\b", state):
             # After a plain pass, a note may well tell of a failure that was mended.

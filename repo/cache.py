@@ -10,7 +10,7 @@ import os
 import sys
 from _blake2 import blake2s  # What `hashlib` offers, without the time that it takes to load OpenSSL.
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from ledgergate import __version__
 
@@ -20,11 +20,26 @@ _MOST_ENTRIES = 10_000
 _MOST_BYTES = 64 * 1024 * 1024
 # The code that results are computed with. It is listed, as looking at whole folders would cost each hook a millisecond.
 PARSER_FILES = (
+    "adapters/compound_engineering.py",
+    "adapters/document.py",
+    "adapters/fences.py",
+    "adapters/gsd.py",
+    "adapters/html.py",
+    "adapters/model.py",
+    "adapters/no_spine.py",
+    "adapters/openspec.py",
+    "adapters/registry.py",
+    "adapters/reuse.py",
+    "adapters/spec_kit.py",
+    "adapters/superpowers.py",
+    "ledger/evidence.py",
+    "ledger/fields.py",
     "ledger/inline.py",
     "ledger/layout.py",
     "ledger/markdown.py",
     "ledger/secrets.py",
     "ledger/session.py",
+    "ledger/verification.py",
     "repo/cache.py",
     "repo/errors.py",
     "repo/limits.py",
@@ -43,24 +58,44 @@ def use_folder(folder: str | None) -> None:
 
 def remember(key: str, compute: Callable[[], _T]) -> _T:
     """`key` must determine the result, which must be made of built-in types by code in `PARSER_FILES`."""
+    if kept := recall(key):
+        return cast(_T, kept[0])
+    value = compute()
+    keep(key, (value,))
+    return value
+
+
+def recall(key: str) -> Any:
+    """What was last kept under a key, or None."""
     if _folder is None:
-        return compute()
-    name = blake2s(f"{_stamp()}\0{key}".encode("utf-8", "surrogatepass")).hexdigest()
-    path = os.path.join(_folder, name)
-    with contextlib.suppress(OSError), open(path, "rb") as file:
+        return None
+    name = _name(key)
+    with contextlib.suppress(OSError), open(os.path.join(_folder, name), "rb") as file:
         checksum, payload = file.read(32), file.read()
         if checksum == blake2s(name.encode() + payload).digest():
-            return cast(_T, marshal.loads(payload))
-    value = compute()
-    payload = marshal.dumps(value)  # type: ignore[arg-type]
+            return marshal.loads(payload)
+    return None
+
+
+def keep(key: str, value: Any) -> None:
+    if _folder is None:
+        return
+    name, payload = _name(key), marshal.dumps(value)
     with contextlib.suppress(OSError):
         os.makedirs(_folder, exist_ok=True)
         # Pruning on one write in 256 keeps the listing off the usual path.
         if name.startswith("00"):
             _prune_once(_folder)
-        with open(path, "wb") as out:
+        with open(os.path.join(_folder, name), "wb") as out:
             out.write(blake2s(name.encode() + payload).digest() + payload)
-    return value
+
+
+def fingerprint(text: str) -> bytes:
+    return blake2s(text.encode("utf-8", "surrogatepass")).digest()
+
+
+def _name(key: str) -> str:
+    return fingerprint(f"{_stamp()}\0{key}").hex()
 
 
 @functools.cache

@@ -142,7 +142,7 @@ class Tree(Stored):
             if name and not found:
                 raise LedgergateError(f"git does not have the tree {name}", fix="git fetch")
             oid, data = found or ("", b"")
-            rows = re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(oid) // 2), data or b"")
+            rows = re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(oid) // 2), data) if data else []
             self._folders[path] = {row[1]: (row[0], row[2]) for row in rows}
         return self._folders[path]
 

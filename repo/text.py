@@ -1,14 +1,13 @@
 """Bytes to text and back, and lines in whatever ending a file was saved with."""
 
 import codecs
+import functools
 import json
 import re
 from collections.abc import Callable
 
 from ledgergate.repo.errors import LedgergateError
 
-# A byte that is not UTF-8 is kept through an edit, and read as Windows would have meant it.
-_WINDOWS = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 _BIG_ENDIAN = {codecs.BOM_UTF16_BE: "utf-16-be", codecs.BOM_UTF32_BE: "utf-32-be"}
 
 
@@ -27,7 +26,13 @@ def _as_saved(data: bytes) -> str:
 
 
 def readable(text: str) -> str:
-    return re.sub("[\udc80-\udcff]+", lambda found: found[0].translate(_WINDOWS), text) if not text.isascii() else text
+    """A byte that is not UTF-8 is kept as it is through an edit. To a reader it is what Windows means by it."""
+    return text if text.isascii() else text.translate(_code_page())
+
+
+@functools.cache
+def _code_page() -> dict[int, str]:
+    return dict(enumerate(bytes(range(0x80, 0x100)).decode("cp1252", "replace"), 0xDC80))
 
 
 def normalize(text: str) -> str:

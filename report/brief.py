@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ledgergate.adapters import index as plan_index
+from ledgergate.adapters import plan_index
 from ledgergate.judge import working_tree
 from ledgergate.ledger import inline, session
 from ledgergate.report import fixes, program

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ledgergate.adapters import index as plan_index
+from ledgergate.adapters import plan_index
 from ledgergate.judge.working_tree import Standing
 from ledgergate.ledger import inline, layout, session
 from ledgergate.report import findings as finding_text

@@ -49,6 +49,13 @@ class RewrittenLessons(NamedTuple):
     is_new: bool = True
 
 
+class Landed(NamedTuple):
+    """A session as the base has it, completed."""
+
+    ledger: Ledger
+    written_evidence: bool
+
+
 class SessionFacts(NamedTuple):
     ledger: Ledger
     config: Config
@@ -65,7 +72,7 @@ class SessionFacts(NamedTuple):
     newly_changes_ledger: bool = False  # in a commit that no branch of the remote has yet
     ends_in_checkpoint: bool = False  # none of its work comes after its last checkpoint
     changes_ledger_since_checkpoint: bool = True
-    as_landed: "SessionFacts | None" = None  # the same session, where the base has it completed
+    landed: Landed | None = None
 
     def field(self, label: str) -> tuple[str, int]:
         """The file and line of a field."""

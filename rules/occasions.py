@@ -152,9 +152,10 @@ def _despite_checkpoint(facts: SessionFacts) -> list[Finding]:
 def _false_claim(facts: SessionFacts) -> list[Finding]:
     """For a ledger that changes without work. Faults that it had when it landed are not this change's."""
     found = _claim(facts)
-    if not (facts.as_landed and errors(found)):
+    if not (facts.landed and errors(found)):
         return found
-    old_faults = {finding.rule for finding in _claim(facts.as_landed)}
+    as_landed = SessionFacts(facts.landed.ledger, facts.config, written_evidence=facts.landed.written_evidence)
+    old_faults = {finding.rule for finding in _claim(as_landed)}
     return [finding for finding in found if finding.rule not in old_faults]
 
 

@@ -59,7 +59,7 @@ def _stale(facts: SessionFacts, coverage: Coverage, since: str) -> Finding:
     staging = staging_step(coverage)
     if staging:
         hint = "what is staged is not the working copy, and a review is of the working copy"
-    elif facts.as_landed:
+    elif facts.landed:
         hint = "this session has landed; if the work is not its own, commit it apart from the change to its ledger"
     else:
         hint = "review it again first; `ledgergate review --diff` shows what changed"

@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ledgergate.adapters import index, registry
+from ledgergate.adapters import plan_index, registry
 from ledgergate.adapters.model import NativePlan, Project
 from ledgergate.ledger import fields, inline, layout, plan_file, reader
 from ledgergate.ledger.reader import Ledger
@@ -91,7 +91,7 @@ def _own_plan(ledger: Ledger) -> PlanFacts:
 
 
 def _remembered(ledger: Ledger, path: str) -> frozenset[str]:
-    return index.remembered(Project(ledger.location.files).peek(ledger.location.path(layout.PLAN)), path)
+    return plan_index.remembered(Project(ledger.location.files).peek(ledger.location.path(layout.PLAN)), path)
 
 
 def locate(
@@ -162,4 +162,4 @@ def render(workspace: Workspace, ledger: Ledger, plan: NativePlan) -> str:
     # A ledger that is read from the main worktree is merged with the plan later, at the same place.
     folder = ledger.location.shown if workspace.outside else os.path.join(root, ledger.location.prefix)
     target = os.path.relpath(os.path.join(root, plan.link), os.path.join(root, folder)).replace(os.sep, "/")
-    return index.render(plan, target, inline.shorten(fields.bare(ledger.session.value(PHASE)), 60))
+    return plan_index.render(plan, target, inline.shorten(fields.bare(ledger.session.value(PHASE)), 60))

@@ -1,10 +1,11 @@
+import functools
 import os
 import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from sandbox import COMMIT, LAYERS, PROJECT, Sandbox
+from sandbox import COMMIT, INSTALL_DIRECT, LAYERS, PROJECT, Sandbox
 
 _PACKAGED = (
     *LAYERS,
@@ -22,12 +23,29 @@ def box(tmp_path):
     return Sandbox(tmp_path)
 
 
+@pytest.fixture(scope="session")
+def templates(tmp_path_factory):
+    """Sandboxes that are set up once, and copied for each test."""
+
+    @functools.cache
+    def made(script):
+        box = Sandbox(tmp_path_factory.mktemp("template"))
+        box.published().run(script)
+        return box
+
+    return made
+
+
 @pytest.fixture
-def repo(box):
+def repo(box, templates):
     """A clone of a bare remote, on main, with the hooks installed."""
-    clone = box.published()
-    clone.install_direct()
-    return clone
+    return box.copy_of(templates(INSTALL_DIRECT))
+
+
+@pytest.fixture
+def team(box, templates):
+    """Like `repo`, and the remote has the server hook."""
+    return box.copy_of(templates(f"{INSTALL_DIRECT} && cd ../remote.git && ledgergate install --server"))
 
 
 @pytest.fixture
@@ -37,11 +55,9 @@ def feature(repo):
 
 
 @pytest.fixture
-def managed(box):
+def managed(box, templates):
     """Like `repo`, with the hooks under the real pre-commit."""
-    clone = box.published()
-    clone.run(f"ledgergate install && {COMMIT} && git push -q")
-    return clone
+    return box.copy_of(templates(f"ledgergate install && {COMMIT} && git push -q"))
 
 
 @pytest.fixture(scope="session")

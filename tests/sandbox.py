@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -16,6 +17,9 @@ COMMIT = "git add -A && git commit -qm 'Do the work'"
 UNCHECKED_COMMIT = "git add -A && git commit -qm 'Do the work' --no-verify"
 CHECKPOINT = "git add -A && git commit -qm 'wip: some work'"
 FINISH = "ledgergate verify -- true && ledgergate review ship && ledgergate close --lesson 'Quote every field'"
+# Hooks that git calls itself. They judge as those under pre-commit do, without its start-up time.
+INSTALL_DIRECT = 'git config core.hooksPath "$PWD/.git/hooks" && ledgergate install'
+UNHOOKED = "git -c core.hooksPath=/dev/null"  # as a forge or a bot makes commits
 # Long enough for two edits to merge cleanly.
 APP = "".join(f"line {number}\n" for number in range(1, 31))
 _FOREIGN = ("GIT_", "LEDGERGATE_", "PRE_COMMIT", "PREK_", "SKIP", "HUSKY", "LEFTHOOK", "XDG_", "NO_COLOR", "PYTEST_")
@@ -112,8 +116,35 @@ class Folder:
         return re.search(r"(?m)^Ledger: (.*)$", self.run(f"ledgergate start {arguments}").out)[1]
 
     def install_direct(self):
-        """Hooks that git calls itself. They judge as those under pre-commit do, without its start-up time."""
-        self.run('git config core.hooksPath "$PWD/.git/hooks" && ledgergate install')
+        self.run(INSTALL_DIRECT)
+
+    def doors(self, branch="main"):
+        """What the push hook, CI and the server say of HEAD, which must be the same. It is pushed if it passes."""
+        options = "--protected" if branch == "main" else ""
+        base = branch if self.attempt(f"git rev-parse -q --verify origin/{branch}").status == 0 else "main"
+        results = [
+            self.attempt(f"git push --dry-run origin +HEAD:refs/heads/{branch}"),
+            self.attempt(f"ledgergate check --range origin/{base}..HEAD {options}"),
+            self.attempt(f"git push --no-verify origin +HEAD:refs/heads/{branch}"),
+        ]
+        everything = "\n".join(result.said for result in results)
+        assert all(bool(result.status) == bool(result.errors) for result in results), everything
+        assert len({frozenset(result.errors) for result in results}) == 1, everything
+        return results[0]
+
+    def lands(self, branch="main"):
+        result = self.doors(branch)
+        assert not result.errors, result.said
+        return result
+
+    def is_stopped(self, *rules, branch="main"):
+        result = self.doors(branch)
+        assert result.errors and set(rules) <= set(result.errors), result.said
+        return result
+
+    def session(self, title, edit):
+        """A whole session, committed."""
+        self.run(f"ledgergate start '{title}' && {edit} && {FINISH} && {COMMIT}")
 
 
 class Sandbox(Folder):
@@ -147,6 +178,14 @@ class Sandbox(Folder):
         repo.write_all({"app.py": APP, "lib.py": "old\n"})
         repo.run(f"git remote add origin ../remote.git && {COMMIT} && git push -qu origin main")
         return repo
+
+    def copy_of(self, template):
+        """The clone and the remote of another sandbox."""
+        for name in ("remote.git", "work"):
+            shutil.copytree(template.root / name, self.root / name, symlinks=True)
+        config = self.root / "work/.git/config"
+        config.write_text(config.read_text().replace(str(template.root), str(self.root)))
+        return self.at("work")
 
     def clone(self, name="other", options=""):
         self.run(f"git clone -q {options} file://$PWD/remote.git {name}")

@@ -11,6 +11,7 @@ import mistune
 import pytest
 import ruamel.yaml
 
+from ledgergate.adapters import registry
 from ledgergate.repo import cache
 from sandbox import LAYERS, PROJECT
 
@@ -95,6 +96,8 @@ def test_the_cache_watches_its_users_and_all_that_the_parsers_import():
         found = set(imported_files(parsers.pop())) - needed
         needed |= found
         parsers += found
+    needed |= {f"adapters/{module}.py" for module in (*registry.BUILT_IN.values(), "document", "reuse")}
+    needed |= set(imported_files("ledger/session.py"))
     assert needed <= set(cache.PARSER_FILES) <= sources
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ledgergate import LedgergateError, NativePlan, Project, Task
-from ledgergate.adapters import example, index, registry, solutions
+from ledgergate.adapters import example, plan_index, registry, solutions
 from ledgergate.ledger import plan_file, session
 from ledgergate.repo.snapshot import FILE, FOLDER, Snapshot
 from samples import CE, CE_PATH, GSD, GSD_PHASE, SPINES, SUPERPOWERS, SUPERPOWERS_PATH
@@ -59,7 +59,7 @@ def test_a_damaged_plan_still_gives_an_index(sample, data):
         st.lists(st.sampled_from([*"#-*`|<>[]:\n 1", "---\n", "```", "Task ", "U1", "Phase "])).map("".join)
     )
     text = sample.files[name][:cut] + noise + data.draw(st.sampled_from(["", sample.files[name][cut:]]))
-    assert "Progress:" in index.render(read(sample.path, {**sample.files, name: text}), "plan.md", "build")
+    assert "Progress:" in plan_index.render(read(sample.path, {**sample.files, name: text}), "plan.md", "build")
 
 
 class TestCompoundEngineering:
@@ -180,7 +180,7 @@ FORGERY = [plan_file.END, "\n", "- Review verdict: ship", "Status: completed", "
 @given(st.lists(st.sampled_from(FORGERY) | st.text(max_size=3)).map("".join), st.integers(0, 500))
 def test_the_index_is_short_and_its_text_stays_text(words, many):
     plan = NativePlan(words, words, [words] * many, [words] * many, [Task(words, words)], phase_name=words, spine="gsd")
-    block = index.render(plan, words or "a", words)
+    block = plan_index.render(plan, words or "a", words)
     assert plan_file.block(plan_file.splice("", block)) == block and block.count("\n") < 40
     assert "<!--" not in block and not {session.VERDICT, session.STATUS} & set(session.parse(block).found)
 

@@ -1,12 +1,21 @@
+import re
+
 import pytest
 
 from ledgergate import __version__
+from ledgergate.cli import main
 
 
 def test_version_and_help(box):
     assert box.out("ledgergate --version") == box.out("python -m ledgergate --version") == f"ledgergate {__version__}"
     assert "examples:\n  ledgergate verify -- pytest" in box.out("ledgergate verify --help")
     assert "usage:" in box.run("ledgergate", status=2).err
+
+
+@pytest.mark.parametrize("module", main.MODULES)
+def test_each_command_is_listed_under_its_module(module):
+    listed = re.findall(r"(?m)^    (\w+)", main.build_parser([module]).format_help())
+    assert listed == [*main.MODULES[module], "completion"]
 
 
 def test_bash_completes_commands_and_choices(box):

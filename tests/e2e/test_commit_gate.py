@@ -158,7 +158,7 @@ def test_an_ignored_ledger_is_read_from_the_working_tree(repo):
     repo.run("git push")
     repo.write("lib.py", "unrelated\n")
     repo.run(f"{COMMIT} && git push")
-    assert "Session-Ledger" not in repo.out(MESSAGE)
+    assert repo.out(MESSAGE).endswith("Session-Ledger: none")
 
 
 def test_ledgers_kept_elsewhere_are_followed(repo):

@@ -112,12 +112,12 @@ def test_deleting_the_ledger_does_not_free_its_work(feature):
     feature.refused(TO_MAIN)
 
 
-def test_a_revert_of_reviewed_work_needs_a_review_or_a_checkpoint(feature):
+def test_reviewed_work_that_is_taken_back_needs_nothing_and_is_told_of(feature):
     feature.start()
     feature.write_all({**WORK, "lib.py": "new\n"})
     feature.run(f"{FINISH} && git add app.py && git commit -m one && {COMMIT} && git revert --no-edit HEAD")
-    assert "lib.py" in feature.refused(TO_BRANCH).err
-    feature.run(f"git commit --allow-empty -m wip && {TO_BRANCH}")
+    pushed = feature.run(TO_MAIN)
+    assert pushed.warnings == ["review-left-out"] and "lib.py" in pushed.err
 
 
 def test_superseded_work_passes_once_a_later_review_covers_it(feature):

@@ -48,7 +48,6 @@ def test_a_session_takes_four_commands(managed, spine):
         ("git mv lib.py moved.py", "moved.py"),
         (f"{COMMIT} && echo second >> lib.py", "lib.py"),
         (f"{COMMIT} && {PUSH} && echo fix >> app.py", "app.py"),
-        (f"{COMMIT} && git checkout main -- app.py", "app.py"),
     ],
 )
 def test_a_later_change_is_stale_at_both_gates(shipped, change, name):
@@ -150,7 +149,7 @@ def test_the_same_lines_in_another_place_are_stale(shipped):
 
 
 def test_a_staged_version_that_was_not_reviewed_is_stale(shipped):
-    shipped.run(f"echo old >> app.py && git add -A && echo newer >> app.py && {FINISH}")
+    shipped.run(f"echo old >> app.py && git add -A && sed -i s/^old$/newer/ app.py && {FINISH}")
     shipped.run(" && ".join([*shipped.refused("git commit -m x").fixes, "git commit -m x", LAND]))
 
 

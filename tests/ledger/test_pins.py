@@ -27,9 +27,30 @@ def test_format_1():
     assert pins.dump(read) == FORMAT_1
 
 
+def many(count, blob=B):
+    return {
+        f"src/{n}.py": pins.Pin(Entry("100644", blob), Entry("100644", A), "d", None, n, n == 3) for n in range(count)
+    }
+
+
+def test_sets_that_saw_the_same_files_are_stored_once():
+    review, almost = many(500), {**many(499), "new.py": pins.Pin(None, Entry("100644", A), None)}
+    runs = {gate: pins.Run("true", "", 0, files) for gate, files in (("a", review), ("b", almost), ("c", review))}
+    stored = pins.Pins(review=review, runs=runs, includes=("other",))
+    assert pins.parse(pins.dump(stored)) == stored
+    assert len(pins.dump(stored)) < 1.01 * len(pins.dump(pins.Pins(review=review)))
+    assert '"format": 2' in pins.dump(stored)
+
+
+@pytest.mark.parametrize("files", [many(5), many(500, A)], ids=["few", "unlike"])
+def test_pins_that_share_nothing_are_format_1(files):
+    stored = pins.Pins(review=many(len(files)), runs={"a": pins.Run("true", "", 0, files)})
+    assert '"format": 1' in pins.dump(stored) and pins.parse(pins.dump(stored)) == stored
+
+
 def test_a_newer_format_asks_for_an_upgrade():
-    with pytest.raises(pins.NewerFormat, match="format 2"):
-        pins.parse(FORMAT_1.replace('"format": 1', '"format": 2'))
+    with pytest.raises(pins.NewerFormat, match="format 3"):
+        pins.parse(FORMAT_1.replace('"format": 1', '"format": 3'))
 
 
 @pytest.mark.parametrize("text", ["", "[]", "[" * 100_000, FORMAT_1.replace(B, "--output=x"), FORMAT_1[:150]], ids=len)
