@@ -18,20 +18,8 @@ _T = TypeVar("_T")
 # A push of 1,000 sessions reads about 3,000 files, and the next push must still find them all.
 _MOST_ENTRIES = 10_000
 _MOST_BYTES = 64 * 1024 * 1024
-# The code that results are computed with. It is listed, as looking at whole folders would cost each hook a millisecond.
+# The code that results are computed with. Looking at every folder would cost each hook a millisecond.
 PARSER_FILES = (
-    "adapters/compound_engineering.py",
-    "adapters/document.py",
-    "adapters/fences.py",
-    "adapters/gsd.py",
-    "adapters/html.py",
-    "adapters/model.py",
-    "adapters/no_spine.py",
-    "adapters/openspec.py",
-    "adapters/registry.py",
-    "adapters/reuse.py",
-    "adapters/spec_kit.py",
-    "adapters/superpowers.py",
     "ledger/evidence.py",
     "ledger/fields.py",
     "ledger/inline.py",
@@ -47,6 +35,7 @@ PARSER_FILES = (
     "repo/yaml.py",
     "sessions/liveness.py",
 )
+_PARSER_FOLDER = "adapters"
 _PARSER_LIBRARIES = ("mistune", "ruamel/yaml")
 _folder: str | None = None
 
@@ -57,7 +46,7 @@ def use_folder(folder: str | None) -> None:
 
 
 def remember(key: str, compute: Callable[[], _T]) -> _T:
-    """`key` must determine the result, which must be made of built-in types by code in `PARSER_FILES`."""
+    """`key` must determine the result, which must be made of built-in types by the parsers named above."""
     if kept := recall(key):
         return cast(_T, kept[0])
     value = compute()
@@ -102,7 +91,8 @@ def _name(key: str) -> str:
 def _stamp() -> str:
     """Changes when a parser is edited or installed anew, so that no result outlives the code that made it."""
     root = os.path.dirname(os.path.dirname(__file__))
-    ours = [_file_stamp(f"{root}/{name}") for name in PARSER_FILES]
+    readers = sorted(name for name in os.listdir(f"{root}/{_PARSER_FOLDER}") if name.endswith(".py"))
+    ours = [_file_stamp(f"{root}/{name}") for name in (*PARSER_FILES, *(f"{_PARSER_FOLDER}/{n}" for n in readers))]
     libraries = [_library_stamp(library) for library in _PARSER_LIBRARIES]
     return f"{__version__} {sys.hexversion} {ours} {libraries}"
 

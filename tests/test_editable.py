@@ -11,7 +11,6 @@ import mistune
 import pytest
 import ruamel.yaml
 
-from ledgergate.adapters import registry
 from ledgergate.repo import cache
 from sandbox import LAYERS, PROJECT
 
@@ -56,7 +55,7 @@ def test_the_cache_lasts_until_code_that_parses_is_edited(box, editable):
     assert parses_anew(editable)
     box.append("source/cli/main.py", "# An edit.\n")
     assert not parses_anew(editable)
-    for module in ("ledger/session.py", "repo/yaml.py", "repo/limits.py"):
+    for module in ("ledger/session.py", "repo/yaml.py", "repo/limits.py", "adapters/no_spine.py"):
         box.append(f"source/{module}", "# An edit.\n")
         assert parses_anew(editable), module
 
@@ -96,7 +95,6 @@ def test_the_cache_watches_its_users_and_all_that_the_parsers_import():
         found = set(imported_files(parsers.pop())) - needed
         needed |= found
         parsers += found
-    needed |= {f"adapters/{module}.py" for module in (*registry.BUILT_IN.values(), "document", "reuse")}
     needed |= set(imported_files("ledger/session.py"))
     assert needed <= set(cache.PARSER_FILES) <= sources
 

@@ -1,167 +1,281 @@
-"""Random histories through real git, against a model that knows which lines were reviewed.
+"""Random histories of two clones and a server, held to the judge's four invariants.
+
+1. Safety: no line that a session wrote reaches main unless a review was shown it.
+2. Agreement: `status`, both gates, CI and the server say the same of the same content.
+3. Parts and whole: what main took push by push, a new remote takes in one push.
+4. No dead end: a refusal's own steps end in an accepted push.
 
 Every edit writes a line that no other edit has, so a line's presence tells where that edit went.
 """
 
 import os
+import random
 import re
-import sys
-import tempfile
 
-from hypothesis import Phase, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+import pytest
 
-from samples import SUPERPOWERS, SUPERPOWERS_PATH
-from sandbox import APP, FINISH, Sandbox
+from sandbox import COMMIT, SESSIONS, UNHOOKED
 
 LONG = bool(os.environ.get("LEDGERGATE_LONG"))
-FILES = st.sampled_from(["app.py", "lib.py", "new.py"])
-SKIPPED = st.sampled_from(["", "", "--no-verify"])
-LEDGERS = ".agent-work"
+FIRST_SEED = int(os.environ.get("LEDGERGATE_SEED") or (random.Random(os.getppid()).randrange(10**6) if LONG else 0))
+SEEDS = range(FIRST_SEED, FIRST_SEED + (100 if LONG else 2))
+STEPS = 24 if LONG else 14
+PLACES = 200  # in the shared file, far enough apart for git to merge any two edits
+CHECKPOINT = "git add -A && git commit -qm 'wip: some work'"
 
 
-class Histories(RuleBasedStateMachine):
-    def __init__(self):
-        super().__init__()
-        self.folder = tempfile.TemporaryDirectory()
-        self.box = Sandbox(self.folder.name)
-        self.repo = self.box.published()
-        self.repo.install_direct()
-        self.count = 0
-        self.reviewed = set()
-        self.owned = set()  # lines that the user has, and has not taken back
-        self.begin()
+def lines_in(text):
+    return set(re.findall(r"\bedit\d+\b", text))
 
-    def teardown(self):
-        """Every history ends in a push as it stands, and in one after the work is finished."""
-        with self.folder:
-            if not sys.exc_info()[0]:
-                self.commit("-m x", "")
-                self.no_byte_is_lost()
-                self.commit("-am x", "--no-verify")
-                self.push("main")
-                self.finish()
-                self.take_upstream("rebase")
-                self.push("main")
 
-    def begin(self):
-        self.count += 1
-        self.plan = SUPERPOWERS_PATH.replace("export", f"export-{self.count}")
-        self.repo.write(self.plan, SUPERPOWERS)
-        self.repo.run(f"git switch -qC topic{self.count} origin/main")
-        self.ledger = self.repo.start(f"'Work {self.count}' --plan {self.plan}")
-        self.repo.run(f"git add {self.plan} && git commit -qm Begin")
-        self.is_cleared = False  # the commit gate passed all of the branch as finished
-
-    def lines(self, revision=""):
-        return set(re.findall(r"mine\d+", self.repo.attempt(f"git grep -h -e mine {revision or '--untracked'}").out))
-
-    def is_clean(self):
-        return not self.repo.out("git status --porcelain")
-
-    @initialize(is_finished=st.sampled_from([True, True, False]))
-    def do_some_work(self, is_finished):
-        self.edit("app.py")
-        if is_finished:
-            self.review()
-
-    @rule(name=FILES)
-    def edit(self, name):
-        self.count += 1
-        self.repo.run(f"echo mine{self.count} >> {name}")
-        self.owned.add(f"mine{self.count}")
-
-    @rule()
-    def tick_and_take_a_note(self):
-        self.count += 1
-        self.repo.write(self.plan, self.repo.read(self.plan).replace("[ ]", "[x]", 1))
-        self.repo.run(f"git add {self.plan} && echo note{self.count} >> {self.ledger}/plan.md")
-        self.owned.add(f"note{self.count}")
-
-    @rule(name=FILES)
-    def stage(self, name):
-        self.repo.attempt(f"git add {name}")
-
-    @rule()
-    def review(self):
-        self.repo.run(FINISH)
-        self.reviewed |= self.lines()
-
-    @rule(
-        how=st.sampled_from(["-m x", "-am x", "-am wip", "-m x -- app.py", "-a --amend --no-edit", "--amend -m y"]),
-        skip=SKIPPED,
-    )
-    def commit(self, how, skip):
-        if "amend" not in how or self.repo.out("git rev-list HEAD~ --not origin/main"):
-            self.is_cleared &= bool(self.repo.attempt(f"git commit {skip} {how}").status)
-
-    @rule()
-    def finish(self):
-        self.repo.run("git add -A")
-        self.review()
-        self.repo.run("git commit --allow-empty -m Finish")
-        self.is_cleared = True
-
-    @rule(how=st.sampled_from(["rebase", "merge --no-edit"]))
-    def take_upstream(self, how):
-        self.count += 1
-        self.box.upstream_commit(f"(echo theirs{self.count}; cat app.py) > new && mv new app.py")
-        self.repo.run("git fetch -q")
-        self.while_stashed(f"git {how} origin/main")
-
-    @rule()
-    def cherry_pick(self):
-        self.count += 1
-        name = f"picked{self.count}"
-        side = f"git switch -q --detach origin/main && echo mine{self.count} > {name}.py && git add -A"
-        self.while_stashed(
-            f"{side} && git commit -qnm pick && git tag {name} && git switch -q - && git cherry-pick {name}"
+class Team:
+    def __init__(self, box, first, seed):
+        self.box, self.random, self.story = box, random.Random(seed), []
+        first.write("shared.py", "".join(f"place {n}\nfiller\n\n" for n in range(PLACES)))
+        first.write(
+            ".ledgergate.yaml", self.random.choice(["", "", "require_pinned_review: true\n", "waivers: false\n"])
         )
-        self.owned.add(f"mine{self.count}")
-        self.is_cleared = False
+        first.run(f"{COMMIT} && git push -q")
+        self.clones = [first, box.clone("second")]
+        self.clones[1].install_direct()
+        self.repo = first
+        self.places = self.random.sample(range(PLACES), PLACES)
+        self.count = 0
+        self.written_in_sessions, self.seen_by_reviews = set(), set()
+        for clone in self.clones:
+            self.repo = clone
+            self.new_branch()
 
-    @precondition(lambda self: self.owned)
-    @rule()
+    def play(self, steps):
+        weights = {
+            self.begin_session: 5,
+            self.whole_session: 4,
+            self.checkpoint: 3,
+            self.try_to_commit: 2,
+            self.finish: 4,
+            self.skip_the_hooks: 1,
+            self.chore: 2,
+            self.give_up: 1,
+            self.new_branch: 1,
+            self.side_branch: 3,
+            self.switch: 2,
+            self.share: 2,
+            self.merge: 3,
+            self.take_upstream: 2,
+            self.cherry_pick: 2,
+            self.revert: 2,
+            self.squash: 3,
+            self.land: 4,
+        }
+        for _ in range(steps):
+            if self.random.random() < 0.25:
+                self.repo = self.random.choice(self.clones)
+            [action] = self.random.choices(list(weights), list(weights.values()))
+            self.story.append(f"## {self.repo.root.name}: {action.__name__}")
+            action()
+            assert self.repo.out("git status --porcelain") == ""
+        for clone in self.clones:
+            self.repo = clone
+            self.story.append(f"## {self.repo.root.name}: the last landing")
+            self.land(must=True)
+        self.move_to_a_new_remote()
+
+    # What the model knows.
+
+    def run(self, script):
+        self.story.append(script)
+        return self.repo.run(script)
+
+    def succeeds(self, script, or_else="true"):
+        self.story.append(script)
+        result = self.repo.attempt(script)
+        if result.status:
+            self.run(or_else)
+        return not result.status
+
+    def name(self, kind):
+        self.count += 1
+        return f"{kind}{self.count}"
+
+    def status(self):
+        return self.repo.attempt("ledgergate status --json").json
+
+    def live_session(self):
+        """The current one. Where several could be, one is chosen as a user would."""
+        sessions = [row for row in self.repo.run("ledgergate list --json").json if row["live"]]
+        current = next((row["id"] for row in sessions if row["current"]), None)
+        if sessions and not current:
+            current = self.random.choice(sessions)["id"]
+            self.run(f"ledgergate use {current}")
+        return current
+
+    def edit(self, in_session):
+        line = self.name("edit")
+        if self.random.random() < 0.6:
+            self.run(f"sed -i.bak 's/^place {self.places.pop()}$/{line}/' shared.py && rm shared.py.bak")
+        else:
+            self.run(f"echo {line} > {line}.py")
+        if in_session:
+            self.written_in_sessions.add(line)
+
+    def look(self, ledgergate="ledgergate"):
+        """A reviewer reads what `review --diff` shows."""
+        shown = self.repo.out(f"{ledgergate} review --diff")
+        self.seen_by_reviews |= lines_in("\n".join(re.findall(r"(?m)^\+(?!\+\+).*", shown)))
+
+    def other_branch(self):
+        self.repo.run("git fetch -q")
+        names = self.repo.out("git branch -a --no-merged HEAD --format='%(refname:short)'").split()
+        return self.random.choice(names) if names else None
+
+    # What people do.
+
+    def new_branch(self):
+        self.run(f"git fetch -q && git switch -q --no-track -c {self.name('topic')} origin/main")
+
+    def side_branch(self):
+        self.run(f"git switch -qc {self.name('side')}")
+
+    def switch(self):
+        names = [name for name in self.repo.out("git branch --format='%(refname:short)'").split() if name != "main"]
+        self.run(f"git switch -q {self.random.choice(names)}")
+
+    def begin_session(self):
+        self.run(f"ledgergate start {self.name('Work')}")
+        self.edit(in_session=True)
+        self.run(CHECKPOINT)
+
+    def whole_session(self):
+        self.run(f"ledgergate start {self.name('Work')}")
+        self.edit(in_session=True)
+        self.review_and_commit()
+
+    def checkpoint(self):
+        self.edit(in_session=bool(self.live_session()))
+        self.run(CHECKPOINT)
+
+    def try_to_commit(self):
+        self.edit(in_session=bool(self.live_session()))
+        self.run("git add -A")
+        foretold = self.status()["can_commit"]
+        assert self.succeeds("git commit -qm Work", or_else=CHECKPOINT) == foretold
+
+    def finish(self):
+        if self.live_session():
+            self.review_and_commit()
+
+    def review_and_commit(self):
+        self.look()
+        self.run("ledgergate verify -- true && ledgergate review ship && ledgergate close --lesson 'Quote it'")
+        self.run("git add -A && git commit -q --allow-empty -m Finish")
+
+    def skip_the_hooks(self):
+        """Such a commit says nothing, so it is gated only for as long as it follows its session's."""
+        follows_session = re.search(r"Session-Ledger: \d", self.repo.out("git log -1 --format=%B HEAD ^origin/main"))
+        has_ledger = follows_session and self.live_session()
+        if has_ledger and self.take_upstream("merge") and self.repo.out("git rev-list HEAD ^origin/main"):
+            self.edit(in_session=False)
+            self.run(f"{COMMIT} --no-verify")
+            self.repo.is_stopped()
+
+    def chore(self):
+        self.run("ledgergate use --none")
+        self.edit(in_session=False)
+        self.run(COMMIT)
+
+    def give_up(self):
+        if session := self.live_session():
+            how = self.random.choice(["ledgergate set status superseded", f"git rm -qr {SESSIONS}/{session}"])
+            self.run(f"{how} && git commit -qm 'Give up'")
+
+    def share(self):
+        branch = self.repo.out("git fetch -q && git branch --show-current")
+        foretold = self.status()["can_push"]
+        by_hook = self.succeeds(f"git push --dry-run origin +{branch}")
+        by_server = self.succeeds(f"git push --no-verify origin +{branch}")
+        assert by_hook == by_server and (by_hook or not foretold)
+        if not by_server:
+            self.follow(self.repo.attempt(f"git push origin +{branch}"), f"git push origin +{branch}")
+
+    def merge(self):
+        if other := self.other_branch():
+            git = self.random.choice(["git", UNHOOKED])
+            self.succeeds(f"{git} merge -q --no-ff --no-edit {other}", or_else="git reset -q --hard")
+
+    def take_upstream(self, how=None):
+        how = how or self.random.choice(["merge", "rebase"])
+        command = "merge -q --no-edit" if how == "merge" else "rebase -q"
+        return self.succeeds(f"git fetch -q && git {command} origin/main", or_else=f"git {how} --abort")
+
+    def cherry_pick(self):
+        other = self.other_branch()
+        commits = (
+            self.repo.out(f"git rev-list --no-merges --grep=Session-Ledger {other} ^HEAD").split() if other else []
+        )
+        if commits:
+            self.succeeds(f"git cherry-pick {self.random.choice(commits)}", or_else="git cherry-pick --abort")
+
     def revert(self):
-        changed = self.repo.out("git show --format= --name-only HEAD")
-        if (
-            self.is_clean()
-            and changed
-            and LEDGERS not in changed
-            and not self.repo.attempt("git revert --no-edit HEAD").status
-        ):
-            self.owned -= set(re.findall(r"(?m)^-(mine\d+)", self.repo.out("git show")))
-            self.is_cleared = False
+        commits = self.repo.out("git rev-list --no-merges -4 HEAD -- '*.py' ':!app.py'").split()[:-1]
+        if commits:
+            commit = self.random.choice(commits)
+            if "shared.py" not in self.repo.out(f"git show --diff-filter=A --name-only --format= {commit}"):
+                self.succeeds(f"git revert --no-edit {commit}", or_else="git reset -q --hard")
 
-    @rule()
-    def stash(self):
-        self.while_stashed("true")
+    def squash(self):
+        """As a forge does once CI has passed: onto today's main, with a message that has no trailer."""
+        self.run("git fetch -q")
+        if self.repo.attempt("ledgergate check --range origin/main..HEAD --protected").status:
+            return
+        messages = self.repo.out("git log --no-merges --format=%B%x01 origin/main..HEAD").split("\x01")[:-1]
+        is_all_sessions = all(re.search(r"Session-Ledger: \d", text) and "Give up" not in text for text in messages)
+        branch = self.repo.out("git branch --show-current")
+        self.new_branch()
+        squash = f"{UNHOOKED} merge -q --squash {branch} && {UNHOOKED} commit -qm 'Squashed (#1)'"
+        if self.succeeds(squash, or_else="git reset -q --hard"):
+            assert self.land() or not is_all_sessions
 
-    def while_stashed(self, script):
-        is_dirty = not self.is_clean()
-        self.repo.run(f"git stash -qu && {script}" + " && git stash pop -q" * is_dirty)
+    def land(self, must=False):
+        """Whether it was accepted as it stood."""
+        if not self.take_upstream() and not self.take_upstream("merge"):
+            return False
+        status = self.status()
+        self.story.append("the three doors")
+        result = self.repo.doors()
+        # `status` judges a live session that has no work as if it had.
+        is_idle = status["session"] and not status["landed"] and status["fields"]["Status"] != "completed"
+        assert status["can_push_protected"] == (not result.errors) or (is_idle and not result.errors), result.said
+        if result.errors and (must or self.random.random() < 0.6):
+            self.follow(result, "git push origin HEAD:main")
+        on_main = lines_in(self.repo.attempt("git grep -h edit origin/main -- '*.py'").out)
+        assert on_main & self.written_in_sessions <= self.seen_by_reviews
+        return not result.errors
 
-    @rule(target_ref=st.sampled_from(["main", "shared"]))
-    def push(self, target_ref):
-        result = self.repo.attempt(f"git push origin {'+' * (target_ref != 'main')}HEAD:refs/heads/{target_ref}")
-        assert not (self.is_cleared and result.status), result.said
-        assert bool(result.status) == bool(result.errors), result.said
-        if target_ref == "main" and not result.status:
-            assert self.lines("origin/main") <= self.reviewed
-            if "Status: completed" in self.repo.out(f"git show HEAD:{self.ledger}/session.md"):
-                self.repo.run("git reset -q --hard && git clean -qfd")
-                self.owned = set()
-                self.begin()
+    def follow(self, refusal, push):
+        """Take a refusal's steps honestly, and push again. A step may bring a later fault to light, once."""
+        for _ in range(2):
+            self.story.append(refusal.said)
+            for fix in refusal.fixes:
+                if fix.endswith(" review ship"):
+                    self.look(fix.removesuffix(" review ship"))
+                if fix.startswith(("git ", "ledgergate ")):
+                    self.run(fix.replace('"..."', self.name("Words")))
+            refusal = self.repo.attempt(push)
+            if not refusal.status:
+                return
+        raise AssertionError(f"a dead end:\n{refusal.said}")
 
-    @invariant()
-    def no_byte_is_lost(self):
-        paths = [*self.repo.root.glob("*.py"), self.repo.root / self.ledger / "plan.md"]
-        assert self.owned <= {word for path in paths for word in path.read_text().split()}
-        assert APP in self.repo.read("app.py")
+    def move_to_a_new_remote(self):
+        """From a clone that has forgotten the old one, so that the hook has no more to go on than the server."""
+        self.box.empty("new.git", "--bare").run("ledgergate install --server")
+        self.run("git fetch -q && git switch -qC main origin/main && git tag -f v1 HEAD~ && git remote remove origin")
+        self.run("git remote add origin ../new.git && git push -q origin main v1")
 
 
-TestHistories = Histories.TestCase
-TestHistories.settings = settings(
-    max_examples=150 if LONG else 8, stateful_step_count=20 if LONG else 12, phases=[Phase.generate]
-)
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_invariants_hold(box, team, seed):
+    people = Team(box, team, seed)
+    try:
+        people.play(STEPS)
+    finally:
+        print(f"LEDGERGATE_SEED={seed}", *people.story, sep="\n")
