@@ -139,7 +139,7 @@ class _Walk:
         if step.edit.new in self._in_base(step.edit.path):
             return  # Work that is taken back needs nothing.
         account = self._after(step)
-        if account.uncovered:
+        if account.uncovered and version in self._index.by_result:
             account = self._best(account, self._by_exact_review(version))
         known = self._accounts.get(version)
         # A version is the same whoever makes it again.
@@ -161,6 +161,8 @@ class _Walk:
     def _after(self, step: Step) -> Account:
         """The account of a step's result, before any pinned review is asked about it."""
         edit, account = step.edit, Account()
+        if len(edit.before) == 1 and (last := self._accounts.get(edit.before[0])) and _goes_on(last, step):
+            return last
         is_fresh = not edit.new or not any(entry for _, entry in edit.before)
         for before in edit.before if step.needs_review or not is_fresh else ():
             earlier, starts = self._leaving(before, step)
@@ -189,7 +191,7 @@ class _Walk:
         if version not in self._accounts:
             self._from_upstream.add(version)
         account = self._accounts.get(version, Account())
-        if account.uncovered and step.needs_review and account.last_owners == step.owners:
+        if _goes_on(account, step):
             return account, account.starts
         account = self.examined(version)
         if not account.uncovered:
@@ -263,6 +265,11 @@ class _Walk:
                     group, start, version
                 ):
                     yield _reviewed(earlier, [seen.session for seen in group])
+
+
+def _goes_on(account: Account, step: Step) -> bool:
+    """Whether a step adds to uncovered work of its own session's."""
+    return step.needs_review and account.last_owners == step.owners and step.owners in account.uncovered
 
 
 def _reviewed(earlier: Account, sessions: Iterable[str]) -> Account:

@@ -1,5 +1,6 @@
 """The facts of a change, gathered once for the rules."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -62,17 +63,17 @@ class Gatherer:
 
     @cached_property
     def _timelines(self) -> dict[str, _Timeline]:
-        found: dict[str, _Timeline] = {}
+        found: dict[str, _Timeline] = defaultdict(lambda: _Timeline([], [], []))
         for position, commit in enumerate(self.proposal.judged):
             for name in self.gating.owners(commit):
-                timeline = found.setdefault(name, _Timeline([], [], []))
+                timeline = found[name]
                 if self._work_of[commit.oid]:
                     timeline.working.append(position)
                 if commit.message.checkpoint:
                     timeline.checkpoints.append(position)
             for name in self.gating.touched(commit):
-                found.setdefault(name, _Timeline([], [], [])).changing_ledger.append(position)
-        return found
+                found[name].changing_ledger.append(position)
+        return dict(found)
 
     @cached_property
     def _last_empty_checkpoint(self) -> int:

@@ -60,11 +60,14 @@ class Gating:
     @cached_property
     def _of_history(self) -> dict[str, _Reading]:
         readings: dict[str, _Reading] = {}
+
+        def passed_on_by(oid: str) -> Owners:
+            return readings[oid].passes_on if oid in readings else ()
+
+        exempt = self._proposal.exempt
         for commit in self._proposal.history:
-            is_exempt = commit.oid in self._proposal.exempt
-            reading = None if is_exempt else self._read(commit, lambda oid: readings.get(oid, _Reading()).passes_on)
-            readings[commit.oid] = reading or _Reading()
-        for commit in self._proposal.commits:
+            readings[commit.oid] = _Reading() if commit.oid in exempt else self._read(commit, passed_on_by)
+        for commit in (c for c in self._proposal.commits if len(c.changes) > 1):
             for old, new in self._renamed_ledgers(commit).items():
                 readings = {oid: _renamed(reading, old, new) for oid, reading in readings.items()}
         return readings

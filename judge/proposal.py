@@ -1,5 +1,6 @@
 """What the judge is given: a base, and a tip that asks to follow it."""
 
+import functools
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 
@@ -78,8 +79,10 @@ class Proposal:
         edge = (parent for commit in self.commits for parent in commit.parents if parent not in own)
         return [self.repo.tree(fork) for fork in self.repo.independent(edge)] or [self.repo.tree(None)]
 
-    def in_base(self, path: str) -> list[Entry | None]:
-        return [fork.entry(path) for fork in self.forks]
+    @cached_property
+    def in_base(self) -> Callable[[str], tuple[Entry | None, ...]]:
+        """A file as each of the forks has it."""
+        return functools.cache(lambda path: tuple(fork.entry(path) for fork in self.forks))
 
     @property
     def _heads(self) -> Iterable[str]:

@@ -17,6 +17,7 @@ from ledgergate.judge.work import Work
 from ledgergate.ledger.pins import Pin
 from ledgergate.ledger.reader import Ledger
 from ledgergate.repo import content, digests, history, upstream
+from ledgergate.repo.digests import Pair
 from ledgergate.repo.message import Message
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.snapshot import Change, Entry, Patched, Tree
@@ -75,23 +76,26 @@ class Scope:
         return [change for _, change in sorted(found.items()) if change.old != change.new]
 
     def pins(self, changes: Sequence[Change]) -> dict[str, Pin]:
-        repo, renames = self._repo, digests.renames(self._repo, changes)
-        earlier = {
-            (path, pin.base, pin.entry, pin.source): pin
-            for s in self._ledger.pins.sets.values()
-            for path, pin in s.items()
-        }
-        pins: dict[str, Pin] = {}
+        renames = digests.renames(self._repo, changes)
+        origins = {change.path: renames.get(change.path, change) for change in changes}
+        forms = self._digests_and_deltas([(origins[change.path].old, change.new) for change in changes])
+        pins = {}
         for path, old, new in changes:
-            began = renames.get(path, Change(path, old, new))
-            source = began.path if began.path != path else None
-            known = earlier.get((path, old, new, source))
-            if not known or known.delta is None or source:
-                known = Pin(new, old, None, source, digests.delta(repo, began.old, new) if new else None)
-            pins[path] = known._replace(stacked=self._is_stacked(began.path, began.old))
-        missing = [change for change in changes if not pins[change.path].digest]
-        found = digests.digests(repo, [(renames.get(change.path, change).old, change.new) for change in missing])
-        return pins | {c.path: pins[c.path]._replace(digest=digest) for c, digest in zip(missing, found, strict=True)}
+            origin = origins[path]
+            digest, delta = forms[origin.old, new]
+            source = origin.path if path in renames else None
+            pins[path] = Pin(new, old, digest, source, delta, self._is_stacked(origin.path, origin.old))
+        return pins
+
+    def _digests_and_deltas(self, pairs: list[Pair]) -> dict[Pair, tuple[str | None, int | None]]:
+        """The review and the checks mostly see the same changes, so what the ledger has already is used again."""
+        stored = (pin for pins in self._ledger.pins.sets.values() for pin in pins.values())
+        known = {(pin.base, pin.entry): (pin.digest, pin.delta) for pin in stored if pin.delta and not pin.source}
+        missing = [pair for pair in dict.fromkeys(pairs) if pair not in known]
+        deltas = {(old, new): digests.delta(self._repo, old, new) if new else None for old, new in missing}
+        texts = {pair for pair, delta in deltas.items() if delta is not None}
+        found = zip(missing, digests.digests(self._repo, missing, texts), strict=True)
+        return {**known, **{pair: (digest, deltas[pair]) for pair, digest in found}}
 
     def unfinished_sessions_in(self, changes: Iterable[Change]) -> tuple[str, ...]:
         """Other sessions, still open, whose commits changed these files."""

@@ -1,6 +1,6 @@
 """Whether a commit exactly undoes one that the base has."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ledgergate.judge.proposal import Proposal
 from ledgergate.ledger import layout
@@ -16,7 +16,7 @@ def undoes_base(proposal: Proposal, commit: Commit, removed_record: str | None) 
         return False
     repo = proposal.repo
 
-    def compared(changes: list[Change]) -> dict[str, Change]:
+    def compared(changes: Iterable[Change]) -> dict[str, Change]:
         """The sync hook may refresh a plan's index in the very commit that reverts."""
         ledgers = ((change, proposal.paths.session_of(change.path)) for change in changes)
         return {c.path: c for c, name in ledgers if not name or c.path != proposal.paths.in_ledger(name, layout.PLAN)}

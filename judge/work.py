@@ -71,7 +71,7 @@ class Work:
     def _readings(self, name: str, path: str, pins: PinSet) -> list[Pair]:
         """A session's change to a file: from the base or where it took over, to the tip or where it left off."""
         source = pins[path].source if path in pins else None
-        befores = self._proposal.in_base(source or path)
+        befores = list(self._proposal.in_base(source or path))
         afters = [self._proposal.files.entry(path)]
         if own := [step.edit for step in self._steps_by_path.get(path, ()) if name in step.owners]:
             befores.append(own[0].before[0][1])

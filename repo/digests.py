@@ -9,7 +9,7 @@ deltas. So a squash can be checked against its reviews when the versions between
 
 import hashlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
 from ledgergate.repo import limits
@@ -34,9 +34,13 @@ def renames(repo: Repository, changes: Sequence[Change]) -> dict[str, Change]:
     return {changes[int(new)].path: changes[int(old)] for old, new in zip(found[1::3], found[2::3], strict=True)}
 
 
-def digests(repo: Repository, pairs: Sequence[Pair]) -> list[str | None]:
+def digests(repo: Repository, pairs: Sequence[Pair], known_texts: Collection[Pair] = ()) -> list[str | None]:
     """None where there are no two texts to compare: a new, deleted or binary file, or a submodule."""
-    texts = {n: (old, new) for n, (old, new) in enumerate(pairs) if old and new and _are_diffable(repo, old, new)}
+    texts = {
+        n: (old, new)
+        for n, (old, new) in enumerate(pairs)
+        if old and new and ((old, new) in known_texts or _are_diffable(repo, old, new))
+    }
     if not texts:
         return [None] * len(pairs)
     trees = _two_trees(repo, *({n: pair[side] for n, pair in texts.items()} for side in (0, 1)))
@@ -100,13 +104,13 @@ def _hash_changed_lines(repo: Repository, trees: list[str]) -> dict[int, str]:
     git = Git(repo.root, {name: value for name, value in repo.git.env.items() if name != "GIT_DIFF_OPTS"})
     hashes = {}
     digest, separator, in_hunks = hashlib.sha256(), b"", False
-    for line in git.lines(*_DIFF, *trees):
+    for line in git.stream(*_DIFF, *trees, separator=b"\n"):
         if line.startswith(_SECTION):
             digest, separator, in_hunks = hashlib.sha256(), b"", False
             hashes[int(line.removeprefix(_SECTION).partition(b" ")[0])] = digest
         elif line.startswith(b"@@"):
             in_hunks = True
         elif in_hunks and line.startswith((b"+", b"-", b"\\")):
-            digest.update(separator + line.removesuffix(b"\n"))
+            digest.update(separator + line)
             separator = b"\n"
     return {number: digest.hexdigest() for number, digest in hashes.items()}

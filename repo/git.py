@@ -1,5 +1,6 @@
 """Git's plumbing, run directly: GitPython can't read a hook's index, and is slow to import."""
 
+import contextlib
 import os
 import subprocess
 import time
@@ -12,6 +13,7 @@ from ledgergate.repo.errors import LedgergateError
 # What git sets for a hook to say which repository and index it is working on.
 LOCAL_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _LOCK_WAIT = 2.0
+_CHUNK = 1 << 16
 # Git would unpack a large blob whole before it gave the first byte.
 _CAT_FILE = ("-c", f"core.bigFileThreshold={limits.FILE_BYTES}", "cat-file", "--batch")
 
@@ -85,11 +87,21 @@ class Git:
     def text(self, *args: str, stdin: bytes = b"") -> str:
         return os.fsdecode(self.run(*args, stdin=stdin)).removesuffix("\n")
 
-    def lines(self, *args: str) -> Iterator[bytes]:
-        """The output as it comes, for a command that prints more than should be held."""
+    def stream(self, *args: str, separator: bytes, stdin: bytes = b"") -> Iterator[bytes]:
+        """The output piece by piece as it comes, for a command that reads all of its input before it prints."""
         with self.spawn(*args) as process:
-            assert process.stdout and process.stderr
-            yield from process.stdout
+            assert process.stdin and isinstance(process.stdout, BufferedReader) and process.stderr
+            with contextlib.suppress(BrokenPipeError), process.stdin:  # Git has failed, and says why below.
+                process.stdin.write(stdin)
+            unfinished: list[bytes] = []
+            while chunk := process.stdout.read1(_CHUNK):
+                *whole, rest = chunk.split(separator)
+                if whole:
+                    yield b"".join([*unfinished, whole[0]])
+                    yield from whole[1:]
+                    unfinished = []
+                unfinished.append(rest)
+            yield b"".join(unfinished)
             complaint = process.stderr.read().decode(errors="replace").strip()
         if process.returncode:
             raise _failed(args, complaint)

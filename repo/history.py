@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ledgergate.repo import message
 from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.git import Git
 from ledgergate.repo.repository import Repository, parse_sides
 from ledgergate.repo.snapshot import Change, Entry
 
@@ -36,14 +37,14 @@ class Commit(NamedTuple):
     oid: str
     parents: tuple[str, ...]
     message: message.Message
-    edits: tuple[Edit, ...]  # for a merge, only the files that differ from every parent
+    edits: Sequence[Edit]  # for a merge, only the files that differ from every parent
+    changes: Sequence[Change]  # what its author changed: the edits, less what git merged by itself
     author: str = ""
     time: int = 0
 
-    @property
-    def changes(self) -> list[Change]:
-        """What its author changed. For a merge, that leaves out what git merged by itself."""
-        return [Change(edit.path, edit.old, edit.new) for edit in self.edits if not edit.is_automatic]
+
+def _authors_changes(edits: Iterable[Edit]) -> list[Change]:
+    return [Change(edit.path, edit.old, edit.new) for edit in edits if not edit.is_automatic]
 
 
 def load(repo: Repository, tips: Iterable[str], known: Iterable[str]) -> list[Commit]:
@@ -55,8 +56,8 @@ def load(repo: Repository, tips: Iterable[str], known: Iterable[str]) -> list[Co
     by_hand = _merged_by_hand(repo, [commit.oid for commit in commits if len(commit.parents) == 2 and commit.edits])
 
     def marked(commit: Commit) -> Commit:
-        edits = (edit._replace(is_automatic=edit.path not in by_hand[commit.oid]) for edit in commit.edits)
-        return commit._replace(edits=tuple(edits))
+        edits = [edit._replace(is_automatic=edit.path not in by_hand[commit.oid]) for edit in commit.edits]
+        return commit._replace(edits=edits, changes=_authors_changes(edits))
 
     return [marked(commit) if commit.oid in by_hand else commit for commit in commits]
 
@@ -78,7 +79,7 @@ def uncommitted(repo: Repository, changes: Iterable[Change], stated: message.Mes
             edits.append(Edit(path, new, before))
     if edits and (merged := repo.automatic_merge):
         edits = [edit._replace(is_automatic=merged.entry(edit.path) == edit.new) for edit in edits]
-    return Commit(UNCOMMITTED, parents, stated, tuple(edits))
+    return Commit(UNCOMMITTED, parents, stated, edits, _authors_changes(edits))
 
 
 def ancestry(commits: Sequence[Commit], tips: Iterable[str]) -> set[str]:
@@ -109,7 +110,8 @@ def _merged_by_hand(repo: Repository, merges: list[str]) -> dict[str, set[str]]:
 
 
 def _log(repo: Repository, options: Iterable[str], revisions: bytes) -> Iterator[Commit]:
-    fields = iter(repo.git.run("log", *_PLAIN, *_RAW, *options, "--stdin", "--", stdin=revisions).split(b"\0"))
+    git = Git(repo.root, {**repo.git.env, "GIT_FLUSH": "0"})  # Or each commit would be a write of its own.
+    fields = git.stream("log", *_PLAIN, *_RAW, *options, "--stdin", "--", separator=b"\0", stdin=revisions)
     header = b""
     edits: list[Edit] = []
     for field in fields:
@@ -126,15 +128,19 @@ def _log(repo: Repository, options: Iterable[str], revisions: bytes) -> Iterator
 def _edits(record: bytes, fields: Iterator[bytes]) -> list[Edit]:
     """One record of `--raw` output. A merge or a rename names a path for each side, and any other names one."""
     *olds, new = parse_sides(record)
-    is_rename = len(olds) == 1 and record.rpartition(b" ")[2].startswith(b"R")
-    old_paths = [os.fsdecode(next(fields)) for _ in olds] if is_rename or len(olds) > 1 else None
     path = os.fsdecode(next(fields))
-    before = tuple(zip(old_paths or [path], olds, strict=True))
-    removal = [Edit(before[0][0], None, before)] if is_rename else []
-    return [*removal, Edit(path, new, before)]
+    if len(olds) > 1:
+        *old_paths, path = (path, *(os.fsdecode(next(fields)) for _ in olds))
+        return [Edit(path, new, tuple(zip(old_paths, olds, strict=True)))]
+    before = ((path, olds[0]),)
+    if b" R" in record:
+        return [Edit(path, None, before), Edit(os.fsdecode(next(fields)), new, before)]
+    return [Edit(path, new, before)]
 
 
 def _commit(header: bytes, edits: list[Edit]) -> Commit:
     numbers, author, body = header.lstrip(b"\n\x01").decode(errors="replace").split("\n", 2)
     oid, time, *parents = numbers.rstrip().split(" ")
-    return Commit(oid, tuple(parents), message.parse(body), tuple(edits), author.lower(), int(time or 0))
+    return Commit(
+        oid, tuple(parents), message.parse(body), edits, _authors_changes(edits), author.lower(), int(time or 0)
+    )

@@ -1,5 +1,6 @@
 """Commit messages: what they say about their session, and adding a trailer."""
 
+import functools
 import re
 from typing import NamedTuple
 
@@ -28,6 +29,13 @@ class Message(NamedTuple):
 
 def parse(body: str) -> Message:
     subject, _, rest = body.lstrip("\ufeff").strip().partition("\n")
+    sessions, says_none, is_marked, reverts = _parse_rest(rest)
+    return Message(subject.strip(), sessions, says_none, is_marked or bool(_CHECKPOINT_SUBJECT.match(subject)), reverts)
+
+
+@functools.lru_cache(maxsize=16)  # A session's commits often have nothing but its trailer below the subject.
+def _parse_rest(rest: str) -> tuple[tuple[str, ...], bool, bool, str | None]:
+    """Its sessions, whether it says `none` instead, whether it has the checkpoint trailer, and what it reverts."""
     # A squash keeps each commit's trailer: oldest first in a rebase, newest first and indented in a merge.
     trailers = _SESSION.findall(rest)
     names = [name for indent, name in reversed(trailers) if not indent] + [name for indent, name in trailers if indent]
@@ -35,13 +43,7 @@ def parse(body: str) -> Message:
     last_paragraph = rest.replace("\r", "").rpartition("\n\n")[2]
     is_marked = "checkpoint" in last_paragraph.lower() and re.search(_CHECKPOINT, last_paragraph)
     reverted = re.search(r"This reverts commit ([0-9a-f]{7,64})", rest) if "This reverts" in rest else None
-    return Message(
-        subject.strip(),
-        sessions,
-        says_none=bool(names and not sessions),
-        checkpoint=bool(_CHECKPOINT_SUBJECT.match(subject) or is_marked),
-        reverts=reverted[1] if reverted else None,
-    )
+    return sessions, bool(names and not sessions), bool(is_marked), reverted[1] if reverted else None
 
 
 def without_none(body: str) -> str:

@@ -30,7 +30,7 @@ def test_imports_point_down_the_layout():
 @pytest.mark.parametrize(
     ("what", "pattern", "layers"),
     [
-        ("runs git", r"\bgit\.(?:run|text|maybe|attempt|spawn|start|lines|Git)\(|posix_spawn", {"repo"}),
+        ("runs git", r"\bgit\.(?:run|text|maybe|attempt|spawn|start|stream|Git)\(|posix_spawn", {"repo"}),
         (
             "names a spine",
             r"(?i)superpowers|compound.?engineering|\bgsd\b|spec.?kit|openspec|\.planning\b(?<!rules\.planning)",
