@@ -90,7 +90,12 @@ class Work:
         proposal = self._proposal
         if proposal.pending and proposal.only_pending:
             return [change.path for change in proposal.paths.work(proposal.pending.changes)]
-        return dict.fromkeys(step.edit.path for step in self.steps if step.needs_review or step.typed_by)
+        paths: set[str] = set()
+        for edit, _, needs_review, typed_by in self.steps:
+            # A rename takes a session's work along, whoever makes it.
+            if needs_review or typed_by or any(path in paths for path, _ in edit.before):
+                paths.add(edit.path)
+        return sorted(paths)
 
     def _contributors(self, account: Account) -> Iterator[str]:
         """The sessions that have work in a file, or whose review it rests on.

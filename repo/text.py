@@ -1,7 +1,6 @@
 """Bytes to text and back, and lines in whatever ending a file was saved with."""
 
 import codecs
-import functools
 import json
 import re
 from collections.abc import Callable
@@ -27,12 +26,9 @@ def _as_saved(data: bytes) -> str:
 
 def readable(text: str) -> str:
     """A byte that is not UTF-8 is kept as it is through an edit. To a reader it is what Windows means by it."""
-    return text if text.isascii() else text.translate(_code_page())
-
-
-@functools.cache
-def _code_page() -> dict[int, str]:
-    return dict(enumerate(bytes(range(0x80, 0x100)).decode("cp1252", "replace"), 0xDC80))
+    if text.isascii():
+        return text
+    return re.sub("[\udc80-\udcff]+", lambda m: m[0].encode(errors="surrogateescape").decode("cp1252", "replace"), text)
 
 
 def normalize(text: str) -> str:

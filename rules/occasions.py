@@ -15,10 +15,12 @@ AUDIT = "audit"  # of ledgers as they are, whatever changed them
 
 
 def findings(change: ChangeFacts, occasion: str) -> list[Finding]:
+    loose = [work for work in change.loose_work if _needs_review(work, change.config, occasion)]
+    refused = {work.session for work in loose}
     general = [
         *lifecycle.missing_session(change),
-        *map(lifecycle.unseen, change.unseen_sessions),
-        *(lifecycle.loose(work) for work in change.loose_work if _needs_review(work, change.config, occasion)),
+        *(lifecycle.unseen(name) for name in change.unseen_sessions if name not in refused),
+        *map(lifecycle.loose, loose),
         *_secrets(change.secrets, occasion),
     ]
     if change.candidates:

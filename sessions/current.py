@@ -108,16 +108,19 @@ def _of_new_branch(workspace: Workspace, touched: list[LedgerLocation]) -> Resol
 
 
 def _is_elsewhere(workspace: Workspace, location: LedgerLocation) -> bool:
-    """A ledger that git ignores lies on every branch. Its session belongs where its commits are."""
+    """A ledger that git ignores lies on every branch. Its session belongs where its commits are.
+
+    A linked worktree that works for the main one's session may have forked before that had any.
+    """
     repo = workspace.repo
-    if location.tracked or workspace.selected_on_branch == location.id or repo.squashing:
+    is_inherited = repo.git_dir != repo.common_dir and location.id == workspace.selected != workspace.state.selected
+    if location.tracked or is_inherited or workspace.selected_on_branch == location.id or repo.squashing:
         return False
     heads = [*filter(None, [repo.head]), *repo.merge_heads]
     start = reader.read(location).pins.start
     if start and start.commit and repo.commit(start.commit) and not repo.merge_base(heads, [start.commit]):
         return True
-    chosen_on = (ref for ref, name in workspace.state.branches.items() if name == location.id)
-    tips = [repo.refs[ref].commit for ref in chosen_on if ref in repo.refs]
+    tips = {ref.commit for name, ref in repo.refs.items() if name.startswith("refs/heads/")}.difference(heads)
     if not tips or not heads:
         return False
     from ledgergate.repo import search

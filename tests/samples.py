@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from ledgergate.repo.snapshot import FILE, FOLDER, Snapshot
+
 ID = "2026-03-02-csv-export"
 LEDGER = f".agent-work/sessions/{ID}"
 LESSONS = "---\nrun_count: 1\nsession_status: completed\n---\n\n## Reusable lesson\n\nQuote every field.\n"
@@ -33,6 +35,23 @@ Orders download as CSV.
 """
 # Put together here, so that no scanner takes this file for a leak.
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
+
+
+class Files(Snapshot):
+    """Files in memory."""
+
+    def __init__(self, files):
+        self.all = {name: text if isinstance(text, bytes) else text.encode() for name, text in files.items()}
+
+    def mode(self, path):
+        return FILE if path in self.all else FOLDER if self.listing(path) else None
+
+    def content(self, path):
+        return self.all[path]
+
+    def listing(self, path):
+        start = f"{path}/".lstrip("/")
+        return {name.removeprefix(start).split("/")[0] for name in self.all if name.startswith(start)}
 
 
 def session(evidence="- pytest: 12 passed\n", **changed):

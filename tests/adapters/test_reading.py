@@ -7,23 +7,7 @@ from hypothesis import strategies as st
 from ledgergate import LedgergateError, NativePlan, Project, Task
 from ledgergate.adapters import example, plan_index, registry, solutions
 from ledgergate.ledger import plan_file, session
-from ledgergate.repo.snapshot import FILE, FOLDER, Snapshot
-from samples import CE, CE_PATH, GSD, GSD_PHASE, SPINES, SUPERPOWERS, SUPERPOWERS_PATH
-
-
-class Files(Snapshot):
-    def __init__(self, files):
-        self.all = {name: text if isinstance(text, bytes) else text.encode() for name, text in files.items()}
-
-    def mode(self, path):
-        return FILE if path in self.all else FOLDER if self.listing(path) else None
-
-    def content(self, path):
-        return self.all[path]
-
-    def listing(self, path):
-        start = f"{path}/".lstrip("/")
-        return {name.removeprefix(start).split("/")[0] for name in self.all if name.startswith(start)}
+from samples import CE, CE_PATH, GSD, GSD_PHASE, SPINES, SUPERPOWERS, SUPERPOWERS_PATH, Files
 
 
 def read(path, files):

@@ -1,6 +1,9 @@
 import re
 
+import pytest
+
 from ledgergate.ledger.session import FIELDS
+from ledgergate.sessions.opening import slug
 from samples import CE, CE_PATH, LESSONS, completed
 from sandbox import COMMIT, FINISH, SESSIONS
 
@@ -67,3 +70,28 @@ def test_a_linked_worktree_inherits_the_session(repo):
     linked.refused(COMMIT, "review-pending", "lessons-pending")
     linked.run(f"{FINISH} && {COMMIT} && git push origin linked")
     assert "- Status: completed" in repo.read(f"{folder}/session.md")
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("Don't lose the Café's orders!", "dont-lose-the-cafes-orders"),
+        ("Экспорт заказов: мой", "экспорт-заказов-мой"),
+        ("Fix 修复登录", "fix-修复登录"),
+        ("लॉगिन ठीक करें", "लॉगिन-ठीक-करें"),
+        ("../..//x", "x"),
+        ("word " * 30, "-".join(["word"] * 9)),
+    ],
+)
+def test_a_title_keeps_its_script(title, expected):
+    assert slug(title) == expected
+
+
+def test_titles_without_letters_differ():
+    assert len({slug(title) for title in ("🚀", "🐛", "⚠️", "???")}) == 4
+
+
+def test_an_id_that_another_branch_has_is_not_taken(feature):
+    first = feature.start("Экспорт")
+    feature.run(f"{COMMIT} && git switch -qc other main")
+    assert feature.start("Экспорт") == f"{first}-2"
