@@ -28,7 +28,7 @@ class Verdict(NamedTuple):
         return self._replace(occasion=occasion)
 
     def knowing(self, facts: ChangeFacts) -> "Verdict":
-        """With facts that only the door has."""
+        """With the facts amended by what only its door knows."""
         return self._replace(facts=facts)
 
 

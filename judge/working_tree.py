@@ -67,57 +67,71 @@ class _WorkingTree:
 def _changes(workspace: Workspace, ledger: Ledger | None) -> tuple[list[Change], tuple[str, ...]]:
     """What `git add -A` would stage, and the stray files that are left out: those that came after a review."""
     repo, paths = workspace.repo, workspace.paths
+    is_reviewed, pinned = _pinned_paths(ledger) if ledger else (False, set())
     untracked = content.untracked(repo)
-    sets = ledger.pins.sets if ledger else {}
-    reviewed = [sets[name] for name in ("review", "waiver") if name in sets]
-    says_ship = bool(ledger and ledger.session.choice(session.VERDICT) == "ship")
-    is_reviewed = says_ship or "waiver" in sets
-    seen = reviewed if is_reviewed and reviewed else sets.values()
-    to_read = [path for path in untracked if paths.is_record(path) or any(path in pins for pins in seen)]
-    others = sorted(path for path in set(untracked).difference(to_read) if paths.is_work(path))
+    to_read = [path for path in untracked if path in pinned or paths.is_record(path)]
+    others = sorted(filter(paths.is_work, set(untracked).difference(to_read)))
     changes = content.working_changes(repo, to_read)
     if not is_reviewed:
         head = repo.tree(repo.head)
         return [*changes, *(Change(path, None, _UNREAD) for path in others if not head.entry(path))], ()
-    return changes, tuple(others) if reviewed else ()
+    is_typed = ledger and ledger.pins.review is None and ledger.pins.waiver is None
+    return changes, () if is_typed else tuple(others)
+
+
+def _pinned_paths(ledger: Ledger) -> tuple[bool, set[str]]:
+    """Whether the work is reviewed or waived, and the files that this saw. Without its pins, those that a run saw."""
+    pins = ledger.pins
+    is_reviewed = ledger.session.choice(session.VERDICT) == "ship" or pins.waiver is not None
+    deciding = [files for files in (pins.review, pins.waiver) if is_reviewed and files is not None]
+    return is_reviewed, {path for files in deciding or pins.sets.values() for path in files}
 
 
 def standing(workspace: Workspace, found: Resolution) -> Standing:
-    """What each gate would answer. A live session that has no work yet is judged as if it had."""
+    """What each gate would answer."""
     ledger = reader.read(found.location) if found.location else None
-    has_landed = bool(
-        ledger and ledger.session.status == "completed" and liveness.has_landed(workspace, ledger.location)
-    )
-    own = None if has_landed else ledger
-    tree = _WorkingTree(workspace, own)
-    to_protected = tree.judge(occasions.PROTECTED_PUSH)
-    facts = _own_facts(workspace, ledger, to_protected.facts, tree) if ledger else None
+    is_completed = ledger and ledger.session.status == "completed"
+    has_landed = bool(ledger and is_completed and liveness.has_landed(workspace, ledger.location))
+    tree = _WorkingTree(workspace, None if has_landed else ledger)
+    pushed = tree.judge(occasions.PROTECTED_PUSH)
+    facts = _own_facts(workspace, ledger, pushed.facts, tree) if ledger else None
+    live = None if has_landed else facts
     everywhere = occasions.findings(_about_selection(workspace, found), occasions.COMMIT)
-    at_commit = [*everywhere, *tree.judge(occasions.COMMIT).findings]
-    at_branch = [*everywhere, *to_protected.at(occasions.PUSH).findings]
-    at_protected = [*everywhere, *to_protected.findings]
-    shown = []
-    if facts:
-        shown = [*occasions.upkeep(facts), *notices.of_status(refresh.examine(workspace, facts.ledger, facts.plan))]
-    if facts and own:
-        unfinished = occasions.to_push_work(facts, protected=False)
-        is_saved = occasions.saves_as_checkpoint(own, workspace.config)
-        shown += unfinished
-        if not tree.has_work and not is_saved:
-            at_commit += occasions.to_commit_work(facts)
-        if not facts.work:
-            at_branch += [] if is_saved else unfinished
-            at_protected += occasions.to_push_work(facts, protected=True)
-    shown += [*at_commit, *at_branch]
-    if not errors(shown):  # What only a protected ref would refuse is shown when nothing nearer is in the way.
-        is_own_open = (lifecycle.SESSION_OPEN.name, own.id) if own and own.session.status in session.OPEN else None
-        shown += [finding for finding in at_protected if (finding.rule, finding.session) != is_own_open]
-    repo = workspace.repo
-    is_protected = upstream.is_protected(repo.branch or "", workspace.config.protected, workspace.upstream.defaults)
-    can_push = not errors(at_protected if is_protected else at_branch)
-    return Standing(
-        facts, _distinct(shown), _distinct(errors(at_commit)), can_push, not errors(at_protected), has_landed
+    at_commit, at_branch, at_protected = (
+        [*everywhere, *verdict.findings, *_as_if_it_had_work(live, verdict.occasion, tree.has_work)]
+        for verdict in (tree.judge(occasions.COMMIT), pushed.at(occasions.PUSH), pushed)
     )
+    shown = [*at_commit, *at_branch, *(_to_attend_to(workspace, facts, has_landed) if facts else ())]
+    if not errors(shown):  # What only a protected ref would refuse is shown when nothing nearer is in the way.
+        shown += [finding for finding in at_protected if not (live and _says_it_is_open(finding, live))]
+    branch = workspace.repo.branch or ""
+    is_protected = upstream.is_protected(branch, workspace.config.protected, workspace.upstream.defaults)
+    can_push = not errors(at_protected if is_protected else at_branch)
+    blockers = _distinct(errors(at_commit))
+    return Standing(facts, _distinct(shown), blockers, can_push, not errors(at_protected), has_landed)
+
+
+def _as_if_it_had_work(facts: SessionFacts | None, occasion: str, has_uncommitted_work: bool) -> list[Finding]:
+    """A gate passes a change without work. Of a live session, the question is what it would say to work."""
+    if not facts or (has_uncommitted_work if occasion == occasions.COMMIT else facts.work):
+        return []
+    if occasion == occasions.PROTECTED_PUSH:
+        return occasions.to_push_work(facts, protected=True)
+    if occasions.saves_as_checkpoint(facts.ledger, facts.config):
+        return []
+    return occasions.to_commit_work(facts) if occasion == occasions.COMMIT else occasions.to_push_work(facts, False)
+
+
+def _to_attend_to(workspace: Workspace, facts: SessionFacts, has_landed: bool) -> list[Finding]:
+    """What the session still lacks, though a checkpoint may get past the gates without it."""
+    unfinished = [] if has_landed else occasions.to_push_work(facts, protected=False)
+    about_plan = notices.of_status(refresh.examine(workspace, facts.ledger, facts.plan))
+    return [*unfinished, *occasions.upkeep(facts), *about_plan]
+
+
+def _says_it_is_open(finding: Finding, facts: SessionFacts) -> bool:
+    is_own = (finding.rule, finding.session) == (lifecycle.SESSION_OPEN.name, facts.ledger.id)
+    return is_own and facts.ledger.session.status in session.OPEN
 
 
 def _about_selection(workspace: Workspace, found: Resolution) -> ChangeFacts:
@@ -142,8 +156,8 @@ def _distinct(findings: list[Finding]) -> list[Finding]:
     kept: dict[object, Finding] = {}
     for finding in sorted(findings, key=lambda finding: len(finding.files)):
         is_about_work = finding.files or finding.rule == lifecycle.SESSION_REQUIRED.name
-        first_step = finding.fix[-1:] if is_about_work else finding
-        kept[finding.rule, finding.severity, finding.session, first_step] = finding
+        remedy = finding.fix[-1:] if is_about_work else finding
+        kept[finding.rule, finding.severity, finding.session, remedy] = finding
     return in_order(kept.values())
 
 

@@ -65,7 +65,8 @@ def stream(command: list[str], folder: str) -> tuple[int, str]:
                 kept.extend(whole + newline)
                 del kept[: -_KEPT_BYTES - 1]
         with lock:
-            kept.extend(pending + b"\n" * bool(pending))
+            if pending:
+                kept.extend(pending + b"\n")
 
     sys.stdout.flush()
     process = subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE)

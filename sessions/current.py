@@ -90,21 +90,27 @@ def _of_new_branch(workspace: Workspace, touched: list[LedgerLocation]) -> Resol
         return Resolution(selected)
     present = (*touched, *liveness.own_live(workspace), *filter(None, [selected]))
     candidates = {location.id: location for location in present if not _is_elsewhere(workspace, location)}
+    named, left_behind = _named_by_commits(workspace, candidates)
+    if selected and selected.id not in named:
+        return Resolution(selected)
+    going_on = [name for name in named if name not in left_behind]
+    # A ledger that no commit names yet is as likely as any that one does.
+    if going_on and (selected or set(named) == set(candidates)):
+        return Resolution(candidates[going_on[0]])
+    return _only([location for name, location in candidates.items() if name not in left_behind])
+
+
+def _named_by_commits(workspace: Workspace, candidates: dict[str, LedgerLocation]) -> tuple[list[str], set[str]]:
+    """The candidates that the branch's commits name, newest first, and the completed ones that it has moved on from."""
     if not candidates or not workspace.repo.head:
-        return Resolution(selected) if selected else _only(list(candidates.values()))
+        return [], set()
     from ledgergate.repo import search
 
     messages = search.branch_messages(workspace.repo, workspace.repo.head, workspace.upstream.landing)
     named = [name for message in messages for name in message.sessions if name in candidates]
-    if selected and selected.id not in named:
-        return Resolution(selected)
-    if messages and messages[0].says_none:  # The branch has moved on from the sessions that it completed.
-        done = {name for name in named if reader.read_session(candidates[name]).status == "completed"}
-        candidates = {name: location for name, location in candidates.items() if name not in done}
-        named = [name for name in named if name not in done]
-    if named and (selected or set(named) == set(candidates)):
-        return Resolution(candidates[named[0]])
-    return _only(list(candidates.values()))
+    if not (messages and messages[0].says_none):
+        return named, set()
+    return named, {name for name in set(named) if reader.read_session(candidates[name]).status == "completed"}
 
 
 def _is_elsewhere(workspace: Workspace, location: LedgerLocation) -> bool:
