@@ -6,6 +6,7 @@ from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands, text
 from ledgergate.judge import working_tree
 from ledgergate.repo.errors import LedgergateError
+from ledgergate.report import status
 from ledgergate.rules.rule import errors
 from ledgergate.sessions import editor, recording
 from ledgergate.sessions.editor import Editor
@@ -39,7 +40,7 @@ def complete(edit: Editor, lessons: LessonParts | None) -> int:
         context.say(f"Closed {ledger.id}. Its lessons were written before, and stay as they are.")
     else:
         context.say(f"Closed {ledger.id}")
-    context.suggest("git add -A && git commit")
+    context.suggest(status.last_commit(edit.ledger))
     return 0
 
 

@@ -55,7 +55,7 @@ def judge_index(workspace: Workspace, stated: Message, direct: bool) -> Commitme
     as_stated = propose(workspace, repo.staged, stated, None)
     touched, has_work = paths.touched(as_stated.pending.changes), bool(paths.work(as_stated.pending.changes))
     found = _resolve(workspace, as_stated, touched)
-    if squashed := _completed_together(workspace, found, touched, stated):
+    if squashed := _squashed_sessions(workspace, found, touched, stated):
         stated, found = stated._replace(sessions=squashed), Resolution(workspace.locate(squashed[0]))
     ledger = reader.read(found.location) if found.location else None
     message = as_committed(workspace, stated, ledger, has_work)
@@ -74,6 +74,7 @@ def judge_index(workspace: Workspace, stated: Message, direct: bool) -> Commitme
                 as_last_candidate=None if stated.checkpoint else _as_last_candidate(workspace, found),
                 misnamed=found.unknown,
                 vanished=current.vanished(workspace, found),
+                folds_into=_ungated_target_of_fixup(proposal) if ledger else None,
             )
         )
     selects = bool(ledger and (ledger.id in touched or not (stated.sessions or current.named_in_environment())))
@@ -91,18 +92,19 @@ def _resolve(workspace: Workspace, as_stated: Uncommitted, touched: list[str]) -
     return current.resolve(workspace, named, touched)
 
 
-def _completed_together(
-    workspace: Workspace, found: Resolution, touched: list[str], stated: Message
-) -> tuple[str, ...]:
-    """A squash of several completed sessions is of all of them, and nobody need choose."""
+def _squashed_sessions(workspace: Workspace, found: Resolution, touched: list[str], stated: Message) -> tuple[str, ...]:
+    """A squash is of all the sessions that it brings, and if those are completed, nobody need choose."""
     if len(touched) < 2 or stated.sessions or current.named_in_environment():
         return ()
-    locations = filter(None, map(workspace.locate, touched))
+    locations = list(filter(None, map(workspace.locate, touched)))
     live = [location for location in locations if liveness.is_live(workspace, location)]
-    if len(live) < 2 or not all(reader.read_session(location).claims_completion for location in live):
+    if not live or not all(reader.read_session(location).claims_completion for location in live):
         return ()
-    own = [found.location.id] if found.location else []
-    return tuple(dict.fromkeys([*own, *(location.id for location in live)]))
+    names = [found.location.id] if found.location else []
+    names += [location.id for location in live]
+    if workspace.repo.squashing:
+        names += [location.id for location in locations if reader.read_session(location).status == "superseded"]
+    return tuple(dict.fromkeys(names)) if len(set(names)) > 1 else ()
 
 
 def _as_last_candidate(workspace: Workspace, found: Resolution) -> SessionFacts | None:
@@ -111,6 +113,17 @@ def _as_last_candidate(workspace: Workspace, found: Resolution) -> SessionFacts 
         return None
     proposal = propose(workspace, workspace.repo.staged, Message(sessions=(location.id,)), reader.read(location))
     return judge(proposal, occasions.COMMIT).facts.session(location.id)
+
+
+def _ungated_target_of_fixup(proposal: Uncommitted) -> str | None:
+    """`git rebase --autosquash` throws a fixup's message away, and with it the name of its session."""
+    subject = proposal.pending.message.subject
+    target = subject.rpartition("fixup! ")[2] if subject.startswith("fixup! ") else ""
+    if not target:
+        return None
+    meant = (c for c in proposal.history if c.message.subject.startswith(target) or c.oid.startswith(target))
+    commit = next(meant, None)
+    return commit.oid if commit and not gating.Gating(proposal).owners(commit) else None
 
 
 def _has_stale_files(facts: SessionFacts) -> bool:

@@ -124,12 +124,12 @@ def undoes_base(proposal: Proposal, commit: Commit) -> bool:
     """Only a commit that says it is a revert, or takes a session's ledger or lessons away, is looked into."""
     removed = (change.path for change in commit.changes if not change.new)
     ends = (f"/{layout.SESSION}", f"/{layout.LESSONS}")
-    record = next((path for path in removed if path.endswith(ends) and proposal.paths.session_of(path)), None)
-    if not (record or commit.message.reverts):
+    records = {name: path for path in removed if path.endswith(ends) and (name := proposal.paths.session_of(path))}
+    if not (records or commit.message.reverts):
         return False
     from ledgergate.judge import undoing
 
-    return undoing.undoes_base(proposal, commit, record)
+    return undoing.undoes_base(proposal, commit, list(records.values()))
 
 
 def _renamed(reading: _Reading, old: str, new: str) -> _Reading:

@@ -47,14 +47,14 @@ class Reviews:
         """The session whose typed `ship` covers what a commit did to a file.
 
         In a commit of several sessions, it vouches for no file that another has pinned, and for none at all while
-        another is unfinished.
+        another is not completed.
         """
         typed = [name for name in owners if name in self._shipped and self._shipped[name].pins.review is None]
         if not typed:
             return None
         for other in filter(None, (self._ledgers.present(name) for name in owners if name not in typed)):
-            is_unfinished = other.session.status not in ("completed", "superseded")
-            if is_unfinished or (other.id in self._shipped and path in (other.pins.review or {})):
+            is_pinned_there = other.id in self._shipped and path in (other.pins.review or {})
+            if is_pinned_there or not other.session.claims_completion:
                 return None
         covering = [name for name in typed if self._typed_ship_covers(name, commit)]
         # The one that is least ready answers, so that it can't hide behind another.

@@ -7,6 +7,7 @@ from ledgergate.judge.gating import Gating
 from ledgergate.ledger import session
 from ledgergate.repo import message
 from ledgergate.repo.message import NO_SESSION, Message
+from ledgergate.repo.repository import Repository
 from ledgergate.sessions.workspace import Workspace
 
 
@@ -17,9 +18,7 @@ def to_add(workspace: Workspace, stated: Message, commitment: Commitment) -> lis
         names = ()
     # Readers take the last trailer for the commit's own session.
     trailers = [f"{message.SESSION_TRAILER}: {name}" for name in reversed(names)]
-    is_checkpoint = commitment.proposal.pending.message.checkpoint or _leaves_local_session_unreviewed(
-        commitment, names
-    )
+    is_checkpoint = commitment.proposal.pending.message.checkpoint or _keeps_work_unreviewed(commitment, names)
     if is_checkpoint and not stated.checkpoint:
         trailers.append(message.CHECKPOINT_TRAILER)
     return trailers
@@ -28,7 +27,7 @@ def to_add(workspace: Workspace, stated: Message, commitment: Commitment) -> lis
 def _names(workspace: Workspace, stated: Message, commitment: Commitment) -> tuple[str, ...]:
     repo, decided = workspace.repo, commitment.proposal.pending.message
     before = message.parse(repo.message(repo.head)) if repo.head else Message()
-    if not repo.staged and not stated.checkpoint and _may_be_amend(workspace):  # A new wording of the same commit.
+    if not repo.staged and not stated.checkpoint and _may_be_amend(repo):  # A new wording of the same commit.
         return (NO_SESSION,) if before.says_none else before.sessions
     if commitment.is_undecided:
         return ()
@@ -37,13 +36,12 @@ def _names(workspace: Workspace, stated: Message, commitment: Commitment) -> tup
     if decided.sessions:
         return decided.sessions
     if before.says_none:
-        return (NO_SESSION,) if _may_be_amend(workspace) else ()
+        return (NO_SESSION,) if _may_be_amend(repo) else ()
     return (NO_SESSION,) if before.sessions or _follows_gated_commit(workspace, commitment) else ()
 
 
-def _may_be_amend(workspace: Workspace) -> bool:
+def _may_be_amend(repo: Repository) -> bool:
     """Git does not say that a commit is an amend, but an amend keeps the author's date."""
-    repo = workspace.repo
     return bool(repo.head and repo.has_authors_date(repo.head, os.environ.get("GIT_AUTHOR_DATE", "?").lstrip("@")))
 
 
@@ -71,9 +69,15 @@ def _where_inference_fails(workspace: Workspace, commitment: Commitment) -> tupl
     return (NO_SESSION,) if inferred else ()
 
 
-def _leaves_local_session_unreviewed(commitment: Commitment, names: tuple[str, ...]) -> bool:
-    """Elsewhere, a ledger that is in no commit is judged by its last commit. An empty one must not seem to end it."""
-    ledger, pending = commitment.ledger, commitment.proposal.pending
-    if not ledger or ledger.location.tracked or ledger.id not in names or pending.edits or len(pending.parents) > 1:
+def _keeps_work_unreviewed(commitment: Commitment, names: tuple[str, ...]) -> bool:
+    """A commit that changes nothing must not make a session's checkpoint seem finished.
+
+    A new wording would. So would an empty commit, where the ledger is in no commit and its last one speaks for it.
+    """
+    ledger, pending, repo = commitment.ledger, commitment.proposal.pending, commitment.proposal.repo
+    if not ledger or ledger.id not in names or pending.edits or len(pending.parents) != 1:
+        return False
+    rewords_checkpoint = _may_be_amend(repo) and message.parse(repo.message(pending.parents[0])).checkpoint
+    if ledger.location.tracked and not rewords_checkpoint:
         return False
     return ledger.session.choice(session.VERDICT) != "ship" and commitment.proposal.config.checkpoints != "never"

@@ -1,4 +1,4 @@
-"""Whether a commit exactly undoes one that the base has."""
+"""Whether a commit exactly undoes commits that the base has: one, or in a squash several."""
 
 from collections.abc import Iterable, Iterator
 
@@ -9,47 +9,56 @@ from ledgergate.repo.history import Commit
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.snapshot import Change
 
+_MOST_UNDONE = 20  # Each costs a search of the history, and a commit that removes more ledgers is tidying up.
 
-def undoes_base(proposal: Proposal, commit: Commit, removed_record: str | None) -> bool:
-    """`removed_record` is a ledger's file that it deletes, by which the undone commit can be found."""
-    if len(commit.parents) != 1 or not proposal.landing:
+
+def undoes_base(proposal: Proposal, commit: Commit, removed_records: list[str]) -> bool:
+    """`removed_records` has a file of each ledger that it deletes from, by which an undone commit can be found."""
+    own = _by_path(proposal, commit.changes)
+    if len(commit.parents) != 1 or not proposal.landing or not own:
         return False
     repo = proposal.repo
-
-    def compared(changes: Iterable[Change]) -> dict[str, Change]:
-        """The sync hook may refresh a plan's index in the very commit that reverts."""
-        ledgers = ((change, proposal.paths.session_of(change.path)) for change in changes)
-        return {c.path: c for c, name in ledgers if not name or c.path != proposal.paths.in_ledger(name, layout.PLAN)}
-
-    own = compared(commit.changes)
-    for suspect in _suspects(proposal, commit, removed_record) if own else ():
-        for parent in repo.parents(suspect):
-            undone = compared(repo.diff(parent, suspect))
-            if undone.keys() == own.keys() and all(_is_inverse(repo, own[path], undone[path]) for path in own):
-                return True
+    for suspects in _suspects(proposal, commit, removed_records):
+        done = (
+            change for suspect in suspects for change in repo.diff(next(iter(repo.parents(suspect)), None), suspect)
+        )
+        undone = _by_path(proposal, done)
+        if undone.keys() == own.keys() and all(_is_inverse(repo, own[path][0], undone[path]) for path in own):
+            return True
     return False
 
 
-def _suspects(proposal: Proposal, commit: Commit, removed_record: str | None) -> Iterator[str]:
-    """The commit that the message names. A squash loses that, so then the commit or merge that wrote the record."""
+def _by_path(proposal: Proposal, changes: Iterable[Change]) -> dict[str, list[Change]]:
+    """Without a ledger's plan.md, whose index the sync hook may refresh in the very commit that reverts."""
+    found: dict[str, list[Change]] = {}
+    for change in changes:
+        name = proposal.paths.session_of(change.path)
+        if not name or change.path != proposal.paths.in_ledger(name, layout.PLAN):
+            found.setdefault(change.path, []).append(change)
+    return found
+
+
+def _suspects(proposal: Proposal, commit: Commit, removed_records: list[str]) -> Iterator[set[str]]:
+    """The commits that the message names. A squash may lose those, so then whatever wrote the records."""
     repo, base = proposal.repo, proposal.landing
-    named = repo.commit(commit.message.reverts) if commit.message.reverts else None
-    if named and not history.unreached(repo, [named], base):
+    named = set(filter(None, map(repo.commit, commit.message.reverts)))
+    if named and not history.unreached(repo, named, base):
         yield named
-    if removed_record and any(repo.tree(tip).entry(removed_record) for tip in base):
+    if not 0 < len(removed_records) <= _MOST_UNDONE:
+        return
+    if all(any(repo.tree(tip).entry(path) for tip in base) for path in removed_records):
         for first_parent in (True, False):
-            if found := search.newest_changing(repo, removed_record, base, first_parent):
-                yield found
+            yield set(
+                filter(None, (search.newest_changing(repo, path, base, first_parent) for path in removed_records))
+            )
 
 
-def _is_inverse(repo: Repository, one: Change, other: Change) -> bool:
-    """Where later commits changed the file too, the lines that the two add and remove must cancel out."""
-    if (one.old, one.new) == (other.new, other.old):
+def _is_inverse(repo: Repository, change: Change, undone: list[Change]) -> bool:
+    """Where other commits changed the file too, the lines that these add and remove must cancel out."""
+    if [(change.new, change.old)] == [(other.old, other.new) for other in undone]:
         return True
-    if not (one.old and one.new and other.old and other.new):
+    modes = {entry.mode for entry in (change.old, *(other.old for other in undone)) if entry}
+    if change.new and change.new.mode not in modes:
         return False
-    keeps_mode = one.old.mode == one.new.mode and other.old.mode == other.new.mode
-    if not keeps_mode and (one.old.mode, one.new.mode) != (other.new.mode, other.old.mode):
-        return False
-    undone = digests.delta(repo, other.new, other.old)
-    return undone is not None and undone == digests.delta(repo, one.old, one.new)
+    deltas = [digests.delta(repo, one.old, one.new) for one in (change, *undone)]
+    return None not in deltas and sum(filter(None, deltas)) % digests.DELTA_RANGE == 0

@@ -11,10 +11,12 @@ from ledgergate.judge.ledgers import Ledgers
 from ledgergate.judge.likeness import Likeness
 from ledgergate.judge.proposal import Proposal
 from ledgergate.judge.reviews import Reviews
-from ledgergate.ledger.pins import PinSet
+from ledgergate.ledger.pins import Pin, PinSet
 from ledgergate.ledger.reader import Ledger
+from ledgergate.repo import content, search
 from ledgergate.repo.digests import Pair
 from ledgergate.repo.history import Commit, Edit, Version
+from ledgergate.repo.snapshot import Tree
 
 
 class Shares(NamedTuple):
@@ -36,6 +38,8 @@ class Work:
         for (path, _), account in self.accounts(changed).items():
             for name in self._contributors(account):
                 shares.work.setdefault(name, set()).add(path)
+            for name in self._overwriting_upstream(path, account):
+                shares.stale.setdefault(name, set()).add(path)
             for owners in account.uncovered:
                 answering = self.answering(owners, path)
                 for ledger in answering:
@@ -97,6 +101,36 @@ class Work:
                 paths.add(edit.path)
         return sorted(paths)
 
+    def _overwriting_upstream(self, path: str, account: Account) -> list[str]:
+        """The sessions whose reviewed file was put in whole over upstream's, as `git checkout --ours` does.
+
+        The review saw that text, but not that it takes back upstream's other changes to the file.
+        """
+        repo, now = self._proposal.repo, self._proposal.files.entry(path)
+        ledgers = filter(None, map(self._ledgers.present, account.reviewers))
+        pins = {
+            ledger.id: pin for ledger in ledgers if (pin := (ledger.pins.review or {}).get(path)) and pin.entry == now
+        }
+
+        def overwrites(pin: Pin, fork: Tree) -> bool:
+            theirs = fork.entry(path)
+            if (
+                pin.stacked
+                or not (now and pin.base and theirs and fork.commit)
+                or pin.base in self._proposal.in_base(path)
+            ):
+                return False
+            if any(step.edit.new == pin.base for step in self._steps_by_path.get(path, ())):
+                return False  # The base is behind the one that the review had.
+            return content.loses_merged_lines(repo, pin.base, now, theirs) and search.once_had(
+                repo, fork.commit, path, pin.base.oid
+            )
+
+        overwriting = [
+            name for name, pin in pins.items() if any(overwrites(pin, fork) for fork in self._proposal.forks)
+        ]
+        return overwriting if len(overwriting) == len(pins) else []
+
     def _contributors(self, account: Account) -> Iterator[str]:
         """The sessions that have work in a file, or whose review it rests on.
 
@@ -124,10 +158,12 @@ class Work:
             is_upstreams = commit.oid in proposal.exempt
         else:
             is_upstreams = all(map(self._was_judged_elsewhere, owners))
+        # A ledger's file that is moved to an archive is no new work.
+        archived = {old for path, old, new in commit.changes if not new and proposal.paths.session_of(path)}
         for edit in edits:
             if not proposal.paths.is_work(edit.path):
                 continue
-            if is_upstreams or edit.is_automatic:
+            if is_upstreams or edit.is_automatic or (edit.new in archived and not edit.old):
                 yield Step(edit, owners, needs_review=False)
             else:
                 typed_by = self._reviews.typed_cover(commit, owners, edit.path)

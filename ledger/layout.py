@@ -10,8 +10,11 @@ DEFAULT_FOLDER = ".agent-work/sessions"
 SESSION, PLAN, DECISIONS, LESSONS, EVIDENCE = "session.md", "plan.md", "decisions.md", "lessons.md", "evidence"
 _NAMES = (SESSION, PLAN, DECISIONS, LESSONS, EVIDENCE, "pins.json")
 _DATED = r"\d{4}-\d\d-\d\d"
-# Ledgers in these folders are somebody's samples, not the repository's own.
-_SAMPLES = r"(?i)(?:^|/)[._]*(?:tests?|testdata|fixtures?|examples?|samples?|templates?|vendor|node_modules|corpus)_*/"
+# Ledgers in these folders are somebody's samples, or put away.
+_SAMPLES = (
+    r"(?i)(?:^|/)[._]*"
+    r"(?:tests?|testdata|fixtures?|examples?|samples?|templates?|vendor|node_modules|corpus|archive[ds]?)_*/"
+)
 
 
 def session_of(path: str, folder: str) -> str | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from ledgergate.repo import staging
 from ledgergate.repo.git import Git, join_z, split_z
 from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Change
+from ledgergate.repo.snapshot import Change, Entry
 
 _QUIET = ("-c", "core.safecrlf=false", "-c", "core.splitIndex=false")
 
@@ -53,6 +53,23 @@ def edited_paths(repo: Repository) -> set[str]:
     """Where the working tree differs from HEAD, new files included."""
     rows = split_z(repo.git.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"))
     return {row[3:] for row in rows}
+
+
+def loses_merged_lines(repo: Repository, start: Entry, ours: Entry, theirs: Entry) -> bool:
+    """Whether `ours` lacks a change from `start` to `theirs` that git would have merged with no conflict."""
+    import tempfile
+
+    versions = [repo.objects.get(entry.oid) for entry in (ours, start, theirs)]
+    texts = [found[1] for found in versions if found and found[1] is not None]
+    if len(texts) < len(versions):
+        return False
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [os.path.join(folder, name) for name in ("ours", "start", "theirs")]
+        for path, text in zip(paths, texts, strict=True):
+            with open(path, "wb") as file:
+                file.write(text)
+        merged = repo.git.attempt("merge-file", "-p", "--ours", *paths)
+    return not merged.returncode and merged.stdout != texts[0]  # It fails on a binary file, which has no lines.
 
 
 def patch_text(repo: Repository, changes: Sequence[Change], coloured: bool) -> bytes:

@@ -20,7 +20,7 @@ class Message(NamedTuple):
     sessions: tuple[str, ...] = ()  # that its trailers name, the newest first; a squash has several
     says_none: bool = False  # its only trailer is `Session-Ledger: none`
     checkpoint: bool = False
-    reverts: str | None = None  # the commit that `git revert` named in it
+    reverts: tuple[str, ...] = ()  # the commits that `git revert` named in it
 
     @property
     def session(self) -> str | None:
@@ -34,7 +34,7 @@ def parse(body: str) -> Message:
 
 
 @functools.lru_cache(maxsize=16)  # A session's commits often have nothing but its trailer below the subject.
-def _parse_rest(rest: str) -> tuple[tuple[str, ...], bool, bool, str | None]:
+def _parse_rest(rest: str) -> tuple[tuple[str, ...], bool, bool, tuple[str, ...]]:
     """Its sessions, whether it says `none` instead, whether it has the checkpoint trailer, and what it reverts."""
     # A squash keeps each commit's trailer: oldest first in a rebase, newest first and indented in a merge.
     trailers = _SESSION.findall(rest)
@@ -42,8 +42,8 @@ def _parse_rest(rest: str) -> tuple[tuple[str, ...], bool, bool, str | None]:
     sessions = tuple(name for name in dict.fromkeys(names) if name.lower() != NO_SESSION)
     last_paragraph = rest.replace("\r", "").rpartition("\n\n")[2]
     is_marked = "checkpoint" in last_paragraph.lower() and re.search(_CHECKPOINT, last_paragraph)
-    reverted = re.search(r"This reverts commit ([0-9a-f]{7,64})", rest) if "This reverts" in rest else None
-    return sessions, bool(names and not sessions), bool(is_marked), reverted[1] if reverted else None
+    reverted = re.findall(r"This reverts commit ([0-9a-f]{7,64})", rest) if "This reverts" in rest else []
+    return sessions, bool(names and not sessions), bool(is_marked), tuple(reverted)
 
 
 def without_none(body: str) -> str:

@@ -51,6 +51,12 @@ def oldest_changing(repo: Repository, path: str, tip: str) -> str | None:
     return repo.git.text("rev-list", "--topo-order", tip, "--", f":(literal){path}").rpartition("\n")[2] or None
 
 
+def once_had(repo: Repository, tip: str, path: str, blob: str) -> bool:
+    """Whether a file had this content anywhere in the tip's history."""
+    options = ("-1", "--no-show-signature", "--format=%H", "--no-patch", "--diff-merges=first-parent")
+    return bool(repo.git.text("log", *options, f"--find-object={blob}", tip, "--", f":(literal){path}"))
+
+
 def messages_since(repo: Repository, tip: str, first: str | None, pattern: str) -> list[message.Message]:
     """Those that match a basic regular expression, from the commit `first` on."""
     earlier = [f"{first}^@"] if first else []

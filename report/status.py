@@ -6,6 +6,7 @@ from typing import Any
 from ledgergate.adapters import plan_index
 from ledgergate.judge.working_tree import Standing
 from ledgergate.ledger import inline, layout, session
+from ledgergate.ledger.reader import Ledger
 from ledgergate.report import findings as finding_text
 from ledgergate.report import fixes, formats, symbols
 from ledgergate.report.terminal import Paint, printable
@@ -66,6 +67,11 @@ def as_text(workspace: Workspace, standing: Standing, paint: Paint) -> str:
     step, name = _next_step(facts, standing) if facts else (_START, None)
     lines.append(f"Next: {paint('cyan', printable(fixes.shell_in(workspace).line(step, name)))}")
     return "\n".join(lines) + "\n"
+
+
+def last_commit(ledger: Ledger) -> str:
+    """Away from this clone, a ledger that is in no commit is judged by its last commit, so there must be one."""
+    return "git add -A && git commit" if ledger.location.tracked else "git add -A && git commit --allow-empty"
 
 
 def _heading(facts: SessionFacts, has_landed: bool, paint: Paint) -> Iterator[str]:
@@ -133,5 +139,5 @@ def _next_step(facts: SessionFacts, standing: Standing) -> tuple[Fix, str | None
     if steps := verification.evidence_steps(facts) or (faults[0].fix if faults else ()):
         return steps[0], ledger.id
     if ledger.session.claims_completion:
-        return fix.by_hand("git add -A && git commit, then git push"), None
+        return fix.by_hand(f"{last_commit(ledger)}, then git push"), None
     return lifecycle.closing_steps(facts)[0], ledger.id

@@ -100,6 +100,7 @@ class ChangeFacts(NamedTuple):
     as_last_candidate: SessionFacts | None = None  # if the work were that one's
     misnamed: str | None = None  # the session that it names, which does not exist
     vanished: str | None = None  # the selected session, whose ledger is gone
+    folds_into: str | None = None  # the commit without a session that it is a `fixup!` of
     untracked: tuple[str, ...] = ()  # new files that it leaves out, since no review saw them
 
     def session(self, name: str) -> SessionFacts | None:

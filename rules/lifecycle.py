@@ -61,7 +61,7 @@ def ambiguous(candidates: tuple[str, ...], then: Sequence[Fix]) -> Finding:
 
 
 def missing_session(change: ChangeFacts) -> Iterator[Finding]:
-    """For a change that is not committed yet, and is meant for a session that is not there."""
+    """For a change that is not committed yet, and whose session is not there or would be lost."""
     if change.misnamed:
         remedy = (
             "correct or remove the Session-Ledger trailer or LEDGERGATE_SESSION; `ledgergate list` shows the sessions"
@@ -70,6 +70,11 @@ def missing_session(change: ChangeFacts) -> Iterator[Finding]:
     if change.vanished:
         message = f"the selected session {change.vanished} has vanished from here, so this work is not held to it"
         hint = "get it back from the stash or from its branch, or end the selection with `ledgergate use --none`"
+        yield SESSION_REQUIRED.at(None, None, message, hint=hint, severity=WARNING)
+    if change.folds_into:
+        target = change.folds_into[:12]
+        message = f"commit {target} has no session, so once this is folded into it, no gate holds this work"
+        hint = f"`git commit --squash {target}` keeps the session's trailer, where `--fixup` drops it"
         yield SESSION_REQUIRED.at(None, None, message, hint=hint, severity=WARNING)
 
 

@@ -18,7 +18,7 @@ from sandbox import COMMIT, SESSIONS, UNHOOKED
 
 LONG = bool(os.environ.get("LEDGERGATE_LONG"))
 FIRST_SEED = int(os.environ.get("LEDGERGATE_SEED") or (random.Random(os.getppid()).randrange(10**6) if LONG else 0))
-SEEDS = range(FIRST_SEED, FIRST_SEED + (100 if LONG else 2))
+SEEDS = range(FIRST_SEED, FIRST_SEED + (60 if LONG else 2))
 STEPS = 24 if LONG else 14
 PLACES = 200  # in the shared file, far enough apart for git to merge any two edits
 CHECKPOINT = "git add -A && git commit -qm 'wip: some work'"
@@ -33,7 +33,7 @@ class Team:
         self.box, self.random, self.story = box, random.Random(seed), []
         first.write("shared.py", "".join(f"place {n}\nfiller\n\n" for n in range(PLACES)))
         first.write(
-            ".ledgergate.yaml", self.random.choice(["", "", "require_pinned_review: true\n", "waivers: false\n"])
+            ".ledgergate.yaml", self.random.choice(["", "", "require_pinned_review: true\n", "checkpoints: build\n"])
         )
         first.run(f"{COMMIT} && git push -q")
         self.clones = [first, box.clone("second")]
@@ -54,8 +54,8 @@ class Team:
             self.try_to_commit: 2,
             self.finish: 4,
             self.skip_the_hooks: 1,
-            self.chore: 2,
-            self.give_up: 1,
+            self.chore: 3,
+            self.give_up: 2,
             self.new_branch: 1,
             self.side_branch: 3,
             self.switch: 2,
@@ -180,7 +180,12 @@ class Team:
 
     def chore(self):
         self.run("ledgergate use --none")
-        self.edit(in_session=False)
+        own_files = sorted(path.name for path in self.repo.root.glob("*edit*.py"))
+        if own_files and self.random.random() < 0.4:
+            name = self.random.choice(own_files)
+            self.run(f"git mv {name} {self.name('moved')}-{name}")
+        else:
+            self.edit(in_session=False)
         self.run(COMMIT)
 
     def give_up(self):

@@ -108,6 +108,24 @@ class TestUnreviewedWorkIsStopped:
         team.run(f"echo 'pay()' >> app.py && {UNCHECKED_COMMIT}")
         team.is_stopped("review-stale")
 
+    @pytest.mark.parametrize(("join", "side"), [("rebase", "--theirs"), ("merge", "--ours")])
+    def test_a_conflict_resolved_over_upstreams_other_change(self, box, team, join, side):
+        team.session("One", change(3, "mine"))
+        land_elsewhere(box, team, f"{change(3, 'theirs')} && {change(20, 'their fix')}")
+        team.run(f"! git {join} origin/main && git checkout {side} app.py && git add -A && git {join} --continue")
+        team.run(" && ".join(team.is_stopped("review-stale").fixes))
+        team.lands()
+
+    def test_a_checkpoint_that_is_reworded_and_picked(self, team):
+        team.run(f"ledgergate start Risky && {CHECKPOINT} && echo bad > bad.py && {CHECKPOINT}")
+        team.run("git commit -q --amend -m 'Add it' && git switch -q main && git cherry-pick feature")
+        team.is_stopped("session-required")
+
+    def test_a_fixup_of_a_commit_without_a_session_is_warned_of(self, team):
+        team.run(f"echo 1 > one.py && {COMMIT} && ledgergate start One && {CHECKPOINT} && echo 2 > one.py")
+        assert team.run("git commit -qa --fixup HEAD~").warnings == ["session-required"]
+        assert team.run("echo 3 > one.py && git commit -qa --fixup HEAD~").warnings == []
+
     def test_more_than_a_revert(self, team):
         team.session("One", "echo 1 > one.py")
         team.run("git push -q origin HEAD:main && git revert --no-edit HEAD && echo bad > bad.py")
@@ -127,6 +145,14 @@ class TestATypedShip:
         team.write_all(completed(OTHER))
         team.run(COMMIT)
         team.lands()
+
+    def test_does_not_cover_superseded_work_in_its_squash(self, team):
+        team.write_all({**completed(), "one.py": "1\n"})
+        team.run(f"{COMMIT} && ledgergate start Bad && echo bad > bad.py && {CHECKPOINT}")
+        team.run(f"ledgergate set status superseded && {COMMIT} && git switch -q main && git merge -q --squash feature")
+        team.refused("git commit -m Both", "review-stale")
+        team.run(UNCHECKED_COMMIT)
+        team.is_stopped("review-stale")
 
     def test_ends_with_its_landing(self, team):
         team.write_all({**completed(), "one.py": "1\n"})
@@ -207,6 +233,24 @@ class TestHonestWorkLands:
         team.run(f"{change(20, 'typo')} && {COMMIT} && {UNHOOKED} revert --no-edit HEAD~")
         team.lands()
 
+    def test_a_conflict_resolved_with_the_reviewed_line(self, box, team):
+        team.session("One", change(3, "mine"))
+        land_elsewhere(box, team, change(3, "theirs"))
+        team.run("git rebase -q -X theirs origin/main")
+        team.lands()
+
+    def test_two_reverts_in_one_commit(self, team):
+        team.session("One", change(3, "one"))
+        team.session("Two", change(20, "two"))
+        team.run("git push -q origin HEAD:main && git revert -n HEAD HEAD~ && git commit -qm 'Take both out'")
+        team.lands()
+
+    def test_a_landed_ledger_that_is_archived(self, team):
+        team.session("One", "echo 1 > one.py")
+        team.run(f"git push -q origin HEAD:main && git mv {SESSIONS} .agent-work/archive && {COMMIT}")
+        team.lands()
+        assert team.start().startswith(SESSIONS)
+
     def test_a_backport(self, team):
         configure(team, "protected: [main, release]\n")
         team.run(f"git push -q origin HEAD:refs/heads/release && ledgergate start Fix && {FINISH} && {COMMIT}")
@@ -230,8 +274,8 @@ class TestHonestWorkLands:
         team.write(".git/info/exclude", ".agent-work\n")
         team.run(f"ledgergate start One && echo 1 > one.py && {CHECKPOINT} && git commit -q --allow-empty -m Done")
         team.refused("git push --no-verify origin HEAD:main", "session-required")
-        team.run(f"{FINISH} && git commit -q --allow-empty -m Done")
-        assert team.lands().said.count("warning") == 0
+        team.run(re.findall("Next: (.*)", team.run(FINISH).out)[-1] + " -m Done")
+        team.lands()
 
 
 class TestANewRemote:

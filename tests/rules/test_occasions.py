@@ -165,6 +165,7 @@ TABLE = {
     "loose work that the remote has": (loose(reasons.LEDGER_UNKNOWN, is_new=False), "", "", "session-required"),
     "an ignored ledger, elsewhere": (ChangeFacts(Config(), unseen_sessions=("x",)), *everywhere("session-required?")),
     "a vanished session": (ChangeFacts(Config(), vanished="x"), *everywhere("session-required?")),
+    "a fixup that would lose its session": (ChangeFacts(Config(), folds_into="a"), *everywhere("session-required?")),
     "a wrong name": (ChangeFacts(Config(), misnamed="x"), *everywhere("session-required")),
     "two candidates": (ChangeFacts(Config(), candidates=("a", "b")), *everywhere("session-ambiguous")),
 }
