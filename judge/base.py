@@ -35,7 +35,7 @@ class Target(NamedTuple):
 
 def in_clone(repo: Repository, updates: Sequence[Update], remote: str | None) -> Iterator[Target]:
     """The config that is pushed counts, or an untracked one. `remote` is None where the hook was not told."""
-    branches = upstream.own_branches(repo) if remote is None else upstream.branches(repo, remote or "\0")
+    branches = upstream.branches(repo, remote) if remote else upstream.own_branches(repo)
     pushed_before = tuple(branch.commit for branch in branches)
     for update, tip in _unlanded(repo, updates):
         config = configs.load(Layered(repo.tree(tip), repo.working), RULES)

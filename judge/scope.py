@@ -110,10 +110,18 @@ class Scope:
         work = {change.path: change for change in self.changes(edits)}
         renames = digests.renames(self._repo, list(work.values()))
         readings = {path: [(renames.get(path, change).old, change.new)] for path, change in work.items()}
-        unlike = Likeness(self._repo).unlike(pins, readings)
-        taken_back = [path for path, pin in pins.items() if path not in work and pin.base == tip.entry(path)]
-        paths = sorted([*unlike, *taken_back])
-        return [Change(path, pins[path].entry if path in pins else work[path].old, tip.entry(path)) for path in paths]
+        found = {}
+        for path in Likeness(self._repo).unlike(pins, readings):
+            found[path] = work[path]._replace(old=pins[path].entry) if path in pins else work[path]
+        for path, pin in pins.items():
+            if path not in work and pin.base == tip.entry(path):  # It was taken back.
+                found[path] = Change(path, pin.entry, pin.base)
+            elif path in work and pin.base != work[path].old:
+                # What lies below the reviewed change is another now, and may be part of what is to be reviewed.
+                is_unseen = pin.entry == work[path].new or (pin.stacked and path in found)
+                if is_unseen:
+                    found[path] = work[path]
+        return [found[path] for path in sorted(found)]
 
     def _is_stacked(self, path: str, began_with: Entry | None) -> bool:
         """Whether no protected branch has the version that the work began with."""

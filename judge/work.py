@@ -35,7 +35,9 @@ class Work:
         proposal, shares = self._proposal, Shares({}, {}, {})
         at_tip = [(path, proposal.files.entry(path)) for path in self._paths_in_question()]
         changed = [(path, entry) for path, entry in at_tip if entry not in proposal.in_base(path)]
-        for (path, _), account in self.accounts(changed).items():
+        for (path, entry), account in self.accounts(changed).items():
+            if account.uncovered and any(tree.entry(path) == entry for tree in self._base_ahead):
+                continue  # As when a release squashes a protected branch into another.
             for name in self._contributors(account):
                 shares.work.setdefault(name, set()).add(path)
             for name in self._overwriting_upstream(path, account):
@@ -48,6 +50,13 @@ class Work:
                 if not answering:
                     shares.loose.setdefault(owners, set()).add(path)
         return shares
+
+    @cached_property
+    def _base_ahead(self) -> list[Tree]:
+        """The protected branches that have gone on from where the tip forked."""
+        repo, forks = self._proposal.repo, [fork.commit for fork in self._proposal.forks if fork.commit]
+        others = (tip for tip in self._proposal.base if tip not in forks)
+        return [repo.tree(tip) for tip in others if forks and all(repo.contains(tip, fork) for fork in forks)]
 
     def accounts(self, versions: list[Version]) -> dict[Version, Account]:
         return coverage.accounts(self._proposal, self.steps, self._reviews.pinned(), versions) if versions else {}

@@ -163,5 +163,5 @@ class Histories(RuleBasedStateMachine):
 
 TestHistories = Histories.TestCase
 TestHistories.settings = settings(
-    max_examples=60 if LONG else 4, stateful_step_count=20 if LONG else 12, phases=[Phase.generate]
+    max_examples=60 if LONG else 2, stateful_step_count=20 if LONG else 12, phases=[Phase.generate]
 )

@@ -54,6 +54,7 @@ class TestUnreviewedWorkIsStopped:
         team.session("Upper", change(20, "upper"))
         team.run(f"git rm -qr {SESSIONS}/*-lower && {COMMIT} && {SQUASH}")
         team.is_stopped("review-stale")
+        assert "+lower" in team.out("ledgergate use upper && ledgergate review --diff")
 
     def test_a_review_does_not_vouch_for_what_it_forked_from(self, team):
         team.run(f"ledgergate start Theirs && {change(3, 'bad')} && {CHECKPOINT} && ledgergate set status superseded")
@@ -213,6 +214,13 @@ class TestHonestWorkLands:
         team.lands()
         team.run(f"ledgergate check --range {before}..HEAD --protected --to main")
         team.refused(f"ledgergate check --range {before}..HEAD --protected")
+
+    def test_a_release_that_squashes_a_protected_branch(self, team):
+        configure(team, "protected: [main, develop]\n")
+        team.session("One", "echo 1 > one.py")
+        team.run(f"git push -q origin HEAD:refs/heads/develop && echo 2 > VERSION && {UNCHECKED_COMMIT}")
+        team.run(f"git push -q origin HEAD:develop && {SQUASH}")
+        team.lands()
 
     @pytest.mark.parametrize("revert", ["git revert --no-edit HEAD", "git revert -n HEAD && git commit -qm Undo"])
     def test_a_revert_of_a_closing_commit(self, box, team, revert):
