@@ -31,7 +31,7 @@ def run(workspace: Workspace, message_file: str, direct: bool) -> int:
     if not draft.is_empty and (added := trailers.to_add(workspace, stated, commitment)):
         if stated.says_none and ledger:
             draft = message.Draft(message.without_none(raw), comment, is_edited)
-        files.write_atomic(message_file, draft.with_trailers(added).encode(errors="surrogateescape"))
+        files.write_atomic(message_file, draft.with_trailers(added).encode(errors="surrogateescape"), lasting=False)
     if ledger and commitment.selects_its_session:
         selection.follow_commit(workspace, ledger)
     elif verdict.facts.vanished:

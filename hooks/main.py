@@ -63,25 +63,23 @@ def _run(name: str, arguments: list[str], direct: bool, git_dir: str | None) -> 
     rows = [row for row in _pushed(direct) if row[1].strip("0")] if name == "push" else []
     if (name == "push" and not rows) or not probe.may_have_ledgers(git_dir, [row[1] for row in rows]):
         return 0
-    from ledgergate.repo.repository import Repository
+    from ledgergate.repo.opening import Opening
 
-    repo = Repository(os.getcwd())
-    if name != "push":
-        repo.read_ahead()
+    opening = Opening(os.getcwd(), read_ahead=name != "push")
     from ledgergate.sessions.workspace import Workspace
 
-    workspace = Workspace(repo, staged=name != "push")
     if name == "sync":
         from ledgergate.hooks import sync
 
-        return sync.run(workspace, direct)
+        return sync.run(Workspace(opening.wait(), staged=True), direct)
     if name == "commit":
         from ledgergate.hooks import commit
 
-        return commit.run(workspace, arguments[0], direct)
+        return commit.run(Workspace(opening.wait(), staged=True), arguments[0], direct)
     from ledgergate.hooks import push
 
-    return push.from_clone(workspace, rows, next(iter(arguments), os.environ.get("PRE_COMMIT_REMOTE_NAME")))
+    remote = next(iter(arguments), os.environ.get("PRE_COMMIT_REMOTE_NAME"))
+    return push.from_clone(Workspace(opening.wait(), staged=False), rows, remote)
 
 
 def _receive() -> int:

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from ledgergate.ledger import fields, inline, markdown, secrets
+from ledgergate.repo import cache
 from ledgergate.repo import text as texts
 
 SECTIONS = ("Outcome and evidence", "What worked", "What failed or surprised", "Reusable lesson", "Follow-up")
@@ -28,6 +29,10 @@ class Lessons(NamedTuple):
 
 
 def parse(text: str) -> Lessons:
+    return Lessons(*cache.remember(f"lessons\0{text}", lambda: _parse(text)))
+
+
+def _parse(text: str) -> tuple[str | None, dict[str, str]]:
     front = markdown.front_matter(text)
     sections: dict[str, list[str]] = {}
     title = ""
@@ -37,7 +42,7 @@ def parse(text: str) -> Lessons:
         elif not re.fullmatch(r"(?i)<[^>]*>|(?:tbd|todo)\W*|", fields.bare(block.text)):
             sections.setdefault(title, []).append(block.text)
     count = str(front["run_count"]).strip() if "run_count" in front else None
-    return Lessons(count, {title: " ".join(parts) for title, parts in sections.items()})
+    return count, {title: " ".join(parts) for title, parts in sections.items()}
 
 
 def new(parts: list[str | None]) -> str:

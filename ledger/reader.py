@@ -102,6 +102,7 @@ def any_evidence_file(files: Snapshot, paths: Iterable[str]) -> bool:
 def has_written_evidence(ledger: Ledger, project: Snapshot) -> bool:
     """Whether an entry or a file of the ledger's own shows acceptance. Links start at the ledger or at the root."""
     location = ledger.location
+    entries = [entry for entry in ledger.session.evidence if not entry.is_run]
 
     def leads_somewhere(link: str) -> bool:
         from urllib.parse import unquote
@@ -112,12 +113,10 @@ def has_written_evidence(ledger: Ledger, project: Snapshot) -> bool:
             has_content(project, p) for p in (beside, path.lstrip("/"))
         )
 
-    if any(entry.shows_acceptance and all(map(leads_somewhere, entry.links)) for entry in ledger.session.evidence):
+    if any(entry.shows_acceptance and all(map(leads_somewhere, entry.links)) for entry in entries):
         return True
     # The log of a failed or skipped gate does not become evidence by being in the folder.
-    disowned = {
-        location.path(link) for entry in ledger.session.evidence if not entry.shows_acceptance for link in entry.links
-    }
+    disowned = {location.path(link) for entry in entries if not entry.shows_acceptance for link in entry.links}
     return any_evidence_file(
         location.files, (p for p in location.files.files(location.path(layout.EVIDENCE)) if p not in disowned)
     )

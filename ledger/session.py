@@ -89,8 +89,9 @@ class Session(NamedTuple):
     @property
     def spine(self) -> str | None:
         """As the ledger names it, which may be by an alias. None where it does not say."""
-        value = re.split(r"\s*[(—–,;]|\s-\s", fields.bare(self.value(SPINE)).lower())[0].strip(" .")
-        name = re.sub(r"[\s_]+", "-", value)
+        name = fields.bare(self.value(SPINE)).lower()
+        if not name.replace("-", "").isalnum():  # It has a note, or is spelled as words.
+            name = re.sub(r"[\s_]+", "-", re.split(r"\s*[(—–,;]|\s-\s", name)[0].strip(" ."))
         aliases = {"n/a": "none", "no-spine": "none"}
         return aliases.get(name, name) if re.fullmatch(r"[\w/.-]+", name) else None
 

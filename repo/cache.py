@@ -24,6 +24,7 @@ PARSER_FILES = (
     "ledger/fields.py",
     "ledger/inline.py",
     "ledger/layout.py",
+    "ledger/lessons.py",
     "ledger/markdown.py",
     "ledger/secrets.py",
     "ledger/session.py",

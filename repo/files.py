@@ -25,8 +25,11 @@ def cannot_write(path: str, error: OSError) -> LedgergateError:
     return LedgergateError(f"cannot write {path}: {error.strerror}", fix=fix)
 
 
-def write_atomic(path: str, data: bytes, mode: int | None = None) -> None:
-    """The file is whole at every moment: either as it was, or as it should be."""
+def write_atomic(path: str, data: bytes, mode: int | None = None, lasting: bool = True) -> None:
+    """The file is whole at every moment: either as it was, or as it should be.
+
+    One that is not `lasting`, such as a commit's message, need not outlive a crash of the machine.
+    """
     path = os.path.realpath(path)
     folder, name = os.path.split(path)
     temporary = os.path.join(folder, f".{name}.{os.getpid()}.partial")
@@ -35,7 +38,8 @@ def write_atomic(path: str, data: bytes, mode: int | None = None) -> None:
         with open(temporary, "wb") as file:
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            if lasting:
+                os.fsync(file.fileno())
         if mode is None and os.path.exists(path):
             mode = os.stat(path).st_mode
         if mode is not None:

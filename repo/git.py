@@ -14,6 +14,7 @@ from ledgergate.repo.errors import LedgergateError
 LOCAL_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _LOCK_WAIT = 2.0
 _CHUNK = 1 << 16
+_RECENT_OBJECTS = 64
 # Git would unpack a large blob whole before it gave the first byte.
 _CAT_FILE = ("-c", f"core.bigFileThreshold={limits.FILE_BYTES}", "cat-file", "--batch")
 
@@ -118,6 +119,7 @@ class Objects:
     def __init__(self, git: Git):
         self._git = git
         self._process: subprocess.Popen[bytes] | None = None
+        self._recent: dict[str, bytes] = {}  # by id. A ledger's files are asked for several times in a row.
 
     def open(self) -> subprocess.Popen[bytes]:
         self._process = self._process or self._git.spawn(*_CAT_FILE, stderr=subprocess.DEVNULL)
@@ -125,6 +127,8 @@ class Objects:
 
     def get(self, name: str, limit: int = limits.FILE_BYTES) -> tuple[str, bytes | None] | None:
         """The object's id and content. The content is None past `limit`; the whole is None if there is no object."""
+        if name in self._recent and len(self._recent[name]) <= limit:
+            return name, self._recent[name]
         found = self._ask(name)
         if not found:
             return None
@@ -132,7 +136,12 @@ class Objects:
         if size > limit:
             self.close()
             return oid, None
-        return oid, output.read(size + 1)[:-1]
+        content = output.read(size + 1)[:-1]
+        if len(self._recent) >= _RECENT_OBJECTS:
+            self._recent.clear()
+        if size <= _CHUNK:
+            self._recent[oid] = content
+        return oid, content
 
     def beginning(self, name: str, length: int = 8000) -> bytes | None:
         """The first bytes of an object of any size."""
