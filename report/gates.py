@@ -54,7 +54,9 @@ def of_push(here: Workspace | None, ref: str, verdict: Verdict, paint: Paint) ->
     names = list(dict.fromkeys(finding.session for finding in faults if finding.session))
     title = f"push to {ref.removeprefix('refs/heads/')} refused" + (f" for session {', '.join(names)}" if names else "")
     if here and _is_committed(here, names):
-        findings = [_then_commit(finding) if finding is faults[-1] else finding for finding in findings]
+        # A warning's command may change the ledger too, so the commit comes after the last of all.
+        last = [f for f in findings if f.is_error or any(step.program for step in f.fix)][-1]
+        findings = [_then_commit(finding) if finding is last else finding for finding in findings]
     advice = ["A push is judged by its commits: what is only in the working tree does not count."]
     is_unfinished = any(finding.rule in (*_UNFINISHED, lifecycle.SESSION_OPEN.name) for finding in faults)
     if is_unfinished and verdict.facts.config.checkpoints != "never":

@@ -127,6 +127,12 @@ class TestUnreviewedWorkIsStopped:
         assert team.run("git commit -qa --fixup HEAD~").warnings == ["session-required"]
         assert team.run("echo 3 > one.py && git commit -qa --fixup HEAD~").warnings == []
 
+    def test_the_commit_is_the_last_step_of_a_refusal_with_a_warning(self, team):
+        team.session("One", "echo 1 > one.py")
+        team.run(f"git mv one.py two.py && {UNCHECKED_COMMIT}")
+        refusal = team.is_stopped("review-stale")
+        assert refusal.warnings == ["review-left-out"] and refusal.fixes[-1].startswith("git commit")
+
     def test_more_than_a_revert(self, team):
         team.session("One", "echo 1 > one.py")
         team.run("git push -q origin HEAD:main && git revert --no-edit HEAD && echo bad > bad.py")
