@@ -12,7 +12,8 @@ from ledgergate.judge import scope
 from ledgergate.ledger import inline
 from ledgergate.ledger.pins import Run
 from ledgergate.repo.errors import LedgergateError
-from ledgergate.runners import process
+from ledgergate.runners import masking, process
+from ledgergate.runners.watcher import Watcher
 from ledgergate.sessions import editor, recording
 
 
@@ -43,14 +44,14 @@ def run(args: argparse.Namespace) -> int:
     work, before = scope.Scope(workspace, ledger), scope.working_copy(workspace)
     started = time.monotonic()
     try:
-        status, tail = process.stream(command, folder)
+        status, tail = process.stream(command, folder, Watcher(), has_input=True)
     except OSError as error:
         print(
             f"ledgergate: error: cannot run {inline.as_code(command[0])}: {error.strerror}; nothing was recorded",
             file=sys.stderr,
         )
         return 127 if isinstance(error, FileNotFoundError) else 126
-    seconds, shown = time.monotonic() - started, shlex.join(process.without_secrets(command))
+    seconds, shown = time.monotonic() - started, shlex.join(masking.arguments(command))
     with editor.editing(workspace, location, wait=False) as edit:
         tested = work.pins(work.changes(scope.as_tested(repo, before, scope.working_copy(workspace))))
         result = Run(shown, repo.relative(os.path.realpath(folder)) or "", status, tested)

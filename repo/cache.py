@@ -26,6 +26,7 @@ PARSER_FILES = (
     "ledger/layout.py",
     "ledger/lessons.py",
     "ledger/markdown.py",
+    "ledger/placeholders.py",
     "ledger/secrets.py",
     "ledger/session.py",
     "ledger/verification.py",

@@ -1,63 +1,44 @@
-"""Running a user's command with its output passed through, keeping only the end of it."""
+"""Running a command. Whatever ends the wait for it, a signal or a time-out, ends it and its children too."""
 
 import contextlib
 import os
-import re
+import signal
 import subprocess
 import sys
+import tempfile
 import threading
-from typing import IO
+import time
+from collections.abc import Iterator, Mapping
+from typing import IO, NamedTuple
 
-from ledgergate.ledger import secrets
+from ledgergate.runners import masking
+from ledgergate.runners.watcher import Watcher
 
 _KEPT_BYTES = 64 * 1024  # more than is recorded, so that a secret is seen whole before the cut
-_TAIL_LINES, _TAIL_CHARACTERS = 40, 4000
-_SECRET_NAME = r"(?i)passw(?:or)?d|secret|token|(?:api|access|private)[_-]?key"
+_CAPTURED_BYTES = 64 * 1024 * 1024
+_TICK, _GRACE = 0.2, 2.0  # seconds
+_ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, name)]
 
 
-def _known_secrets() -> list[str]:
-    """A token of no known format is still known if the environment holds it."""
-    values = (value for name, value in os.environ.items() if re.search(_SECRET_NAME, name))
-    return sorted((value for value in values if len(value) >= 8 and not os.path.exists(value)), key=len, reverse=True)
+class Captured(NamedTuple):
+    status: int
+    out: str
+    err: str
 
 
-def _mask(text: str) -> str:
-    for value in _known_secrets():
-        text = text.replace(value, secrets.MASK)
-    return secrets.mask(text)
+def in_shell(script: str) -> list[str]:
+    """A failing line fails the script, and a failing stage its pipeline."""
+    return ["bash", "-eo", "pipefail", "-c", script]
 
 
-def without_secrets(command: list[str]) -> list[str]:
-    is_value = [False, *(bool(re.fullmatch(rf"(?i)--[\w-]*(?:{_SECRET_NAME[4:]})", word)) for word in command)]
-    return [
-        secrets.MASK if hidden and not word.startswith("-") else _mask(word)
-        for word, hidden in zip(command, is_value, strict=False)
-    ]
-
-
-def _tail(data: bytes, was_cut: bool) -> str:
-    text = re.sub(
-        r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*\x07?|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]",
-        "",
-        data.decode(errors="replace"),
-    )
-    text = _mask(text.partition("\n")[2] if was_cut and "\n" in text.rstrip() else text)
-    lines = [line.rstrip("\r").rpartition("\r")[2].rstrip() for line in text.rstrip().split("\n")]
-    kept = "\n".join(lines[-_TAIL_LINES:])[-_TAIL_CHARACTERS:].strip("\n")
-    return f"{kept}\n" if kept else ""
-
-
-def stream(command: list[str], folder: str) -> tuple[int, str]:
-    """The exit status as a shell would give it, and the tail of the output with secrets masked."""
+def stream(command: list[str], folder: str, watcher: Watcher, has_input: bool) -> tuple[int, str]:
+    """The exit status as a shell would give it, and the end of the output with secrets masked."""
     kept, lock = bytearray(), threading.Lock()
 
-    def pump(source: IO[bytes], target: int) -> None:
+    def pump(source: IO[bytes], descriptor: int) -> None:
         pending = b""
         while chunk := os.read(source.fileno(), 1 << 16):
-            with contextlib.suppress(OSError):  # A closed pipe of ours must not stall the command.
-                view = memoryview(chunk)
-                while view:
-                    view = view[os.write(target, view) :]
+            watcher.output(descriptor, chunk)
             # Whole lines only, so that the other stream can't land in the middle of a secret.
             whole, newline, pending = (pending + chunk).rpartition(b"\n")
             pending = pending[-_KEPT_BYTES:]
@@ -69,18 +50,83 @@ def stream(command: list[str], folder: str) -> tuple[int, str]:
                 kept.extend(pending + b"\n")
 
     sys.stdout.flush()
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-    pumps = [
-        threading.Thread(target=pump, args=pair, daemon=True) for pair in ((process.stdout, 1), (process.stderr, 2))
-    ]
-    for thread in pumps:
-        thread.start()
-    try:
-        status = process.wait()
-    except KeyboardInterrupt:
-        process.terminate()
-        raise
+    pipe, stdin = subprocess.PIPE, None if has_input else subprocess.DEVNULL
+    with _signals_as_exits():
+        process = subprocess.Popen(command, cwd=folder, stdin=stdin, stdout=pipe, stderr=pipe)
+        sources = ((process.stdout, 1), (process.stderr, 2))
+        pumps = [threading.Thread(target=pump, args=pair, daemon=True) for pair in sources]
+        status = _wait(process, watcher, None, pumps)
     for thread in pumps:
         thread.join(timeout=2)  # A server that the command left running may hold the pipes open.
     with lock:
-        return status if status >= 0 else 128 - status, _tail(bytes(kept), len(kept) > _KEPT_BYTES)
+        output = kept.decode(errors="replace")
+        was_cut = len(kept) > _KEPT_BYTES and "\n" in output.rstrip()
+    return status, masking.clean(output.partition("\n")[2] if was_cut else output)
+
+
+def capture(
+    command: list[str], folder: str, stdin: str, environment: Mapping[str, str], timeout: float, watcher: Watcher
+) -> Captured:
+    """Raises `subprocess.TimeoutExpired`. Files stand in for pipes, so nothing that it leaves running can stall us."""
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        given.write(stdin.encode(errors="replace"))
+        given.seek(0)
+        with _signals_as_exits():
+            process = subprocess.Popen(command, cwd=folder, env=environment, stdin=given, stdout=out, stderr=err)
+            status = _wait(process, watcher, timeout, [])
+        return Captured(status, _written(out), _written(err))
+
+
+def _written(file: IO[bytes]) -> str:
+    file.seek(0)
+    return file.read(_CAPTURED_BYTES).decode("utf-8-sig", errors="replace")
+
+
+def _wait(
+    process: "subprocess.Popen[bytes]", watcher: Watcher, timeout: float | None, helpers: list[threading.Thread]
+) -> int:
+    started = time.monotonic()
+    waiter = threading.Thread(target=process.wait, daemon=True)  # `wait` with a time-out polls, and so is late.
+    try:
+        for thread in (waiter, *helpers):
+            thread.start()
+        while waiter.is_alive():
+            if timeout and time.monotonic() - started > timeout:
+                raise subprocess.TimeoutExpired(process.args, timeout)
+            watcher.tick()
+            waiter.join(_TICK)
+    except BaseException:
+        _end_with_children(process.pid)
+        raise
+    return process.returncode if process.returncode >= 0 else 128 - process.returncode
+
+
+def _end_with_children(pid: int) -> None:
+    """The command stays in our process group, so that it keeps the terminal and dies when the group is killed."""
+    import psutil
+
+    family = []
+    with contextlib.suppress(psutil.Error):
+        family = [parent := psutil.Process(pid), *parent.children(recursive=True)]
+    for stop in (psutil.Process.terminate, psutil.Process.kill):
+        for member in family:
+            with contextlib.suppress(psutil.Error):
+                stop(member)
+        family = psutil.wait_procs(family, timeout=_GRACE)[1]
+
+
+@contextlib.contextmanager
+def _signals_as_exits() -> Iterator[None]:
+    """By default these end Python at once, with no clean-up. One that is ignored, as under `nohup`, stays so."""
+
+    def leave(number: int, frame: object) -> None:
+        raise SystemExit(128 + number)
+
+    taken = [number for number in _ENDING_SIGNALS if signal.getsignal(number) == signal.SIG_DFL]
+    for number in taken:
+        signal.signal(number, leave)
+    try:
+        yield
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)

@@ -1,0 +1,41 @@
+"""What a command printed, or was given, made fit to store: no secrets, and no terminal codes."""
+
+import os
+import re
+
+from ledgergate.ledger import secrets
+
+_SECRET_NAME = r"(?i:passw(?:or)?d|secret|token|(?:api|access|private)[_-]?key)"
+_TERMINAL_CODES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*\x07?|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]"
+_TAIL_LINES, _TAIL_CHARACTERS = 40, 4000
+
+
+def _known_secrets() -> list[str]:
+    """A token of no known format is still known if the environment holds it."""
+    values = (value for name, value in os.environ.items() if re.search(_SECRET_NAME, name))
+    return sorted((value for value in values if len(value) >= 8 and not os.path.exists(value)), key=len, reverse=True)
+
+
+def mask(text: str) -> str:
+    for value in _known_secrets():
+        text = text.replace(value, secrets.MASK)
+    return secrets.mask(text)
+
+
+def clean(text: str) -> str:
+    return mask(re.sub(_TERMINAL_CODES, "", text))
+
+
+def arguments(command: list[str]) -> list[str]:
+    is_value = [False, *(bool(re.fullmatch(rf"--[\w-]*{_SECRET_NAME}", word)) for word in command)]
+    return [
+        secrets.MASK if hidden and not word.startswith("-") else mask(word)
+        for word, hidden in zip(command, is_value, strict=False)
+    ]
+
+
+def tail(output: str) -> str:
+    """The last lines, each as a terminal would have left it."""
+    lines = [line.rstrip("\r").rpartition("\r")[2].rstrip() for line in output.rstrip().split("\n")]
+    kept = "\n".join(lines[-_TAIL_LINES:])[-_TAIL_CHARACTERS:].strip("\n")
+    return f"{kept}\n" if kept else ""
