@@ -7,22 +7,14 @@ from ledgergate.ledger import fields
 
 STAMP = r"\d{4}-\d\d-\d\d \d\d:\d\d UTC — "
 RUN_OUTPUT = r"verify-[\w-]+-\d+\.txt"
-_PLACEHOLDER = (
-    r"(?:\W*|<.*>|\[[^\]]*\]|none\b.{0,30}|n/?a\b.*|nothing(?: \w+){0,3}|no evidence.*|no entries.*|empty|not yet.*"
-    r"|(?:tbd|tba|todo|placeholder|to be \w+|to follow|coming soon|will \w+)\b.*|pending.*"
-    r"|(?:append|add|record|list) .*evidence.*|evidence (?:goes|will|to) .*)\W*"
+# Words that say that the evidence is still to come.
+_NOTHING_YET = (
+    r"(?:\[[^\]]*\]|none\b.{0,30}|n/?a\b.*|nothing(?: (?:yet|here|recorded|so far|to \w+))*|no evidence.*|no entries.*"
+    r"|empty|not yet.*|(?:tbd|tba|todo|placeholder|to be \w+|to follow|coming soon|next(?: steps?)?:)(?!\w).*"
+    r"|(?:(?:i|we) )?(?:will|still need to|need to|plan to|am going to|(?:i|we)'ll) \w.*"
+    r"|to (?:do|check|verify|test)\b.*|(?:append|add|record|list) .*evidence.*|evidence (?:goes|will|to) .*)"
 )
-# A word is a gate's state only where a clause ends with it: "failed logins are locked out" is no failure.
-_ENDS = r"(?=\s*(?:$|[^\w\s]|(?:because|due|as|since|with|on|in|at|for|here|yet|again)\b))"
-_SKIPPED = (
-    r"\b(?:skip(?:ped)?|unavailable|not (?:yet )?(?:run|ran|available|done|verified|tested|applicable)|untested"
-    rf"|unverified|(?:did|could) ?n[o']t (?:be )?run|pending|tbd|todo|n/a){_ENDS}"
-    r"|^skipped\b|[:=]\s*(?:none|blocked)\W*$"
-)
-_FAILED = rf"\b(?:fail(?:ed|ing|s)?|failures?|broken){_ENDS}|\bexit(?: code| status)?:? [1-9]|❌"
-_FAILED += r"|^failed (?:to\b|\d|(?:test|check|run|gate|build)s?\b)"
 _CLEAN_TREE = r"(?:(?:the|is|was|shows|git|status|working|(?:work)?tree|directory|clean|nothing to commit)\b\W*)+"
-_PASSED = r"(?<!not )\b(?:pass(?:ed|es|ing)?|green|ok|succeeded|fixed)\b"
 
 
 class Entry(NamedTuple):
@@ -47,19 +39,16 @@ class Entry(NamedTuple):
     def shows_acceptance(self) -> bool:
         if self.is_run:
             return False
-        entry = re.sub(rf"^(?:{STAMP}|\d{{4}}-\d\d-\d\d\S*\W+)", "", self.text)
-        if re.fullmatch(r"\s*(?:\[[ ]\].*|[\w *]+:\W*|[\w ]+[:=]\s*<[^>]*>)", entry):
+        from ledgergate.ledger import placeholders, results
+
+        entry = re.sub(rf"^(?:{STAMP}|\d{{4}}-\d\d-\d\d\S*\W+)", "", self.text).strip()
+        if re.fullmatch(r"\[[ ]\].*|[\w *]+:[^\w✅✓✔]*|[\w ]+[:=]\s*(?:<|&lt;)[^>]*>", entry):
             return False
-        words = fields.bare(re.sub(r"\]\([^)]*\)", " link", entry).replace("\\", "")).lower().lstrip("(")
-        if re.fullmatch(_PLACEHOLDER, words) or re.fullmatch(_CLEAN_TREE, words):
+        # A link is read as its words, with no brackets that would make it a gap in a template.
+        entry = re.sub(r"(?<!\\)\[([^\[\]]*)\]\([^()]*\)", r"\1 link", entry).replace("\\", "")
+        words = fields.bare(entry).lower().strip("().!:… ")
+        if placeholders.is_placeholder(entry) or re.fullmatch(_NOTHING_YET, words) or re.fullmatch(_CLEAN_TREE, words):
             return False
-        words = re.sub(
-            r"\b(?:0|no|zero|none) (?:\w+ )?fail\w*|\bfail\w*[=:] ?0\b|\b\d+ (?:skipped|pending|todo)\b", "", words
-        )
-        if (skipped := re.search(_SKIPPED, words)) and not re.search(_PASSED, words[: skipped.start()]):
-            return False
-        failures = list(re.finditer(_FAILED, words))
-        if not failures:
-            return True
-        # "Failed before the fix, passes now" tells of a pass; "1 failed, 9 passed" does not.
-        return bool(re.search(_PASSED, re.sub(r"^\W*\d+ passed", "", words[failures[-1].end() :])))
+        # Markup in an observation, as in "the <title> is right", is no gap either.
+        entry = re.sub(r"(?:<|&lt;)([^<>]{1,60})>", r"\1", entry)
+        return results.read(entry) in (results.PASSED, results.SILENT)

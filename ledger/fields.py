@@ -8,19 +8,35 @@ from ledgergate.ledger.markdown import ITEM, TEXT, Block
 from ledgergate.repo import text as texts
 
 _LABELLED = r"[*_`]{0,3}(?P<label>[A-Za-z][\w /-]{0,40}?)[*_`]{0,3}[ \t]*[:：](?:[*_]{1,3}(?=\s|$))?[ \t]*"
-_NOTE = r"(?:[.!]?\s*[✅✓✔]?|\s*\((?P<inside>.*)|(?:\s*[—–]|\s+--?\s|[,;:.]\s|\s+#\s)\s*(?P<after>.*))"
+_NOTE = (
+    r"(?:\s*[✅✓✔]\ufe0f?)?(?:[.!]?\s*[✅✓✔]?|\s*\((?P<inside>.*)|(?:\s*[—–]|\s+--?\s|[,;:.]\s|\s+#\s)\s*(?P<after>.*))"
+)
 # A note that takes the value back, or makes it wait for something.
 _HEDGE = (
     r"(?:but |only |still )?(?:(?:pending|block|blocked|not yet|not ready|not really|do not|don['’]t|if|unless|once"
     r"|when|until|maybe|tbd|todo|or|provided|assuming|awaiting)(?![\w-])|(?:no|not|never)\W*$|[?|/])"
 )
 _MARKS = frozenset("`\"“”*_'‘’")
+TICKS, CROSSES = "✅✓✔☑", "❌✗✘☐⬜⏳🚫⛔⚠"
+EMPTY_BOX = "[ ] "  # Before a value, it keeps the value from being read as a pass.
+
+# The forms that a field is written in.
+LINE = "line"
+UNTICKED = "unticked"  # a line behind an empty box or a cross
+BELOW, UNTICKED_BELOW = "below", "unticked below"  # the line below a heading
+CELL, ROWS = "cell", "rows"  # in a table: one cell, or a row for each gate
+KEY, KEYS = "key", "keys"  # in front matter: one key, or a key for each gate
+SPREAD = "spread"  # over several lines, or in a list
+UNREADABLE = "unreadable"  # its value is the cause
 
 
 class Field(NamedTuple):
     label: str  # lower case, single spaces
     value: str
     line: int
+    form: str = LINE
+    column: int = 0  # of a cell
+    more: tuple[tuple[int, str], ...] = ()  # further text that belongs to it, by line
 
 
 def label_key(label: str) -> str:
@@ -30,8 +46,23 @@ def label_key(label: str) -> str:
 def in_block(block: Block) -> Iterator[Field]:
     if block.kind in (ITEM, TEXT):
         for number, line in enumerate(block.text.split("\n"), block.line):
-            if found := re.match(_LABELLED, line.strip()):
-                yield Field(label_key(found["label"]), line.strip()[found.end() :], number)
+            if field := on_line(line, number):
+                yield field
+
+
+def on_line(line: str, number: int) -> Field | None:
+    found = re.match(_LABELLED, line.strip())
+    return Field(label_key(found["label"]), line.strip()[found.end() :], number) if found else None
+
+
+def split_mark(line: str) -> tuple[bool | None, str]:
+    """Whether the box or mark that begins a line is a tick, and the rest of the line. None without one."""
+    line = line.strip()
+    if line[:4].lower() in ("[x] ", EMPTY_BOX):
+        return line[1] != " ", line[4:].lstrip()
+    if line and line[0] in TICKS + CROSSES:
+        return line[0] in TICKS, line[1:].lstrip("\ufe0f \t")
+    return None, line
 
 
 def bare(value: str) -> str:
@@ -46,13 +77,27 @@ def choice(value: str, options: Collection[str]) -> str | None:
     words = bare(value).lower()
     if words in options:
         return words
+    is_ticked, unmarked = split_mark(words)
+    if "block" in options and unmarked.startswith("block") and not re.match(r"block(?:[\w-]|\s*[|/])", unmarked):
+        return "block"  # No note takes a block back.
+    words = unmarked if is_ticked else words
     for option in options:
         if words.startswith(option) and (note := re.fullmatch(_NOTE, words[len(option) :])):
             remark = (note["inside"] or note["after"] or "").strip()
             others = [other for other in options if other != option]
             if not re.match(_HEDGE, remark) and remark.strip(" .)") not in others:
-                return option
+                return None if option == "ship" and remark and _takes_back(remark) else option
     return None
+
+
+def _takes_back(remark: str) -> bool:
+    from ledgergate.ledger import verdict_notes
+
+    return verdict_notes.takes_back(remark)
+
+
+def line_at(text: str, number: int) -> str:
+    return texts.split_lines(text)[number - 1]
 
 
 def replace_line(text: str, number: int, pattern: str, value: str) -> str:
@@ -61,13 +106,19 @@ def replace_line(text: str, number: int, pattern: str, value: str) -> str:
     line = lines[number - 1]
     if found := re.search(pattern, line):
         start, end = found.span("value")
-        lines[number - 1] = line[:start] + (" " if line[start - 1] == ":" else "") + value + line[end:]
+        lines[number - 1] = line[:start] + (" " if line[:start].endswith(":") else "") + value + line[end:]
     return "".join(lines)
 
 
+def marked_like(old: str, value: str) -> str:
+    """`value` in the backticks or the bold that the old one had."""
+    if re.fullmatch(r"`[^`]+`", old) and "`" not in value:
+        return f"`{value}`"
+    if re.fullmatch(r"\*\*[^*]+\*\*", old) or re.fullmatch(r"[^*]+\*\*", old):
+        return f"**{value}**" if old.startswith("*") else f"{value}**"
+    return value
+
+
 def replace_value(text: str, field: Field, value: str) -> str:
-    if re.fullmatch(r"`[^`]+`", field.value) and "`" not in value:
-        value = f"`{value}`"
-    elif re.fullmatch(r"\*\*[^*]+\*\*", field.value) or re.fullmatch(r"[^*]+\*\*", field.value):
-        value = f"**{value}**" if field.value.startswith("*") else f"{value}**"
-    return replace_line(text, field.line, _LABELLED + r"(?P<value>[^\r\n]*?)\s*(?:<!--[^\r\n]*)?[\r\n]*$", value)
+    value = marked_like(field.value.removeprefix(EMPTY_BOX), value)
+    return replace_line(text, field.line, _LABELLED + r"(?P<value>(?:[^\S\r\n]*(?!<!--)\S)*)", value)

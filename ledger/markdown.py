@@ -8,6 +8,7 @@ from ledgergate.repo import cache, limits, yaml
 from ledgergate.repo.errors import LedgergateError
 
 HEADING, ITEM, TEXT, QUOTE, ROW = "heading", "item", "text", "quote", "row"
+HEAD = "head"  # a table's header row
 _FRONT_MATTER = r"(?s)\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
 _TAG = "\0(\\d+)\0"
 _LONG_LINE = 4000
@@ -58,11 +59,12 @@ def front_matter(text: str) -> dict[str, Any]:
     return {key.lower(): value for key, value in document.items()} if isinstance(document, dict) else {}
 
 
-def blocks(text: str) -> list[Block]:
+def blocks(text: str, *, with_heads: bool = False) -> list[Block]:
     if text.count("\n") > limits.FILE_LINES:
         message = f"the file is over the limit of {limits.FILE_LINES} lines"
         raise LedgergateError(message, line=limits.FILE_LINES + 1, fix="split or shorten it")
-    return list(map(Block._make, cache.remember(f"markdown\0{text}", lambda: _parse(text))))
+    found = cache.remember(f"markdown\0{text}", lambda: _parse(text))
+    return [Block._make(block) for block in found if with_heads or block[0] != HEAD]
 
 
 def _parse(text: str) -> list[tuple[str, str, int, int]]:
@@ -92,7 +94,8 @@ def _parse(text: str) -> list[tuple[str, str, int, int]]:
     for kind, source, level in _flatten(state.tokens, 0, False):
         if tag := re.search(_TAG, source):
             line = int(tag[1]) - source.count("\n", 0, tag.start())
-        source = re.sub(_TAG, "", source).strip()
+        source = re.sub(_TAG, "", source)
+        source = "\t".join(map(str.strip, source.split("\t"))) if kind in (HEAD, ROW) else source.strip()
         found.append((kind, re.sub(r"\s#+$", "", source).strip() if kind == HEADING else source, line, level))
     return found
 
@@ -128,7 +131,11 @@ def _tagged(line: str, number: int) -> str:
         raise limits.too_deep(number)
     if len(line) > 80:
         line = re.sub(r"[ \t]{80,}", " " * 80, line[:_LONG_LINE])
-    if line.lstrip().startswith("|") or not re.search(r"[^\W_]", line):
+    if line.lstrip().startswith("|"):
+        # A row must end with its last `|`, and the line under the header must hold nothing else.
+        is_rule = "-" in line and not line.strip("|-: \t")
+        return (line if is_rule else line.replace("|", f"|\0{number}\0", 1)) + "\n"
+    if not re.search(r"[^\W_]", line):
         return line + "\n"
     return f"{line}\0{number}\0\n"
 
@@ -146,8 +153,9 @@ def _flatten(tokens: list[dict[str, Any]], depth: int, quoted: bool) -> Iterator
             lead = children[0]["text"] if children and children[0]["type"] in ("paragraph", "block_text") else None
             yield QUOTE if quoted else ITEM, lead or "", depth + 1
             yield from _flatten(children if lead is None else children[1:], depth + 1, quoted)
-        elif kind == "table_row":
-            yield ROW, "\t".join(cell["text"] for cell in children), depth
+        elif kind in ("table_head", "table_row"):
+            cells = (cell["text"].replace("\t", " ") for cell in children)
+            yield HEAD if kind == "table_head" else ROW, "\t".join(cells), depth
         elif kind in ("list", "block_quote", "table", "table_body"):
             yield from _flatten(children, depth, quoted or kind == "block_quote")
 

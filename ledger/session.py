@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ledgergate.ledger import evidence, fields, markdown, verification
+from ledgergate.ledger import fields, verification
 from ledgergate.ledger.evidence import Entry
 from ledgergate.ledger.fields import Field
-from ledgergate.ledger.markdown import HEADING, ITEM, QUOTE, TEXT, Block
+from ledgergate.ledger.markdown import HEADING, TEXT, Block
 from ledgergate.repo import cache
-from ledgergate.repo.errors import LedgergateError
 
 OPEN = ("ready", "active", "blocked")
 WORK_TYPES = ("new idea", "new feature", "improvement", "bug", "security", "question", "business")
@@ -48,7 +47,8 @@ FIELDS: dict[str, tuple[str, tuple[str, ...]]] = {
     LESSONS: ("pending", ("pending", "complete")),
 }
 LABELS = {fields.label_key(label): label for label in FIELDS}
-_ENTRY_LENGTH = 2000
+# The values that let work through.
+CLAIMS = ("completed", "superseded", "ship", "complete")
 
 
 class Session(NamedTuple):
@@ -78,7 +78,9 @@ class Session(NamedTuple):
     @property
     def claims_completion(self) -> bool:
         return any(
-            re.match(r"\W*complete", field.value.lower()) and "|" not in field.value
+            re.match(r"\W*complete", field.value.lower())
+            and "|" not in field.value
+            and not field.value.startswith(fields.EMPTY_BOX)
             for field in self.found.get(STATUS, ())
         )
 
@@ -137,113 +139,26 @@ def split_evidence(blocks: list[Block]) -> Iterator[tuple[Block, bool]]:
 
 @functools.lru_cache(maxsize=16)
 def parse(text: str) -> Session:
-    found, gates, entries, says_pinned = cache.remember(f"session\0{text}", lambda: _as_tuples(_parse(text)))
+    found, gates, entries, says_pinned = cache.remember(f"session\0{text}", lambda: _parse(text))
     by_label = {label: [Field(*field) for field in repeats] for label, repeats in found.items()}
     return Session(by_label, tuple(map(verification.Gate._make, gates)), tuple(map(Entry._make, entries)), says_pinned)
 
 
-def _as_tuples(session: Session) -> tuple[Any, ...]:
+def _parse(text: str) -> tuple[Any, ...]:
     """The cache keeps only built-in types."""
+    from ledgergate.ledger import session_reader
+
+    session = session_reader.read(text)
     found = {label: list(map(tuple, repeats)) for label, repeats in session.found.items()}
     return found, list(map(tuple, session.gates)), list(map(tuple, session.evidence)), session.says_pinned
 
 
-def _parse(text: str) -> Session:
-    _refuse_conflict(text)
-    blocks = markdown.blocks(text)
-    collector = _FieldCollector()
-    entries: list[Entry] = []
-    gates: list[verification.Gate] = []
-    for position, (block, in_evidence) in enumerate(split_evidence(blocks)):
-        taken = collector.take(block, in_evidence)
-        for field in taken:
-            if LABELS[field.label] == VERIFICATION:
-                gates += _gates(field, blocks, position)
-        if in_evidence and not taken:
-            _add_evidence(entries, block)
-    pinned = any(re.match(evidence.STAMP + r"ship, \d+ files? pinned", block.text) for block in blocks)
-    return Session(collector.found, tuple(gates), tuple(entries), pinned)
-
-
-def _refuse_conflict(text: str) -> None:
-    conflict = re.search(r"(?m)^<{7} ", text)
-    if conflict and re.search(r"(?m)^>{7} ", text):
-        line = text.count("\n", 0, conflict.start()) + 1
-        raise LedgergateError("the file has merge conflict markers", line=line, fix="resolve the conflict")
-
-
-class _FieldCollector:
-    """The fields of a file's blocks, given in order. Notes further down reuse words such as "Status"."""
-
-    def __init__(self) -> None:
-        self.found: dict[str, list[Field]] = {}
-        self._section = 0  # how many headings have gone by
-        self._first_section: dict[str, int] = {}  # where each label was first seen
-
-    def take(self, block: Block, in_evidence: bool) -> list[Field]:
-        """Keep the block's fields that are not mere notes, and return them."""
-        if block.kind == HEADING:
-            self._section += 1
-        taken = []
-        for field in fields.in_block(block):
-            if label := LABELS.get(field.label):
-                self._first_section.setdefault(label, self._section)
-                if not self._is_note(label, field, block, in_evidence):
-                    self.found.setdefault(label, []).append(field)
-                    taken.append(field)
-        return taken
-
-    def _is_note(self, label: str, field: Field, block: Block, in_evidence: bool) -> bool:
-        """Whether a labelled line only borrows a field's label.
-
-        It does among the evidence. It also does in a later section, or nested below an earlier use of the label,
-        unless its value is one that the spec allows. A second verdict is never just a note.
-        """
-        is_repeat = label in self.found
-        if label == VERDICT or (not is_repeat and _is_field_value(label, field)):
-            return False
-        if in_evidence:
-            return True
-        is_elsewhere = self._first_section[label] != self._section or (block.level > 1 and is_repeat)
-        return is_elsewhere and not fields.choice(field.value, FIELDS[label][1])
-
-
-def _add_evidence(entries: list[Entry], block: Block) -> None:
-    """A block under the evidence heading opens an entry, or continues the one that it is nested in."""
-    if block.kind in (HEADING, QUOTE) or is_evidence_heading(block):
-        return
-    words = " ".join(block.text.replace("\t", " | ").split())[:_ENTRY_LENGTH]
-    top_level = 1 if block.kind == ITEM else 0
-    if entries and block.level > top_level:
-        entries[-1] = entries[-1]._replace(text=f"{entries[-1].text} {words}"[:_ENTRY_LENGTH])
-    else:
-        entries.append(Entry(words, block.line))
-
-
-def _is_field_value(label: str, field: Field) -> bool:
-    """A field appended to the file lands under the evidence heading, and still counts."""
-    return label in (STATUS, LESSONS) and bool(fields.choice(field.value, FIELDS[label][1]))
-
-
-def _gates(field: Field, blocks: list[Block], position: int) -> Iterator[verification.Gate]:
-    """From the field's own line, the lines it wraps onto, and a list under it."""
-    block = blocks[position]
-    lines = [(field.line, field.value)]
-    labelled = {other.line for other in fields.in_block(block) if other.label in LABELS}
-    for number, line in list(enumerate(block.text.split("\n"), block.line))[field.line - block.line + 1 :]:
-        if number in labelled:
-            break
-        lines.append((number, line))
-    for child in blocks[position + 1 : position + 50]:
-        if child.kind != ITEM or child.level <= block.level or not block.level:
-            break
-        lines.append((child.line, child.text.split("\n")[0]))
-    for number, line in lines:
-        if line.strip():
-            yield from verification.parse(line.strip(), number)
-
-
 def surely_closed(data: bytes) -> bool:
-    """A quick test that spares parsing thousands of old ledgers. False only means: parse it."""
-    statuses = re.findall(rb"status\W{1,8}(completed|superseded|ready|active|blocked)", data.lower())
-    return statuses in ([b"completed"], [b"superseded"])
+    """A quick test that spares parsing thousands of old ledgers. False only means: parse it.
+
+    It holds for one plain `Status` line, where no other line could give the field in any form.
+    """
+    lines = [line for line in data.lower().splitlines() if b"status" in line]
+    labelled = [line for line in lines if re.search(rb"(?:^|\||\[x\]|\x1b\[[\d;]*m)[^a-z|]{0,90}status", line)]
+    plain = rb"[-+*\s]*status[*`]*:[*`\s]*(?:completed|superseded)[*`\s]*"
+    return len(labelled) == 1 and bool(re.fullmatch(plain, labelled[0]))

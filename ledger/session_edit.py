@@ -3,7 +3,8 @@
 import time
 from collections.abc import Callable, Mapping
 
-from ledgergate.ledger import fields, markdown, session, verification
+from ledgergate.ledger import field_edit, fields, markdown, session, verification
+from ledgergate.ledger.fields import Field
 from ledgergate.ledger.markdown import HEADING, Block
 from ledgergate.repo import text as texts
 from ledgergate.repo.errors import LedgergateError
@@ -24,32 +25,108 @@ def _last_line(block: Block) -> int:
 
 def set_field(text: str, label: str, value: str) -> str:
     found = _read(text).found
-    for field in found.get(label, ()):
+    if label not in found:
+        return _add_field(text, found, label, value)
+    for field in found[label]:
         if field.value != value:
-            text = fields.replace_value(text, field, value)
-    if label in found:
-        return text
-    blocks = markdown.blocks(texts.normalize(text))
-    lines = {field.line for repeats in found.values() for field in repeats[:1]}
-    holders = [block for block, under in session.split_evidence(blocks) if block.line in lines and not under]
+            text = field_edit.replace(text, field, value)
+            if field.form != fields.LINE:
+                text = _confirmed(text, label, field, value)
+    return text
+
+
+def _confirmed(text: str, label: str, field: Field, value: str) -> str:
+    """The text with a claim's box ticked, once it is sure that the new value is what a reader gets."""
+    is_unticked = field.form in (fields.UNTICKED, fields.UNTICKED_BELOW)
+    if is_unticked and fields.choice(value, session.FIELDS[label][1]) in session.CLAIMS:
+        text = field_edit.tick(text, field.line)
+    found = _read(text).found.get(label, ())
+    if fields.bare(value) not in (fields.bare(other.value) for other in found):
+        raise field_edit.refusal(field, "the new value would not be read as its value there")
+    return text
+
+
+def _add_field(text: str, found: Mapping[str, list[Field]], label: str, value: str) -> str:
+    """It goes where the others are, in their form if that is a table's row or a key of the front matter."""
+    firsts = [repeats[0] for repeats in found.values()]
+    status = found[session.STATUS][0] if session.STATUS in found else None
+    if status and status.form == fields.KEY:
+        last = max(field.line for field in firsts if field.form == fields.KEY)
+        return field_edit.add_key(text, last, label.lower().replace(" ", "_"), value)
+    if status and status.form == fields.CELL and _is_row(text, status):
+        last = max(field.line for field in firsts if field.form == fields.CELL and _is_row(text, field))
+        return field_edit.add_row(text, last, label, value)
+    normal = texts.normalize(text)
+    blocks = markdown.blocks(normal)
+    lines = {field.line for field in firsts if field.form in (fields.LINE, fields.UNTICKED)}
+    holders = [
+        block
+        for block, under in session.split_evidence(blocks)
+        if block.line in lines and block.kind != HEADING and not under
+    ]
     if holders:
         return texts.insert_lines(text, _last_line(holders[-1]), f"- {label}: {value}\n")
-    titled = blocks and blocks[0].kind == HEADING and blocks[0].line == 1 and text.startswith("# ")
-    return texts.insert_lines(text, 1 if titled else 0, f"\n- {label}: {value}\n\n")
+    if blocks and blocks[0].kind == HEADING and fields.line_at(text, blocks[0].line).startswith("# "):
+        return texts.insert_lines(text, blocks[0].line, f"\n- {label}: {value}\n\n")
+    front_matter = markdown.split_front_matter(normal)[0]
+    return texts.insert_lines(text, front_matter.count("\n") + 1 if front_matter else 0, f"\n- {label}: {value}\n\n")
+
+
+def _is_row(text: str, field: Field) -> bool:
+    """Whether its label is in its own row, as opposed to the table's header."""
+    return field.label in fields.label_key(fields.line_at(text, field.line))
 
 
 def set_gate(text: str, name: str, state: str) -> str:
-    read = _read(text)
-    for gate in read.gates:
-        if gate.name == name.lower():
-            text = verification.replace_state(text, gate, state)
-    states = {fields.bare(gate.state) for gate in _read(text).gates if gate.name == name.lower()}
-    if states == {state}:
-        return text
-    # The gate is not there yet, or the field is a bare state with no gate's name.
-    before = read.value(session.VERIFICATION).strip("` ;")
-    kept = f"{before}; " if "=" in before or ":" in before else f"tests={before}; " if before and not states else ""
-    return set_field(text, session.VERIFICATION, f"{kept}{name}={state}")
+    before = _read(text)
+    if session.VERIFICATION not in before.found:
+        return set_field(text, session.VERIFICATION, f"{name}={state}")
+    first = before.found[session.VERIFICATION][0]
+    if not any(gate.name == name.lower() for gate in before.gates):
+        text = _add_gate(text, first, name, state)
+    for field in before.found[session.VERIFICATION]:
+        for gate in verification.read(field):
+            if gate.name == name.lower():
+                text = _replace_state(text, field, gate, state)
+    for gate in _read(text).gates:
+        if gate.name == name.lower() and gate.state == fields.EMPTY_BOX + state:
+            text = field_edit.tick(text, gate.line)
+            text = field_edit.tick(text, first.line) if first.form == fields.UNTICKED else text
+    after = _read(text).gates
+    if _withheld_besides(before.gates, name) != _withheld_besides(after, name):
+        raise field_edit.refusal(first, "ticking its box would pass another gate too")
+    # A state such as "passed, lint: clean" is read as two gates.
+    states = [fields.bare(gate.state) for gate in after if gate.name == name.lower()]
+    if not states or not all(read and fields.bare(state).startswith(read) for read in states):
+        raise field_edit.refusal(first, f"the new state of {name} would not be read there")
+    return text
+
+
+def _withheld_besides(gates: tuple[verification.Gate, ...], name: str) -> set[str]:
+    return {gate.name for gate in gates if gate.name != name.lower() and gate.state.startswith(fields.EMPTY_BOX)}
+
+
+def _replace_state(text: str, field: Field, gate: verification.Gate, state: str) -> str:
+    if field.form in (fields.KEYS, fields.ROWS):
+        form = fields.KEY if field.form == fields.KEYS else fields.CELL
+        return field_edit.replace(text, Field(field.label, gate.state, gate.line, form, 1), state)
+    # The old state is not in the line as it was read where it is escaped, or has a comment or a colour code inside.
+    is_respelled = gate.line == field.line and gate.state.removeprefix(fields.EMPTY_BOX) not in fields.line_at(
+        text, gate.line
+    )
+    if is_respelled or field.form in (fields.CELL, fields.KEY, fields.SPREAD):
+        return field_edit.replace(text, field, verification.replace_state(field.value, gate._replace(line=1), state))
+    return verification.replace_state(text, gate, state)
+
+
+def _add_gate(text: str, field: Field, name: str, state: str) -> str:
+    if field.form == fields.KEYS:
+        return field_edit.add_key(text, field.more[-1][0], name, state)
+    if field.form == fields.ROWS:
+        return field_edit.add_row(text, field.more[-1][0], name, state)
+    before = field.value.strip("` ;")
+    kept = f"{before}; " if "=" in before or ":" in before else f"tests={before}; " if before else ""
+    return field_edit.replace(text, field, f"{kept}{name}={state}")
 
 
 def _append(text: str, title: str, is_heading: Callable[[Block], bool], entry: str) -> str:

@@ -66,7 +66,7 @@ WORDS = ["ship", "ping", "do", "not", "block", "pending", "?", "|", "/", "if", "
 def test_no_other_spelling_reads_as_ship(value):
     if verdict(f"- Review verdict: {value}") == "ship":
         assert re.fullmatch(
-            r"(?is)[\s*_`\"'“‘]*ship[*_`\"'”’]*(?:[.!]?[\s✅✓✔]*|\s*[(—–,;:.\r\n].*|\s+[-#]+\s.*)", value
+            r"(?is)[\s*_`\"'“‘✅✓✔☑]*ship[*_`\"'”’]*(?:[.!]?[\s✅✓✔]*|\s*[(—–,;:.\r\n].*|\s+[-#]+\s.*)", value
         )
 
 
