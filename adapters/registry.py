@@ -9,8 +9,7 @@ from typing import Any
 
 from ledgergate.adapters import reuse
 from ledgergate.adapters.model import NativePlan, Project, Task
-from ledgergate.repo import config
-from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.errors import LedgergateError, nearest
 
 NONE = "none"
 GROUP = "ledgergate.adapters"
@@ -109,7 +108,7 @@ def get(name: str) -> Adapter:
     if name in BUILT_IN:
         return Adapter(name, importlib.import_module(f"{__package__}.{BUILT_IN[name]}"))
     if name not in _offered():
-        raise LedgergateError(f"unknown spine {name!r}; did you mean {config.nearest(name, names())!r}?")
+        raise LedgergateError(f"unknown spine {name!r}; did you mean {nearest(name, names())!r}?")
     with _guarded(name):
         return Adapter(name, _offered()[name].load())
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ledgergate.ledger import layout
 from ledgergate.repo import config as configs
-from ledgergate.repo import history, upstream
+from ledgergate.repo import history, policy, upstream
 from ledgergate.repo.config import Config
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
@@ -34,11 +34,12 @@ class Target(NamedTuple):
 
 
 def in_clone(repo: Repository, updates: Sequence[Update], remote: str | None) -> Iterator[Target]:
-    """The config that is pushed counts, or an untracked one. `remote` is None where the hook was not told."""
+    """With no policy in the base, the pushed config counts, or an untracked one. `remote` is None if not told."""
     branches = upstream.branches(repo, remote) if remote else upstream.own_branches(repo)
     pushed_before = tuple(branch.commit for branch in branches)
     for update, tip in _unlanded(repo, updates):
-        config = configs.load(Layered(repo.tree(tip), repo.working), RULES)
+        own = configs.load(Layered(repo.tree(tip), repo.working), RULES)
+        config = policy.in_clone(own, repo.tree(tip), policy.of_repository(repo, own.protected, RULES))
         known = upstream.of_clone(repo, config.protected)
         is_protected = upstream.is_protected(update.ref, config.protected, known.defaults)
         # A single-branch clone has no protected branch to stop at.
@@ -51,8 +52,9 @@ def on_server(repo: Repository, updates: Sequence[Update]) -> Iterator[Target]:
     default_tip = repo.commit(default) if default else None
     pushed_before = tuple(branch.commit for branch in upstream.branches(repo, ""))
     for update, tip in _unlanded(repo, updates):
-        config = config_of_base(repo, default_tip, tip)
+        config = _settings_of_base(repo, default_tip, tip)
         known = upstream.of_server(repo, config.protected)
+        config = _with_policy(repo, config, known.default_first, tip)
         is_protected = upstream.is_protected(update.ref, config.protected, known.defaults)
         yield _target(update.ref, tip, _commit(repo, update.old), config, is_protected, known.tips, pushed_before)
 
@@ -64,16 +66,27 @@ def in_ci(repo: Repository, old: str | None, tip: str, is_protected: bool, branc
     branch that has the tip may be the one.
     """
     usual = [known for known in upstream.of(repo, None).landing if not repo.contains(known, tip)]
-    config = config_of_base(repo, old or next(iter(usual), None), tip)
+    config = _settings_of_base(repo, old or next(iter(usual), None), tip)
     known = upstream.of(repo, config.protected)
     others = {other.commit for other in known.protected if branch and other.name != branch}
     base = [commit for commit in known.landing if commit in others or not repo.contains(commit, tip)]
     if old and (not base or any(repo.contains(commit, old) for commit in known.landing)):
         base.append(old)
+    in_order = [*(commit for commit in known.default_first if commit in base), *filter(None, [old])]
+    config = _with_policy(repo, config, in_order, tip)
     return _target("", tip, old, config, is_protected, base, ())
 
 
 def config_of_base(repo: Repository, base: str | None, tip: str) -> Config:
+    return _with_policy(repo, _settings_of_base(repo, base, tip), filter(None, [base]), tip)
+
+
+def _with_policy(repo: Repository, config: Config, base: Iterable[str], tip: str) -> Config:
+    pushed = repo.tree(tip)
+    return policy.applied(config, configs.load(pushed, RULES), pushed, policy.find(repo, base, RULES))
+
+
+def _settings_of_base(repo: Repository, base: str | None, tip: str) -> Config:
     """So that a push can't loosen its own rules. Only where the ledgers are kept may come from the push."""
     try:
         config = configs.load(repo.tree(base), RULES)

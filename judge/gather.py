@@ -10,7 +10,7 @@ from ledgergate.judge.gating import Gating, Owners
 from ledgergate.judge.ledgers import Ledgers
 from ledgergate.judge.proposal import Proposal
 from ledgergate.ledger import reader, session
-from ledgergate.ledger.pins import Pin, PinSet
+from ledgergate.ledger.pins import PinSet, saw_the_same
 from ledgergate.ledger.reader import Ledger
 from ledgergate.repo.history import Commit
 from ledgergate.repo.snapshot import Layered, Snapshot
@@ -123,7 +123,7 @@ class Gatherer:
             work=work,
             review=Coverage(stale, left_out, self._waiting_to_be_added(left_out)),
             waiver=None if pins.waiver is None else Coverage(self._unlike(ledger.id, pins.waiver, work)),
-            runs={gate: self._of_run(ledger, run.files, work, covered) for gate, run in pins.runs.items()},
+            runs={gate: self._of_run(ledger, gate, work, covered) for gate in pins.runs},
         )
 
     def _share(self, known: SessionFacts) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -170,16 +170,23 @@ class Gatherer:
 
         return () if self.proposal.pending else tuple(content.edited_paths(self.proposal.repo).intersection(left_out))
 
-    def _of_run(self, ledger: Ledger, run: PinSet, work: Collection[str], covered: Collection[str]) -> Coverage:
+    def _of_run(self, ledger: Ledger, gate: str, work: Collection[str], covered: Collection[str]) -> Coverage:
         """A run that saw what the review saw holds wherever the review does. Any other is compared for itself."""
-        review = ledger.pins.review or {}
-        doubtful = [path for path in work if not (path in covered and _saw_the_same(run.get(path), review.get(path)))]
-        if work and not self.proposal.only_pending:
+        review, run = ledger.pins.review or {}, ledger.pins.runs[gate]
+        seen = ledger.pins.seen_by(gate)
+        doubtful = [path for path in work if not (path in covered and saw_the_same(seen.get(path), review.get(path)))]
+        if work and not self.proposal.only_pending and ledger.pins.review is not None:
             # Taking back a change that the run saw, and the review did not, is an edit too.
-            taken_back = (path for path in self._left_out(run) if not _saw_the_same(run[path], review.get(path)))
-            if ledger.pins.review is not None:
-                doubtful += [path for path in taken_back if self._work.changed_by(ledger.id, path)]
-        return Coverage(self._unlike(ledger.id, run, doubtful))
+            taken_back = (path for path in self._left_out(run.files) if not saw_the_same(seen[path], review.get(path)))
+            made = ledger.pins.made
+            for path in taken_back:
+                # Beside a typed command, a new file that was never committed is taken for a stray.
+                is_stray = path in made or not (run.declared or run.files[path].base)
+                if not is_stray or self._work.changed_by(ledger.id, path):
+                    doubtful.append(path)
+        if check := self.proposal.config.checks.get(gate):
+            doubtful = list(check.among(doubtful))
+        return Coverage(self._unlike(ledger.id, seen, doubtful))
 
     def _unlike(self, name: str, pins: PinSet, paths: Iterable[str]) -> tuple[str, ...]:
         differing = [path for path in paths if path not in pins or pins[path].entry != self.proposal.files.entry(path)]
@@ -262,10 +269,3 @@ def has_written_evidence(proposal: Proposal, ledger: Ledger, files: Snapshot) ->
         return not any(tree.entry(path) and tree.content(path) == files.content(path) for tree in landed)
 
     return reader.any_evidence_file(files, (path for path in files.files(folder) if ledger.id in path or is_new(path)))
-
-
-def _saw_the_same(one: Pin | None, other: Pin | None) -> bool:
-    """The same file, or the same change before and after a rebase."""
-    if not (one and other):
-        return one is other
-    return one.entry == other.entry or bool(one.digest and one.digest == other.digest and one.base != other.base)

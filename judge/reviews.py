@@ -1,6 +1,6 @@
 """The reviews that may cover a change's work: those that are pinned to content, and those that were typed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ledgergate.judge.gating import Owners
@@ -14,7 +14,7 @@ from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.history import Commit
 from ledgergate.repo.snapshot import Entry, Folder
 from ledgergate.rules import occasions
-from ledgergate.rules.facts import SessionFacts
+from ledgergate.rules.facts import Coverage, SessionFacts
 from ledgergate.sessions import liveness
 
 
@@ -69,8 +69,23 @@ class Reviews:
             return found.ledger
         ledger, config = found.ledger, self._proposal.config
         has_evidence = bool(config.evidence_dir) or reader.has_written_evidence(ledger, ledger.location.files)
-        facts = SessionFacts(ledger, config, written_evidence=has_evidence)
+        work = tuple(self._work_of(ledger))
+        runs = {gate: Coverage(self._unseen(ledger, gate)) for gate in ledger.pins.runs if gate in config.checks}
+        facts = SessionFacts(ledger, config, work, runs=runs, written_evidence=has_evidence)
         return ledger if occasions.is_rightly_completed(facts) else None
+
+    def _work_of(self, ledger: Ledger) -> Iterable[str]:
+        """What a ledger that is gone would vouch for. A typed `ship` does not say, so it may be any of the work."""
+        if ledger.pins.review is not None:
+            return ledger.pins.review
+        return {
+            change.path for commit in self._proposal.commits for change in self._proposal.paths.work(commit.changes)
+        }
+
+    def _unseen(self, ledger: Ledger, gate: str) -> tuple[str, ...]:
+        seen, reviewed = ledger.pins.seen_by(gate), ledger.pins.review or {}
+        differing = (path for path, pin in reviewed.items() if not pins.saw_the_same(seen.get(path), pin))
+        return self._proposal.config.checks[gate].among(differing)
 
     def _earlier_rounds(self, latest: Review) -> Iterator[Review]:
         """A session that landed and was reviewed again has pinned only its later work."""

@@ -14,13 +14,13 @@ from ledgergate.judge.ledgers import Ledgers
 from ledgergate.judge.likeness import Likeness
 from ledgergate.judge.proposal import Uncommitted
 from ledgergate.judge.work import Work
-from ledgergate.ledger.pins import Pin
+from ledgergate.ledger.pins import Pin, PinSet
 from ledgergate.ledger.reader import Ledger
 from ledgergate.repo import content, digests, history, upstream
 from ledgergate.repo.digests import Pair
 from ledgergate.repo.message import Message
 from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Change, Entry, Patched, Tree
+from ledgergate.repo.snapshot import SUBMODULE, Change, Entry, Patched, Tree
 from ledgergate.sessions import branch_point
 from ledgergate.sessions.workspace import Workspace
 
@@ -104,9 +104,9 @@ class Scope:
         names = {name for c in commits for name in self._gating.owners(c)} - {self._ledger.id}
         return tuple(sorted(name for name in names if self._is_unfinished(name)))
 
-    def since_review(self, edits: Sequence[Change]) -> list[Change]:
-        """Each file that is not as the review saw it, from that version on. Before a review, all of the work."""
-        pins, tip = self._ledger.pins.review or {}, Patched(self._repo.tree(self._repo.head), edits)
+    def since(self, pins: PinSet, edits: Sequence[Change]) -> list[Change]:
+        """Each file that is not as a review or a run saw it, from that version on. With no pins, all of the work."""
+        tip = Patched(self._repo.tree(self._repo.head), edits)
         work = {change.path: change for change in self.changes(edits)}
         renames = digests.renames(self._repo, list(work.values()))
         readings = {path: [(renames.get(path, change).old, change.new)] for path, change in work.items()}
@@ -122,6 +122,14 @@ class Scope:
                 if is_unseen:
                     found[path] = work[path]
         return [found[path] for path in sorted(found)]
+
+    def showable(self, changes: Sequence[Change], edits: Sequence[Change]) -> tuple[list[Change], list[str]]:
+        """With the whole of its change for each file whose pinned version this clone lacks; and those files."""
+        objects = self._repo.objects
+        lost = [c.path for c in changes if c.old and c.old.mode != SUBMODULE and objects.beginning(c.old.oid) is None]
+        began_with = {change.path: change.old for change in self.changes(edits)} if lost else {}
+        shown = (Change(path, began_with.get(path, new) if path in lost else old, new) for path, old, new in changes)
+        return [change for change in shown if change.old != change.new], lost
 
     def _is_stacked(self, path: str, began_with: Entry | None) -> bool:
         """Whether no protected branch has the version that the work began with."""

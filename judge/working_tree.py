@@ -161,6 +161,13 @@ def _distinct(findings: list[Finding]) -> list[Finding]:
     return in_order(kept.values())
 
 
+def facts_of(workspace: Workspace, ledger: Ledger) -> SessionFacts:
+    """What a protected ref would know of the session, if the working tree were committed."""
+    facts = _WorkingTree(workspace, ledger).judge(occasions.PROTECTED_PUSH).facts.session(ledger.id)
+    assert facts  # The working tree's changes name it.
+    return facts
+
+
 def to_close(workspace: Workspace, as_closed: Ledger) -> list[Finding]:
     """What a protected ref would have against the session, if its ledger were as given."""
     verdict = _WorkingTree(workspace, as_closed).judge(occasions.PROTECTED_PUSH)

@@ -36,8 +36,12 @@ class Decision(NamedTuple):
 
     @property
     def waives(self) -> str | None:
-        in_force = self.status == "confirmed" and self.value("reason")
-        return fields.bare(self.value("waives")).lower() or None if in_force else None
+        rule = fields.bare(self.value("waives")).lower()
+        if not rule or self.status != "confirmed":
+            return None
+        from ledgergate.ledger import placeholders
+
+        return None if placeholders.says_nothing(self.value("reason")) else rule
 
 
 def parse(text: str) -> list[Decision]:

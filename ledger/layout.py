@@ -8,7 +8,8 @@ from ledgergate.repo.snapshot import Snapshot
 
 DEFAULT_FOLDER = ".agent-work/sessions"
 SESSION, PLAN, DECISIONS, LESSONS, EVIDENCE = "session.md", "plan.md", "decisions.md", "lessons.md", "evidence"
-_NAMES = (SESSION, PLAN, DECISIONS, LESSONS, EVIDENCE, "pins.json")
+REVIEWS = "reviews.md"
+_NAMES = (SESSION, PLAN, DECISIONS, LESSONS, EVIDENCE, REVIEWS, "pins.json")
 _DATED = r"\d{4}-\d\d-\d\d"
 # Ledgers in these folders are somebody's samples, or put away.
 _SAMPLES = (

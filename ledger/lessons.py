@@ -14,11 +14,14 @@ _FRONT_MATTER = "---\nrun_count: 1\nsession_status: completed\n---\n"
 class Lessons(NamedTuple):
     run_count: str | None
     sections: dict[str, str]  # lower-case heading to its text
+    has_placeholder: bool = False  # where the reusable lesson should be
 
     @property
     def fault(self) -> str | None:
         if self.run_count != "1":
             return "does not have `run_count: 1` in its front matter"
+        if self.has_placeholder:
+            return "has a placeholder for its lesson"
         return None if any(self.sections.values()) else "has no text"
 
     @property
@@ -32,7 +35,9 @@ def parse(text: str) -> Lessons:
     return Lessons(*cache.remember(f"lessons\0{text}", lambda: _parse(text)))
 
 
-def _parse(text: str) -> tuple[str | None, dict[str, str]]:
+def _parse(text: str) -> tuple[str | None, dict[str, str], bool]:
+    from ledgergate.ledger import placeholders
+
     front = markdown.front_matter(text)
     sections: dict[str, list[str]] = {}
     title = ""
@@ -42,7 +47,9 @@ def _parse(text: str) -> tuple[str | None, dict[str, str]]:
         elif not re.fullmatch(r"(?i)<[^>]*>|(?:tbd|todo)\W*|", fields.bare(block.text)):
             sections.setdefault(title, []).append(block.text)
     count = str(front["run_count"]).strip() if "run_count" in front else None
-    return count, {title: " ".join(parts) for title, parts in sections.items()}
+    joined = {title: " ".join(parts) for title, parts in sections.items()}
+    lesson = Lessons(count, joined).lesson
+    return count, joined, bool(lesson) and placeholders.is_placeholder(lesson)
 
 
 def new(parts: list[str | None]) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from ledgergate.ledger.rounds import Round, from_record, to_record
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.snapshot import Entry
 
@@ -30,11 +31,21 @@ class Pin(NamedTuple):
 PinSet = Mapping[str, Pin]
 
 
+def saw_the_same(one: Pin | None, other: Pin | None) -> bool:
+    """The same file, or the same change before and after a rebase."""
+    if not (one and other):
+        return one is other
+    return one.entry == other.entry or bool(one.digest and one.digest == other.digest and one.base != other.base)
+
+
 class Run(NamedTuple):
     command: str
     folder: str
     exit: int
     files: PinSet
+    declared: str | None = None  # the fingerprint of its command, if that is a declared check's
+    made: frozenset[str] = frozenset()  # those of the files that it made itself
+    doubt: str | None = None  # why its exit status of 0 may mean little
 
 
 class Start(NamedTuple):
@@ -48,6 +59,7 @@ class Pins(NamedTuple):
     waiver: PinSet | None = None
     runs: Mapping[str, Run] = MappingProxyType({})  # the last run of each gate
     includes: tuple[str, ...] = ()  # unfinished sessions whose work was among what the review saw
+    rounds: tuple[Round, ...] = ()  # every verdict that a command recorded, oldest first
 
     @property
     def sets(self) -> dict[str, PinSet]:
@@ -55,6 +67,21 @@ class Pins(NamedTuple):
         named = {"review": self.review, "waiver": self.waiver}
         runs = {f"runs.{gate}": run.files for gate, run in sorted(self.runs.items())}
         return {name: pins for name, pins in named.items() if pins is not None} | runs
+
+    @property
+    def made(self) -> set[str]:
+        return {path for run in self.runs.values() for path in run.made}
+
+    def with_run(self, gate: str, run: Run) -> "Pins":
+        """A file belongs to the run that last made it."""
+        others = {name: other._replace(made=other.made - run.made) for name, other in self.runs.items()}
+        return self._replace(runs={**others, gate: run})
+
+    def seen_by(self, gate: str) -> PinSet:
+        """What a run saw, and what other runs made: a report that one check leaves is no reason to repeat another."""
+        own = self.runs[gate].files
+        made = {path: run.files[path] for run in self.runs.values() for path in run.made if path in run.files}
+        return {**own, **made} if made else own
 
 
 def _typed(value: Any, kind: Any) -> Any:
@@ -101,7 +128,15 @@ def _read_sets(data: Any) -> dict[str, PinSet]:
 
 
 def _read_run(run: Any, files: PinSet) -> Run:
-    return Run(_typed(run["command"], str), _typed(run["folder"], str), _typed(run["exit"], int), files)
+    return Run(
+        _typed(run["command"], str),
+        _typed(run["folder"], str),
+        _typed(run["exit"], int),
+        files,
+        _typed(run.get("declared"), str | None),
+        frozenset(_typed(path, str) for path in _typed(run.get("made", []), list)),
+        _typed(run.get("doubt"), str | None),
+    )
 
 
 @functools.lru_cache(maxsize=2)
@@ -118,6 +153,7 @@ def parse(text: str) -> Pins:
             sets.get("waiver"),
             {gate: _read_run(run, sets[f"runs.{gate}"]) for gate, run in data.get("runs", {}).items()},
             tuple(_typed(name, str) for name in _typed(data.get("includes", []), list)),
+            tuple(map(from_record, _typed(data.get("rounds", []), list))),
         )
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError, OverflowError) as error:
         raise LedgergateError("the pins are damaged", line=getattr(error, "lineno", 1)) from None
@@ -159,6 +195,13 @@ def _write_sets(sets: Mapping[str, PinSet]) -> dict[str, str]:
     return written
 
 
+def _write_run(run: Run, files: str) -> str:
+    optional = {"declared": run.declared, "made": sorted(run.made), "doubt": run.doubt}
+    values = {"command": run.command, "folder": run.folder, "exit": run.exit}
+    values |= {key: value for key, value in optional.items() if value}
+    return f'{json.dumps(values)[:-1]}, "files": {files}}}'
+
+
 def dump(pins: Pins) -> str:
     sets = _write_sets(pins.sets)
     is_shared = any(written.startswith("{") for written in sets.values())
@@ -168,11 +211,9 @@ def dump(pins: Pins) -> str:
     if pins.includes:
         parts.append(f'"includes": {json.dumps(pins.includes)}')
     parts += [f'"{name}": {sets[name]}' for name in ("review", "waiver") if name in sets]
-    runs = [
-        f'\n{json.dumps(gate)}: {{"command": {json.dumps(run.command)}, "folder": {json.dumps(run.folder)}, '
-        f'"exit": {run.exit}, "files": {sets[f"runs.{gate}"]}}}'
-        for gate, run in sorted(pins.runs.items())
-    ]
+    if pins.rounds:
+        parts.append('"rounds": [' + ",".join(f"\n  {json.dumps(to_record(one))}" for one in pins.rounds) + "\n]")
+    runs = [f"\n{json.dumps(gate)}: {_write_run(run, sets[f'runs.{gate}'])}" for gate, run in sorted(pins.runs.items())]
     if runs:
         parts.append('"runs": {' + ",".join(runs) + "\n}")
     return "{\n" + ",\n".join(parts) + "\n}\n"

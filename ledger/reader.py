@@ -45,6 +45,9 @@ class Ledger(NamedTuple):
     def has_lessons(self) -> bool:
         return self.lessons is not None and self.lessons.fault is None
 
+    def waives(self, rule: str) -> bool:
+        return any(decision.waives == rule for decision in self.decisions)
+
 
 def has_session(files: Snapshot, folder: str) -> bool:
     try:

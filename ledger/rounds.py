@@ -22,9 +22,12 @@ class Remark(NamedTuple):
         return self.priority < 2
 
     @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.path and self.line else self.path
+
+    @property
     def headline(self) -> str:
-        place = f"{self.path}:{self.line}" if self.line else self.path
-        return f"P{self.priority} {self.title}" + (f" ({place})" if self.path else "")
+        return f"P{self.priority} {self.title}" + (f" ({self.place})" if self.place else "")
 
 
 class Round(NamedTuple):
@@ -37,6 +40,7 @@ class Round(NamedTuple):
     summary: str = ""
     findings: tuple[Remark, ...] = ()
     reply: str = ""  # the builder's answer to the round before
+    is_repeat: bool = False  # of an earlier round, whose content the work has come back to
 
     @property
     def was_run(self) -> bool:
@@ -45,6 +49,12 @@ class Round(NamedTuple):
     @property
     def author(self) -> str:
         return self.by or self.model or self.reviewer.partition(":")[0]
+
+    @property
+    def reason(self) -> str:
+        """For a block, in a line."""
+        more = f", and {len(self.findings) - 1} more" if len(self.findings) > 1 else ""
+        return self.findings[0].headline + more if self.findings else self.summary
 
 
 def of_stage(rounds: Sequence[Round], stage: str) -> list[Round]:
@@ -56,9 +66,11 @@ def last(rounds: Sequence[Round], stage: str = CODE) -> Round | None:
 
 
 def are_used_up(rounds: Sequence[Round], stage: str = CODE) -> bool:
+    """A verdict that was only recorded again, as it stood, is no new round."""
     blocks = 0
     for one in of_stage(rounds, stage):
-        blocks = 0 if one.verdict == SHIP else blocks + one.was_run
+        if not one.is_repeat:
+            blocks = 0 if one.verdict == SHIP else blocks + one.was_run
     return blocks >= MOST_ROUNDS
 
 

@@ -5,14 +5,16 @@ from collections.abc import Collection, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from ledgergate.repo import yaml
-from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo import declared, yaml
+from ledgergate.repo.declared import Check, Reviewer
+from ledgergate.repo.errors import LedgergateError, nearest
 from ledgergate.repo.snapshot import Snapshot
 
 NAME = ".ledgergate.yaml"
 CHOICES = {"checkpoints": ("marked", "build", "never"), "lessons_gate": ("commit", "push")}
 SEVERITIES = ("error", "warning", "off")
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_DECLARED = {"formatters": declared.formatters, "checks": declared.checks, "reviewers": declared.reviewers}
 
 
 class Config(NamedTuple):
@@ -27,12 +29,9 @@ class Config(NamedTuple):
     trailer: bool = True
     plan_dirs: tuple[str, ...] = ()
     rules: Mapping[str, str] = MappingProxyType({})
-
-
-def nearest(word: str, known: Collection[str]) -> str:
-    import difflib
-
-    return difflib.get_close_matches(word, list(known), n=1, cutoff=0)[0]
+    formatters: tuple[str, ...] = ()
+    checks: Mapping[str, Check] = MappingProxyType({})
+    reviewers: tuple[Reviewer, ...] = ()
 
 
 def load(files: Snapshot, rule_names: Collection[str]) -> Config:
@@ -55,6 +54,9 @@ def _parse(text: str, rule_names: Collection[str]) -> Config:
                 f"unknown key {key!r}; did you mean {nearest(key, Config._fields)!r}?", line=lines[key]
             )
         if value in ("", "~", "null"):
+            continue
+        if key in _DECLARED:
+            values[key] = _DECLARED[key](value, lines)
             continue
         try:
             values[key] = _rules(value, rule_names, lines) if key == "rules" else _value(key, value)

@@ -2,12 +2,13 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Iterator, Sequence
 
 from ledgergate.repo import staging
 from ledgergate.repo.git import Git, join_z, split_z
 from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Change, Entry
+from ledgergate.repo.snapshot import SUBMODULE, Change, Entry
 
 _QUIET = ("-c", "core.safecrlf=false", "-c", "core.splitIndex=false")
 
@@ -74,9 +75,35 @@ def loses_merged_lines(repo: Repository, start: Entry, ours: Entry, theirs: Entr
 
 def patch_text(repo: Repository, changes: Sequence[Change], coloured: bool) -> bytes:
     """The changes as `git diff` shows them."""
+    return repo.git.run("diff-tree", "-p", "--color=always" if coloured else "--no-color", *_two_sides(repo, changes))
+
+
+def patches(repo: Repository, changes: Sequence[Change]) -> dict[str, bytes]:
+    """Each file's diff. Its content says whether it is text, so that no attribute in the work can hide it."""
+    found = {}
+    texts = [change for change in changes if not any(_is_binary(repo, entry) for entry in change[1:])]
+    for group, options in ((texts, ["--text"]), (sorted(set(changes) - set(texts)), [])):
+        if not group:
+            continue
+        output = repo.git.run("diff-tree", "-r", "-M", "--raw", "-z", "-p", "-U8", *options, *_two_sides(repo, group))
+        listing, _, whole = output.partition(b"\0\0")
+        fields, sections = iter(listing.split(b"\0")), iter(re.split(rb"(?m)^(?=diff --git )", whole)[1:])
+        for record in fields:
+            kind = record.split()[-1][:1]
+            paths = [next(fields) for _ in range(2 if kind == b"R" else 1)]
+            # Git shows a file that becomes a link as one deletion and one addition.
+            found[os.fsdecode(paths[-1])] = next(sections) + (next(sections) if kind == b"T" else b"")
+    return dict(sorted(found.items()))
+
+
+def _is_binary(repo: Repository, entry: Entry | None) -> bool:
+    return bool(entry and entry.mode != SUBMODULE and b"\0" in (repo.objects.beginning(entry.oid) or b""))
+
+
+def _two_sides(repo: Repository, changes: Sequence[Change]) -> list[str]:
     trees = []
     for entries in ([change.old for change in changes], [change.new for change in changes]):
         with scratch_index(repo, copy=False) as git:
             staging.apply(repo, [Change(c.path, None, entry) for c, entry in zip(changes, entries, strict=True)], git)
             trees.append(git.text("write-tree", "--missing-ok"))
-    return repo.git.run("diff-tree", "-p", "--color=always" if coloured else "--no-color", *trees)
+    return trees

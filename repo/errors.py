@@ -1,5 +1,7 @@
 """The one fatal error type."""
 
+from collections.abc import Collection
+
 
 class LedgergateError(Exception):
     """Bad input, config or environment. Shown as a message, never as a traceback."""
@@ -19,3 +21,10 @@ class LedgergateError(Exception):
     def at(self, path: str) -> "LedgergateError":
         """The same error, placed in a file by the caller that knows its name."""
         return LedgergateError(self.message, path=self.path or path, line=self.line, fix=self.fix)
+
+
+def nearest(word: str, known: Collection[str]) -> str:
+    """For a "did you mean"."""
+    import difflib
+
+    return difflib.get_close_matches(word, list(known), n=1, cutoff=0)[0]

@@ -28,6 +28,12 @@ class Upstream(NamedTuple):
         """The base: what the protected branches have."""
         return _commits(self.protected)
 
+    @property
+    def default_first(self) -> tuple[str, ...]:
+        """`landing`, in the order in which a policy is looked for."""
+        ordered = sorted(self.protected, key=lambda branch: (branch.name not in self.defaults, branch.name))
+        return _commits(ordered) or self.landing
+
 
 def is_protected(ref: str, patterns: tuple[str, ...] | None, defaults: frozenset[str]) -> bool:
     short = ref.removeprefix("refs/heads/").removeprefix("refs/tags/")

@@ -11,7 +11,7 @@ class InvalidYaml(LedgergateError):
 
 
 def load(text: str) -> tuple[Any, dict[str, int]]:
-    """The document, and the line of each key, by its dotted path."""
+    """The document, and the line of each key and list item, by its dotted path."""
     if len(text) > limits.YAML_BYTES:
         raise LedgergateError(f"the YAML is over the limit of {limits.YAML_BYTES >> 10} KiB", line=1, fix="shorten it")
     return cache.remember(f"yaml\0{text}", lambda: _load(text))
@@ -79,7 +79,8 @@ def _build(node: Any, where: str, lines: dict[str, int], depth: int) -> Any:
     if node.id == "scalar":
         return str(node.value)
     if node.id == "sequence":
-        return [_build(item, where, lines, depth + 1) for item in node.value]
+        lines.update({f"{where}{at}": item.start_mark.line + 1 for at, item in enumerate(node.value)})
+        return [_build(item, f"{where}{at}.", lines, depth + 1) for at, item in enumerate(node.value)]
     mapping = {}
     for key, value in node.value:
         name, line = key.value, key.start_mark.line + 1

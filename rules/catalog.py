@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ledgergate.ledger import inline
 from ledgergate.repo.config import Config
-from ledgergate.rules import fix, lifecycle, planning, records, review, verification
+from ledgergate.rules import checks, fix, lifecycle, planning, records, review, verification
 from ledgergate.rules.facts import SessionFacts
 from ledgergate.rules.rule import ERROR, OFF, WARNING, Finding
 
@@ -22,11 +22,13 @@ RULES = {
         planning.PLAN_INCONSISTENT,
         planning.PLAN_INCOMPLETE,
         verification.VERIFICATION_FAILED,
+        checks.CHECK_REQUIRED,
         verification.SECURITY_REQUIRED,
         verification.MODEL_SEPARATION,
         verification.EVIDENCE_MISSING,
         review.REVIEW_BLOCKED,
         review.REVIEW_PENDING,
+        review.REVIEW_NOT_RUN,
         review.REVIEW_UNPINNED,
         review.REVIEW_STALE,
         review.REVIEW_LEFT_OUT,

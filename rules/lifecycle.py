@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from ledgergate.ledger import layout
+from ledgergate.ledger.reader import Ledger
 from ledgergate.ledger.session import LESSONS, STATUS
-from ledgergate.rules import fix, review, verification
+from ledgergate.repo.config import Config
+from ledgergate.rules import checks, fix, review, verification
 from ledgergate.rules.facts import LEDGER_REMOVED, NO_SESSION, ChangeFacts, LooseWork, SessionFacts
 from ledgergate.rules.fix import Fix
 from ledgergate.rules.rule import ERROR, WARNING, Finding, Rule
@@ -40,14 +42,10 @@ SESSION_OPEN = Rule(
     ERROR,
     "Work of an unfinished session is pushed to a protected ref.",
     "Protected refs take only rightly completed sessions. Close the session, or push to another branch. The work of a "
-    "superseded session passes once another session's `ledgergate review ship` covers it.",
+    "superseded session passes once another session's review covers it.",
 )
-_NEW_SESSION = (
-    fix.ledgergate("start", fix.WORDS),
-    verification.SAY_WHAT_WAS_CHECKED,
-    review.SHIP,
-    fix.ledgergate("close", "--lesson", fix.WORDS),
-)
+CLOSE = fix.ledgergate("close", "--lesson", fix.WORDS)
+FINISH = fix.ledgergate("finish", "--lesson", fix.WORDS)
 
 
 def ambiguous(candidates: tuple[str, ...], then: Sequence[Fix]) -> Finding:
@@ -83,7 +81,16 @@ def unseen(name: str) -> Finding:
     return SESSION_REQUIRED.at(None, None, message, fix.by_hand("commit the ledger"), severity=WARNING)
 
 
-def loose(work: LooseWork) -> Finding:
+def _new_session(config: Config) -> tuple[Fix, ...]:
+    if review.runnable(config):
+        return (FINISH,)
+    shown = (
+        checks.RUN_DUE if any(not check.paths for check in config.checks.values()) else verification.SAY_WHAT_WAS_SEEN
+    )
+    return (fix.ledgergate("start", fix.WORDS), shown, *review.steps(config), FINISH)
+
+
+def loose(work: LooseWork, config: Config) -> Finding:
     if work.reason == NO_SESSION:
         message, hint = "this work belongs to no session, and `require_session` is on", ""
     elif work.reason == LEDGER_REMOVED:
@@ -93,12 +100,24 @@ def loose(work: LooseWork) -> Finding:
         message = f"no review covers this work of the session {work.session}, whose ledger is in none of these commits"
         hint = "or bring its ledger along; if that is ignored, close the session where it is and commit once more"
     place = work.paths[0] if work.paths else None
-    return SESSION_REQUIRED.at(place, None, message, *_NEW_SESSION, files=work.paths, hint=hint)
+    return SESSION_REQUIRED.at(place, None, message, *_new_session(config), files=work.paths, hint=hint)
+
+
+def finishing_step(ledger: Ledger) -> Fix:
+    return fix.ledgergate("finish") if ledger.has_lessons else FINISH
+
+
+def finish_does_all(facts: SessionFacts, faults: Sequence[Finding]) -> bool:
+    """Whether `finish` takes every step that these findings ask for."""
+    own = {checks.RUN_DUE, review.RUN, CLOSE, fix.ledgergate("close")}
+    steps = {step for finding in faults for step in finding.fix}
+    is_one_session = all(finding.session == facts.ledger.id for finding in faults)
+    return is_one_session and steps <= own and bool(steps & {checks.RUN_DUE, review.RUN})
 
 
 def closing_steps(facts: SessionFacts) -> tuple[Fix, ...]:
     steps = [] if facts.ledger.has_plan else [fix.ledgergate("sync")]
-    close = fix.ledgergate("close") if facts.ledger.has_lessons else fix.ledgergate("close", "--lesson", fix.WORDS)
+    close = fix.ledgergate("close") if facts.ledger.has_lessons else CLOSE
     return (*steps, *verification.evidence_steps(facts), close)
 
 
@@ -121,6 +140,10 @@ def still_open(facts: SessionFacts) -> Finding:
 
 def superseded(facts: SessionFacts) -> Finding:
     message = "the session is superseded, and no other session's review covers its work"
-    steps = (fix.ledgergate("set", "status", "active"), review.SHIP, *closing_steps(facts))
+    steps = (
+        fix.ledgergate("set", "status", "active"),
+        *review.steps(facts.config, facts.ledger),
+        *closing_steps(facts),
+    )
     hint = "or take the work back, or review it in a new session"
     return SESSION_OPEN.at(*facts.field(STATUS), message, *steps, files=facts.review.stale, hint=hint)

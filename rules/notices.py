@@ -1,6 +1,7 @@
 """What is said about one session apart from a gate's verdict: when its plan's index is refreshed, or shown."""
 
-from ledgergate.rules import planning, verification
+from ledgergate.ledger.rounds import Round
+from ledgergate.rules import checks, planning, review, verification
 from ledgergate.rules.catalog import apply_config, apply_config_and_waivers
 from ledgergate.rules.facts import SessionFacts
 from ledgergate.rules.rule import ERROR, Finding, as_warnings
@@ -36,6 +37,22 @@ def of_status(facts: SessionFacts) -> list[Finding]:
 def of_review(facts: SessionFacts) -> list[Finding]:
     """A verdict is recorded whoever gave it. A clash of models refuses later, at the gates."""
     return as_warnings(apply_config_and_waivers(verification.separation(facts), facts))
+
+
+def of_typed_ship(facts: SessionFacts, given: Round) -> list[Finding]:
+    """Before it is recorded, since it would take the place of a verdict that was earned."""
+    return apply_config_and_waivers(review.not_run(facts, given), facts)
+
+
+def of_failed_checks(facts: SessionFacts) -> list[Finding]:
+    """Those that were not reached have nothing to tell yet."""
+    failed = {name: check for name, check in facts.config.checks.items() if checks.has_failed(facts.ledger, name)}
+    facts = facts._replace(config=facts.config._replace(checks=failed))
+    return apply_config_and_waivers([*verification.failed_gates(facts), *checks.required(facts)], facts)
+
+
+def of_run(facts: SessionFacts, gate: str) -> list[Finding]:
+    return apply_config_and_waivers(verification.doubts(facts, gate), facts)
 
 
 def _about_plan(facts: SessionFacts) -> list[Finding]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from ledgergate.ledger.reader import Ledger
 from ledgergate.ledger.session import VERDICT
 from ledgergate.repo.config import Config
-from ledgergate.rules import lifecycle, planning, records, review, verification
+from ledgergate.rules import checks, lifecycle, planning, records, review, verification
 from ledgergate.rules.catalog import apply_config, apply_config_and_waivers, in_order
 from ledgergate.rules.facts import ChangeFacts, LooseWork, Secret, SessionFacts
 from ledgergate.rules.rule import Finding, as_warnings, errors
@@ -20,7 +20,7 @@ def findings(change: ChangeFacts, occasion: str) -> list[Finding]:
     general = [
         *lifecycle.missing_session(change),
         *(lifecycle.unseen(name) for name in change.unseen_sessions if name not in refused),
-        *map(lifecycle.loose, loose),
+        *(lifecycle.loose(work, change.config) for work in loose),
         *_secrets(change.secrets, occasion),
     ]
     if change.candidates:
@@ -28,15 +28,15 @@ def findings(change: ChangeFacts, occasion: str) -> list[Finding]:
         steps = dict.fromkeys(step for finding in still_needed for step in finding.fix)
         general.append(lifecycle.ambiguous(change.candidates, list(steps)))
     if change.untracked:
-        general.append(review.untracked(change.untracked))
+        general.append(review.untracked(change.untracked, change.config))
     of_sessions = (finding for facts in change.sessions for finding in _of_session(facts, occasion))
     return in_order([*apply_config(general, change.config), *of_sessions])
 
 
 def saves_as_checkpoint(ledger: Ledger, config: Config) -> bool:
-    """Under `checkpoints: build`, work before the review is a checkpoint without saying so."""
+    """Under `checkpoints: build`, work that has no `ship` yet is a checkpoint without saying so."""
     fields = ledger.session
-    is_building = fields.choice(VERDICT) == "pending" and fields.status not in (None, "completed")
+    is_building = fields.choice(VERDICT) in ("pending", "block") and fields.status not in (None, "completed")
     return config.checkpoints == "build" and is_building and not ledger.errors
 
 
@@ -46,6 +46,18 @@ def to_complete(facts: SessionFacts) -> list[Finding]:
     if records.is_readable(facts):
         found += [*planning.trouble(facts), *planning.completeness(facts), *verification.evidence(facts)]
     return apply_config_and_waivers(found, facts)
+
+
+def to_be_reviewed(facts: SessionFacts) -> list[Finding]:
+    """What would stand in the way of completion whatever a review said."""
+    found = [*records.unreadable(facts), *map(records.secret, facts.secrets)]
+    if records.is_readable(facts):
+        found += [*verification.failed_gates(facts), *checks.required(facts), *verification.security(facts)]
+    return apply_config_and_waivers((finding for finding in found if review.RUN not in finding.fix), facts)
+
+
+def of_review_alone(facts: SessionFacts) -> list[Finding]:
+    return apply_config_and_waivers(review.check(facts), facts)
 
 
 def is_rightly_completed(facts: SessionFacts) -> bool:
@@ -144,11 +156,10 @@ def _despite_checkpoint(facts: SessionFacts) -> list[Finding]:
     """A checkpoint excuses unfinished work, and not a false `completed`."""
     if not facts.ledger.session.claims_completion:
         return []
-    found = errors(_claim(facts))
     if facts.changes_ledger_since_checkpoint:
-        return found
+        return errors(_claim(facts))
     # The claim was true when it was made, and the checkpoint says that what came later is untested.
-    return [f for f in found if not (f.rule == verification.EVIDENCE_MISSING.name and f.files)]
+    return errors(_claim(facts._replace(work=(), runs={})))
 
 
 def _false_claim(facts: SessionFacts) -> list[Finding]:
@@ -173,6 +184,7 @@ def _clearance(facts: SessionFacts, with_lessons: bool = True) -> Iterator[Findi
     yield from records.unreadable(facts)
     if records.is_readable(facts):
         yield from verification.failed_gates(facts)
+        yield from checks.required(facts)
         yield from verification.security(facts)
         yield from verification.separation(facts)
         yield from review.check(facts)

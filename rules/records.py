@@ -45,8 +45,8 @@ def unreadable(facts: SessionFacts) -> Iterator[Finding]:
     ledger = facts.ledger
     for error in ledger.errors:
         has_damaged_pins = error.path == ledger.shown(pins.NAME) and not error.fix
-        remedy = review.SHIP if has_damaged_pins else fix.by_hand(error.fix or "correct the file")
-        yield FIELD_INVALID.at(error.path, error.line or 1, error.message, remedy)
+        remedy = review.steps(facts.config) if has_damaged_pins else (fix.by_hand(error.fix or "correct the file"),)
+        yield FIELD_INVALID.at(error.path, error.line or 1, error.message, *remedy)
     if not is_readable(facts):
         return
     if not ledger.session.status:

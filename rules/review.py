@@ -1,9 +1,14 @@
 """Rules about the review: its verdict, and the content that it saw."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from ledgergate.ledger import pins
+from ledgergate.ledger import inline, pins, rounds
+from ledgergate.ledger.reader import Ledger
+from ledgergate.ledger.rounds import Round
 from ledgergate.ledger.session import VERDICT
+from ledgergate.repo import policy
+from ledgergate.repo.config import Config
+from ledgergate.repo.declared import PERSON, Reviewer
 from ledgergate.rules import fix
 from ledgergate.rules.facts import Coverage, SessionFacts
 from ledgergate.rules.fix import Fix
@@ -13,24 +18,34 @@ REVIEW_PENDING = Rule(
     "review-pending",
     ERROR,
     "The work has no `ship` verdict.",
-    "Work is committed after its review. Have it reviewed, then record the verdict with `ledgergate review ship`, or "
-    "write `Review verdict: ship`. To save unfinished work, make a checkpoint: start the subject with `wip:`.",
+    "Work is committed after its review. `ledgergate review run` asks a configured reviewer. With none, have it "
+    "reviewed, and record the verdict with `ledgergate review ship --by NAME`, or write `Review verdict: ship`. To "
+    "save unfinished work, make a checkpoint: start the subject with `wip:`.",
 )
 REVIEW_BLOCKED = Rule(
     "review-blocked",
     ERROR,
     "The review's verdict is `block`.",
-    "A `block` stays until a new verdict is recorded, whatever changes. Mend what the review found and review again.",
+    "A `block` stays until a new verdict is recorded, whatever changes. Mend what the review found and review again. "
+    "If a finding is wrong, answer it with `ledgergate review run --reply TEXT`. After five rounds without a `ship`, a "
+    "person decides.",
     waivable=False,
 )
 REVIEW_STALE = Rule(
     "review-stale",
     ERROR,
     "A work file is not as the review saw it.",
-    "`ledgergate review ship` pins each changed work file. One that differs from its pin, or has none, was not "
+    "A recorded `ship` pins each changed work file. One that differs from its pin, or has none, was not "
     "reviewed; white space and the file's mode count. `ledgergate review --diff` shows what changed since. Staging, "
     "splitting into commits, rewording, squashing, and a clean rebase or merge of upstream keep the pins. A `ship` "
     "written by hand goes stale with a checkpoint made after it, and with any work after its session has landed.",
+)
+REVIEW_NOT_RUN = Rule(
+    "review-not-run",
+    ERROR,
+    "`reviewers` are set, and the `ship` is from none of them.",
+    "With `reviewers` in the config, a `ship` must come from `ledgergate review run`. Where `person` is listed, it may "
+    "also be recorded with `ledgergate review ship --by NAME`. A session that has landed is not asked for one.",
 )
 REVIEW_UNPINNED = Rule(
     "review-unpinned",
@@ -46,8 +61,47 @@ REVIEW_LEFT_OUT = Rule(
     "The review saw a change that the pushed commits lack, most often a new file that was never added. Commit it, or "
     "if it is a stray file, ignore or delete it and review again.",
 )
-PINNED_BY_WAIVER = (REVIEW_PENDING.name, REVIEW_STALE.name, REVIEW_UNPINNED.name)
-SHIP = fix.ledgergate("review", "ship")
+PINNED_BY_WAIVER = (REVIEW_PENDING.name, REVIEW_STALE.name, REVIEW_UNPINNED.name, REVIEW_NOT_RUN.name)
+RUN = fix.ledgergate("review", "run")
+SHIP_BY = fix.ledgergate("review", "ship", "--by", fix.WORDS)
+
+
+def runnable(config: Config, work: Collection[str] = ()) -> list[Reviewer]:
+    """The reviewers that may be asked, in order."""
+    allowed = (one for one in config.reviewers if not one.is_proposed or policy.is_all_of(work))
+    return [one for one in allowed if one.use != PERSON]
+
+
+def takes_a_person(config: Config, work: Collection[str] = ()) -> bool:
+    return any(one.use == PERSON and (not one.is_proposed or policy.is_all_of(work)) for one in config.reviewers)
+
+
+def is_earned(given: Round | None, config: Config, work: Collection[str]) -> bool:
+    """Whether a round is a `ship` that the config's reviewers accept."""
+    if not given or given.verdict != rounds.SHIP:
+        return False
+    if given.was_run:
+        return given.reviewer in {one.key for one in runnable(config, work)}
+    return bool(given.by) and takes_a_person(config, work)
+
+
+def steps(config: Config, ledger: Ledger | None = None) -> tuple[Fix, ...]:
+    """The way to a `ship`."""
+    if runnable(config) and not (ledger and rounds.are_used_up(ledger.pins.rounds)):
+        return (RUN,)
+    return steps_for_a_person(config)
+
+
+def steps_for_a_person(config: Config) -> tuple[Fix, ...]:
+    if not config.reviewers or takes_a_person(config):
+        return (SHIP_BY,)
+    if config.waivers:
+        return (fix.ledgergate("waive", REVIEW_NOT_RUN.name, "--reason", fix.WORDS), SHIP_BY)
+    return (fix.by_hand("list `person` under `reviewers` in a change of its own, or go on in a new session"),)
+
+
+def _steps(facts: SessionFacts) -> tuple[Fix, ...]:
+    return steps(facts.config, facts.ledger)
 
 
 def staging_step(coverage: Coverage) -> tuple[Fix, ...]:
@@ -61,35 +115,70 @@ def _stale(facts: SessionFacts, coverage: Coverage, since: str) -> Finding:
         hint = "what is staged is not the working copy, and a review is of the working copy"
     elif facts.landed:
         hint = "this session has landed; if the work is not its own, commit it apart from the change to its ledger"
+    elif _steps(facts) == (RUN,):
+        hint = "only what changed since is reviewed"
     else:
         hint = "review it again first; `ledgergate review --diff` shows what changed"
     message = f"{count(len(coverage.stale), 'file')} changed after the {since}"
-    return REVIEW_STALE.at(coverage.stale[0], None, message, *staging, SHIP, files=coverage.stale, hint=hint)
+    return REVIEW_STALE.at(coverage.stale[0], None, message, *staging, *_steps(facts), files=coverage.stale, hint=hint)
 
 
-def _left_out(coverage: Coverage) -> Finding:
-    paths = coverage.left_out
+def _left_out(facts: SessionFacts) -> Finding:
+    paths = facts.review.left_out
     message = f"the push leaves out {count(len(paths), 'reviewed file')}"
-    if waiting := sorted(set(coverage.unstaged).intersection(paths)):
-        step, hint = fix.git("add", paths=waiting), "if they are stray, ignore or delete them instead"
+    if waiting := sorted(set(facts.review.unstaged).intersection(paths)):
+        remedy: tuple[Fix, ...] = (fix.git("add", paths=waiting),)
+        hint = "if they are stray, ignore or delete them instead"
     else:
-        step, hint = SHIP, "if the work is whole without them, have it reviewed as it is"
-    return REVIEW_LEFT_OUT.at(paths[0], None, message, step, files=paths, hint=hint)
+        remedy, hint = _steps(facts), "if the work is whole without them, have it reviewed as it is"
+    return REVIEW_LEFT_OUT.at(paths[0], None, message, *remedy, files=paths, hint=hint)
 
 
 def check(facts: SessionFacts) -> Iterator[Finding]:
     fields = facts.ledger.session
     if "block" in fields.choices(VERDICT):
-        hint = "mend what the review found, and have it reviewed again first"
-        yield REVIEW_BLOCKED.at(*facts.field(VERDICT), "the review verdict is block", SHIP, hint=hint)
+        yield _blocked(facts)
     elif fields.choice(VERDICT) == "ship":
         yield from _of_ship(facts)
     else:
         message = "the review verdict is " + ("pending" if fields.choice(VERDICT) else "not ship")
-        yield REVIEW_PENDING.at(*facts.field(VERDICT), message, SHIP, hint="have the work reviewed first")
-        is_waived = any(decision.waives == REVIEW_PENDING.name for decision in facts.ledger.decisions)
-        if is_waived and facts.waiver and facts.waiver.stale:
+        hint = "" if _steps(facts) == (RUN,) else "have a person or another model review the work, and name them"
+        yield REVIEW_PENDING.at(*facts.field(VERDICT), message, *_steps(facts), hint=hint)
+        if facts.ledger.waives(REVIEW_PENDING.name) and facts.waiver and facts.waiver.stale:
             yield _stale(facts, facts.waiver, "waiver")
+
+
+def _blocked(facts: SessionFacts) -> Finding:
+    given, message = rounds.last(facts.ledger.pins.rounds), "the review verdict is block"
+    if given and given.verdict == rounds.BLOCK and (reason := given.reason):
+        message += f": {inline.shorten(inline.one_line(reason), 160)}"
+    if rounds.are_used_up(facts.ledger.pins.rounds):
+        hint = f"{rounds.MOST_ROUNDS} rounds gave no ship, so stop and ask a person; these steps are for them"
+    elif _steps(facts) == (RUN,):
+        hint = "mend what the review found first, or answer it with `ledgergate review run --reply TEXT`"
+    else:
+        hint = "mend what the review found, and have it reviewed again first"
+    return REVIEW_BLOCKED.at(*facts.field(VERDICT), message, *_steps(facts), hint=hint)
+
+
+def not_run(facts: SessionFacts, given: Round | None) -> Iterator[Finding]:
+    """`given` is the round that the `ship` rests on."""
+    if not facts.config.reviewers or is_earned(given, facts.config, facts.work):
+        return
+    if given and given.verdict == rounds.SHIP and given.was_run:
+        message = "the ship is from a reviewer that the config does not list"
+    elif takes_a_person(facts.config):
+        message = "the ship was typed, and names no person who gave it"
+    else:
+        message = "the ship was typed, and here it must come from a reviewer that was run"
+    yield REVIEW_NOT_RUN.at(*facts.field(VERDICT), message, *_steps(facts))
+
+
+def was_run(ledger: Ledger) -> bool:
+    """Whether the verdict is a `ship` that a reviewer gave when it was run."""
+    given = rounds.last(ledger.pins.rounds)
+    is_shipped = ledger.session.choice(VERDICT) == "ship" and ledger.pins.review is not None
+    return bool(is_shipped and given and given.was_run and given.verdict == rounds.SHIP)
 
 
 def _of_ship(facts: SessionFacts) -> Iterator[Finding]:
@@ -97,20 +186,22 @@ def _of_ship(facts: SessionFacts) -> Iterator[Finding]:
     is_pinned = ledger.pins.review is not None
     if not is_pinned and ledger.session.says_pinned and facts.work:
         message = "the review was pinned, and its pins are gone"
-        yield REVIEW_STALE.at(ledger.shown(pins.NAME), 1, message, SHIP, files=facts.work)
+        yield REVIEW_STALE.at(ledger.shown(pins.NAME), 1, message, *_steps(facts), files=facts.work)
         return
+    if facts.work:
+        yield from not_run(facts, rounds.last(ledger.pins.rounds) if is_pinned else None)
     if not is_pinned and facts.config.require_pinned_review:
-        yield REVIEW_UNPINNED.at(*facts.field(VERDICT), "the verdict is not pinned to any content", SHIP)
+        yield REVIEW_UNPINNED.at(*facts.field(VERDICT), "the verdict is not pinned to any content", *_steps(facts))
     if facts.review.stale:
         yield _stale(facts, facts.review, "review")
     if facts.review.left_out:
-        yield _left_out(facts.review)
+        yield _left_out(facts)
 
 
-def untracked(paths: tuple[str, ...]) -> Finding:
+def untracked(paths: tuple[str, ...], config: Config) -> Finding:
     message = f"no review saw {count(len(paths), 'untracked file')}, so a commit that adds one is refused"
     hint = "if they are stray, ignore or delete them instead"
-    return REVIEW_STALE.at(paths[0], None, message, SHIP, files=paths, hint=hint, severity=WARNING)
+    return REVIEW_STALE.at(paths[0], None, message, *steps(config), files=paths, hint=hint, severity=WARNING)
 
 
 def waiver_holds(facts: SessionFacts, finding: Finding) -> bool:
@@ -118,7 +209,7 @@ def waiver_holds(facts: SessionFacts, finding: Finding) -> bool:
     if finding.rule not in PINNED_BY_WAIVER:
         return True
     if facts.waiver is None:
-        return not facts.config.require_pinned_review
+        return not (facts.config.require_pinned_review or facts.config.reviewers)
     if finding.rule == REVIEW_PENDING.name:
         return True  # `check` reports what changed since as stale.
     return not set(facts.waiver.stale).intersection(finding.files or facts.waiver.stale)

@@ -1,0 +1,38 @@
+"""Which declared checks the working tree makes due."""
+
+from ledgergate.judge import scope, working_tree
+from ledgergate.ledger.reader import Ledger
+from ledgergate.repo.declared import Check
+from ledgergate.rules import checks
+from ledgergate.sessions.workspace import Workspace
+
+
+class Due:
+    """It goes by what a review would take in, which may be more than the gates hold the session to before one."""
+
+    def __init__(self, workspace: Workspace, ledger: Ledger):
+        self._workspace, self._ledger = workspace, ledger
+        self._scope, self.edits = scope.Scope(workspace, ledger), scope.working_copy(workspace).changes
+        self.work = [change.path for change in self._scope.changes(self.edits)]
+
+    def commands(self, name: str) -> list[str]:
+        """Those that count for a check, the one to run first."""
+        config = self._workspace.config
+        return checks.commands(config.checks[name], self.work, self._ledger, config)
+
+    def names(self) -> list[str]:
+        asked = {name: check for name, check in self._workspace.config.checks.items() if self.commands(name)}
+        found = [name for name, check in asked.items() if self._is_due(name, check)]
+        if found or not asked or self._ledger.pins.review is None:
+            return found
+        # Whatever a gate would ask for must be run, or its refusal would be a dead end.
+        return [name for name, _ in checks.unmet(working_tree.facts_of(self._workspace, self._ledger)) if name in asked]
+
+    def _is_due(self, name: str, check: Check) -> bool:
+        pins, run = self._ledger.pins, self._ledger.pins.runs.get(name)
+        if checks.has_failed(self._ledger, name):
+            return True
+        if not (run and checks.is_of(run, self.commands(name))):
+            return bool(check.among(self.work)) or not check.paths
+        changed = (change.path for change in self._scope.since(pins.seen_by(name), self.edits))
+        return bool(check.among(path for path in changed if path in self.work or path not in pins.made))

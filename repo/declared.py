@@ -1,0 +1,138 @@
+"""What the config declares to be run: checks, formatters and reviewers."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
+
+from ledgergate.repo import cache
+from ledgergate.repo.errors import LedgergateError, nearest
+
+PROGRAMS = ("claude", "codex", "gemini", "pi")
+COMMAND, PERSON = "command", "person"
+GATE_NAME = r"[A-Za-z][A-Za-z0-9_-]{0,39}"
+_TIMEOUT = 900.0
+_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
+
+Lines = Mapping[str, int]  # as `yaml.load` gives them
+
+
+class Check(NamedTuple):
+    run: str
+    paths: tuple[str, ...] = ()  # none: every path
+    # The rest is not written in the config. It says how the branch differs from the base: see `policy.py`.
+    proposed: str | None = None  # the branch's own command, where that is another; empty if it drops the check
+    is_outdated: bool = False  # `run` names a file that the base has and the branch has not
+
+    def among(self, paths: Iterable[str]) -> tuple[str, ...]:
+        """Those of the paths that this check is for."""
+        return tuple(path for path in paths if not self.paths or any(_matches(path, one) for one in self.paths))
+
+
+class Reviewer(NamedTuple):
+    use: str  # one of PROGRAMS, COMMAND or PERSON
+    command: str = ""
+    model: str = ""
+    timeout: float = _TIMEOUT
+    is_proposed: bool = False  # only the branch lists it, and the base lists others
+
+    @property
+    def key(self) -> str:
+        """What a ledger knows it by."""
+        return f"{COMMAND}:{fingerprint(self.command)}" if self.command else self.use
+
+
+def fingerprint(command: str) -> str:
+    """A command may hold what looks like a secret, so a ledger's copy of its text may be masked."""
+    return cache.fingerprint(command).hex()[:16]
+
+
+def named_paths(command: str) -> list[str]:
+    """The words of a command that could be paths in the repository."""
+    words = (word.removeprefix("./").rstrip("/") for word in re.findall(r"[\w./@+-]+", command))
+    return [word for word in words if word.strip(".") and not word.startswith(("/", "-", ".."))]
+
+
+def _matches(path: str, pattern: str) -> bool:
+    """`*` crosses folders, a folder stands for all that is in it, and a bare name is found at any depth."""
+    forms = {pattern, pattern.replace("**/", "")}
+    if "/" not in pattern:
+        forms.add(f"*/{pattern}")
+    return any(fnmatchcase(path, form) or fnmatchcase(path, f"{form}/*") for form in forms)
+
+
+def formatters(value: Any, lines: Lines) -> tuple[str, ...]:
+    return tuple(_command(item, "a formatter", lines[place]) for place, item in _items(value, "formatters"))
+
+
+def checks(value: Any, lines: Lines) -> dict[str, Check]:
+    if not isinstance(value, dict):
+        message = "checks must be a mapping of names to commands, such as `tests: pytest -q`"
+        raise LedgergateError(message, line=lines["checks"])
+    found: dict[str, Check] = {}
+    for name, declared in value.items():
+        place = f"checks.{name}"
+        if not re.fullmatch(GATE_NAME, name) or name.lower() in found:
+            raise LedgergateError("each check needs a name of its own, in one word such as tests", line=lines[place])
+        options = declared if isinstance(declared, dict) else {"run": declared}
+        _refuse_unknown(options, ("run", "paths"), place, lines)
+        patterns = _patterns(options["paths"], lines[f"{place}.paths"]) if "paths" in options else ()
+        found[name.lower()] = Check(_command(options.get("run"), f"the check {name}", lines[place]), patterns)
+    return found
+
+
+def reviewers(value: Any, lines: Lines) -> tuple[Reviewer, ...]:
+    return tuple(_reviewer(item, place, lines) for place, item in _items(value, "reviewers"))
+
+
+def _reviewer(declared: Any, place: str, lines: Lines) -> Reviewer:
+    options, line = declared if isinstance(declared, dict) else {"use": declared}, lines[place]
+    _refuse_unknown(options, ("use", COMMAND, "model", "timeout"), place, lines)
+    if ("use" in options) == (COMMAND in options):
+        raise LedgergateError("a reviewer needs either `use` or `command`", line=line)
+    model = options.get("model", "")
+    if not isinstance(model, str) or model.startswith("-") or not model.isprintable():
+        raise LedgergateError("a reviewer's model must be a name", line=lines[f"{place}.model"])
+    timeout = _timeout(options["timeout"], lines[f"{place}.timeout"]) if "timeout" in options else _TIMEOUT
+    if COMMAND in options:
+        return Reviewer(COMMAND, _command(options[COMMAND], "a reviewer's `command`", line), model.strip(), timeout)
+    use = str(options["use"]).strip().lower()
+    if use not in (*PROGRAMS, PERSON):
+        message = f"unknown reviewer {use!r}; it must be {', '.join(PROGRAMS)}, {PERSON}, or {{command: ...}}"
+        raise LedgergateError(message, line=line)
+    return Reviewer(use, "", model.strip(), timeout)
+
+
+def _items(value: Any, key: str) -> list[tuple[str, Any]]:
+    """Each with its place among the lines. A single value stands for a list of one."""
+    return [(f"{key}.{at}", item) for at, item in enumerate(value)] if isinstance(value, list) else [(key, value)]
+
+
+def _refuse_unknown(options: dict[str, Any], known: Collection[str], place: str, lines: Lines) -> None:
+    for key in options:
+        if key not in known:
+            message = f"unknown key {key!r}; did you mean {nearest(key, known)!r}?"
+            raise LedgergateError(message, line=lines[f"{place}.{key}"])
+
+
+def _command(value: Any, what: str, line: int) -> str:
+    if not isinstance(value, str) or value.strip() in ("", "~", "null") or "\0" in value:
+        message = f"{what} must be a command; put it in quotes if it has a colon, a comma or a bracket"
+        raise LedgergateError(message, line=line)
+    return value.strip()
+
+
+def _patterns(value: Any, line: int) -> tuple[str, ...]:
+    """One that could never match would turn its check off without a word."""
+    items = value if isinstance(value, list) else [value]
+    patterns = tuple(item.strip().removeprefix("./").strip("/") if isinstance(item, str) else "" for item in items)
+    if not patterns or any(not pattern or pattern[0] == "!" or {"{", "\\"} & set(pattern) for pattern in patterns):
+        raise LedgergateError('paths must be a list such as ["*.py", src], with no `!`, `{` or `\\`', line=line)
+    return tuple("*" if pattern == "." else pattern for pattern in patterns)
+
+
+def _timeout(value: Any, line: int) -> float:
+    found = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) ?([smh]?)", str(value).strip())
+    if not found or not float(found[1]):
+        raise LedgergateError("timeout must be a number of seconds, or a time such as 10m", line=line)
+    return float(found[1]) * _SECONDS[found[2]]

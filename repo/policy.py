@@ -1,0 +1,73 @@
+"""The policy: `checks`, `formatters` and `reviewers`. Every door takes it from the base, where that has one."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from ledgergate.repo import config as configs
+from ledgergate.repo import declared, upstream
+from ledgergate.repo.config import Config
+from ledgergate.repo.declared import Check
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.repository import Repository
+from ledgergate.repo.snapshot import Snapshot, Tree
+
+KEYS = ("formatters", "checks", "reviewers")
+
+
+class Policy(NamedTuple):
+    tree: Tree  # of the protected branch that it comes from
+    config: Config
+
+
+def find(repo: Repository, tips: Iterable[str], rule_names: Collection[str]) -> Policy | None:
+    """That of the first tip that has one. A broken config has none, or the push that mends it could never get in."""
+    for tree in map(repo.tree, tips):
+        try:
+            config = configs.load(tree, rule_names)
+        except LedgergateError:
+            continue
+        if any(getattr(config, key) for key in KEYS):
+            return Policy(tree, config)
+    return None
+
+
+def of_repository(repo: Repository, patterns: tuple[str, ...] | None, rule_names: Collection[str]) -> Policy | None:
+    return find(repo, upstream.of(repo, patterns).default_first, rule_names)
+
+
+def in_clone(own: Config, files: Snapshot, policy: Policy | None) -> Config:
+    """Under a policy a clone goes by the base's config, as CI does, but for the keys that only shape its commits."""
+    if not policy:
+        return own
+    kept = policy.config._replace(
+        sessions_dir=own.sessions_dir, checkpoints=own.checkpoints, lessons_gate=own.lessons_gate, trailer=own.trailer
+    )
+    return applied(kept, own, files, policy)
+
+
+def applied(config: Config, own: Config, files: Snapshot, policy: Policy | None) -> Config:
+    """`config` with the policy in force for a branch. That may add to the base's checks, and takes nothing away."""
+    if not policy:
+        return config._replace(formatters=own.formatters, checks=own.checks, reviewers=own.reviewers)
+    base = policy.config
+    checks = {name: _compared(check, own.checks.get(name), policy.tree, files) for name, check in base.checks.items()}
+    known = {reviewer.key for reviewer in base.reviewers}
+    added = (one._replace(is_proposed=bool(known)) for one in own.reviewers if one.key not in known)
+    return config._replace(
+        formatters=base.formatters or own.formatters,
+        checks=checks | {name: check for name, check in own.checks.items() if name not in checks},
+        reviewers=(*base.reviewers, *added),
+    )
+
+
+def is_all_of(work: Collection[str]) -> bool:
+    """Whether the work is a change of the config and nothing else. That is how a policy that can't be met is mended."""
+    return set(work) == {configs.NAME}
+
+
+def _compared(check: Check, own: Check | None, base: Tree, files: Snapshot) -> Check:
+    proposed = own.run if own else ""
+    if proposed == check.run:
+        return check
+    is_outdated = any(base.mode(path) and not files.mode(path) for path in declared.named_paths(check.run))
+    return check._replace(proposed=proposed, is_outdated=bool(proposed) and is_outdated)

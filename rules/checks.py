@@ -1,0 +1,99 @@
+"""The rule about the checks that the config declares."""
+
+from collections.abc import Collection, Iterator
+
+from ledgergate.ledger import inline
+from ledgergate.ledger.pins import Run
+from ledgergate.ledger.reader import Ledger
+from ledgergate.ledger.session import VERIFICATION
+from ledgergate.repo import declared, policy
+from ledgergate.repo.config import Config
+from ledgergate.repo.declared import Check
+from ledgergate.rules import fix
+from ledgergate.rules.facts import Coverage, SessionFacts
+from ledgergate.rules.review import staging_step
+from ledgergate.rules.rule import ERROR, WARNING, Finding, Rule, count
+
+CHECK_REQUIRED = Rule(
+    "check-required",
+    ERROR,
+    "A declared check has not passed on the final content.",
+    "Each check under `checks` whose `paths` the work touches must have passed since the last edit to those paths. "
+    "Only its declared command counts: `ledgergate verify` runs those that are due. The command is the base's. A "
+    "branch's own counts in its place, with a warning, if the base's names a file that the branch has moved, if the "
+    "config is all that the branch changes, or once this rule is waived.",
+)
+RUN_DUE = fix.ledgergate("verify")
+
+
+def commands(check: Check, work: Collection[str], ledger: Ledger, config: Config) -> list[str]:
+    """The commands that count for a check, the one to run first. Empty if the check is not asked for at all."""
+    is_waived = config.waivers and ledger.waives(CHECK_REQUIRED.name)
+    if check.proposed is None or not (check.is_outdated or policy.is_all_of(work) or is_waived):
+        return [check.run]
+    return [check.proposed, check.run] if check.proposed else []
+
+
+def is_of(run: Run | None, wanted: Collection[str]) -> bool:
+    return run is not None and any(run.declared == declared.fingerprint(command) for command in wanted)
+
+
+def has_failed(ledger: Ledger, gate: str) -> bool:
+    """By its last run, or by what was typed."""
+    run = ledger.pins.runs.get(gate)
+    return bool(run and run.exit) or any(one.failed for one in ledger.session.gates if one.name == gate)
+
+
+def unmet(facts: SessionFacts) -> Iterator[tuple[str, Check]]:
+    """The checks that the work makes due, and that have not passed on it as it is."""
+    for name, check in facts.config.checks.items():
+        wanted, run = commands(check, facts.work, facts.ledger, facts.config), facts.ledger.pins.runs.get(name)
+        has_passed = run and not run.exit and is_of(run, wanted) and not facts.runs.get(name, Coverage()).stale
+        if wanted and check.among(facts.work) and not has_passed:
+            yield name, check
+
+
+def speaks_for(facts: SessionFacts, gate: str) -> bool:
+    """Whether a gate is this rule's business alone, so that one fault is not told twice."""
+    if not (check := facts.config.checks.get(gate)):
+        return False
+    if not commands(check, facts.work, facts.ledger, facts.config):
+        return True
+    is_enforced = facts.config.rules.get(CHECK_REQUIRED.name, ERROR) == ERROR
+    return is_enforced and not facts.ledger.waives(CHECK_REQUIRED.name) and gate in dict(unmet(facts))
+
+
+def required(facts: SessionFacts) -> Iterator[Finding]:
+    runs, place = facts.ledger.pins.runs, facts.field(VERIFICATION)
+    missing = dict(unmet(facts))
+    for name, check in facts.config.checks.items():
+        run, files = runs.get(name), check.among(facts.work)
+        wanted = commands(check, facts.work, facts.ledger, facts.config)
+        if name not in missing:
+            if files and check.proposed is not None and not is_of(run, [check.run]):
+                instead = f"runs {_quoted(check.proposed)}" if check.proposed else "is dropped"
+                message = f"on this branch the {name} check {instead}, where the base runs {_quoted(check.run)}"
+                yield CHECK_REQUIRED.at(*place, message, severity=WARNING)
+        elif run and not run.exit and is_of(run, wanted):
+            seen = facts.runs[name]
+            message = f"{count(len(seen.stale), 'file')} changed after the {name} check passed"
+            yield CHECK_REQUIRED.at(seen.stale[0], None, message, *staging_step(seen), RUN_DUE, files=seen.stale)
+        else:
+            state = "failed" if run and run.exit else "has not been run"
+            message = f"the {name} check, {_quoted(wanted[0])}, {state}"
+            yield CHECK_REQUIRED.at(*place, message, RUN_DUE, hint=_hint(check, run, wanted, facts.config))
+
+
+def _hint(check: Check, run: Run | None, wanted: list[str], config: Config) -> str:
+    if not run or not run.exit:
+        return "only a run of its declared command counts" if run else ""
+    if check.proposed is None or len(wanted) > 1:
+        return "mend the failure first"
+    ways = "land the change of the config by itself first"
+    if config.waivers:
+        ways += f", or say why with `ledgergate waive {CHECK_REQUIRED.name} --reason TEXT`"
+    return f"mend the failure first; this is the base's command, and if the branch's must replace it, {ways}"
+
+
+def _quoted(command: str) -> str:
+    return f"`{inline.shorten(inline.one_line(command), 100)}`"
