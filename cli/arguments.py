@@ -4,6 +4,9 @@ import argparse
 import re
 from collections.abc import Callable
 
+from ledgergate.ledger import placeholders
+from ledgergate.repo.declared import GATE_NAME
+
 
 def add_place(parser: argparse.ArgumentParser, default: str | None) -> None:
     parser.add_argument("--session", metavar="ID", default=default, help="use this session, not the current one")
@@ -18,8 +21,22 @@ def text(value: str) -> str:
     return value
 
 
+def words(value: str) -> str:
+    """For what the ledger will give as a fact. A fix line must not succeed as it is printed."""
+    if placeholders.is_placeholder(text(value)):
+        raise argparse.ArgumentTypeError(f"{value!r} is a placeholder; put real words in its place")
+    return value
+
+
+def real_words(value: str) -> str:
+    """For a lesson, a reason or a name, where "none" is no answer either."""
+    if placeholders.says_nothing(words(value)):
+        raise argparse.ArgumentTypeError(f"{value!r} says nothing; put real words in its place")
+    return value
+
+
 def gate_name(value: str) -> str:
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,39}", value):
+    if not re.fullmatch(GATE_NAME, value):
         raise argparse.ArgumentTypeError("a gate's name is one word, such as tests, UI or security")
     return value
 

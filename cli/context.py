@@ -6,8 +6,8 @@ import os
 import sys
 
 from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.repo import config
-from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo import config, policy
+from ledgergate.repo.errors import LedgergateError, nearest
 from ledgergate.repo.repository import Repository
 from ledgergate.report import findings as finding_text
 from ledgergate.report import program, quoting, terminal
@@ -26,7 +26,7 @@ def open_workspace(args: argparse.Namespace) -> Workspace:
 
 def no_such_session(workspace: Workspace, name: str) -> LedgergateError:
     names = [location.id for location in workspace.locations()]
-    guess = f"; did you mean {config.nearest(name, names)}?" if names else ""
+    guess = f"; did you mean {nearest(name, names)}?" if names else ""
     return LedgergateError(f"there is no session {name}{guess}", fix="ledgergate list")
 
 
@@ -62,7 +62,7 @@ def inside(workspace: Workspace, typed: str) -> str:
 
 def rule(name: str) -> Rule:
     if name not in RULES:
-        raise LedgergateError(f"there is no rule {name!r}; did you mean {config.nearest(name, RULES)!r}?")
+        raise LedgergateError(f"there is no rule {name!r}; did you mean {nearest(name, RULES)!r}?")
     return RULES[name]
 
 
@@ -80,6 +80,19 @@ def suggest(command: str, lead: str = "Next") -> None:
 def show(workspace: Workspace | None, findings: list[Finding], title: str | None = None) -> None:
     sys.stdout.flush()
     sys.stderr.write(finding_text.render(workspace, findings, terminal.painter(sys.stderr), title))
+
+
+def complain(message: str) -> None:
+    sys.stdout.flush()
+    print(f"ledgergate: error: {terminal.printable(message)}", file=sys.stderr)
+
+
+def tell_of_policy(workspace: Workspace) -> None:
+    """Someone who has just edited the config would expect to see the edit at work."""
+    own, base = workspace.own_config, workspace.policy
+    for key in policy.KEYS if base else ():
+        if base and getattr(base.config, key) and getattr(own, key) != getattr(base.config, key):
+            print(f"note: `{key}` in {config.NAME} is not as the base has it, and the base's holds", file=sys.stderr)
 
 
 def print_json(value: object) -> None:

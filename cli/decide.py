@@ -3,7 +3,7 @@
 import argparse
 
 from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands, text
+from ledgergate.cli.arguments import Commands, real_words, words
 from ledgergate.judge.scope import Scope, working_copy
 from ledgergate.ledger import decisions
 from ledgergate.repo import config
@@ -19,9 +19,9 @@ def register(commands: Commands) -> None:
         "record a decision",
         'ledgergate decide "Stream rows" --reason "Exports are large" --consequence "No total up front"',
     )
-    decide.add_argument("title", type=text, help="the decision")
-    decide.add_argument("--reason", metavar="T", required=True, type=text, help="why")
-    decide.add_argument("--consequence", metavar="T", required=True, type=text, help="what it changes")
+    decide.add_argument("title", type=words, help="the decision")
+    decide.add_argument("--reason", metavar="T", required=True, type=words, help="why")
+    decide.add_argument("--consequence", metavar="T", required=True, type=words, help="what it changes")
     decide.add_argument(
         "--source", metavar="S", default=decisions.SOURCES[2], help=f"{', '.join(decisions.SOURCES)} (the default)"
     )
@@ -33,7 +33,7 @@ def register(commands: Commands) -> None:
         'ledgergate waive model-separation --reason "Only one model is licensed"',
     )
     waive.add_argument("rule", help="a rule's name")
-    waive.add_argument("--reason", metavar="T", required=True, type=text, help="why; the warning quotes it")
+    waive.add_argument("--reason", metavar="T", required=True, type=real_words, help="why; the warning quotes it")
 
 
 def run_decide(args: argparse.Namespace) -> int:

@@ -13,9 +13,33 @@ from ledgergate.cli.arguments import Commands
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.report import program, terminal
 
-_CODE = """def row(fields):
+_CONFIG = """checks:
+  tests: python3 test_export.py
+reviewers:
+  - {command: python3 review.py, model: demo/small-reviewer}
+"""
+_TEST = """import csv, sys
+import export
+
+if (found := next(csv.reader([export.row(["1", "tea"])]))) != ["1", "tea"]:
+    sys.exit(f"expected two fields, and read {found}")
+"""
+_REVIEWER = """import json, re, sys
+
+diff = json.load(sys.stdin)["diff"]
+finding = {"priority": 1, "title": "Fields are not quoted", "body": "A comma in a field splits it in two.",
+           "path": "export.py", "line": 2}
+findings = [finding] if re.search(r"(?m)^[+].*join[(]fields[)]", diff) else []
+print(json.dumps({"verdict": "block" if findings else "ship", "summary": "Read export.py.", "findings": findings}))
+"""
+_BROKEN = """def row(fields):
+    return ";".join(fields)
+"""
+_UNQUOTED = _BROKEN.replace(";", ",")
+_MENDED = """def row(fields):
     return ",".join(f'"{field}"' for field in fields)
 """
+_FINISH = "ledgergate finish --lesson 'Quote every field, not only those with commas.'"
 
 
 def register(commands: Commands) -> None:
@@ -28,11 +52,13 @@ class _Stage:
         self._paint = terminal.painter(sys.stdout)
         dropped = ("GIT_", "LEDGERGATE_", "PRE_COMMIT", "PREK_", "SKIP")
         self._environment = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
+        own_folders = map(os.path.dirname, (program.command()[0], sys.executable))
         self._environment.update(
             GIT_CONFIG_GLOBAL=str(folder / "gitconfig"),
             GIT_CONFIG_NOSYSTEM="1",
             PRE_COMMIT_HOME=str(folder / "cache"),
-            PATH=os.pathsep.join([os.path.dirname(program.command()[0]), os.environ.get("PATH", os.defpath)]),
+            PATH=os.pathsep.join([*own_folders, os.environ.get("PATH", os.defpath)]),
+            PYTHONDONTWRITEBYTECODE="1",
         )
         (folder / "gitconfig").write_text(
             "[user]\nname = demo\nemail = demo@example.com\n[init]\ndefaultBranch = main\n"
@@ -45,7 +71,6 @@ class _Stage:
     def run(self, line: str, refused: bool = False, shown: bool = True) -> None:
         name, *arguments = shlex.split(line)
         command = program.command() if name == "ledgergate" else [name]
-        arguments = [sys.executable if word == "python" else word for word in arguments]
         done = subprocess.run(
             [*command, *arguments],
             cwd=self.clone,
@@ -69,30 +94,37 @@ def run(args: argparse.Namespace) -> int:
         stage = _Stage(Path(folder))
         for line in ("git init -q --bare ../remote.git", "git init -q", "git remote add origin ../remote.git"):
             stage.run(line, shown=False)
-        stage.tell("A new repository, with a plan and a bare remote.")
-        stage.write(example.PATH, example.PLAN)
+        stage.tell("A new repository with a plan, a test, and a small script as its reviewer. No model is called.")
+        for name, content in {example.PATH: example.PLAN, "test_export.py": _TEST, "review.py": _REVIEWER}.items():
+            stage.write(name, content)
+        stage.write(".ledgergate.yaml", _CONFIG)
+        stage.run("cat .ledgergate.yaml")
         stage.run("ledgergate install")
         for line in ("git add -A", "git commit -m 'Add the plan'", "git push -u origin main"):
             stage.run(line, shown=False)
         stage.run(f"ledgergate start 'CSV export' --plan {example.PATH}")
 
         stage.tell("The agent writes the code, ticks the task and says it is done. The commit is refused.")
-        stage.write("export.py", _CODE)
+        stage.write("export.py", _BROKEN)
         stage.write(example.PATH, example.PLAN.replace("[ ]", "[x]"))
         stage.run("git add -A", shown=False)
         stage.run("git commit -m 'Export orders as CSV'", refused=True)
 
-        stage.tell("A checkpoint is accepted, and plan.md is synced in that same commit.")
-        stage.run("git commit -q -m 'wip: export orders as CSV'")
-        stage.run("git grep -h Progress: HEAD -- '*/plan.md'")
+        stage.tell("It can't type its own verdict.")
+        stage.run("ledgergate review ship", refused=True)
 
-        stage.tell("The push of unreviewed work to main is refused.")
-        stage.run("git push -q origin main", refused=True)
+        stage.tell("`finish` runs the declared check, which fails.")
+        stage.run(_FINISH, refused=True)
 
-        stage.tell("After a test run, a review and a lesson, the commit and the push are accepted.")
-        stage.run("""ledgergate verify -- python -Bc 'import export; assert export.row(["a,b"]) != "a,b"'""")
-        stage.run("ledgergate review ship")
-        stage.run("ledgergate close --lesson 'Quote every field, not only those with commas.'")
+        stage.tell("With that mended the check passes, and the reviewer blocks.")
+        stage.write("export.py", _UNQUOTED)
+        stage.run(_FINISH, refused=True)
+
+        stage.tell("With the finding mended too, the session closes, and the commit and the push are accepted.")
+        stage.write("export.py", _MENDED)
+        stage.run(_FINISH)
+        stage.run("git add -A", shown=False)
         stage.run("git commit -q -m 'Export orders as CSV'")
+        stage.run("git grep -h Progress: HEAD -- '*/plan.md'")
         stage.run("git push origin main")
     return 0

@@ -4,7 +4,7 @@ import argparse
 import os
 
 from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands, gate_name, text
+from ledgergate.cli.arguments import Commands, gate_name, words
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.sessions import editor, evidence
 from ledgergate.sessions.workspace import Workspace
@@ -19,10 +19,10 @@ def register(commands: Commands) -> None:
         'ledgergate evidence --skip UI --consequence "Layout is unchecked"',
     )
     kind = parser.add_mutually_exclusive_group(required=True)
-    kind.add_argument("text", nargs="?", type=text, help="what was seen")
+    kind.add_argument("text", nargs="?", type=words, help="what was seen")
     kind.add_argument("--skip", metavar="GATE", type=gate_name, help="record that a gate was not run")
     parser.add_argument("--file", metavar="F", help="a file to copy into the evidence folder")
-    parser.add_argument("--consequence", metavar="T", type=text, help="what skipping the gate leaves unknown")
+    parser.add_argument("--consequence", metavar="T", type=words, help="what skipping the gate leaves unknown")
     redact = commands.add("redact", run_redact, "mask the secrets in a ledger's files", "ledgergate redact")
     redact.add_argument("paths", nargs="*", metavar="PATH", help="by default, every file of the current ledger")
 

@@ -4,10 +4,9 @@ import argparse
 
 from ledgergate.adapters import registry
 from ledgergate.cli import close, context, review
-from ledgergate.cli.arguments import Commands, text
+from ledgergate.cli.arguments import Commands, words
 from ledgergate.ledger import fields, inline, session
-from ledgergate.repo import config
-from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.errors import LedgergateError, nearest
 from ledgergate.rules import notices
 from ledgergate.sessions import editor, recording, refresh
 from ledgergate.sessions.editor import Editor
@@ -37,7 +36,7 @@ def register(commands: Commands) -> None:
     set_.add_argument(
         "field", help="as in session.md, in any case; or phase, verdict, plan, spine, type; or a gate's name"
     )
-    set_.add_argument("value", type=text, help="the new value")
+    set_.add_argument("value", type=words, help="the new value")
 
 
 def _label(edit: Editor, typed: str) -> str:
@@ -45,7 +44,7 @@ def _label(edit: Editor, typed: str) -> str:
     known = {**_SHORT, **session.LABELS}
     gates = {*_GATES, *(gate.name for gate in edit.ledger.session.gates)}
     if key not in known and typed.lower() not in gates:
-        raise LedgergateError(f"there is no field {typed!r}; did you mean {config.nearest(key, [*known, *gates])!r}?")
+        raise LedgergateError(f"there is no field {typed!r}; did you mean {nearest(key, [*known, *gates])!r}?")
     return known.get(key, typed)
 
 
@@ -81,7 +80,7 @@ def run_set(args: argparse.Namespace) -> int:
             if (label, choice) == (session.STATUS, "completed"):
                 return close.complete(edit, None)
             if (label, choice) == (session.VERDICT, "ship"):
-                return review.record(edit, "ship", None, None)
+                return review.record(edit, "ship")
             recording.set_field(edit, label, value)
         if label in (session.PHASE, session.PLAN, session.SPINE):
             context.show(workspace, notices.of_plan(edit.refresh_plan_index().facts))

@@ -11,6 +11,7 @@ from ledgergate.cli.arguments import Commands, add_place
 # Each module and its commands, in the order of the help. A command imports only its own module.
 MODULES = {
     "start": ("start", "use"),
+    "finish": ("finish",),
     "verify": ("verify",),
     "review": ("review",),
     "close": ("close",),
@@ -27,10 +28,8 @@ MODULES = {
 }
 _DESCRIPTION = "Git hooks that hold a coding agent to its plan, its review and its lessons."
 _EXAMPLES = """a session, from start to push:
-  ledgergate start "Export orders as CSV"
-  ledgergate verify -- pytest
-  ledgergate review ship
-  ledgergate close --lesson "Quote every field"
+  ledgergate start "Export orders as CSV"          # optional
+  ledgergate finish --lesson "Quote every field"   # formatters, checks, review, close
   git add -A && git commit -m "Export orders as CSV" && git push
 
 exit status: 0 fine, 1 refused or errors found, 2 wrong usage, config or environment"""

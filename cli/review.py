@@ -1,18 +1,22 @@
-"""`review`: record a verdict and pin what it saw, or show what changed since."""
+"""`review`: ask a reviewer, record a verdict that was given elsewhere, or show what changed since."""
 
 import argparse
 import sys
 
 from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands, text
+from ledgergate.cli.arguments import Commands, real_words, words
 from ledgergate.judge.scope import Scope, working_copy
+from ledgergate.ledger import inline, models, rounds, secrets
 from ledgergate.ledger.reader import Ledger
+from ledgergate.ledger.rounds import Round
 from ledgergate.repo import content
-from ledgergate.repo.snapshot import SUBMODULE, Change
+from ledgergate.repo.errors import LedgergateError
 from ledgergate.report import terminal
 from ledgergate.rules import notices
-from ledgergate.rules.facts import SessionFacts
-from ledgergate.sessions import editor, recording
+from ledgergate.rules.facts import Coverage, SessionFacts
+from ledgergate.rules.rule import errors
+from ledgergate.runners.subject import Subject
+from ledgergate.sessions import editor, reviews
 from ledgergate.sessions.editor import Editor
 from ledgergate.sessions.workspace import Workspace
 
@@ -21,62 +25,97 @@ def register(commands: Commands) -> None:
     review = commands.add(
         "review",
         run,
-        "record the review's verdict, tied to the content that it saw",
-        "ledgergate review ship --model vendor/model-2",
-        'ledgergate review block --note "Fields are not quoted"',
+        "ask a reviewer, or record a verdict; `run` exits 0 for a ship, 1 for a block, 2 if nobody could review",
+        "ledgergate review run",
+        'ledgergate review run --reply "The field is a number, and has no comma"',
+        'ledgergate review ship --by "$(git config user.name)"',
+        'ledgergate review block --model vendor/model-2 --note "Fields are not quoted"',
         "ledgergate review --diff",
     )
     what = review.add_mutually_exclusive_group(required=True)
-    what.add_argument("verdict", nargs="?", choices=("ship", "block"), help="the verdict")
+    what.add_argument(
+        "verdict", nargs="?", choices=("run", "ship", "block"), help="run a configured reviewer, or type a verdict"
+    )
     what.add_argument(
         "--diff", action="store_true", help="show what changed since the review; before one, all the work"
     )
     review.add_argument(
-        "--model", metavar="M", type=text, help="the reviewer: stage D, or C where the work type has no D"
+        "--plan", action="store_true", help="with run: review the plan, and give no verdict on the code"
+    )
+    review.add_argument("--reply", metavar="T", type=real_words, help="with run: answer a block, to the same reviewer")
+    review.add_argument("--by", metavar="NAME", type=real_words, help="who gave a typed verdict")
+    review.add_argument(
+        "--model", metavar="M", type=words, help="the model that gave it: stage D, or C where the work type has no D"
     )
     review.add_argument("--note", metavar="T", help="a line for the ledger's list of reviews")
 
 
-def record(edit: Editor, verdict: str, model: str | None, note: str | None) -> int:
+def record(edit: Editor, verdict: str, by: str = "", model: str = "", note: str = "") -> int:
     workspace, ledger = edit.workspace, edit.check_readable()
-    if verdict == "ship":
-        scope = Scope(workspace, ledger)
-        changes = scope.changes(working_copy(workspace).changes)
-        summary = recording.review(edit, scope.pins(changes), scope.unfinished_sessions_in(changes), model, note)
-    else:
-        summary = recording.review(edit, None, (), model, note)
-    context.say(f"Review of {ledger.id}: {summary}")
+    subject, is_ship = Subject(workspace, ledger, rounds.CODE), verdict == rounds.SHIP
+    by, model, note = (inline.one_line(secrets.mask(text)) for text in (by, model, note))
+    given = Round(verdict, subject.fingerprint if subject.changes else "", model=model, by=by, summary=note)
+    if is_ship and models.underlying(by) in models.of_stage(
+        ledger.session, reviews.fields_of(given.stage, ledger.session)[0]
+    ):
+        raise LedgergateError(f"{by} is the model whose work this is", fix="have someone else review it")
+    # The gates judge a waiver by its content. Here it is enough that there is one.
+    facts = SessionFacts(ledger, workspace.config, tuple(subject.work), waiver=Coverage())
+    if is_ship and errors(refusal := notices.of_typed_ship(facts, given)):
+        context.show(workspace, refusal, "the verdict was not recorded")
+        return 1
+    context.say(f"Review of {ledger.id}: {reviews.typed(edit, given, subject.pinned if is_ship else None)}")
     context.show(workspace, notices.of_review(SessionFacts(edit.ledger, workspace.config)))
-    if verdict == "ship" and ledger.session.status != "completed":
-        context.suggest("ledgergate close" if ledger.has_lessons else 'ledgergate close --lesson "..."')
-    elif verdict == "block" and ledger.session.status == "completed":
+    if is_ship:
+        _suggest_closing(ledger)
+    elif ledger.session.status == "completed":
         context.suggest("ledgergate set status active", "The session says completed. To reopen it")
     return 0
+
+
+def _suggest_closing(ledger: Ledger) -> None:
+    if ledger.session.status != "completed":
+        context.suggest("ledgergate close" if ledger.has_lessons else 'ledgergate close --lesson "..."')
 
 
 def _show_difference(workspace: Workspace, ledger: Ledger) -> int:
     repo, pins = workspace.repo, ledger.pins.review
     scope, edits = Scope(workspace, ledger), working_copy(workspace).changes
-    changes = scope.since_review(edits)
+    changes = scope.since(pins or {}, edits)
     if not changes:
         print("Nothing has changed" if pins is None else "Nothing has changed since the review.", file=sys.stderr)
         return 0
-    lost = [c.path for c in changes if c.old and c.old.mode != SUBMODULE and repo.objects.beginning(c.old.oid) is None]
+    shown, lost = scope.showable(changes, edits)
     for path in lost:
         notice = "this clone lacks the reviewed text, so all of its change is shown"
         print(f"{terminal.printable(path)}: {notice}", file=sys.stderr)
-    began_with = {change.path: change.old for change in scope.changes(edits)} if lost else {}
-    shown = [Change(path, began_with.get(path, new) if path in lost else old, new) for path, old, new in changes]
     sys.stdout.buffer.write(
         content.patch_text(repo, shown, coloured=terminal.painter(sys.stdout) is not terminal.plain)
     )
     return 0
 
 
+def _ask(workspace: Workspace, args: argparse.Namespace) -> int:
+    from ledgergate.cli import review_run
+
+    location = context.session(workspace, args)
+    context.tell_of_policy(workspace)
+    status = review_run.round_of(workspace, location, rounds.PLAN if args.plan else rounds.CODE, args.reply or "")
+    if not (status or args.plan):
+        _suggest_closing(Editor(workspace, location).ledger)
+    return status
+
+
 def run(args: argparse.Namespace) -> int:
+    if args.verdict == "run" and (args.by or args.model or args.note):
+        raise LedgergateError("--by, --model and --note are for a typed verdict; `review run` goes by `reviewers`")
+    if args.verdict != "run" and (args.plan or args.reply):
+        raise LedgergateError("--plan and --reply go with `review run`")
     workspace = context.open_workspace(args)
+    if args.verdict == "run":
+        return _ask(workspace, args)
     location = context.session(workspace, args)
     if args.diff:
         return _show_difference(workspace, Editor(workspace, location).check_readable())
     with editor.editing(workspace, location) as edit:
-        return record(edit, args.verdict, args.model, args.note)
+        return record(edit, args.verdict, args.by or "", args.model or "", args.note or "")

@@ -6,13 +6,16 @@ import os
 from ledgergate.adapters import registry
 from ledgergate.adapters.model import Project
 from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands, text
+from ledgergate.cli.arguments import Commands, words
 from ledgergate.ledger import inline, plan_file, session
+from ledgergate.ledger.reader import LedgerLocation
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.rules import notices
 from ledgergate.sessions import editor, opening, recall, refresh, selection
 from ledgergate.sessions.recording import field_text
 from ledgergate.sessions.workspace import Workspace
+
+_USUAL_TYPE = 2
 
 
 def register(commands: Commands) -> None:
@@ -23,14 +26,14 @@ def register(commands: Commands) -> None:
         'ledgergate start "Export orders as CSV" --accept "a download opens in a spreadsheet"',
         'ledgergate start "Mute a thread" --plan docs/plans/2026-03-02-feat-mute-plan.md',
     )
-    start.add_argument("title", type=text, help="a few words, which also make the session's id")
+    start.add_argument("title", type=words, help="a few words, which also make the session's id")
     start.add_argument(
         "--spine", metavar="S", help=f"{', '.join(registry.BUILT_IN)}; by default that of --plan, or none"
     )
     start.add_argument("--plan", metavar="PATH", help="the workflow's own plan; by default it is looked for")
     kinds = ", ".join(f"{number} {label}" for number, label in enumerate(session.WORK_TYPES, 1))
     start.add_argument(
-        "--type", type=int, choices=range(1, 8), default=2, metavar="1..7", help=f"{kinds}; by default 2"
+        "--type", type=int, choices=range(1, 8), default=_USUAL_TYPE, metavar="1..7", help=f"{kinds}; by default 2"
     )
     start.add_argument("--goal", metavar="T", help="what the user will see; by default the title")
     start.add_argument(
@@ -50,20 +53,20 @@ def register(commands: Commands) -> None:
     choice.add_argument("--none", action="store_true", help="set the sessions that exist now aside")
 
 
-def _fields(args: argparse.Namespace, adapter: registry.Adapter, plan: str | None) -> dict[str, str]:
+def _fields(kind: int, model: str | None, adapter: registry.Adapter, plan: str | None) -> dict[str, str]:
     values = {
-        session.WORK_TYPE: session.work_type_value(args.type),
+        session.WORK_TYPE: session.work_type_value(kind),
         "Skill mode": str(adapter.skill_mode),
         session.SPINE: adapter.name,
         session.PLAN: refresh.plan_field(plan) if plan else "none",
     }
-    if args.type == 5:
+    if kind == 5:
         values[session.VERIFICATION] = session.FIELDS[session.VERIFICATION][0].replace(
             "security=n/a", "security=pending"
         )
-    if args.model:
-        values["Stage A model"] = field_text(args.model)
-        values["Stage B model"] = field_text(args.model) if args.type in (2, 3, 4) else "n/a"
+    if model:
+        values["Stage A model"] = field_text(model)
+        values["Stage B model"] = field_text(model) if kind in (2, 3, 4) else "n/a"
     return values
 
 
@@ -82,29 +85,43 @@ def _folder(args: argparse.Namespace) -> str | None:
     return os.path.realpath(os.path.expanduser(args.dir)) if args.dir else None
 
 
+def _open(
+    workspace: Workspace, args: argparse.Namespace, title: str, plan_text: str, fields: dict[str, str]
+) -> tuple[editor.Editor, refresh.Refresh]:
+    with editor.lock(workspace):
+        editor.wait_for_index(workspace)
+        edit = opening.open_session(workspace, title, plan_text, fields)
+        selection.select(workspace, edit.location.id, _folder(args))
+        refreshed = edit.refresh_plan_index()
+        edit.stage()
+    context.say(f"Started {edit.location.id}", f"Ledger: {edit.location.shown}")
+    return edit, refreshed
+
+
+def open_plain(workspace: Workspace, args: argparse.Namespace, title: str) -> LedgerLocation:
+    """A session for work that is done already, so with no plan but its title."""
+    fields = _fields(_USUAL_TYPE, args.model, registry.get(registry.NONE), None)
+    return _open(workspace, args, title, plan_file.new(title, title, (), (), has_spine=False), fields)[0].location
+
+
 def run_start(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
     plan = context.inside(workspace, args.plan) if args.plan else None
     adapter = _adapter(workspace, args.spine, plan)
     has_spine = adapter.name != registry.NONE
     plan_text = plan_file.new(args.title, args.goal or args.title, args.accept, args.risk, has_spine)
-    with editor.lock(workspace):
-        editor.wait_for_index(workspace)
-        edit = opening.open_session(workspace, args.title, plan_text, _fields(args, adapter, plan))
-        name = edit.location.id
-        selection.select(workspace, name, _folder(args))
-        refreshed = edit.refresh_plan_index()
-        edit.stage()
-    context.say(f"Started {name}", f"Ledger: {edit.location.shown}")
+    edit, refreshed = _open(workspace, args, args.title, plan_text, _fields(args.type, args.model, adapter, plan))
     if named := edit.ledger.session.plan:
         context.say(f"Plan: {named} ({adapter.label})")
     context.show(workspace, notices.of_plan(refreshed.facts))
-    if lessons := recall.search(workspace, f"{args.title} {args.goal or ''}", 3, name):
+    if lessons := recall.search(workspace, f"{args.title} {args.goal or ''}", 3, edit.location.id):
         lines = (f"- {inline.shorten(lesson.text, 200)} ({lesson.source})" for lesson in lessons)
         context.say("", "Lessons from earlier work:", *lines, "")
     if has_spine and workspace.config.checkpoints == "marked":
         context.say("If your workflow commits after each task, set `checkpoints: build` in .ledgergate.yaml.")
-    context.suggest("ledgergate verify -- TEST_COMMAND", "After the work")
+    is_declared = workspace.config.checks or workspace.config.reviewers
+    step = 'ledgergate finish --lesson "..."' if is_declared else "ledgergate verify -- TEST_COMMAND"
+    context.suggest(step, "After the work")
     return 0
 
 

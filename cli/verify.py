@@ -1,60 +1,96 @@
-"""`verify`: run a check, and pin its result to the content that it saw."""
+"""`verify`: run the declared checks that are due, or one command, and pin the result to the content that it saw."""
 
 import argparse
 import os
-import shlex
-import sys
-import time
 
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands, gate_name
-from ledgergate.judge import scope
-from ledgergate.ledger import inline
-from ledgergate.ledger.pins import Run
+from ledgergate.cli.progress import Progress
+from ledgergate.judge import working_tree
+from ledgergate.judge.due import Due
+from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.repo.errors import LedgergateError
-from ledgergate.runners import masking, process
-from ledgergate.runners.watcher import Watcher
-from ledgergate.sessions import editor, recording
+from ledgergate.rules import notices
+from ledgergate.rules.verification import SOME_COMMAND
+from ledgergate.runners import checks, typed
+from ledgergate.runners.checks import CannotStart, Command
+from ledgergate.sessions.editor import Editor
+from ledgergate.sessions.workspace import Workspace
 
 
 def register(commands: Commands) -> None:
     verify = commands.add(
         "verify",
         run,
-        "run a check and record it as evidence; exits as the check did",
+        "run the declared checks that are due, or a command, and record it as evidence",
+        "ledgergate verify",
         "ledgergate verify -- pytest -q",
         "ledgergate verify --gate security -- bandit -r src",
     )
-    verify.add_argument("--gate", default="tests", type=gate_name, help="which gate this is; by default tests")
-    verify.add_argument("--again", action="store_true", help="run the gate's recorded command, in its recorded folder")
-    verify.add_argument("command", nargs=argparse.REMAINDER, metavar="-- COMMAND", help="run as it is, without a shell")
+    verify.add_argument("--gate", type=gate_name, help="which gate or declared check this is; for a command, tests")
+    verify.add_argument("--again", action="store_true", help="run the gate's last command as it was typed, and where")
+    verify.add_argument(
+        "command",
+        nargs=argparse.REMAINDER,
+        metavar="-- COMMAND",
+        help="run as it is, without a shell; `verify` exits as it did",
+    )
+
+
+def run_due(workspace: Workspace, location: LedgerLocation, keep_going: bool) -> bool:
+    """Whether they all passed. A check may rewrite a file and so make one due again, which then gets one more run."""
+    progress, ran = Progress(workspace), False
+    for _ in range(2):
+        due = Due(workspace, Editor(workspace, location).check_readable())
+        has_passed, before = True, due.edits
+        for name in due.names():
+            command, ran = checks.of_script(workspace, due.commands(name)[0]), True
+            has_passed &= not checks.run(workspace, location, name, command, progress)
+            if not (has_passed or keep_going):
+                return False
+        if not (has_passed and ran) or checks.work_is_as(workspace, before):
+            break
+        workspace = workspace.reopened()
+    if not ran:
+        progress.end(True, "no declared check is due")
+    return has_passed
+
+
+def tell_of_failure(workspace: Workspace, location: LedgerLocation) -> None:
+    facts = working_tree.facts_of(workspace, Editor(workspace, location).ledger)
+    context.show(workspace, notices.of_failed_checks(facts))
+
+
+def _command(workspace: Workspace, ledger: Ledger, gate: str, arguments: list[str], again: bool) -> Command:
+    repo, earlier = workspace.repo, ledger.pins.runs.get(gate)
+    scripts = Due(workspace, ledger).commands(gate) if gate in workspace.config.checks else []
+    if arguments and arguments[0] not in (SOME_COMMAND, "COMMAND", "..."):
+        return checks.as_declared(workspace, Command(arguments, os.getcwd()), scripts)
+    if arguments:
+        raise LedgergateError(f"{arguments[0]} is a placeholder; put the real command in its place")
+    if scripts:
+        return checks.of_script(workspace, scripts[0])
+    if not (again and earlier) or earlier.declared:
+        problem = f"the config declares no {gate} check, and no command was given"
+        raise LedgergateError(problem, fix="ledgergate verify -- COMMAND")
+    context.say(f"Running {earlier.command}")
+    folder = os.path.join(repo.root, repo.working.resolve(earlier.folder))
+    return Command(typed.recall(repo, ledger.id, gate, earlier), folder)
 
 
 def run(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
-    repo, location, gate = workspace.repo, context.session(workspace, args), args.gate.lower()
-    ledger = editor.Editor(workspace, location).check_readable()
-    command, folder = args.command[args.command[:1] == ["--"] :], os.getcwd()
-    if args.again and gate in ledger.pins.runs and not command:
-        earlier = ledger.pins.runs[gate]
-        command, folder = shlex.split(earlier.command), os.path.join(repo.root, repo.working.resolve(earlier.folder))
-        context.say(f"Running {earlier.command}")
-    if not command:
-        raise LedgergateError("there is no command to run", fix="ledgergate verify -- COMMAND")
-    work, before = scope.Scope(workspace, ledger), scope.working_copy(workspace)
-    started = time.monotonic()
+    location, arguments = context.session(workspace, args), args.command[args.command[:1] == ["--"] :]
+    context.tell_of_policy(workspace)
     try:
-        status, tail = process.stream(command, folder, Watcher(), has_input=True)
-    except OSError as error:
-        print(
-            f"ledgergate: error: cannot run {inline.as_code(command[0])}: {error.strerror}; nothing was recorded",
-            file=sys.stderr,
-        )
-        return 127 if isinstance(error, FileNotFoundError) else 126
-    seconds, shown = time.monotonic() - started, shlex.join(masking.arguments(command))
-    with editor.editing(workspace, location, wait=False) as edit:
-        tested = work.pins(work.changes(scope.as_tested(repo, before, scope.working_copy(workspace))))
-        result = Run(shown, repo.relative(os.path.realpath(folder)) or "", status, tested)
-        outcome = recording.run(edit, args.gate, result, tail, seconds)
-    print(f"ledgergate: {outcome}, recorded in {location.id}", file=sys.stderr)
-    return status
+        if workspace.config.checks and not (arguments or args.gate or args.again):
+            if run_due(workspace, location, keep_going=True):
+                return 0
+            tell_of_failure(workspace, location)
+            return 1
+        gate, ledger = args.gate or "tests", Editor(workspace, location).check_readable()
+        command = _command(workspace, ledger, gate.lower(), arguments, args.again)
+        return checks.run(workspace, location, gate, command, Progress(workspace, quiet=not command.script))
+    except CannotStart as error:
+        context.complain(error.message)
+        return error.status

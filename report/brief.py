@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from ledgergate.adapters import plan_index
 from ledgergate.judge import working_tree
-from ledgergate.ledger import inline, session
-from ledgergate.report import fixes, program
+from ledgergate.ledger import inline, rounds, session
+from ledgergate.report import fixes, program, remarks
 from ledgergate.report.fixes import Shell
 from ledgergate.report.terminal import printable
 from ledgergate.rules.facts import SessionFacts
@@ -14,7 +14,7 @@ from ledgergate.sessions import current, recall
 from ledgergate.sessions.workspace import Workspace
 
 _LIMIT = 1900
-_MOST_BLOCKERS = 4
+_MOST_BLOCKERS, _MOST_FINDINGS = 4, 4
 
 
 def write(workspace: Workspace, named: str | None = None) -> str:
@@ -30,6 +30,7 @@ def write(workspace: Workspace, named: str | None = None) -> str:
     standing = working_tree.standing(workspace, found) if found.location else None
     if standing and standing.facts and not standing.has_landed:
         lines += _about_session(standing.facts)
+        lines += _about_findings(standing.facts)
         lines += _about_blockers(standing.blockers, fixes.shell_in(workspace))
         lines += _about_lessons(workspace, standing.facts)
     else:
@@ -53,6 +54,14 @@ def _about_session(facts: SessionFacts) -> Iterator[str]:
         yield f"Plan: {_short(plan.path, 140)} ({plan_index.progress(plan)})"
     if plan and plan.next_task:
         yield f"Next task: {_short(plan.next_task.title, 140)}"
+
+
+def _about_findings(facts: SessionFacts) -> Iterator[str]:
+    ledger = facts.ledger
+    given = rounds.last(ledger.pins.rounds) or rounds.last(ledger.pins.rounds, rounds.PLAN)
+    if given and given.findings:
+        yield f"The last review of the {given.stage} said {given.verdict}. Its findings, in full in reviews.md:"
+        yield from (f"- {line}" for line in remarks.headlines(given, _MOST_FINDINGS, 130))
 
 
 def _about_blockers(blockers: list[Finding], shell: Shell) -> Iterator[str]:

@@ -6,15 +6,22 @@ from collections.abc import Iterator
 from ledgergate.judge.verdict import Verdict
 from ledgergate.ledger.reader import Ledger
 from ledgergate.report import findings as finding_text
-from ledgergate.report import program, quoting
+from ledgergate.report import fixes, program, quoting
 from ledgergate.report.terminal import Paint, printable
-from ledgergate.rules import fix, lifecycle, occasions, review, verification
+from ledgergate.rules import checks, fix, lifecycle, occasions, review, verification
 from ledgergate.rules.facts import SessionFacts
 from ledgergate.rules.rule import Finding, errors
 from ledgergate.sessions.workspace import Workspace
 
 _UNFINISHED = {
-    rule.name for rule in (review.REVIEW_PENDING, review.REVIEW_BLOCKED, review.REVIEW_STALE, lifecycle.LESSONS_PENDING)
+    rule.name
+    for rule in (
+        checks.CHECK_REQUIRED,
+        review.REVIEW_PENDING,
+        review.REVIEW_BLOCKED,
+        review.REVIEW_STALE,
+        lifecycle.LESSONS_PENDING,
+    )
 }
 _UNRECORDED = {rule.name for rule in (review.REVIEW_PENDING, lifecycle.LESSONS_PENDING, verification.EVIDENCE_MISSING)}
 _COMMIT_LEDGER = fix.git("commit", "--allow-empty", "-m", "Update the session ledger")
@@ -26,8 +33,11 @@ def of_commit(workspace: Workspace, verdict: Verdict, ledger: Ledger | None, pai
         return finding_text.render(workspace, findings, paint)
     facts = verdict.facts.session(ledger.id) if ledger else None
     title = f"commit refused for session {ledger.id}" if ledger else "commit refused"
-    broken = {finding.rule for finding in errors(findings)}
-    return finding_text.render(workspace, findings, paint, title, list(_commit_advice(facts, broken)) if facts else ())
+    advice = list(_commit_advice(facts, {finding.rule for finding in errors(findings)})) if facts else []
+    if facts and lifecycle.finish_does_all(facts, errors(findings)):
+        step = fixes.shell_in(workspace).line(lifecycle.finishing_step(facts.ledger), facts.ledger.id)
+        advice.insert(0, f"One command takes these steps: {printable(step)}")
+    return finding_text.render(workspace, findings, paint, title, advice)
 
 
 def _commit_advice(facts: SessionFacts, broken: set[str]) -> Iterator[str]:

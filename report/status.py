@@ -5,28 +5,18 @@ from typing import Any
 
 from ledgergate.adapters import plan_index
 from ledgergate.judge.working_tree import Standing
-from ledgergate.ledger import inline, layout, session
+from ledgergate.ledger import inline, session
 from ledgergate.ledger.reader import Ledger
+from ledgergate.report import checklist, fixes, formats, symbols
 from ledgergate.report import findings as finding_text
-from ledgergate.report import fixes, formats, symbols
 from ledgergate.report.terminal import Paint, printable
 from ledgergate.rules import fix, lifecycle, review, verification
 from ledgergate.rules.facts import SessionFacts
 from ledgergate.rules.fix import Fix
-from ledgergate.rules.rule import count, errors
+from ledgergate.rules.rule import errors
 from ledgergate.sessions.workspace import Workspace
 
-_ROWS = {
-    "Ledger": ("field-invalid", "secret-in-ledger", "lessons-rewritten", "decision-invalid"),
-    "Plan": ("plan-missing", "plan-incomplete", "plan-inconsistent", "index-stale"),
-    "Verification": ("verification-failed", "security-required"),
-    "Evidence": ("evidence-missing",),
-    "Models": ("model-separation",),
-    "Review": ("review-blocked", "review-pending", "review-unpinned", "review-stale", "review-left-out"),
-    "Lessons": ("lessons-pending",),
-}
 _START = fix.ledgergate("start", fix.Placeholder("TITLE"))
-_NOT_REQUIRED = ("todo", "pending, and not required")
 
 
 def as_json(workspace: Workspace, standing: Standing) -> dict[str, Any]:
@@ -43,6 +33,8 @@ def as_json(workspace: Workspace, standing: Standing) -> dict[str, Any]:
         "landed": standing.has_landed,
         "plan": formats.plan_record(plan) if plan else None,
         "findings": formats.records(workspace, standing.findings),
+        "gates": checklist.gate_records(standing.facts) if standing.facts else [],
+        "review": checklist.review_record(standing.facts) if standing.facts else None,
     }
 
 
@@ -53,7 +45,7 @@ def as_text(workspace: Workspace, standing: Standing, paint: Paint) -> str:
         lines = [
             *_heading(facts, standing.has_landed, paint),
             "",
-            *_checklist(facts, standing),
+            *checklist.lines(facts, standing.own_findings),
             "",
             _gates(standing),
             "",
@@ -87,33 +79,6 @@ def _heading(facts: SessionFacts, has_landed: bool, paint: Paint) -> Iterator[st
             yield printable(f"  next: {inline.shorten(plan.next_task.title, 100)}")
 
 
-def _checklist(facts: SessionFacts, standing: Standing) -> Iterator[str]:
-    without_findings = _recorded(facts)
-    for title, rules in _ROWS.items():
-        own = [finding for finding in standing.own_findings if finding.rule in rules]
-        kind, words = (own[0].severity, own[0].message) if own else without_findings[title]
-        yield f"  {symbols.mark(kind)} {title:<13}{printable(words)}"
-
-
-def _recorded(facts: SessionFacts) -> dict[str, tuple[str, str]]:
-    """Each row's mark and words, where no finding speaks for it."""
-    ledger, found = facts.ledger, facts.plan
-    fields, pins = ledger.session, ledger.pins
-    gates = ", ".join(f"{gate.name} {gate.state}" for gate in fields.gates if gate.state != "n/a")
-    plan = found.plan.path if found.plan and found.expected else layout.PLAN
-    ship = "ship, written by hand" if pins.review is None else f"ship, {count(len(pins.review), 'file')} pinned"
-    no_evidence = ("todo", "out of date" if pins.runs else "none yet")
-    return {
-        "Ledger": ("done", "readable"),
-        "Plan": ("done", plan) if ledger.has_plan else ("todo", "no plan.md"),
-        "Verification": ("done" if any(gate.passed for gate in fields.gates) else "todo", gates or "nothing recorded"),
-        "Evidence": ("done", "recorded") if verification.has_evidence(facts) else no_evidence,
-        "Models": ("done", "none checks its own work"),
-        "Review": ("done", ship) if fields.choice(session.VERDICT) == "ship" else _NOT_REQUIRED,
-        "Lessons": ("done", "written") if fields.choice(session.LESSONS) == "complete" else _NOT_REQUIRED,
-    }
-
-
 def _gates(standing: Standing) -> str:
     gates = {
         "commit": not standing.blockers,
@@ -130,12 +95,14 @@ def _next_step(facts: SessionFacts, standing: Standing) -> tuple[Fix, str | None
     ledger = facts.ledger
     faults = [finding for finding in errors(standing.own_findings) or errors(standing.findings) if finding.fix]
     comes_after_tests = (review.REVIEW_PENDING.name, lifecycle.LESSONS_PENDING.name)
+    if lifecycle.finish_does_all(facts, faults):
+        return lifecycle.finishing_step(ledger), ledger.id
     if faults and (faults[0].rule not in comes_after_tests or faults[0].session != ledger.id):
         return faults[0].fix[0], faults[0].session
     if standing.has_landed or ledger.session.status == "superseded":
         return _START, None
-    if not verification.has_evidence(facts) and not ledger.pins.runs:
-        return fix.ledgergate("verify", "--", "TEST_COMMAND"), ledger.id
+    if not verification.has_evidence(facts) and not ledger.pins.runs and not facts.config.checks:
+        return verification.run_step(facts, "tests"), ledger.id
     if steps := verification.evidence_steps(facts) or (faults[0].fix if faults else ()):
         return steps[0], ledger.id
     if ledger.session.claims_completion:

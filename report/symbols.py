@@ -1,6 +1,7 @@
 """Check marks and progress bars, in ASCII where the terminal has no more."""
 
 import sys
+from typing import TextIO
 
 from ledgergate.adapters.model import NativePlan
 from ledgergate.report import terminal
@@ -8,18 +9,20 @@ from ledgergate.report import terminal
 _MARKS = {
     "done": ("green", "✓", "+"),
     "todo": ("dim", "·", "-"),
+    "running": ("cyan", "▸", ">"),
     "warning": ("yellow", "!", "!"),
     "error": ("red", "✗", "x"),
 }
 
 
-def _is_unicode() -> bool:
-    return (sys.stdout.encoding or "").lower().startswith("utf")
+def _is_unicode(stream: TextIO) -> bool:
+    return (stream.encoding or "").lower().startswith("utf")
 
 
-def mark(kind: str) -> str:
+def mark(kind: str, stream: TextIO | None = None) -> str:
     colour, fancy, plain = _MARKS[kind]
-    return terminal.painter(sys.stdout)(colour, fancy if _is_unicode() else plain)
+    stream = stream or sys.stdout
+    return terminal.painter(stream)(colour, fancy if _is_unicode(stream) else plain)
 
 
 def bar(plan: NativePlan | None, width: int) -> str:
@@ -28,6 +31,6 @@ def bar(plan: NativePlan | None, width: int) -> str:
     done, total = (plan.tasks_done, len(plan.tasks)) if plan.tasks else (plan.checkboxes_done, plan.checkboxes_total)
     if not total:
         return ""
-    filled, (full, empty) = width * done // total, "█░" if _is_unicode() else "#."
+    filled, (full, empty) = width * done // total, "█░" if _is_unicode(sys.stdout) else "#."
     paint = terminal.painter(sys.stdout)
     return f"{paint('green', full * filled)}{paint('dim', empty * (width - filled))} {done}/{total}"

@@ -87,7 +87,7 @@ def _to_stage(repo: Repository, folder: str, written: list[str]) -> set[str] | N
         return known | new
     if not repo.index.entry(f"{folder}/{layout.SESSION}"):
         return None
-    own = {f"{folder}/{name}" for name in (layout.PLAN, layout.DECISIONS, layout.LESSONS, pins.NAME)}
+    own = {f"{folder}/{name}" for name in (layout.PLAN, layout.DECISIONS, layout.LESSONS, layout.REVIEWS, pins.NAME)}
     return known | (new & {*written, *own})
 
 

@@ -47,17 +47,20 @@ def _named_path(repo: Repository, ledger: Ledger, files: Snapshot) -> str | None
     return beside if path.startswith("../") and not beside.startswith(("../", "/")) else path
 
 
-def _clues(workspace: Workspace, ledger: Ledger) -> "discovery.Clues":
-    from ledgergate.adapters import discovery
-    from ledgergate.repo import content, search
+def changed_on_branch(workspace: Workspace, ledger: Ledger) -> set[str]:
+    from ledgergate.repo import content
     from ledgergate.sessions import branch_point
 
-    repo = workspace.repo
+    differing = workspace.repo.index_changes(branch_point.base_commit(workspace, ledger))
+    return {*(change.path for change in differing if change.new), *content.untracked(workspace.repo)}
 
-    @functools.cache
-    def changed() -> set[str]:
-        differing = repo.index_changes(branch_point.base_commit(workspace, ledger))
-        return {*(change.path for change in differing if change.new), *content.untracked(repo)}
+
+def _clues(workspace: Workspace, ledger: Ledger) -> "discovery.Clues":
+    from ledgergate.adapters import discovery
+    from ledgergate.repo import search
+
+    repo = workspace.repo
+    changed = functools.cache(lambda: changed_on_branch(workspace, ledger))
 
     @functools.cache
     def taken() -> set[str]:
@@ -77,7 +80,7 @@ def _clues(workspace: Workspace, ledger: Ledger) -> "discovery.Clues":
     return discovery.Clues(ledger.id, lambda: (repo.branch or "").rpartition("/")[2], changed, renamed, taken)
 
 
-def _own_plan(ledger: Ledger) -> PlanFacts:
+def own_plan(ledger: Ledger) -> PlanFacts:
     location = ledger.location
     if not ledger.has_plan:
         return PlanFacts()
@@ -113,7 +116,7 @@ def locate(
     try:
         path = _named_path(repo, ledger, files)
         if spine == registry.NONE or not (spine or path):
-            return _own_plan(ledger)
+            return own_plan(ledger)
         exists = bool(path and files.exists(path))
         adapter = registry.get(spine) if spine else registry.detect(project, path or "")
         if not workspace:  # A plan that a commit lacks may be untracked, and the commit can't tell.

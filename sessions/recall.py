@@ -1,13 +1,16 @@
 """Past lessons: those of earlier sessions, and those that a workflow wrote down itself."""
 
 import contextlib
-from collections.abc import Iterator
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ledgergate.adapters import solutions
 from ledgergate.adapters.document import stem
 from ledgergate.adapters.model import Project
-from ledgergate.ledger import inline, layout, lessons, markdown, ranking, secrets
+from ledgergate.ledger import inline, layout, lessons, markdown, pins, ranking, secrets
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.sessions.workspace import Workspace
 
@@ -55,8 +58,27 @@ def _read(candidate: _Candidate) -> Lesson:
 
 def search(workspace: Workspace, query: str, most: int, leave_out: str | None = None) -> list[Lesson]:
     """The best matches; with no query, the newest. Only those that are shown get parsed."""
-    found = list(_candidates(workspace, leave_out))
-    if query.strip():
-        scored = zip(ranking.scores(query, [_searchable(candidate) for candidate in found]), found, strict=True)
-        found = [candidate for score, candidate in sorted(scored, key=lambda pair: -pair[0]) if score]
+    found = _ranked(list(_candidates(workspace, leave_out)), query)
     return [lesson for lesson in map(_read, found[:most]) if lesson.text]
+
+
+def bearing_on(workspace: Workspace, paths: Sequence[str], goal: str, most: int, leave_out: str) -> list[Lesson]:
+    """Those of sessions that changed one of these files, then the best matches for the goal and their names."""
+    found, quoted = list(_candidates(workspace, leave_out)), set(map(json.dumps, paths))
+
+    def changed_one(candidate: _Candidate) -> bool:
+        location = None if candidate.is_solution else workspace.locate(candidate.name)
+        pinned = Project(location.files).peek(location.path(pins.NAME)) if location else ""
+        return not quoted.isdisjoint(re.findall(r'"path": ("(?:[^"\\]|\\.)*")', pinned))
+
+    names = " ".join(os.path.splitext(os.path.basename(path))[0] for path in paths[:200])
+    matching = _ranked(found, f"{goal} {names}")
+    chosen = dict.fromkeys([*filter(changed_one, dict.fromkeys([*matching, *found])), *matching])
+    return [lesson for lesson in map(_read, list(chosen)[:most]) if lesson.text]
+
+
+def _ranked(found: list[_Candidate], query: str) -> list[_Candidate]:
+    if not query.strip():
+        return found
+    scored = zip(ranking.scores(query, [_searchable(candidate) for candidate in found]), found, strict=True)
+    return [candidate for score, candidate in sorted(scored, key=lambda pair: -pair[0]) if score]

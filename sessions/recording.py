@@ -1,11 +1,10 @@
-"""What the commands record in a ledger: fields, reviews, runs, decisions, and its completion."""
+"""What the commands record in a ledger: fields, runs, decisions, and its completion."""
 
 import re
 
 from ledgergate.ledger import decisions, inline, layout, lessons, pins, plan_file, secrets, session, session_edit
-from ledgergate.ledger.pins import PinSet, Run
+from ledgergate.ledger.pins import Run
 from ledgergate.ledger.reader import Ledger
-from ledgergate.rules.rule import count
 from ledgergate.sessions.editor import Editor
 from ledgergate.sessions.workspace import disk_path
 
@@ -25,36 +24,8 @@ def set_gate(editor: Editor, gate: str, state: str) -> None:
     editor.edit(layout.SESSION, lambda old: session_edit.set_gate(old, gate, state))
 
 
-def review(
-    editor: Editor, pinned: PinSet | None, includes: tuple[str, ...], model: str | None, note: str | None
-) -> str:
-    """Record a `ship` of the pinned content, or with none a `block`. Gives the verdict in a few words."""
-    ledger = editor.check_readable()
-    verdict = summary = "block"
-    if pinned is not None:
-        editor.put_pins(ledger.pins._replace(review=pinned, includes=includes))
-        verdict, summary = "ship", f"ship, {count(len(pinned), 'file')} pinned"
-    by = f", by {inline.as_code(model)}" if model else ""
-    entry = f"{summary}{by}: {inline.as_text(note)}" if note else f"{summary}{by}"
-
-    def write(old: str) -> str:
-        if model:
-            old = session_edit.set_field(old, _reviewers_stage(ledger.session), field_text(model))
-        return session_edit.add_review(session_edit.set_field(old, session.VERDICT, verdict), entry)
-
-    editor.edit(layout.SESSION, write)
-    return summary
-
-
-def _reviewers_stage(fields: session.Session) -> str:
-    """Work of a type that builds nothing has only its plan reviewed."""
-    has_builder = fields.value("Stage B model").strip("`").lower() not in ("", "n/a")
-    builds_nothing = fields.work_types and not fields.work_types & {2, 3, 4} and not has_builder
-    return "Stage C model" if builds_nothing else "Stage D model"
-
-
-def run(editor: Editor, gate: str, result: Run, output: str, seconds: float) -> str:
-    """Record a run of a gate with the end of its output. Gives its outcome in a few words."""
+def run(editor: Editor, gate: str, result: Run, output: str, seconds: float, counts: bool) -> str:
+    """Record a run with the end of its output, and if it `counts`, as the gate's state. Gives that in a few words."""
     location, name = editor.location, gate.lower()
     earlier = editor.check_readable().pins
     logs = location.files.names(location.path(layout.EVIDENCE))
@@ -63,10 +34,15 @@ def run(editor: Editor, gate: str, result: Run, output: str, seconds: float) -> 
     state, summary = "failed" if result.exit else "passed", f"exit {result.exit}, {seconds:.1f} s"
     written = secrets.mask(f"$ {inline.one_line(result.command)}\n{output}{summary}\n")
     editor.put(disk_path(location, log), written.encode())
-    editor.put_pins(earlier._replace(runs={**earlier.runs, name: result}))
     entry = f"verify {name}: {inline.as_code(inline.shorten(result.command, 300))} {state}, {summary} ([output]({log}))"
-    editor.edit(layout.SESSION, lambda old: session_edit.add_evidence(session_edit.set_gate(old, gate, state), entry))
-    return f"{name} {state} ({summary})"
+    if counts:
+        editor.put_pins(earlier.with_run(name, result))
+
+    def write(old: str) -> str:
+        return session_edit.add_evidence(session_edit.set_gate(old, gate, state) if counts else old, entry)
+
+    editor.edit(layout.SESSION, write)
+    return f"{name if counts else 'the command'} {state} ({summary})"
 
 
 def decision(editor: Editor, title: str, values: dict[str, str], supersedes: str | None = None) -> str:
@@ -102,7 +78,7 @@ def completion(editor: Editor, to_write: LessonParts | None) -> None:
     if to_write:
         editor.edit(layout.LESSONS, lambda draft: lessons.finish(draft, to_write))
     editor.edit(layout.SESSION, _completed)
-    editor.include(layout.LESSONS, layout.DECISIONS, pins.NAME)
+    editor.include(layout.LESSONS, layout.DECISIONS, layout.REVIEWS, pins.NAME)
     if has_own_plan:
         editor.include(layout.PLAN)
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from ledgergate.ledger import layout, reader
 from ledgergate.ledger.reader import LedgerLocation
 from ledgergate.repo import config as configs
+from ledgergate.repo import policy as policies
 from ledgergate.repo import state as states
 from ledgergate.repo import upstream
 from ledgergate.repo.errors import LedgergateError
@@ -23,13 +24,30 @@ class Workspace:
         self.staged = staged
         self._directory = directory or os.environ.get("LEDGERGATE_DIR")
 
+    def reopened(self) -> "Workspace":
+        """With nothing remembered, for after a command has run that may have changed anything."""
+        return Workspace(Repository(self.repo.root), self.staged, self._directory)
+
     @property
     def files(self) -> Snapshot:
         return Layered(self.repo.index, self.repo.working) if self.staged else self.repo.working
 
     @cached_property
+    def own_config(self) -> configs.Config:
+        """As the file here has it. `config` is what is in force."""
+        return configs.load(self._with_index, RULES)
+
+    @cached_property
+    def policy(self) -> policies.Policy | None:
+        return policies.of_repository(self.repo, self.own_config.protected, RULES)
+
+    @cached_property
     def config(self) -> configs.Config:
-        return configs.load(self.files if self.staged else Layered(self.repo.working, self.repo.index), RULES)
+        return policies.in_clone(self.own_config, self.repo.index if self.staged else self.repo.working, self.policy)
+
+    @property
+    def _with_index(self) -> Snapshot:
+        return self.files if self.staged else Layered(self.repo.working, self.repo.index)
 
     @cached_property
     def upstream(self) -> upstream.Upstream:

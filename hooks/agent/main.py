@@ -14,6 +14,8 @@ _HINTS = ("git", "hook", "husky", "skip", "install")
 
 
 def main(argv: list[str]) -> int:
+    if os.environ.get("LEDGERGATE_REVIEWING"):  # An objection at its stop would make a reviewer answer twice.
+        return 0
     try:
         moment, harness = argv
         event = json.loads(sys.stdin.buffer.read())

@@ -1,0 +1,100 @@
+"""`finish`: from changed files to a closed session. It stops at the first step that fails, and skips what holds."""
+
+import argparse
+
+from ledgergate.cli import close, context, review_run, start, verify
+from ledgergate.cli.arguments import Commands, real_words, words
+from ledgergate.cli.progress import Progress
+from ledgergate.judge import working_tree
+from ledgergate.ledger import inline, models, rounds
+from ledgergate.ledger.reader import Ledger, LedgerLocation
+from ledgergate.rules import lifecycle, occasions, review
+from ledgergate.rules.rule import errors
+from ledgergate.runners import checks
+from ledgergate.sessions import current, editor, recording, reviews, unrecorded
+from ledgergate.sessions.editor import Editor
+from ledgergate.sessions.workspace import Workspace
+
+
+def register(commands: Commands) -> None:
+    finish = commands.add(
+        "finish",
+        run,
+        "format, check, review and close, opening a session if there is none; exits 2 if nobody could review",
+        'ledgergate finish --lesson "Quote every field"',
+    )
+    close.add_lessons(finish)
+    finish.add_argument("--title", metavar="T", type=words, help="for a new session; by default the branch's name")
+    finish.add_argument(
+        "--model", metavar="M", type=words, help="the model that built the work; it is not asked to review"
+    )
+    finish.add_argument("--reply", metavar="T", type=real_words, help="answer the reviewer's block")
+
+
+def _is_other_work(workspace: Workspace, ledger: Ledger, args: argparse.Namespace) -> bool:
+    """Whether the current session is over, so that what has changed since needs one of its own."""
+    if args.session or current.named_in_environment():
+        return False
+    if unrecorded.is_over(workspace, ledger):
+        return True
+    is_old_lesson = (
+        ledger.lessons and args.lesson and inline.plain(ledger.lessons.lesson) == inline.one_line(args.lesson)
+    )
+    has_new_words = args.title or (args.lesson and not is_old_lesson)
+    return bool(has_new_words and unrecorded.follows_closed_session(workspace, ledger))
+
+
+def _session(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation | None:
+    """None where there is none, and no work that needs one."""
+    if any(current.for_command(workspace, args.session)):
+        location = context.session(workspace, args)
+        if not _is_other_work(workspace, Editor(workspace, location).check_readable(), args):
+            return location
+    if not (paths := unrecorded.work(workspace)):
+        return None
+    return start.open_plain(workspace, args, args.title or unrecorded.title(workspace, paths))
+
+
+def _name_builder(workspace: Workspace, location: LedgerLocation, model: str) -> None:
+    with editor.editing(workspace, location) as edit:
+        fields = edit.check_readable().session
+        label = reviews.fields_of(rounds.CODE, fields)[0]
+        if models.underlying(model) not in (known := models.of_stage(fields, label)):
+            earlier = f"{fields.value(label)}, " if known else ""
+            recording.set_field(edit, label, earlier + recording.field_text(model))
+
+
+def _review(workspace: Workspace, location: LedgerLocation, reply: str) -> int:
+    """A review costs time and money, so whatever else would keep the session from closing comes first."""
+    ledger = Editor(workspace, location).check_readable()
+    facts = working_tree.facts_of(workspace, ledger)
+    is_earned = review.is_earned(rounds.last(ledger.pins.rounds), workspace.config, facts.work)
+    is_excused = not is_earned and not errors(occasions.of_review_alone(facts))
+    if is_excused or not review.runnable(workspace.config, facts.work):
+        return 0
+    if faults := errors(occasions.to_be_reviewed(facts)):
+        context.show(workspace, faults, f"session {ledger.id} is not ready for its review")
+        return 1
+    return review_run.round_of(workspace, location, rounds.CODE, reply)
+
+
+def run(args: argparse.Namespace) -> int:
+    workspace = context.open_workspace(args)
+    context.tell_of_policy(workspace)
+    if not (location := _session(workspace, args)):
+        context.say("Nothing to finish: no session is open, and no work file has changed.")
+        return 0
+    if args.model:
+        _name_builder(workspace, location, args.model)
+    if not checks.format_work(workspace, Progress(workspace)):
+        context.complain("a formatter failed, so nothing was checked; mend that, and run this again")
+        return 1
+    workspace = workspace.reopened()
+    location = workspace.locate(location.id) or location
+    if workspace.config.checks and not verify.run_due(workspace, location, keep_going=False):
+        verify.tell_of_failure(workspace, location)
+        return 1
+    if workspace.config.reviewers and (status := _review(workspace, location, args.reply or "")):
+        return status
+    with editor.editing(workspace.reopened(), location) as edit:
+        return close.complete(edit, close.lessons_from(args, edit.ledger), lifecycle.FINISH)

@@ -1,0 +1,68 @@
+"""`review run`: what is said of a round of review, and its exit status."""
+
+import sys
+
+from ledgergate.cli import context
+from ledgergate.cli.progress import Progress
+from ledgergate.ledger import layout, rounds
+from ledgergate.ledger.reader import Ledger, LedgerLocation
+from ledgergate.report import fixes, remarks, terminal
+from ledgergate.rules import review as rules
+from ledgergate.runners import review
+from ledgergate.runners.reviewers.answer import CouldNotReview
+from ledgergate.sessions.editor import Editor
+from ledgergate.sessions.workspace import Workspace
+
+
+def round_of(workspace: Workspace, location: LedgerLocation, stage: str, reply: str) -> int:
+    """0 for a ship, 1 for a block, and 2 where nobody could review."""
+    progress = Progress(workspace)
+    try:
+        given, is_new = review.run(workspace, location, stage, reply, progress)
+    except CouldNotReview as error:
+        context.complain(f"could not review: {error}")
+        _advise(workspace, location, _after_no_verdict(workspace, Editor(workspace, location).ledger, stage))
+        return 2
+    if not is_new:
+        why = "the work is as it was then" if given.verdict == rounds.BLOCK else "nothing has changed since"
+        by = f" by {given.author}" if given.author else ""
+        progress.end(given.verdict == rounds.SHIP, f"the {given.verdict}{by} stands: {why}, so nobody was asked")
+    ledger = Editor(workspace, location).ledger
+    if is_new or given.verdict == rounds.BLOCK:
+        print(remarks.in_full(given, terminal.painter(sys.stdout)), end="")
+    if given.verdict == rounds.SHIP:
+        return 0
+    _advise(workspace, location, _after_block(workspace, ledger, stage))
+    return 1
+
+
+def _after_block(workspace: Workspace, ledger: Ledger, stage: str) -> list[str]:
+    if rounds.are_used_up(ledger.pins.rounds, stage):
+        where = ledger.shown(layout.REVIEWS)
+        return [f"That makes {rounds.MOST_ROUNDS} rounds without a ship. Stop, and ask a person to read {where}."]
+    option = " --plan" if stage == rounds.PLAN else ""
+    return [
+        "Mend what blocks, and run this again.",
+        f"If a finding is wrong, say why: `ledgergate review run{option} --reply TEXT`",
+    ]
+
+
+def _after_no_verdict(workspace: Workspace, ledger: Ledger, stage: str) -> list[str]:
+    config, shell = workspace.config, fixes.shell_in(workspace)
+    if not config.reviewers:
+        lead = "List one in .ledgergate.yaml, such as `reviewers: [codex]`."
+    elif rules.runnable(config) and not rounds.are_used_up(ledger.pins.rounds, stage):
+        lead = "No verdict was recorded. Mend the cause, and run this again."
+    else:
+        lead = "Ask a person."
+    if stage == rounds.PLAN:
+        return [lead]
+    steps = " && ".join(shell.line(step, ledger.id) for step in rules.steps_for_a_person(config))
+    return [lead, f"For a person who reviews it instead: {steps}"]
+
+
+def _advise(workspace: Workspace, location: LedgerLocation, lines: list[str]) -> None:
+    sys.stdout.flush()
+    shell = fixes.shell_in(workspace)
+    for line in lines:
+        print(terminal.printable(shell.sentence(line, location.id)), file=sys.stderr)

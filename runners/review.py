@@ -1,0 +1,114 @@
+"""One round of review: whether anybody need be asked, asking, and recording the answer."""
+
+import os
+from typing import NamedTuple
+
+from ledgergate.ledger import inline, models, rounds, session
+from ledgergate.ledger.reader import Ledger, LedgerLocation
+from ledgergate.ledger.rounds import BLOCK, CODE, SHIP, Round
+from ledgergate.repo.declared import Reviewer
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.rules import review as rules
+from ledgergate.runners import masking
+from ledgergate.runners.reviewers import briefing, panel, parts
+from ledgergate.runners.reviewers.answer import CouldNotReview
+from ledgergate.runners.reviewers.call import REVIEWING
+from ledgergate.runners.subject import Subject
+from ledgergate.runners.watcher import Watcher
+from ledgergate.sessions import editor, reviews
+from ledgergate.sessions.workspace import Workspace
+
+
+class Outcome(NamedTuple):
+    given: Round
+    is_new: bool  # false for an earlier verdict that still stands
+
+
+def run(workspace: Workspace, location: LedgerLocation, stage: str, reply: str, watcher: Watcher) -> Outcome:
+    """Raises CouldNotReview, and then no verdict has changed."""
+    if os.environ.get(REVIEWING):
+        raise CouldNotReview("this is a reviewer's own process")
+    ledger = editor.Editor(workspace, location).check_readable()
+    subject, last = Subject(workspace, ledger, stage), rounds.last(ledger.pins.rounds, stage)
+    authors = models.of_stage(ledger.session, reviews.fields_of(stage, ledger.session)[0])
+    standing = _standing(ledger, subject, _ship_that_holds(workspace, ledger, subject, authors))
+    blocked = next((one for one in (standing, last) if one and one.verdict == BLOCK), None)
+    if reply and not blocked:
+        raise LedgergateError("there is no block to reply to", fix="run it without --reply")
+    if standing and not reply:
+        _restore(workspace, ledger, subject, standing)
+        return Outcome(standing, is_new=False)
+    if rounds.are_used_up(ledger.pins.rounds, stage):
+        raise CouldNotReview(f"{rounds.MOST_ROUNDS} rounds gave no ship, so a person must decide")
+    reviewers = _to_ask(workspace, subject, blocked if reply else None)
+    requests = briefing.requests(workspace, ledger, subject, parts.split(subject.patches()), reply)
+    hearing = panel.ask(workspace, reviewers, authors, requests, watcher)
+    return Outcome(_record(workspace.reopened(), ledger, subject, hearing, masking.clean(reply)), is_new=True)
+
+
+def _standing(ledger: Ledger, subject: Subject, shipped: Round | None) -> Round | None:
+    """The verdict that this content has had. A block stands while it does, also when the work is changed back."""
+    given = rounds.last([one for one in ledger.pins.rounds if one.content == subject.fingerprint], subject.stage)
+    if given and given.verdict == BLOCK:
+        return given
+    says_block = subject.stage == CODE and "block" in ledger.session.choices(session.VERDICT)
+    if says_block and shipped and shipped is rounds.last(ledger.pins.rounds):
+        return Round(BLOCK, subject.fingerprint)  # It was written by hand, over the ship.
+    return shipped
+
+
+def _ship_that_holds(workspace: Workspace, ledger: Ledger, subject: Subject, authors: set[str]) -> Round | None:
+    """Where the work has gone on from an earned ship, this narrows the subject to the difference."""
+    ships = [one for one in ledger.pins.rounds if one.verdict == SHIP]
+    given = rounds.last(ships, subject.stage)
+    if not given or not rules.is_earned(given, workspace.config, subject.work) or panel.is_author(given.model, authors):
+        return None
+    if subject.stage != CODE:
+        return given if given.content == subject.fingerprint else None
+    return None if ledger.pins.review is None or subject.narrow() else given
+
+
+def _restore(workspace: Workspace, ledger: Ledger, subject: Subject, standing: Round) -> None:
+    """Make the ledger say so again, if a later round or an edit by hand says otherwise."""
+    is_in_field = subject.stage != CODE or ledger.session.choice(session.VERDICT) == standing.verdict
+    if is_in_field and standing is rounds.last(ledger.pins.rounds, subject.stage):
+        return
+    with editor.editing(workspace, ledger.location) as edit:
+        reviews.restore(edit, standing)
+
+
+def _to_ask(workspace: Workspace, subject: Subject, answered: Round | None) -> list[Reviewer]:
+    """`answered` is the block that a reply is to. It goes to the reviewer that gave it, and to no backup."""
+    reviewers = rules.runnable(workspace.config, subject.work)
+    if not reviewers:
+        has_person = rules.takes_a_person(workspace.config)
+        raise CouldNotReview("only a person may review here" if has_person else "the config lists no `reviewers`")
+    same = [one for one in reviewers if answered and one.key == answered.reviewer]
+    with_its_model = [one for one in same if answered and one.model and models.same(one.model, answered.model)]
+    return (with_its_model or same)[:1] or reviewers
+
+
+def _record(now: Workspace, ledger: Ledger, subject: Subject, hearing: panel.Hearing, reply: str) -> Round:
+    failed, reviewer, answer = hearing
+    with editor.editing(now, ledger.location, wait=False) as edit:
+        given = None
+        if not (reviewer and answer):
+            reviews.failover(edit, subject.stage, failed, None)
+            problem = "no reviewer gave a verdict" if failed else "every reviewer is the model whose work this is"
+        elif answer.verdict == SHIP and (changed := _changed_meanwhile(now, edit.ledger, subject)):
+            problem = f"the work changed during the review, so its ship is of older content: {changed}"
+        else:
+            given = Round(answer.verdict, subject.fingerprint, subject.stage, reviewer.key, answer.model)
+            given = given._replace(summary=answer.summary, findings=answer.findings, reply=reply)
+            is_pinned = given.verdict == SHIP and subject.stage == CODE
+            reviews.run(edit, given, subject.pinned if is_pinned else None, subject.description)
+            reviews.failover(edit, subject.stage, failed, panel.name_of(reviewer, answer.model))
+    if not given:
+        raise CouldNotReview(problem)
+    return given
+
+
+def _changed_meanwhile(now: Workspace, ledger: Ledger, subject: Subject) -> str:
+    before, after = subject.versions, Subject(now, ledger, subject.stage).versions
+    changed = sorted(path for path in {*before, *after} if before.get(path, "") != after.get(path, ""))
+    return inline.shorten(", ".join(changed), 200)

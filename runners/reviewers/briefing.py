@@ -1,0 +1,75 @@
+"""All that a reviewer is given beside the diff."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ledgergate.adapters.model import NativePlan
+from ledgergate.ledger import inline, rounds
+from ledgergate.ledger.reader import Ledger
+from ledgergate.runners.reviewers.parts import Part
+from ledgergate.runners.subject import Subject
+from ledgergate.sessions import plans, recall
+from ledgergate.sessions.workspace import Workspace
+
+_MOST_LESSONS, _MOST_OTHER_FILES = 5, 300
+
+
+def requests(
+    workspace: Workspace, ledger: Ledger, subject: Subject, parts: Sequence[Part], reply: str
+) -> list[dict[str, Any]]:
+    """One for each part."""
+    found = [plan for plan in (plans.in_workspace(workspace, ledger).plan, plans.own_plan(ledger).plan) if plan]
+    goal, previous = _goal(ledger, found), rounds.last(ledger.pins.rounds, subject.stage)
+    lessons = recall.bearing_on(workspace, subject.work, goal, _MOST_LESSONS, ledger.id)
+    shared = {
+        "stage": subject.shown_stage,
+        "goal": goal,
+        "acceptance": list(dict.fromkeys(item for plan in found for item in plan.acceptance)),
+        "risks": list(dict.fromkeys(item for plan in found for item in plan.risks)),
+        "checks": _checks(workspace, ledger, subject) if subject.stage == rounds.CODE else [],
+        "previous_findings": _findings(previous) if previous else [],
+        "reply": reply,
+        "lessons": [inline.shorten(lesson.text, 600) for lesson in lessons],
+        "incremental": subject.is_incremental,
+    }
+    return [
+        {
+            **shared,
+            "part": [number, len(parts)],
+            "files": part.files,
+            "other_files": sorted(set(subject.work).difference(part.files))[:_MOST_OTHER_FILES],
+            "diff": part.diff,
+        }
+        for number, part in enumerate(parts, 1)
+    ]
+
+
+def _goal(ledger: Ledger, found: list[NativePlan]) -> str:
+    return "\n".join(dict.fromkeys(plan.goal or plan.title for plan in found)) or ledger.id
+
+
+def _findings(previous: rounds.Round) -> list[dict[str, Any]]:
+    """A block without findings still has its reason."""
+    is_bare_block = previous.verdict == rounds.BLOCK and not previous.findings and previous.summary
+    return [
+        remark._asdict() for remark in ([rounds.Remark(1, previous.summary)] if is_bare_block else previous.findings)
+    ]
+
+
+def _checks(workspace: Workspace, ledger: Ledger, subject: Subject) -> list[dict[str, str]]:
+    declared, runs = workspace.config.checks, ledger.pins.runs
+    typed = {gate.name: gate.state for gate in ledger.session.gates if gate.state != "n/a"}
+    due = (name for name, check in declared.items() if check.among(subject.work))
+    rows = []
+    for name in dict.fromkeys([*due, *runs, *typed]):
+        if not (run := runs.get(name)):
+            result = "not run" if name in declared or typed[name] == "pending" else f"not run; typed as {typed[name]}"
+        elif run.exit:
+            result = f"failed, exit {run.exit}"
+        elif subject.changed_since_run(name):
+            result = "passed on older content, and not run since"
+        else:
+            result = f"exit 0, but {run.doubt}" if run.doubt else "passed"
+        command = run.command if run else declared[name].run if name in declared else ""
+        rows.append({"name": name, "command": command, "result": result})
+    return rows

@@ -1,0 +1,98 @@
+"""Asking the configured reviewers in turn, until one gives a verdict."""
+
+import importlib
+import tempfile
+import time
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ledgergate.ledger import inline, models
+from ledgergate.ledger.rounds import BLOCK, SHIP
+from ledgergate.repo.declared import Reviewer
+from ledgergate.runners import masking
+from ledgergate.runners.reviewers import command, prompt
+from ledgergate.runners.reviewers.answer import Answer, CouldNotReview
+from ledgergate.runners.reviewers.call import Call
+from ledgergate.runners.watcher import Watcher
+from ledgergate.sessions.workspace import Workspace
+
+Request = Mapping[str, Any]  # one for each part of the diff
+
+
+class Hearing(NamedTuple):
+    failed: list[str]  # those that were started and could not review
+    reviewer: Reviewer | None = None
+    answer: Answer | None = None
+
+
+def name_of(reviewer: Reviewer, model: str = "") -> str:
+    return (
+        model or reviewer.model or inline.shorten(inline.one_line(masking.mask(reviewer.command)), 60) or reviewer.use
+    )
+
+
+def is_author(model: str, authors: Collection[str]) -> bool:
+    return bool(models.underlying(model)) and any(models.same(model, author) for author in authors)
+
+
+def ask(
+    workspace: Workspace,
+    reviewers: Sequence[Reviewer],
+    authors: Collection[str],
+    requests: Sequence[Request],
+    watcher: Watcher,
+) -> Hearing:
+    """`authors` are the models that made what is reviewed. A backup is asked only where no verdict was given."""
+    failed: list[str] = []
+    for reviewer in reviewers:
+        name, started = name_of(reviewer), time.monotonic()
+        if is_author(reviewer.model, authors):
+            watcher.note(f"{name} is not asked: it is the model whose work this is")
+            continue
+        try:
+            answer = _of_all_parts(workspace, reviewer, authors, requests, watcher)
+        except CouldNotReview as error:
+            watcher.end(False, f"{name} could not review: {error}")
+            failed.append(name)
+            continue
+        took = f"{time.monotonic() - started:.1f} s"
+        watcher.end(answer.verdict == SHIP, f"{name_of(reviewer, answer.model)} answered {answer.verdict} ({took})")
+        return Hearing(failed, reviewer, answer)
+    return Hearing(failed)
+
+
+def _of_all_parts(
+    workspace: Workspace, reviewer: Reviewer, authors: Collection[str], requests: Sequence[Request], watcher: Watcher
+) -> Answer:
+    answers: list[Answer] = []
+    for number, request in enumerate(requests, 1):
+        part = f", part {number} of {len(requests)}" if len(requests) > 1 else ""
+        watcher.begin("review", name_of(reviewer) + part)
+        try:
+            answer = _of_one_part(workspace, reviewer, request, watcher)
+        except CouldNotReview as error:
+            if not any(earlier.verdict == BLOCK for earlier in answers):
+                raise
+            answers.append(Answer(BLOCK, f"From part {number} on, it could not review: {error}", ()))
+            break
+        if is_author(answer.model, authors):
+            raise CouldNotReview(f"it ran as {answer.model}, the model whose work this is; give it another `model`")
+        answers.append(answer)
+    verdict = BLOCK if any(answer.verdict == BLOCK for answer in answers) else SHIP
+    findings = dict.fromkeys(remark for answer in answers for remark in answer.findings)
+    summary = "\n".join(dict.fromkeys(answer.summary for answer in answers if answer.summary))
+    by_priority = tuple(sorted(findings, key=lambda remark: remark.priority))
+    return Answer(verdict, summary, by_priority, answers[0].model or reviewer.model)
+
+
+def _of_one_part(workspace: Workspace, reviewer: Reviewer, request: Request, watcher: Watcher) -> Answer:
+    repo = workspace.repo
+    with tempfile.TemporaryDirectory(prefix="ledgergate-review-") as scratch:
+        call = Call(prompt.write(request), request, reviewer.model, repo.root, scratch, reviewer.timeout, watcher)
+        if not reviewer.command:
+            answer: Answer = importlib.import_module(f"ledgergate.runners.reviewers.{reviewer.use}").ask(call)
+            return answer
+        script = reviewer.command
+        if workspace.policy:
+            script = command.as_in_base(script, workspace.policy.tree, repo.working, scratch)
+        return command.ask(call, script)

@@ -1,0 +1,106 @@
+"""What a review is of: the work, what changed in it since a ship, or the plan."""
+
+import difflib
+from functools import cached_property
+
+from ledgergate.judge import scope, working_tree
+from ledgergate.ledger import layout, plan_file, rounds
+from ledgergate.ledger.reader import Ledger
+from ledgergate.repo import cache, content
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.snapshot import Change
+from ledgergate.rules.rule import count
+from ledgergate.runners.reviewers import parts
+from ledgergate.sessions import plans
+from ledgergate.sessions.reviews import Pinned
+from ledgergate.sessions.workspace import Workspace
+
+
+class Subject:
+    """As the working tree is now. A session that changes no work file has its plan reviewed in the work's place."""
+
+    def __init__(self, workspace: Workspace, ledger: Ledger, stage: str):
+        self._workspace, self._ledger, self.stage = workspace, ledger, stage
+        self._scope, self._edits = scope.Scope(workspace, ledger), scope.working_copy(workspace).changes
+        self.changes = self._scope.changes(self._edits) if stage == rounds.CODE else []
+        self.work = [change.path for change in self.changes]
+        self.shown_stage = rounds.CODE if self.changes else rounds.PLAN
+        self._since_ship: list[Change] | None = None
+
+    @property
+    def fingerprint(self) -> str:
+        return cache.fingerprint(repr(self.versions)).hex()[:32]
+
+    @cached_property
+    def versions(self) -> dict[str, object]:
+        """Each file as it is, in some form that can be compared."""
+        if self.changes:
+            return {change.path: change.new and tuple(change.new) for change in self.changes}
+        return dict(self._documents)
+
+    @property
+    def is_incremental(self) -> bool:
+        return bool(self._since_ship and self._ledger.pins.review)
+
+    @property
+    def description(self) -> str:
+        if not self.changes:
+            return "the plan"
+        if self._since_ship and self.is_incremental:
+            return f"what changed in {count(len(self._since_ship), 'file')} since the last ship"
+        return count(len(self.changes), "file")
+
+    def narrow(self) -> bool:
+        """Leave out what the pinned ship has seen. Gives whether anything is left."""
+        pinned = self._ledger.pins.review or {}
+        changed = self._scope.since(pinned, self._edits)
+        if not changed and self.changes and self.pinned.files != pinned:
+            # The gates have the last word on whether a rebase kept the review.
+            stale = working_tree.facts_of(self._workspace, self._ledger).review.stale
+            changed = [change for change in self.changes if change.path in stale]
+        self._since_ship = self._scope.showable(changed, self._edits)[0] if self.changes else []
+        return bool(self._since_ship)
+
+    def changed_since_run(self, gate: str) -> bool:
+        paths = [change.path for change in self._scope.since(self._ledger.pins.seen_by(gate), self._edits)]
+        check = self._workspace.config.checks.get(gate)
+        return bool(check.among(paths) if check else paths)
+
+    @cached_property
+    def pinned(self) -> Pinned:
+        return Pinned(self._scope.pins(self.changes), self._scope.unfinished_sessions_in(self.changes))
+
+    def patches(self) -> dict[str, str]:
+        if not self.changes:
+            return {path: _as_new_file(path, text) for path, text in self._documents.items()}
+        found = content.patches(self._workspace.repo, self._since_ship or self.changes)
+        return {path: patch.decode(errors="replace") for path, patch in found.items()}
+
+    @cached_property
+    def _documents(self) -> dict[str, str]:
+        workspace, ledger = self._workspace, self._ledger
+        own = ledger.location.files.text(ledger.location.path(layout.PLAN)) or ""
+        found = plans.in_workspace(workspace, ledger)
+        if found.error:
+            raise found.error
+        # The generated index changes with every tick, and says nothing that the plan does not.
+        documents = {ledger.shown(layout.PLAN): own.replace(plan_file.block(own), "")} if own else {}
+        if found.plan and found.expected:
+            documents |= self._native_documents(found.plan.path, found.plan.link)
+        if not documents:
+            raise LedgergateError("there is neither work nor a plan to review", fix="ledgergate sync")
+        return documents
+
+    def _native_documents(self, path: str, main_file: str) -> dict[str, str]:
+        """Of a folder with a whole project's plans, only the main file and those that this branch has changed."""
+        files = self._workspace.files
+        paths = [one for one in files.files(path) if one.endswith(".md")] if files.is_dir(path) else [path]
+        texts = {one: files.text(one) or "" for one in paths}
+        if sum(map(len, texts.values())) <= parts.PART_CHARACTERS:
+            return texts
+        changed = plans.changed_on_branch(self._workspace, self._ledger)
+        return {one: text for one, text in texts.items() if one in (path, main_file) or one in changed}
+
+
+def _as_new_file(path: str, text: str) -> str:
+    return "".join(difflib.unified_diff([], f"{text.rstrip()}\n".splitlines(keepends=True), "/dev/null", f"b/{path}"))

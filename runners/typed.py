@@ -1,0 +1,65 @@
+"""A command that the user typed: keeping it to be run again, and whether it can hide a failure."""
+
+import json
+import os
+import re
+import shlex
+
+from ledgergate.ledger import secrets
+from ledgergate.ledger.pins import Run
+from ledgergate.repo import declared, files
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.repository import Repository
+from ledgergate.runners import masking
+
+_SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
+_ALWAYS_SUCCEED = ("true", ":", "echo", "printf")
+
+
+def masked(command: list[str]) -> str:
+    return shlex.join(masking.arguments(command))
+
+
+def keep(repo: Repository, session: str, gate: str, command: list[str]) -> None:
+    """A ledger is shared, so it has the masked form. The real one stays in this clone's git folder."""
+    if (shown := masked(command)) != shlex.join(command):
+        files.write_atomic(_path(repo, session, gate, shown), json.dumps(command).encode(), mode=0o600)
+
+
+def recall(repo: Repository, session: str, gate: str, run: Run) -> list[str]:
+    fix = f"ledgergate verify --gate {gate} -- COMMAND"
+    try:
+        if secrets.MASK not in run.command:
+            return shlex.split(run.command)
+        return list(map(str, json.loads(files.read_bytes(_path(repo, session, gate, run.command)) or b"")))
+    except (ValueError, TypeError):
+        message = f"the recorded command is masked or damaged, and this clone lacks it as typed: {run.command}"
+        raise LedgergateError(message, fix=fix) from None
+
+
+def _path(repo: Repository, session: str, gate: str, shown: str) -> str:
+    return os.path.join(repo.common_dir, "ledgergate", "commands", declared.fingerprint(f"{session}\0{gate}\0{shown}"))
+
+
+def hidden_failure(command: list[str]) -> str | None:
+    """How a script for `sh -c` can exit 0 though a part of it fails."""
+    shell = next((at for at, word in enumerate(command) if os.path.basename(word) in _SHELLS), len(command))
+    flag = next((at for at in range(shell + 1, len(command) - 1) if re.fullmatch(r"-\w*c\w*", command[at])), None)
+    if flag is None:
+        return None
+    lexer = shlex.shlex(command[flag + 1], punctuation_chars=True)
+    lexer.whitespace_split = True
+    try:
+        words = list(lexer)
+    except ValueError:
+        return None
+    if {"|", "|&"} & set(words) and "pipefail" not in (*command, *words):
+        return "its pipeline gives only the last stage's status; put `set -o pipefail` first"
+    options = [*command[shell + 1 : flag + 1], *(words[1:2] if words[:1] == ["set"] else ())]
+    stops_at_failure = any(re.fullmatch(r"-\w*e\w*", option) for option in options)
+    last = max((at for at, word in enumerate(words[:-1]) if word in ("||", ";", "&&")), default=None)
+    if last is None or words[last] == "&&" or (words[last] == ";" and stops_at_failure):
+        return None
+    ending = words[last + 1 :]
+    is_sure_to_pass = ending[0] in _ALWAYS_SUCCEED or ending[:2] == ["exit", "0"]
+    return f"`{words[last]} {ending[0]}` at its end hides a failure" if is_sure_to_pass else None

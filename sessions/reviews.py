@@ -1,0 +1,137 @@
+"""Recording a review: its verdict, the content that it saw, and who gave it."""
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ledgergate.ledger import inline, layout, models, reviews_file, rounds, session, session_edit
+from ledgergate.ledger.pins import PinSet
+from ledgergate.ledger.reader import Ledger
+from ledgergate.ledger.rounds import Round
+from ledgergate.rules.rule import count
+from ledgergate.sessions.editor import Editor
+from ledgergate.sessions.recording import field_text, set_field
+
+_FAILOVER, _LAST_FAILOVER = "Automatic failover", "Last failover"
+
+
+class Pinned(NamedTuple):
+    """What a `ship` of the code saw."""
+
+    files: PinSet
+    includes: tuple[str, ...]  # as in `Pins`
+
+
+def fields_of(stage: str, fields: session.Session) -> tuple[str, str]:
+    """The fields that name the author and the reviewer. Work of a type that builds nothing has no stages B and D."""
+    has_builder = fields.value("Stage B model").strip("`").lower() not in ("", "n/a")
+    builds_nothing = fields.work_types and not fields.work_types & {2, 3, 4} and not has_builder
+    if stage == rounds.PLAN or builds_nothing:
+        return "Stage A model", "Stage C model"
+    return "Stage B model", "Stage D model"
+
+
+def typed(editor: Editor, given: Round, pinned: Pinned | None) -> str:
+    """Gives the verdict in a few words."""
+    ledger = editor.check_readable()
+    label, before = fields_of(given.stage, ledger.session)[1], rounds.last(ledger.pins.rounds)
+    was_blocked = "block" in ledger.session.choices(session.VERDICT) or bool(before and before.verdict == rounds.BLOCK)
+    overturns = was_blocked and given.verdict == rounds.SHIP
+    summary = entry = _summary(given, pinned)
+    if name := given.by or given.model:
+        entry += f", by {inline.as_code(name)}"
+    if overturns:
+        entry += ", overturning a block"
+    values = {session.VERDICT: given.verdict}
+    if given.model:
+        values[label] = field_text(given.model)
+    elif models.of_stage(ledger.session, label) and (overturns or (before and (before.was_run or given.by))):
+        values[label] = "n/a"  # The model that gave the last verdict did not give this one.
+        if not (before and before.model):
+            entry += f" of {inline.as_code(ledger.session.value(label).strip('`'))}"
+    _write(
+        editor, ledger, given, pinned, values, f"{entry}: {inline.as_text(given.summary)}" if given.summary else entry
+    )
+    return summary
+
+
+def run(editor: Editor, given: Round, pinned: Pinned | None, subject: str) -> None:
+    """`subject` says what the reviewer was shown."""
+    ledger = editor.check_readable()
+    number = len(rounds.of_stage(ledger.pins.rounds, given.stage)) + 1
+    editor.edit(layout.REVIEWS, lambda old: reviews_file.add(old, given, number, subject))
+    link = f"[{reviews_file.title(given, number).lower()}]({layout.REVIEWS})"
+    entry = f"{_summary(given, pinned)}, run by {inline.as_code(given.author)}, {count(len(given.findings), 'finding')}"
+    _write(editor, ledger, given, pinned, _fields_after(ledger, given), f"{entry} ({link})")
+
+
+def restore(editor: Editor, given: Round) -> None:
+    """Record an earlier verdict again, for work that is as it was then. A ship's pins are still the ledger's."""
+    ledger = editor.check_readable()
+    by = f" by {inline.as_code(given.author)}" if given.author else ""
+    entry = f"the earlier {given.verdict}{by} stands, since the content is the same"
+    _write(editor, ledger, given._replace(is_repeat=True), None, _fields_after(ledger, given), entry)
+
+
+def _fields_after(ledger: Ledger, given: Round) -> dict[str, str]:
+    model = given.model or (f"unknown ({given.author})" if given.was_run else "n/a")
+    values = {fields_of(given.stage, ledger.session)[1]: field_text(model)}
+    if given.stage == rounds.CODE:
+        values[session.VERDICT] = given.verdict
+        if given.verdict == rounds.BLOCK and ledger.session.claims_completion:
+            values[session.STATUS] = "active"
+    return values
+
+
+def failover(editor: Editor, stage: str, failed: Sequence[str], activated: str | None) -> None:
+    """`failed` could not review, in that order, and `activated` then did. With none, there was nobody left."""
+    fields = editor.ledger.session
+    if not activated:
+        if len(failed) > 1:
+            set_field(editor, _FAILOVER, "exhausted")
+        return
+    if not failed:
+        if fields.choice(_FAILOVER) == "exhausted":
+            set_field(editor, _FAILOVER, "idle")
+        return
+    level = "high" if len(failed) == 1 else "low"
+    backups = set().union(*(models.of_stage(fields, f"{which} backup model") for which in ("High", "Low")))
+    label = f"{level.capitalize()} backup model"
+    if not models.of_stage(fields, label) and models.underlying(activated) not in backups:
+        set_field(editor, label, field_text(activated))
+    note = f"(stage {fields_of(stage, fields)[1].split()[1]})"
+    latest = f"{field_text(failed[-1])} -> {field_text(activated)} at {time.strftime('%FT%TZ', time.gmtime())} {note}"
+    # Another stage's failover still tells which models worked there.
+    others = [one for one in fields.value(_LAST_FAILOVER).split("; ") if {">", "→"} & set(one) and note not in one]
+    set_field(editor, _LAST_FAILOVER, "; ".join([latest, *others]))
+    set_field(editor, _FAILOVER, f"{level}-active")
+
+
+def follow_up(ledger: Ledger) -> list[str]:
+    """The findings that did not block, for the lessons."""
+    lines = {}
+    for given in rounds.of_stage(ledger.pins.rounds, rounds.CODE):
+        note = ", before the work was mended" if given.verdict == rounds.BLOCK else ""
+        for remark in given.findings:
+            if not remark.blocks:
+                lines[remark.title, remark.path] = f"From the review{note}: {remark.headline}"
+    return list(lines.values())
+
+
+def _summary(given: Round, pinned: Pinned | None) -> str:
+    if given.stage == rounds.PLAN:
+        return f"plan: {given.verdict}"
+    return f"ship, {count(len(pinned.files), 'file')} pinned" if pinned else given.verdict
+
+
+def _write(
+    editor: Editor, ledger: Ledger, given: Round, pinned: Pinned | None, values: dict[str, str], entry: str
+) -> None:
+    def change(text: str) -> str:
+        for label, value in values.items():
+            text = session_edit.set_field(text, label, value)
+        return session_edit.add_review(text, entry)
+
+    pins = ledger.pins._replace(rounds=(*ledger.pins.rounds, given))
+    editor.put_pins(pins._replace(review=pinned.files, includes=pinned.includes) if pinned else pins)
+    editor.edit(layout.SESSION, change)

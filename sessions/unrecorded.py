@@ -1,0 +1,39 @@
+"""Work for which no session is open yet."""
+
+import posixpath
+
+from ledgergate.ledger.reader import Ledger
+from ledgergate.repo import content, upstream
+from ledgergate.rules.rule import count
+from ledgergate.sessions import liveness, refresh
+from ledgergate.sessions.workspace import Workspace
+
+
+def work(workspace: Workspace) -> list[str]:
+    """The work files that the branch has changed, in its commits or since."""
+    repo = workspace.repo
+    fork = repo.merge_base(filter(None, [repo.head]), workspace.upstream.landing)
+    committed = (change.path for change in repo.diff(fork, repo.head))
+    return sorted(filter(workspace.paths.is_work, {*committed, *content.edited_paths(repo)}))
+
+
+def title(workspace: Workspace, paths: list[str]) -> str:
+    """The branch's name, unless that is a protected branch's and so says nothing of the work."""
+    branch = workspace.repo.working_branch
+    if branch and not upstream.is_protected(branch, workspace.config.protected, workspace.upstream.defaults):
+        return " ".join(posixpath.basename(branch).replace("_", "-").split("-")).strip() or "Work"
+    more = f" and {count(len(paths) - 1, 'other file')}" if len(paths) > 1 else ""
+    return f"Change {posixpath.basename(paths[0])}{more}"
+
+
+def is_over(workspace: Workspace, ledger: Ledger) -> bool:
+    return not liveness.is_live(workspace, ledger.location)
+
+
+def follows_closed_session(workspace: Workspace, ledger: Ledger) -> bool:
+    """Whether there are edits on top of a session that was committed as completed."""
+    if not (ledger.location.tracked and refresh.is_frozen(workspace, ledger)):
+        return False
+    edited = content.edited_paths(workspace.repo)
+    is_ledger_edited = any(workspace.paths.session_of(path) == ledger.id for path in edited)
+    return not is_ledger_edited and any(map(workspace.paths.is_work, edited))
