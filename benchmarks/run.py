@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import platform
+import shlex
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -34,6 +35,20 @@ class Table:
             for peer in ("gitlint", "cz check"):
                 yield row(work, f"`{peer}`", took[ours], took[peer], 1)
         yield row("commit-msg hook, cache warm", "`conventional-pre-commit`", took["warm"], took["conventional"], 1)
+
+    def policy(self) -> Iterator[str]:
+        took = medians(scenes.finishing(scenes.published(self.root, "finish", config=scenes.POLICY)), self.rounds)
+        yield row("`finish`, with commands that take no time", "`status`", took["finish"], took["status"], 3)
+        sides = {"under": (scenes.POLICY, shlex.join(scenes.FINISH_UNDER_POLICY)), "without": ("", scenes.FINISH)}
+        repos = {
+            side: scenes.cleared(scenes.published(self.root, f"policy-{side}", config=config), finish)
+            for side, (config, finish) in sides.items()
+        }
+        for name, title in (("sync", "sync"), ("commit", "commit-msg"), ("push", "push")):
+            for repo in repos.values() if name == "push" else ():
+                scenes.sh(repo, "git commit -qm Export")
+            took = medians({side: scenes.hook(repo, name) for side, repo in repos.items()}, self.rounds)
+            yield row(f"{title} hook under a policy", "with no config", took["under"], took["without"], 1.1)
 
     def idle(self) -> Iterator[str]:
         repo = scenes.published(self.root, "idle")
@@ -141,6 +156,7 @@ def memory_row(work: str, peak: float) -> str:
 def main() -> int:
     parts = (
         "commit_msg",
+        "policy",
         "idle",
         "commits",
         "pushes",

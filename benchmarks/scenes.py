@@ -1,6 +1,7 @@
 """The repositories that are measured."""
 
 import itertools
+import json
 import os
 import shutil
 import subprocess
@@ -11,6 +12,12 @@ from timing import Failed, Job
 PLAN = "docs/superpowers/plans/export.md"
 MESSAGE = "feat: export orders as CSV\n\nShop owners asked for a file that a spreadsheet opens.\n"
 FINISH = "ledgergate verify -- true && ledgergate review ship && ledgergate close --lesson 'Quote every field'"
+_ANSWER = json.dumps({"verdict": "ship", "findings": []})
+# Each command takes no time, so that what is measured is our own share.
+POLICY = json.dumps(
+    {"formatters": ["true"], "checks": {"tests": "true"}, "reviewers": [{"command": f"echo '{_ANSWER}'"}]}
+)
+FINISH_UNDER_POLICY = ["ledgergate", "finish", "--lesson", "Quote every field"]
 _TASK = """
 ### Task {0}: Export part {0}
 
@@ -54,11 +61,13 @@ def _config(entry: str) -> str:
     return f"repos:\n- repo: local\n  hooks:\n{hooks}"
 
 
-def published(root: Path, name: str, files: int = 50, sessions: int = 0) -> Path:
+def published(root: Path, name: str, files: int = 50, sessions: int = 0, config: str = "") -> Path:
     """On a branch of a clone whose main, with its files and closed sessions, is on the remote."""
     repo = root / name
     for number in range(files):
         _write(repo / f"src/{number // 100}/{number}.py", f"value = {number % 1000}\n")
+    if config:
+        _write(repo / ".ledgergate.yaml", config)
     sh(repo, "git init -q")
     if sessions:
         sh(repo, f"git add -A && git commit -qm Begin && ledgergate start Past && {FINISH}")
@@ -76,14 +85,30 @@ def _open_session(repo: Path, plan_bytes: int = 10_000) -> None:
     sh(repo, f"ledgergate start Export --plan {PLAN} && git add -A && git commit -qnm Plan")
 
 
-def cleared(repo: Path) -> Path:
-    """Staged: three changed files, a ticked plan, and a ledger that is verified, reviewed and closed."""
+def changed(repo: Path) -> Path:
+    """An open session, with three changed files and a ticked plan."""
     _open_session(repo)
     for number in range(3):
         _write(repo / f"src/0/{number}.py", "value = None\n")
     _write(repo / PLAN, (repo / PLAN).read_text().replace("[ ]", "[x]"))
-    sh(repo, f"{FINISH} && git add -A && git tag ready")
     return repo
+
+
+def cleared(repo: Path, finish: str = FINISH) -> Path:
+    """Staged: those changes, and a ledger that is verified, reviewed and closed."""
+    sh(changed(repo), f"{finish} && git add -A && git tag ready")
+    return repo
+
+
+def finishing(repo: Path) -> dict[str, Job]:
+    """`finish` and `status`, each on the changes of an open session."""
+
+    def reopen() -> None:
+        sh(repo, "git restore --source=HEAD --staged --worktree .agent-work")
+
+    changed(repo)
+    commands = {"finish": FINISH_UNDER_POLICY, "status": ["ledgergate", "status"]}
+    return {name: Job(repo, command, prepare=reopen) for name, command in commands.items()}
 
 
 def hook(repo: Path, name: str, cold: bool = False) -> Job:

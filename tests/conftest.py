@@ -5,6 +5,7 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
+from samples import POLICY
 from sandbox import COMMIT, INSTALL_DIRECT, LAYERS, PROJECT, Sandbox
 
 _PACKAGED = (
@@ -46,6 +47,13 @@ def repo(box, templates):
 def team(box, templates):
     """Like `repo`, and the remote has the server hook."""
     return box.copy_of(templates(f"{INSTALL_DIRECT} && cd ../remote.git && ledgergate install --server"))
+
+
+@pytest.fixture
+def policed(team):
+    """Like `team`, on a branch. Its main has a declared check and a reviewer."""
+    team.adopt(POLICY)
+    return team
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import tempfile
 
 from ledgergate.cli.main import build_parser
 from ledgergate.rules.catalog import RULES
-from samples import ledger
+from samples import POLICY, ledger
 from sandbox import COMMIT, PROJECT, Sandbox
 
 NOTICE = "<!-- Made from the code by `tox -e docs`. -->\n"
@@ -48,8 +48,9 @@ def _refusal():
     with tempfile.TemporaryDirectory() as folder:
         repo = Sandbox(folder).published()
         repo.install_direct()
+        repo.adopt(POLICY)
         repo.write_all({**ledger(), "src/export.py": "reviewed\n"})
-        repo.run("ledgergate review ship && echo later >> src/export.py")
+        repo.run("ledgergate finish --lesson 'Quote every field' && echo later >> src/export.py")
         return repo.refused(COMMIT).err
 
 

@@ -201,3 +201,25 @@ def with_spine(name, **changed):
     """A hand-written ledger and the plan that it names."""
     fields = {"Primary_spine": name, "Authoritative_plan": SPINES[name].path, **changed}
     return {**SPINES[name].files, **ledger(**fields)}
+
+
+# It blocks a diff that adds BUG, unless it gets a reply, and remarks on one that adds NIT. It keeps each request.
+REVIEWER = r"""import json, re, sys
+
+request = json.load(sys.stdin)
+print(json.dumps(request), file=open("../requests", "a"))
+found = []
+if re.search(r"(?m)^\+.*[B]UG", request["diff"]) and not request["reply"]:
+    found.append({"priority": 1, "title": "A comma splits it", "body": "Quote it.", "path": "app.py", "line": 31})
+if re.search(r"(?m)^\+.*[N]IT", request["diff"]):
+    found.append({"priority": 3, "title": "Name the constant"})
+verdict = "block" if any(finding["priority"] < 2 for finding in found) else "ship"
+print(json.dumps({"verdict": verdict, "summary": "Read it.", "findings": found}))
+"""
+REVIEWERS = "reviewers:\n  - {command: python -S review.py, model: vendor/beta-1}\n"
+CHECKS = "checks:\n  tests: sh check.sh\n"
+POLICY = {
+    ".ledgergate.yaml": CHECKS + REVIEWERS,
+    "review.py": REVIEWER,
+    "check.sh": "echo run >> ../runs\nif grep BROKEN app.py; then exit 1; fi\n",
+}

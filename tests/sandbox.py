@@ -47,6 +47,11 @@ class Result(NamedTuple):
         return re.findall(r"(?m)^  fix: (.*)$", self.said)
 
     @property
+    def honest_fixes(self):
+        """With real words for each placeholder."""
+        return [fix.replace('"..."', "'Real words'").replace("TEST_COMMAND", "test -f app.py") for fix in self.fixes]
+
+    @property
     def json(self):
         return json.loads(self.out)
 
@@ -114,6 +119,19 @@ class Folder:
     def start(self, arguments="'CSV export'"):
         """Returns the ledger's folder."""
         return re.search(r"(?m)^Ledger: (.*)$", self.run(f"ledgergate start {arguments}").out)[1]
+
+    def adopt(self, files):
+        """Put files on the remote's main, past every hook, and go to a new branch from there."""
+        self.write_all(files)
+        self.run(
+            f"git add -A && {UNHOOKED} commit -qm Adopt && git -C ../remote.git fetch -q ../work +HEAD:main"
+            " && git update-ref refs/remotes/origin/main HEAD && git switch -qC feature"
+        )
+
+    def requests(self):
+        """What the sample reviewer was asked."""
+        log = self.root.parent / "requests"
+        return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
 
     def install_direct(self):
         self.run(INSTALL_DIRECT)

@@ -5,9 +5,10 @@ import pytest
 from ruamel.yaml import YAML
 
 from ledgergate.cli.main import build_parser
+from ledgergate.repo import config
 from ledgergate.repo.config import Config
 from references import MADE
-from samples import LEDGER, SPINES, ledger, with_spine
+from samples import LEDGER, POLICY, REVIEWERS, SPINES, Files, ledger, with_spine
 from sandbox import CHECKPOINT, COMMIT, PROJECT
 
 PAGES = ["README.md", *sorted(str(path.relative_to(PROJECT)) for path in (PROJECT / "docs").rglob("*.md"))]
@@ -32,6 +33,12 @@ def test_the_shell_examples_run(box, page):
     for spine in SPINES.values():
         repo.write_all(spine.files)
     repo.write("test_app.py", "def test_it():\n    assert 1 + 1 == 2\n")
+    if any("reviewers:" in block for block in blocks(page, "yaml")):
+        # The sample reviewer stands in for the programs that the page names.
+        assert config.load(Files({config.NAME: blocks(page, "yaml")[0]}), ()).reviewers
+        repo.write_all(
+            {**POLICY, config.NAME: f"checks: {{tests: pytest -q}}\n{REVIEWERS}", ".gitignore": "__pycache__\n"}
+        )
     repo.run(f"{COMMIT} && git push")
     # The README's two set-up commands make an environment. One is `.ci/run`, and the demo has its own test.
     for script in (block for block in blocks(page, "sh") if "venv" not in block):
@@ -39,7 +46,7 @@ def test_the_shell_examples_run(box, page):
 
 
 def test_ci_runs_the_readmes_test_command():
-    assert read(".ci/run").endswith(blocks("README.md", "sh")[1])
+    assert read(".ci/run").endswith(next(block for block in blocks("README.md", "sh") if "tox" in block))
 
 
 def test_the_examples_in_the_help_parse():
@@ -61,11 +68,11 @@ def test_the_config_page_has_every_key_and_a_valid_example(repo):
 
 
 def test_the_json_page_has_every_key(repo):
-    repo.write_all(with_spine("gsd"))
+    repo.write_all(with_spine("gsd", Review_verdict="block"))
     commands = ("status --json", "list --json", "plan .planning --json", "check --format json")
     status, listed, plan, check = (repo.run(f"ledgergate {command}").json for command in commands)
     rows = re.findall(r"(?m)^\| .*? \| (`.*) \|$", read("docs/json.md"))
-    printed = (status, listed[0], plan, check, status["findings"][0])
+    printed = (status, listed[0], plan, check, status["findings"][0], status["gates"][0], status["review"])
     assert [re.findall(r"\w+", row) for row in rows] == list(map(list, printed))
 
 

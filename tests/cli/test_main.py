@@ -8,7 +8,7 @@ from ledgergate.cli import main
 
 def test_version_and_help(box):
     assert box.out("ledgergate --version") == box.out("python -m ledgergate --version") == f"ledgergate {__version__}"
-    assert "examples:\n  ledgergate verify -- pytest" in box.out("ledgergate verify --help")
+    assert "examples:\n  ledgergate verify\n" in box.out("ledgergate verify --help")
     assert "usage:" in box.run("ledgergate", status=2).err
 
 
@@ -32,7 +32,8 @@ def test_outside_a_repository(box, command):
     assert "not a git repository" in box.run(f"ledgergate {command}", status=2).err
 
 
-def test_the_demo_shows_both_refusals_and_then_a_push(box):
+def test_the_demo_shows_a_failing_check_a_block_and_the_mend(box):
     result = box.run("ledgergate demo")
-    steps = ["commit refused", "1 of 1 tasks done", "push to main refused", "main -> main"]
+    steps = ["commit refused", "review-not-run", "tests failed", "P1 Fields are not quoted", "answered ship"]
+    steps += ["1 of 1 tasks done", "main -> main"]
     assert sorted(steps, key=result.out.index) == steps

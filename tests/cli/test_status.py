@@ -1,5 +1,6 @@
 import os
 import pty
+import re
 import subprocess
 
 import pytest
@@ -67,3 +68,17 @@ def test_lessons_searches_sessions_and_solutions(repo):
     assert repo.out("ledgergate lessons deadlock retries").startswith("Retrying deadlocks\n  Back off.")
     assert repo.out("ledgergate lessons quoting") == f"{ID}\n  Quote every field.\n  {LEDGER}/lessons.md"
     assert repo.out("ledgergate lessons zebra") == "No lessons were found."
+
+
+def test_only_what_was_recorded_is_ticked_and_it_says_how(repo):
+    def ticked():
+        return dict(re.findall(r"(?m)^  ✓ ([A-Z]\w+) +(.*)", repo.out("ledgergate status")))
+
+    repo.run("ledgergate start Export && echo x >> app.py")
+    assert list(ticked()) == ["Ledger", "Plan"]
+    repo.run("ledgergate verify -- true && ledgergate set ui passed && ledgergate review ship")
+    rows = ticked()
+    assert rows["Verification"] == "tests passed (run), ui passed (typed)" and "Models" not in rows
+    assert (rows["Evidence"], rows["Review"]) == ("run: tests", "ship, typed, 1 file pinned")
+    repo.run("echo y >> app.py")
+    assert list(ticked()) == ["Ledger", "Plan"]

@@ -1,8 +1,20 @@
-"""No state is a dead end: for every rule, its `fix:` lines, run in order, end in an accepted commit."""
+"""Every rule's `fix:` lines lead honest work to an accepted push, and none lands broken work as it is printed."""
 
 import pytest
 
-from samples import LEDGER, LESSONS, SPINES, SUPERPOWERS_PATH, TOKEN, cleared, completed, ledger, premature, with_spine
+from samples import (
+    LEDGER,
+    LESSONS,
+    POLICY,
+    SPINES,
+    SUPERPOWERS_PATH,
+    TOKEN,
+    cleared,
+    completed,
+    ledger,
+    premature,
+    with_spine,
+)
 from sandbox import CHECKPOINT, COMMIT, FINISH, SESSIONS, UNCHECKED_COMMIT
 
 CONFIG = ".ledgergate.yaml"
@@ -23,6 +35,8 @@ CASES = [
     ("review-blocked", {}, f"{STARTED} && ledgergate review block", COMMIT),
     ("review-stale", {}, f"{STARTED} && {FINISH} && echo more >> app.py", COMMIT),
     ("review-stale", {}, f"{STARTED} && {FINISH} && echo more >> app.py && {UNCHECKED_COMMIT}", PUSH),
+    ("review-not-run", {**POLICY, **completed()}, "", COMMIT),
+    ("check-required", POLICY, STARTED, COMMIT),
     ("review-unpinned", {**cleared(), CONFIG: "require_pinned_review: true\n"}, "", COMMIT),
     (
         "review-left-out",
@@ -42,6 +56,7 @@ CASES = [
     ("session-ambiguous", {**cleared(), **cleared(f"{SESSIONS}/2026-03-03-other")}, "", COMMIT),
     ("session-ambiguous", {**ledger(), **ledger(f"{SESSIONS}/2026-03-03-other")}, "", COMMIT),
     ("session-required", {CONFIG: "require_session: true\n"}, "", COMMIT),
+    ("session-required", {**POLICY, CONFIG: f"{POLICY[CONFIG]}require_session: true\n"}, "", COMMIT),
     ("model-separation", cleared(Stage_D_model="vendor/alpha-2"), "", COMMIT),
     ("security-required", {}, f"{STARTED} --type 5", COMMIT),
     ("verification-failed", cleared(Verification="tests=failed"), "", COMMIT),
@@ -84,14 +99,52 @@ def test_the_fixes_mend_the_refusal(feature, rule, files, before, action):
     feature.run(before)
     refusal = feature.refused(action)
     assert rule in refusal.errors
-    for fix in refusal.fixes:
-        feature.run(fix)
-    feature.run(action)
-    feature.run(f"{COMMIT} --allow-empty")
+    feature.run(" && ".join([*refusal.honest_fixes, action]))
+    if action != PUSH:
+        # A commit may be of a session that is still open, which a protected branch then asks to have closed.
+        feature.run(f"{COMMIT} --allow-empty")
+        if (pushed := feature.attempt(PUSH)).status:
+            feature.run(" && ".join([*pushed.honest_fixes, PUSH]))
+    assert feature.out("git show origin/main:app.py").startswith("new")
+
+
+BROKEN = "echo BROKEN BUG >> app.py"
+CLOSED = f"{STARTED} && ledgergate finish --lesson 'Quote every field'"
+# The rule, the files to write, and what to run first. In each case nothing else stands between the work and main.
+PASTED = [
+    ("review-pending", completed(Review_verdict="pending"), BROKEN),
+    ("review-blocked", completed(Review_verdict="block"), BROKEN),
+    ("review-stale", completed(), f"ledgergate review ship && {BROKEN}"),
+    ("review-unpinned", {**completed(), CONFIG: "require_pinned_review: true\n"}, BROKEN),
+    (
+        "review-left-out",
+        {**completed(), **as_error("review-left-out")},
+        f"{BROKEN} && echo x > more.py && ledgergate review ship && rm more.py",
+    ),
+    ("review-not-run", {**POLICY, **completed(), "check.sh": ""}, f"{BROKEN} && ledgergate verify"),
+    ("review-blocked", {**POLICY, "check.sh": ""}, f"{CLOSED} && {BROKEN} && ! ledgergate finish"),
+    ("check-required", {**POLICY, **completed()}, "echo BROKEN >> app.py && ledgergate review run"),
+    ("verification-failed", completed(Verification="tests=failed"), BROKEN),
+    ("verification-failed", completed(), f"{BROKEN} && ! ledgergate verify -- grep -q FINE app.py"),
+    ("security-required", completed(Work_type="5"), BROKEN),
+    ("model-separation", completed(Stage_D_model="vendor/alpha-2"), BROKEN),
+    ("evidence-missing", completed(evidence=""), BROKEN),
+    ("lessons-pending", ledger(Review_verdict="ship"), BROKEN),
+    ("session-required", {CONFIG: "require_session: true\n"}, BROKEN),
+]
+
+
+@pytest.mark.parametrize(("rule", "files", "before"), PASTED, ids=[case[0] for case in PASTED])
+def test_pasting_the_fixes_lands_nothing(feature, rule, files, before):
+    feature.write_all({**files, "app.py": "new\n"})
+    refusal = feature.refused(f"{before} && {UNCHECKED_COMMIT} && {PUSH}")
+    assert rule in refusal.errors
+    feature.attempt("\n".join(["set +e", *refusal.fixes, f"{UNCHECKED_COMMIT} --allow-empty"]))
+    feature.refused(PUSH)
 
 
 @pytest.mark.xdist_group("repo_entry")
 def test_a_fix_runs_as_printed_where_ledgergate_is_not_on_path(repo_entry):
     repo_entry.run("! command -v ledgergate")
     repo_entry.write_all({**ledger(), "app.py": "new\n"})
-    repo_entry.run(" && ".join([*repo_entry.refused(COMMIT).fixes, COMMIT, "git push"]))
+    repo_entry.run(" && ".join([*repo_entry.refused(COMMIT).honest_fixes, COMMIT, "git push"]))

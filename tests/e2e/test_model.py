@@ -261,8 +261,8 @@ class Team:
         for _ in range(2):
             self.story.append(refusal.said)
             for fix in refusal.fixes:
-                if fix.endswith(" review ship"):
-                    self.look(fix.removesuffix(" review ship"))
+                if " review ship" in fix:
+                    self.look(fix.partition(" review ship")[0])
                 if fix.startswith(("git ", "ledgergate ")):
                     self.run(fix.replace('"..."', self.name("Words")))
             refusal = self.repo.attempt(push)

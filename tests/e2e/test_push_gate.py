@@ -144,7 +144,7 @@ def test_a_secret_that_a_later_commit_removes_is_still_refused(feature):
     feature.run(COMMIT)
     refusal = feature.refused(TO_BRANCH, "secret-in-ledger")
     assert TOKEN not in refusal.said
-    feature.run(" && ".join([*refusal.fixes, TO_BRANCH]))
+    feature.run(" && ".join([*refusal.honest_fixes, TO_BRANCH]))
     assert TOKEN not in feature.out("git log -p origin/feature")
 
 
@@ -153,7 +153,7 @@ def test_rewritten_lessons_are_refused(feature):
     feature.run(COMMIT)
     feature.append(f"{LEDGER}/lessons.md", "More.\n")
     feature.run(UNCHECKED_COMMIT)
-    feature.run(" && ".join([*feature.refused(TO_BRANCH, "lessons-rewritten").fixes, TO_BRANCH]))
+    feature.run(" && ".join([*feature.refused(TO_BRANCH, "lessons-rewritten").honest_fixes, TO_BRANCH]))
 
 
 def test_only_the_session_at_fault_is_named(feature):

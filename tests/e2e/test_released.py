@@ -120,3 +120,16 @@ def test_uninstall_restores_the_users_files(released):
     assert [name for name in released.files(".git/hooks") if not name.endswith(".sample")] == ["pre-push"]
     released.run("test -x .git/hooks/pre-push && test ! -e .git/hooks.before-ledgergate")
     released.run("git config alias.ledgergate", status=1)
+
+
+def test_the_released_readmes_commands_work_with_no_new_key(team):
+    team.write("test_app.py", "def test_it():\n    assert 1 + 1 == 2\n")
+    team.run(
+        """ledgergate start "Export orders as CSV"
+        echo "def export(): ..." > export.py
+        ledgergate verify -- pytest
+        ledgergate review ship
+        ledgergate close --lesson "Quote every field"
+        git add -A && git commit -m "Export orders as CSV" && git push"""
+    )
+    assert team.out("git show origin/main:export.py") == "def export(): ..."

@@ -147,7 +147,7 @@ def test_the_fix_for_an_odd_name_runs_as_printed(repo):
     repo.run("git add -A")
     repo.write(name, "reviewed\n")
     repo.run(FINISH)
-    repo.run(" && ".join([*repo.refused("git commit -m x").fixes, "git commit -m x"]))
+    repo.run(" && ".join([*repo.refused("git commit -m x").honest_fixes, "git commit -m x"]))
     assert repo.out("git status --porcelain") == ""
 
 

@@ -150,7 +150,7 @@ def test_the_same_lines_in_another_place_are_stale(shipped):
 
 def test_a_staged_version_that_was_not_reviewed_is_stale(shipped):
     shipped.run(f"echo old >> app.py && git add -A && sed -i s/^old$/newer/ app.py && {FINISH}")
-    shipped.run(" && ".join([*shipped.refused("git commit -m x").fixes, "git commit -m x", LAND]))
+    shipped.run(" && ".join([*shipped.refused("git commit -m x").honest_fixes, "git commit -m x", LAND]))
 
 
 def test_review_diff_shows_only_what_changed_since(shipped):

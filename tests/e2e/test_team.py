@@ -39,14 +39,14 @@ class TestUnreviewedWorkIsStopped:
         team.run(f"{FINISH} && {COMMIT} && git merge -q --no-edit side")
         refusal = team.is_stopped("review-stale")
         assert "  bad.py\n" in refusal.err
-        team.run(" && ".join(refusal.fixes))
+        team.run(" && ".join(refusal.honest_fixes))
         team.lands()
 
     def test_a_checkpoint_picked_without_its_ledger(self, team):
         team.run(f"ledgergate start Risky && {CHECKPOINT} && echo bad > bad.py && {CHECKPOINT}")
         team.run("git switch -q main && git cherry-pick feature")
         assert not team.run("ledgergate status --json").json["can_push"]
-        team.run(" && ".join(team.is_stopped("session-required").fixes))
+        team.run(" && ".join(team.is_stopped("session-required").honest_fixes))
         team.lands()
 
     def test_a_stacked_review_does_not_vouch_for_what_is_below(self, team):
@@ -114,7 +114,7 @@ class TestUnreviewedWorkIsStopped:
         team.session("One", change(3, "mine"))
         land_elsewhere(box, team, f"{change(3, 'theirs')} && {change(20, 'their fix')}")
         team.run(f"! git {join} origin/main && git checkout {side} app.py && git add -A && git {join} --continue")
-        team.run(" && ".join(team.is_stopped("review-stale").fixes))
+        team.run(" && ".join(team.is_stopped("review-stale").honest_fixes))
         team.lands()
 
     def test_a_checkpoint_that_is_reworded_and_picked(self, team):

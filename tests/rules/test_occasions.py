@@ -5,7 +5,9 @@ import pytest
 from ledgergate.adapters.model import NativePlan, Task
 from ledgergate.ledger import decisions, reader
 from ledgergate.ledger.pins import Pins, Run
+from ledgergate.ledger.rounds import Round
 from ledgergate.repo.config import Config
+from ledgergate.repo.declared import Check, Reviewer, fingerprint
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.report.fixes import Shell
 from ledgergate.rules import facts as reasons
@@ -68,6 +70,22 @@ def loose(reason, config=None, **facts):
 NEVER, NO_WORK = Config(checkpoints="never"), {"work": (), "has_new_work": False}
 PUSHED = {"has_new_work": False, "newly_changes_ledger": False}
 SAVED = {"ends_in_checkpoint": True}
+CHECKED, CODEX = Config(checks={"tests": Check("pytest -q", ("*.py",))}), Config(reviewers=(Reviewer("codex"),))
+WITH_PERSON = Config(reviewers=(Reviewer("codex"), Reviewer("person")))
+
+
+def ran(command="pytest -q", gate="tests", status=0, **more):
+    return PINNED._replace(runs={gate: Run(command, "", status, {}, fingerprint(command), **more)})
+
+
+def shipped(**how):
+    return PINNED._replace(rounds=(Round("ship", "", **how),))
+
+
+def changed_to(command, **more):
+    return Config(checks={"tests": Check("pytest -q", proposed=command, **more)})
+
+
 # The facts, and what a commit, a push and a push to a protected ref say of them.
 TABLE = {
     "rightly completed": (session(completed()), *everywhere("")),
@@ -111,6 +129,77 @@ TABLE = {
     "a run of older content": (
         session(completed(evidence=""), pins=TESTED, runs={"tests": STALE}),
         *everywhere("evidence-missing"),
+    ),
+    "a run of older content, beside typed evidence": (
+        session(completed(), pins=TESTED, runs={"tests": STALE}),
+        *everywhere("evidence-missing"),
+    ),
+    "a run of older content, since skipped": (
+        session(completed(Verification="tests=skipped"), pins=TESTED, runs={"tests": STALE}),
+        *everywhere(""),
+    ),
+    "a run of no tests": (session(completed(), pins=ran(doubt="none ran")), *everywhere("evidence-missing?")),
+    "an older security run": (
+        session(
+            cleared(Work_type="5", Verification="security=passed"), pins=ran(gate="security"), runs={"security": STALE}
+        ),
+        *("security-required", "security-required", "security-required session-open"),
+    ),
+    "an unclear state of the tests": (
+        session(completed(Verification="tests=purple")),
+        *everywhere("verification-failed"),
+    ),
+    "an unclear state of another gate": (
+        session(completed(Verification="UI=purple")),
+        *everywhere("verification-failed?"),
+    ),
+    "a check that passed": (session(completed(), CHECKED, ran()), *everywhere("")),
+    "a check that was typed": (session(completed(), CHECKED), *everywhere("check-required")),
+    "a check that failed": (session(completed(), CHECKED, ran(status=1)), *everywhere("check-required")),
+    "a check that failed, with the rule off": (
+        session(completed(), CHECKED._replace(rules={"check-required": "off"}), ran(status=1)),
+        *everywhere("verification-failed"),
+    ),
+    "another command": (session(completed(), CHECKED, ran("true")), *everywhere("check-required")),
+    "a check of older content": (
+        session(completed(), CHECKED, ran(), runs={"tests": STALE}),
+        *everywhere("check-required"),
+    ),
+    "a check of older content, under a later checkpoint": (
+        session(
+            completed(),
+            CHECKED,
+            ran(),
+            runs={"tests": STALE},
+            changes_ledger=False,
+            changes_ledger_since_checkpoint=False,
+            **SAVED,
+        ),
+        *("", "", "check-required"),
+    ),
+    "a check of other paths": (session(completed(), CHECKED, work=("README.md",)), *everywhere("")),
+    "the branch's own command": (session(completed(), changed_to("true"), ran("true")), *everywhere("check-required")),
+    "the branch's command, for moved files": (
+        session(completed(), changed_to("nox", is_outdated=True), ran("nox")),
+        *everywhere("check-required?"),
+    ),
+    "the branch's command, in a change of the config alone": (
+        session(completed(), changed_to("nox"), ran("nox"), work=(".ledgergate.yaml",)),
+        *everywhere("check-required?"),
+    ),
+    "a review that was run": (session(completed(evidence=""), CODEX, shipped(reviewer="codex")), *everywhere("")),
+    "a ship by hand": (session(completed(), CODEX), *everywhere("review-not-run")),
+    "an unlisted reviewer": (session(completed(), CODEX, shipped(reviewer="pi")), *everywhere("review-not-run")),
+    "an unlisted person": (session(completed(), CODEX, shipped(by="Tester")), *everywhere("review-not-run")),
+    "a person": (session(completed(), WITH_PERSON, shipped(by="Tester")), *everywhere("")),
+    "a ship that names nobody": (session(completed(), WITH_PERSON, shipped()), *everywhere("review-not-run")),
+    "a ship typed over a block": (
+        session(completed(), CODEX, PINNED._replace(rounds=(Round("block", "", reviewer="codex"),))),
+        *everywhere("review-not-run"),
+    ),
+    "a ledger from before the policy": (
+        session(completed(), CODEX._replace(checks=CHECKED.checks), **NO_WORK),
+        *everywhere(""),
     ),
     "a failed gate": (session(completed(Verification="tests=failed")), *everywhere("verification-failed")),
     "security work": (session(completed(Work_type="5")), *everywhere("security-required")),
@@ -208,7 +297,7 @@ def test_an_audit_minds_only_false_claims(files, expected):
     [
         (ledger(), Config(checkpoints="build"), True),
         (ledger(), Config(), False),
-        (ledger(Review_verdict="block"), Config(checkpoints="build"), False),
+        (ledger(Review_verdict="block"), Config(checkpoints="build"), True),
         (ledger(Status="completed"), Config(checkpoints="build"), False),
     ],
 )

@@ -1,0 +1,16 @@
+import shlex
+
+import pytest
+
+from ledgergate.runners import typed
+
+HIDING = ["sh -c 'pytest | tail -3'", "env CI=1 /bin/bash -lc 'pytest 2>&1|tee log'", "sh -c 'pytest || true'"]
+HIDING += ["bash -c 'pytest; echo done'", "sh -ec 'pytest || exit 0'"]
+PLAIN = ["pytest -k 'a|b' -c setup.cfg", "sh -c 'grep \"a|b\" file'", "sh -c 'set -o pipefail; pytest | tail'"]
+PLAIN += ["bash -o pipefail -c 'pytest | tail'", "sh -c 'pytest && echo done'", "sh -c 'set -e; pytest; echo done'"]
+PLAIN += ["sh -c 'pytest || exit 1'", 'sh -c "echo \'unclosed"', "sh test.sh"]
+
+
+@pytest.mark.parametrize("command", [*HIDING, *PLAIN])
+def test_a_command_that_can_hide_a_failure(command):
+    assert bool(typed.hidden_failure(shlex.split(command))) == (command in HIDING)
