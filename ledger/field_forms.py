@@ -65,8 +65,8 @@ def _below(label: str, blocks: list[Block], labels: Collection[str]) -> Iterator
     if not blocks or blocks[0].kind == markdown.QUOTE:
         return
     if blocks[0].kind == HEAD:
-        rows = [(row.line, *_cells(row)) for row in blocks if row.kind == ROW and "\t" in row.text]
-        pairs = tuple((row[0], f"{row[1]}: {row[2]}") for row in rows)
+        rows = [row for row in blocks if row.kind == ROW and "\t" in row.text]
+        pairs = tuple((row.line, ": ".join(_cells(row)[:2])) for row in rows)
         if label == "verification" and pairs:
             yield Field(label, "", pairs[0][0], fields.ROWS, more=pairs)
         return

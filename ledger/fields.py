@@ -69,7 +69,7 @@ def bare(value: str) -> str:
     """A value without the backticks, emphasis or quotes around its words."""
     if _MARKS.isdisjoint(value):  # As it is in most values, and the pattern is slow to compile.
         return value.strip()
-    return re.sub(r"[`\"“”]|(?<!\w)[*_'‘]+|[*_'’]+(?!\w)", "", value).strip()
+    return re.sub(r"[`\"“”]|(?<!\w)[*_'‘]+|(?<![*_'’])[*_'’]+(?!\w)", "", value).strip()
 
 
 def choice(value: str, options: Collection[str]) -> str | None:

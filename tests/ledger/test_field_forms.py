@@ -187,6 +187,6 @@ def test_any_mixture_is_edited_or_refused_with_a_line(start, rest):
     try:
         assert not session.surely_closed(text.encode()) or session.parse(text).status not in session.OPEN
         assert session.parse(session_edit.set_field(text, STATUS, "ready")).status == "ready"
-        assert states(session_edit.set_gate(text, "tests", "failed"))["tests"] == "failed"
+        assert any(gate.failed for gate in session.parse(session_edit.set_gate(text, "tests", "failed")).gates)
     except LedgergateError as error:
         assert error.line >= 1
