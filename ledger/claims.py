@@ -119,18 +119,13 @@ class _ClauseReader:
         """Hedges, and counts that stand without a result word."""
         clause, place = self._clause, self._place
         first, rest = clause.words[0], clause.words[1:]
-        hedges = [word for word in _words(clause) if word.text in w.HEDGES and not _names_a_thing(word)]
-        if (
-            (hedges and (len(clause.words) <= 4 or clause.has(_PASSES)))
-            or (clause.opener == "except" and not clause.has(w.LEFT_OUT))
-            or (place and first in w.CONDITIONS)
-            or (place and first in ("not", "no") and (clause.opener == "but" or not rest) and not clause.has(_FAULTS))
-            or (not place and clause.words == ("no",))
-        ):
+        if _casts_doubt(clause, place):
             yield Claim(DOUBT, place)
-        if "/" in first and clauses.number(first) is not None and (not rest or rest[-1] in w.TESTS):
-            missing = clauses.shortfall(first)
-            yield Claim(SHORT, place, missing) if missing else self._passed(clauses.number(first))
+        if ratio := _bare_ratio(clause):
+            missing = clauses.shortfall(ratio)
+            yield Claim(SHORT, place, missing) if missing else self._passed(clauses.number(ratio))
+        elif (first in ("i", "we") and rest[:1] == ("will",)) or first in ("will", "would"):
+            yield Claim(NOT_RUN, place)
         elif rest and rest[0] in w.TESTS and set(rest[1:]) <= _RAN:
             if first in ("0", "no") and rest[0] not in ("assertions", "checks"):
                 yield Claim(NONE_PASSED if first == "0" else NOT_RUN, place)
@@ -159,7 +154,7 @@ class _ClauseReader:
         if word.text in ("work", "working") and not (word.is_negated or set(word.before) & (w.MODALS | w.AUXILIARIES)):
             return
         missing = max(map(clauses.shortfall, [*word.modifiers, *_counted_after(word)]), default=0)
-        is_conditional = set(word.before + word.after) & w.CONDITIONS - {"once"} and "even" not in word.after
+        is_conditional = set(word.before + word.after[:-1]) & w.CONDITIONS and not {"even", "more"} & set(word.after)
         if word.number == 0 and not missing:
             yield self._passed(0)
         elif word.is_negated:
@@ -185,7 +180,8 @@ class _ClauseReader:
             return NOT_RUN
         if word.text in w.NOT_RUN:
             return SOME_SKIPPED if word.number is not None else NOT_RUN
-        if word.text not in w.LEFT_OUT or (word.text in ("none", "running") and word.after):
+        is_state = not word.after and (word.follows_subject or not word.has_subject)
+        if word.text not in w.LEFT_OUT or (word.text in ("none", "running") and not is_state):
             return None
         if word.number is not None or word.text.startswith("xfail"):
             return SOME_SKIPPED
@@ -239,6 +235,26 @@ class _ClauseReader:
 
 def _words(clause: Clause) -> list[_Word]:
     return [_Word(text, clause.before(n), clause.after(n)) for n, text in enumerate(clause.words)]
+
+
+def _casts_doubt(clause: Clause, place: int) -> bool:
+    """A hedge, or a clause that takes something away from the one before it."""
+    said = clause.words
+    is_hedged = any(word.text in w.HEDGES and not _names_a_thing(word) for word in _words(clause))
+    if (is_hedged and (len(said) <= 4 or clause.has(_PASSES))) or said in (("no",), ("not",)):
+        return True
+    if clause.opener == "except":
+        return not clause.has(w.LEFT_OUT)
+    if clause.opener == "but" and (said[0] in ("not", "no") or said[0] in w.CHECKS):  # "but not on Windows"
+        return not clause.has(_FAULTS | _RESULTS | w.CHECKING) or said[0] == "not"
+    is_cut_short = said[-1] == "not" and said[-2] in w.AUXILIARIES  # "38 pass, 2 do not"
+    return place > 0 and (said[0] in w.CONDITIONS or is_cut_short)
+
+
+def _bare_ratio(clause: Clause) -> str | None:
+    """The score in "11/12 tests" and in "jest 12/12"."""
+    ratios = [word for word in clause.words if "/" in word and clauses.number(word) is not None]
+    return ratios[0] if len(ratios) == 1 and set(clause.words) - {ratios[0]} <= w.CHECKS else None
 
 
 def _names_a_thing(word: _Word) -> bool:

@@ -26,6 +26,7 @@ _SPELLINGS = (
     (r"\b(?:unable|not able) to\b", "could not"),
     (r"\bnot[-_]|\bnot? (?:yet|actually|really)\b", "not "),
     (r"(?<=[a-z])[-_/](?=(?:passed|verified)\b)", " "),
+    (r"\b(?:instead of|rather than)\b", "without"),
     (r"\bre-(?=run|ran)", "re"),
     (r"\btim(?:ed|es|ing)[ -]out\b|\bout of (?:memory|time)\b", "timed-out"),
     (r"\b(?:got|returned|returns|gave) (?:an? )?(?:http )?50\d\b(?! [a-z]+s\b)", "got an error"),
@@ -38,7 +39,10 @@ _SPELLINGS = (
         "except",
     ),
     (r"\b(?:subject to|(?:as|so) long as|on condition)\b", "if"),
-    (r"\b(?:so far|in theory|more or less|(?:expected|supposed|appears?) to|not sure|looks? like)\b", "maybe"),
+    (
+        r"\b(?:so far|in theory|(?:expected|supposed|appears?) to|not sure|looks? like|commented out)\b",
+        "maybe",
+    ),
     (r"\b(pass\w{0,3}|green) (?:on|at) (?:the )?first (?:run|try|attempt)\b", r"\1"),
     (
         r"\b(?:at first|used to|last (?:time|week|night)|(?:first|initial|previous) (?:run|try|attempt|commit))\b",
@@ -46,7 +50,7 @@ _SPELLINGS = (
     ),
     (r"\bbefore(?= ?[,;.)]| ?$| and (?!after))|\bpre-fix\b|\bon the old code\b", "earlier"),
     (r"\b(?:before|without) (?:the |my |this )?(?:last )?(?:fix|change|patch|refactor|edit|impl)\w*", "earlier"),
-    (r"(?<!\d )\b(?:was|were)(?= (?:failing|passing|red|green)\b)", "earlier"),
+    (r"(?<!\d )\b(?:was|were)(?= (?:failing|broken|passing|red|green)\b)", "earlier"),
     (r"\b(?:first|second|one more|another) pass\b(?! ?\d)", "round"),
     (r"(?<=\d),(?=\d{3}\b)", ""),
     (r"\b(\d{1,9}) (?:out )?of (?:the )?(\d{1,9})\b|\b(\d{1,9}) / (\d{1,9})\b", r"\1\3/\2\4"),
@@ -57,10 +61,10 @@ _SPELLINGS = (
     (r"\b(pass(?:ed)?) (\d{1,9}) (fail(?:ed)?) (\d{1,9})\b", r"\2 \1, \4 \3"),
     (rf"\b({_COUNTED}) ?[:=] ?(\d{{1,9}}|none)(?= ?(?:[,;.)|]|$|\w{{1,12}}[:=]))", r", \2 \1,"),
     (r"\bcollected 0 items\b|\bno test files\b|\bnothing ran\b", "0 tests"),
-    (r"\bno test suite\b|\bnothing to (?:test|run|check|verify)\b", "n/a"),
+    (r"\bno test suite\b|^no (?:\w+ )?tests (?:for|exist)\b|\bnothing to (?:test|run|check|verify)\b", "n/a"),
     (r"->|=>|→", " then "),
 )
-_TOKEN = r"[^\W_]+(?:(?:[-_./'\\]{1,3}|::)[^\W_]+)*%?|[?,;:=()\[\]|—–]|[.!](?= |$)|(?<= )-(?= )"
+_TOKEN = r"[^\W_]+(?:(?:[-_./'\\]{1,3}|::)[^\W_]+)*%?|\?(?!\w)|[,;:=()\[\]|—–]|[.!](?= |$)|(?<= )-(?= )"
 _BREAKS = frozenset(",;:=()[]|—–.!-")
 _CONJUNCTIONS = vocabulary.words("and but except then however though although because whereas")
 

@@ -34,7 +34,7 @@ LEFT_OUT = words(
 )
 # Negated, the first say that a check was left out and the second that something is wrong.
 CHECKING = DONE | words(
-    "run ran rerun tested test checked check verify executed performed attempted tried started needed required"
+    "run ran rerun tested test checked check verify execute executed performed attempted tried started needed required"
     " applicable apply available configured used relevant necessary enabled installed written added reviewed scanned"
 )
 FUNCTIONING = words("open load start compile compiles build render finish match respond launch boot")

@@ -9,6 +9,7 @@ _NO_REVIEW = words(
     "unreviewed self-reviewed self-review self-approved self-assessed self-certified self-checked self myself"
     " rubber-stamp rubber-stamped auto-approved placeholder wip revoked withdrawn retracted rescinded superseded"
     " forced premature preliminary hold default disagreed disagrees overruled overridden overriding"
+    " anyway regardless own"
 )
 _BUILDER = words("me author builder implementer own same")
 _MISSED = result_words.NOT_RUN | result_words.LEFT_OUT | words("bypassed incomplete outstanding later to will")

@@ -102,6 +102,8 @@ passed (asserts that the upload fails when the disk is full)
 passed (partial refunds)
 8 passed (timeout=30s)
 12 ✅ 0 ❌
+vitest 64/64, playwright 9/9
+all passing, including the two that were broken
 0 vulnerabilities
 no findings
 clean (2 low findings accepted)
@@ -173,6 +175,7 @@ lint failed, the tests pass now
 2 failures not fixed
 pending (2 failing)
 browser failed
+jest 63/64
 passed (checks are failing)
 12 passed, 1 cancelled
 12✅ 1❌
@@ -194,6 +197,7 @@ not needed
 wasn't run
 not run (docs only)
 no tests
+no automated tests for this package
 n/a (no UI)
 n/a — nothing can fail
 skipped (the emulator crashed)
@@ -236,6 +240,10 @@ passed (no tests ran)
 12 tests, 11 passed
 flaky
 partial
+38 pass, 2 don't
+passes locally but CI disagrees
+green once the server is restarted
+passed with the assertion commented out
 only 3 pass
 tests were passing
 failed, fixed, not rerun
@@ -347,6 +355,8 @@ ship (tentative)
 ship (looks fine, but do not merge)
 ship (the reviewer said block)
 ship (withdrawn)
+ship (own assessment)
+ship (no answer, going ahead anyway)
 """)
 
 
