@@ -124,7 +124,7 @@ class _ClauseReader:
         if ratio := _bare_ratio(clause):
             missing = clauses.shortfall(ratio)
             yield Claim(SHORT, place, missing) if missing else self._passed(clauses.number(ratio))
-        elif (first in ("i", "we") and rest[:1] == ("will",)) or first in ("will", "would"):
+        elif _is_intention(clause):
             yield Claim(NOT_RUN, place)
         elif rest and rest[0] in w.TESTS and set(rest[1:]) <= _RAN:
             if first in ("0", "no") and rest[0] not in ("assertions", "checks"):
@@ -249,6 +249,12 @@ def _casts_doubt(clause: Clause, place: int) -> bool:
         return not clause.has(_FAULTS | _RESULTS | w.CHECKING) or said[0] == "not"
     is_cut_short = said[-1] == "not" and said[-2] in w.AUXILIARIES  # "38 pass, 2 do not"
     return place > 0 and (said[0] in w.CONDITIONS or is_cut_short)
+
+
+def _is_intention(clause: Clause) -> bool:
+    """Such as "I will try it later". A promise of a pass is a hedge instead."""
+    verb = next((word for word in clause.words if word not in ("i", "we")), "")
+    return verb in ("will", "would") and not clause.has(_PASSES)
 
 
 def _bare_ratio(clause: Clause) -> str | None:
