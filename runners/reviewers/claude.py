@@ -5,7 +5,7 @@ import os
 
 from ledgergate.runners.reviewers.answer import SCHEMA, Answer
 from ledgergate.runners.reviewers.call import Call
-from ledgergate.runners.reviewers.pi import Message, dig, events, located_prompt, model_option, rows, settle, word
+from ledgergate.runners.reviewers.program import Message, dig, events, located_prompt, model_option, rows, settle, word
 
 _COMMAND = [
     *("claude", "--print", "--output-format", "stream-json", "--verbose", "--json-schema", json.dumps(SCHEMA)),

@@ -6,7 +6,16 @@ from pathlib import Path
 
 from ledgergate.runners.reviewers.answer import SCHEMA, Answer, CouldNotReview, excerpt
 from ledgergate.runners.reviewers.call import Call, failure
-from ledgergate.runners.reviewers.pi import Message, events, located_prompt, model_option, outside, rows, settle, word
+from ledgergate.runners.reviewers.program import (
+    Message,
+    events,
+    located_prompt,
+    model_option,
+    outside,
+    rows,
+    settle,
+    word,
+)
 
 _FEATURES = ("hooks", "plugins", "apps", "multi_agent", "goals", "unbounded_connection_retries")
 _FEATURES_OFF = [f"--disable={name}" for name in _FEATURES]

@@ -6,7 +6,16 @@ from typing import Any
 
 from ledgergate.runners.reviewers.answer import Answer
 from ledgergate.runners.reviewers.call import Call
-from ledgergate.runners.reviewers.pi import Message, dig, events, located_prompt, model_option, outside, settle, word
+from ledgergate.runners.reviewers.program import (
+    Message,
+    dig,
+    events,
+    located_prompt,
+    model_option,
+    outside,
+    settle,
+    word,
+)
 
 _TOOLS = ["read_file", "list_directory", "glob", "grep_search"]
 _POLICY = f"""\
