@@ -52,7 +52,9 @@ def _value(workspace: Workspace, label: str, typed: str) -> str:
     options = session.FIELDS[label][1]
     if options:
         if not (choice := fields.choice(inline.one_line(typed), options)):
-            raise LedgergateError(f"{label} must be one of: {', '.join(options)}")
+            named = next((option for option in options if typed.lower().startswith(f"{option} ")), None)
+            doubt = f"; the words after {named!r} put it in doubt" if named else ""
+            raise LedgergateError(f"{label} must be one of: {', '.join(options)}{doubt}")
         return choice if choice == typed.strip().lower() else field_text(typed)
     if label == session.WORK_TYPE:
         if not (number := session.work_type(typed)):

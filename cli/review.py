@@ -55,9 +55,8 @@ def record(edit: Editor, verdict: str, by: str = "", model: str = "", note: str 
     subject, is_ship = Subject(workspace, ledger, rounds.CODE), verdict == rounds.SHIP
     by, model, note = (inline.one_line(secrets.mask(text)) for text in (by, model, note))
     given = Round(verdict, subject.fingerprint if subject.changes else "", model=model, by=by, summary=note)
-    if is_ship and models.underlying(by) in models.of_stage(
-        ledger.session, reviews.fields_of(given.stage, ledger.session)[0]
-    ):
+    authors = models.of_stage(ledger.session, reviews.fields_of(given.stage, ledger.session)[0])
+    if is_ship and models.is_among(by, authors):
         raise LedgergateError(f"{by} is the model whose work this is", fix="have someone else review it")
     # The gates judge a waiver by its content. Here it is enough that there is one.
     facts = SessionFacts(ledger, workspace.config, tuple(subject.work), waiver=Coverage())

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ledgergate.ledger import fields
 from ledgergate.ledger.session import Session
@@ -51,6 +51,10 @@ def same(one: str, other: str) -> bool:
     )
 
 
+def is_among(model: str, others: Iterable[str]) -> bool:
+    return any(same(model, other) for other in others)
+
+
 def of_stage(session: Session, label: str) -> set[str]:
     """The underlying models that worked at a stage: those that its field names, and those that took over from them."""
     worked = {name for field in session.found.get(label, ()) for name in _named(field.value)}
@@ -58,7 +62,7 @@ def of_stage(session: Session, label: str) -> set[str]:
         return worked
     for field in session.found.get(_FAILOVER, ()):
         for failed, activated, stage in _failovers(field.value):
-            is_ours = label.lower() == f"stage {stage} model" if stage else any(same(failed, name) for name in worked)
+            is_ours = label.lower() == f"stage {stage} model" if stage else is_among(failed, worked)
             if is_ours:
                 worked.add(activated)
     return worked

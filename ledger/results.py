@@ -9,9 +9,6 @@ import functools
 from ledgergate.ledger import claims, clauses, result_words
 from ledgergate.ledger.claims import Claim
 from ledgergate.ledger.clauses import Clause
-from ledgergate.ledger.runner_output import reports_failures, reports_no_tests
-
-__all__ = ["FAILED", "NOT_RUN", "PASSED", "SILENT", "UNCLEAR", "read", "reports_failures", "reports_no_tests"]
 
 PASSED, FAILED = "passed", "failed"
 # The ways in which a result is not known: the text says that there is none, it hedges, or it has no result word.

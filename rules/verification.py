@@ -113,7 +113,8 @@ def security(facts: SessionFacts) -> Iterator[Finding]:
 def separation(facts: SessionFacts) -> Iterator[Finding]:
     fields = facts.ledger.session
     for first, second, users in _PAIRS:
-        if models.of_stage(fields, first) & models.of_stage(fields, second):
+        checkers = models.of_stage(fields, second)
+        if any(models.is_among(model, checkers) for model in models.of_stage(fields, first)):
             is_run = second == "Stage D model" and review.runnable(facts.config)
             yield MODEL_SEPARATION.at(
                 *facts.field(second),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ledgergate.judge import scope
 from ledgergate.judge.scope import WorkingCopy
-from ledgergate.ledger import inline, results
+from ledgergate.ledger import inline, runner_output
 from ledgergate.ledger.pins import PinSet, Run
 from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.repo import declared
@@ -117,9 +117,9 @@ def _made(ledger: Ledger, gate: str, tested: PinSet, before: WorkingCopy, after:
 
 
 def _doubt(command: Command, output: str) -> str | None:
-    if results.reports_no_tests(output):
+    if runner_output.reports_no_tests(output):
         return "it reports that no test ran"
-    if results.reports_failures(output):
+    if runner_output.reports_failures(output):
         return "its output reports failures"
     return None if command.script else typed.hidden_failure(command.arguments)
 

@@ -61,7 +61,7 @@ def _ship_that_holds(workspace: Workspace, ledger: Ledger, subject: Subject, aut
     """Where the work has gone on from an earned ship, this narrows the subject to the difference."""
     ships = [one for one in ledger.pins.rounds if one.verdict == SHIP]
     given = rounds.last(ships, subject.stage)
-    if not given or not rules.is_earned(given, workspace.config, subject.work) or panel.is_author(given.model, authors):
+    if not given or not rules.is_earned(given, workspace.config, subject.work) or models.is_among(given.model, authors):
         return None
     if subject.stage != CODE:
         return given if given.content == subject.fingerprint else None

@@ -29,6 +29,10 @@ class Editor:
         refresh.write(self.location, name, change)
         self._written.append(disk_path(self.location, name))
 
+    def try_edit(self, name: str, change: Callable[[str], str]) -> None:
+        """Raises what `edit` would, and writes nothing. For an edit that other writes come before."""
+        refresh.rewritten(self.location, name, change)
+
     def put(self, path: str, data: bytes) -> None:
         files.write_atomic(path, data)
         self._written.append(path)

@@ -5,6 +5,7 @@ import re
 from ledgergate.ledger import decisions, inline, layout, lessons, pins, plan_file, secrets, session, session_edit
 from ledgergate.ledger.pins import Run
 from ledgergate.ledger.reader import Ledger
+from ledgergate.repo.errors import LedgergateError
 from ledgergate.sessions.editor import Editor
 from ledgergate.sessions.workspace import disk_path
 
@@ -33,14 +34,15 @@ def run(editor: Editor, gate: str, result: Run, output: str, seconds: float, cou
     log = f"{layout.EVIDENCE}/verify-{name}-{max(numbers, default=0) + 1}.txt"
     state, summary = "failed" if result.exit else "passed", f"exit {result.exit}, {seconds:.1f} s"
     written = secrets.mask(f"$ {inline.one_line(result.command)}\n{output}{summary}\n")
-    editor.put(disk_path(location, log), written.encode())
     entry = f"verify {name}: {inline.as_code(inline.shorten(result.command, 300))} {state}, {summary} ([output]({log}))"
-    if counts:
-        editor.put_pins(earlier.with_run(name, result))
 
     def write(old: str) -> str:
         return session_edit.add_evidence(session_edit.set_gate(old, gate, state) if counts else old, entry)
 
+    editor.try_edit(layout.SESSION, write)
+    editor.put(disk_path(location, log), written.encode())
+    if counts:
+        editor.put_pins(earlier.with_run(name, result))
     editor.edit(layout.SESSION, write)
     return f"{name if counts else 'the command'} {state} ({summary})"
 
@@ -66,9 +68,12 @@ def missing_plan(editor: Editor, has_spine: bool) -> None:
 def as_completed(ledger: Ledger, to_write: LessonParts | None) -> Ledger:
     """The ledger as `completion` would leave it."""
     location = ledger.location
+    try:
+        completed = session.parse(_completed(location.files.text(location.path(layout.SESSION)) or ""))
+    except LedgergateError as error:
+        raise error.at(ledger.shown(layout.SESSION)) from None
     return ledger._replace(
-        session=session.parse(_completed(location.files.text(location.path(layout.SESSION)) or "")),
-        lessons=lessons.parse(lessons.new(to_write)) if to_write else ledger.lessons,
+        session=completed, lessons=lessons.parse(lessons.new(to_write)) if to_write else ledger.lessons
     )
 
 

@@ -39,7 +39,7 @@ def plan_field(path: str) -> str:
 
 def write(location: LedgerLocation, name: str, rewrite: Rewrite) -> bool:
     """Whether the file changed."""
-    new = _rewritten(location, name, rewrite)
+    new = rewritten(location, name, rewrite)
     if new is not None:
         files.write_atomic(disk_path(location, name), new)
     return new is not None
@@ -52,7 +52,7 @@ def examine(workspace: Workspace, ledger: Ledger, known: PlanFacts | None = None
     found = known or plans.in_workspace(workspace, ledger)
     try:
         rewrites = _rewrites(workspace, ledger, found).items()
-        stale = (name for name, rewrite in rewrites if _rewritten(ledger.location, name, rewrite) is not None)
+        stale = (name for name, rewrite in rewrites if rewritten(ledger.location, name, rewrite) is not None)
         found = found._replace(stale_index=next(map(ledger.shown, stale), None))
     except LedgergateError as error:
         found = found._replace(index_error=error)
@@ -101,7 +101,7 @@ def _rewrites(workspace: Workspace, ledger: Ledger, found: PlanFacts) -> dict[st
     return {layout.PLAN: put_index}
 
 
-def _rewritten(location: LedgerLocation, name: str, rewrite: Rewrite) -> bytes | None:
+def rewritten(location: LedgerLocation, name: str, rewrite: Rewrite) -> bytes | None:
     """The file's new content, or None if it would stay as it is."""
     try:
         old = location.files.read(location.path(name))
@@ -146,7 +146,7 @@ def _staged_copy(workspace: Workspace, location: LedgerLocation, name: str, rewr
     old, on_disk = repo.index.entry(path), repo.working.mode(path)
     if LINK in (old and old.mode, on_disk):
         raise LedgergateError("the file is a symbolic link, so it is not rewritten", path=path, fix="make it a file")
-    data = None if on_disk and not old else _rewritten(location._replace(files=repo.index), name, rewrite)
+    data = None if on_disk and not old else rewritten(location._replace(files=repo.index), name, rewrite)
     return (
         None if data is None else Change(path, old, Entry(old.mode if old else FILE, staging.store(repo, path, data)))
     )
@@ -156,4 +156,4 @@ def _working_copy(workspace: Workspace, location: LedgerLocation, name: str, rew
     """The file's new content, if any is due. One that is deleted is the user's to restore."""
     repo, path = workspace.repo, location.path(name)
     is_deleted = repo.index.entry(path) and not repo.working.mode(path)
-    return None if is_deleted else _rewritten(location._replace(files=repo.working), name, rewrite)
+    return None if is_deleted else rewritten(location._replace(files=repo.working), name, rewrite)

@@ -59,9 +59,10 @@ def run(editor: Editor, given: Round, pinned: Pinned | None, subject: str) -> No
     """`subject` says what the reviewer was shown."""
     ledger = editor.check_readable()
     number = len(rounds.of_stage(ledger.pins.rounds, given.stage)) + 1
-    editor.edit(layout.REVIEWS, lambda old: reviews_file.add(old, given, number, subject))
     link = f"[{reviews_file.title(given, number).lower()}]({layout.REVIEWS})"
     entry = f"{_summary(given, pinned)}, run by {inline.as_code(given.author)}, {count(len(given.findings), 'finding')}"
+    # The findings come first, so that they are kept even where session.md can't take the verdict.
+    editor.edit(layout.REVIEWS, lambda old: reviews_file.add(old, given, number, subject))
     _write(editor, ledger, given, pinned, _fields_after(ledger, given), f"{entry} ({link})")
 
 
@@ -132,6 +133,7 @@ def _write(
             text = session_edit.set_field(text, label, value)
         return session_edit.add_review(text, entry)
 
+    editor.try_edit(layout.SESSION, change)
     pins = ledger.pins._replace(rounds=(*ledger.pins.rounds, given))
     editor.put_pins(pins._replace(review=pinned.files, includes=pinned.includes) if pinned else pins)
     editor.edit(layout.SESSION, change)

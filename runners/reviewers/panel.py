@@ -31,10 +31,6 @@ def name_of(reviewer: Reviewer, model: str = "") -> str:
     )
 
 
-def is_author(model: str, authors: Collection[str]) -> bool:
-    return bool(models.underlying(model)) and any(models.same(model, author) for author in authors)
-
-
 def ask(
     workspace: Workspace,
     reviewers: Sequence[Reviewer],
@@ -46,7 +42,7 @@ def ask(
     failed: list[str] = []
     for reviewer in reviewers:
         name, started = name_of(reviewer), time.monotonic()
-        if is_author(reviewer.model, authors):
+        if models.is_among(reviewer.model, authors):
             watcher.note(f"{name} is not asked: it is the model whose work this is")
             continue
         try:
@@ -75,7 +71,7 @@ def _of_all_parts(
                 raise
             answers.append(Answer(BLOCK, f"From part {number} on, it could not review: {error}", ()))
             break
-        if is_author(answer.model, authors):
+        if models.is_among(answer.model, authors):
             raise CouldNotReview(f"it ran as {answer.model}, the model whose work this is; give it another `model`")
         answers.append(answer)
     verdict = BLOCK if any(answer.verdict == BLOCK for answer in answers) else SHIP

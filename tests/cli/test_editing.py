@@ -106,3 +106,19 @@ def test_a_reopened_session_keeps_its_lessons(feature):
     feature.run("ledgergate set status active && echo more > app.py && ledgergate verify --again")
     feature.run(f"ledgergate review ship && ledgergate close --lesson Other && {COMMIT} && git push origin HEAD:main")
     assert feature.read(f"{folder}/lessons.md") == lessons
+
+
+def test_a_session_file_that_cannot_take_an_entry_gets_no_pins_either(repo):
+    folder = repo.start()
+    repo.append(f"{folder}/session.md", "\n```\nnever closed\n")
+    repo.write("lib.py", "new\n")
+    before = repo.files(folder)
+    for command in ("verify -- true", "review ship"):
+        said = repo.run(f"ledgergate {command}", 2).err
+        assert f"{folder}/session.md:" in said and "code fence" in said
+    assert repo.files(folder) == before
+
+
+def test_a_verdict_that_its_note_takes_back_is_refused_for_that(repo):
+    repo.start()
+    assert "put it in doubt" in repo.run("ledgergate set verdict 'ship (not reviewed)'", 2).err

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ledgergate.ledger import fields, results, session
+from ledgergate.ledger import fields, runner_output, session
 from ledgergate.ledger.evidence import Entry
 from ledgergate.ledger.verification import Gate
 from samples import session as sample
@@ -413,7 +413,7 @@ def test_a_verdict(value, expected):
     ],
 )
 def test_a_runners_output(output, no_tests, failures):
-    assert (results.reports_no_tests(output), results.reports_failures(output)) == (no_tests, failures)
+    assert (runner_output.reports_no_tests(output), runner_output.reports_failures(output)) == (no_tests, failures)
 
 
 @given(st.lists(st.sampled_from(" ".join(PASSES + FAILURES + UNCLEAR + NOT_SHIPS).split()), max_size=8).map(" ".join))
@@ -430,7 +430,7 @@ def test_a_long_line_is_read_quickly(piece):
     assert answer(session.parse(sample(Verification=line)).gates)
     assert Entry(line, 1).shows_acceptance in (True, False)
     assert fields.choice(f"ship ({line}", ["ship"]) in ("ship", None)
-    assert not results.reports_no_tests(line * 16) and not results.reports_failures(f"{line}\n" * 16)
+    assert not runner_output.reports_no_tests(line * 16) and not runner_output.reports_failures(f"{line}\n" * 16)
     assert time.process_time() - start < 1
 
 

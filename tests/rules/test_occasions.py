@@ -204,6 +204,10 @@ TABLE = {
     "a failed gate": (session(completed(Verification="tests=failed")), *everywhere("verification-failed")),
     "security work": (session(completed(Work_type="5")), *everywhere("security-required")),
     "one model twice": (session(completed(Stage_D_model="alpha-2")), *everywhere("model-separation")),
+    "a model and its alias": (
+        session(completed(Stage_B_model="opus", Stage_D_model="claude-opus-4-6")),
+        *everywhere("model-separation"),
+    ),
     "one model twice, in unused stages": (
         session(completed(Stage_D_model="alpha-2", Work_type="6")),
         *everywhere("model-separation?"),
