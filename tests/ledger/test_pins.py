@@ -22,7 +22,7 @@ FORMAT_1 = f"""{{
 
 def test_format_1():
     read = pins.parse(FORMAT_1)
-    assert read.start == (A, 1.5) and read.waiver is None and read.runs == {"tests": ("pytest -q", "", 0, {})}
+    assert read.start == (A, 1.5) and read.waiver is None and read.runs == {"tests": pins.Run("pytest -q", "", 0, {})}
     assert read.review == {"app.py": pins.Pin(Entry("100755", B), Entry("100644", A), "d")}
     assert pins.dump(read) == FORMAT_1
 
