@@ -103,12 +103,16 @@ def test_checkpoints_never(repo):
     assert "wip" not in repo.refused(CHECKPOINT).err
 
 
-def test_checkpoints_build_marks_work_until_there_is_a_verdict(feature):
+def test_checkpoints_build_marks_work_until_there_is_a_ship(feature):
     feature.write_all({**ledger(), **WORK, ".ledgergate.yaml": "checkpoints: build\n"})
     feature.run(f"{COMMIT} && git push -q origin feature")
     assert feature.out(MESSAGE).endswith(f"Session-Ledger: {ID}\nCheckpoint: yes")
     feature.write_all({**ledger(Review_verdict="block"), "app.py": "newer\n"})
-    feature.refused(COMMIT, "review-blocked", "lessons-pending")
+    feature.run(COMMIT)
+    assert feature.out(MESSAGE).endswith("Checkpoint: yes")
+    assert "review-blocked" in feature.refused("git push origin feature:main").err
+    feature.write_all({**ledger(Review_verdict="ship"), "app.py": "newest\n"})
+    feature.refused(COMMIT, "lessons-pending")
 
 
 def test_lessons_gate_push(feature):
