@@ -1,6 +1,7 @@
 """`.ledgergate.yaml`."""
 
 import posixpath
+import re
 from collections.abc import Collection, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -35,12 +36,21 @@ class Config(NamedTuple):
 
 
 def load(files: Snapshot, rule_names: Collection[str]) -> Config:
+    text = None
     try:
         text = files.text(NAME)
         return Config() if text is None else _parse(text, rule_names)
     except LedgergateError as error:
+        if unseen := _no_break_space(text or ""):
+            error.fix = f"line {unseen} has a no-break space; type a plain one, then stage {NAME}"
         error.fix = error.fix or f"correct that line, then stage {NAME}"
         raise error.at(NAME) from None
+
+
+def _no_break_space(text: str) -> int | None:
+    """The line of the first one before any quote or comment. Text copied from a page has them, and none shows."""
+    found = re.search("^[^#'\"\n]*\xa0", text, re.MULTILINE)
+    return text.count("\n", 0, found.end()) + 1 if found else None
 
 
 def _parse(text: str, rule_names: Collection[str]) -> Config:

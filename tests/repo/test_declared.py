@@ -32,6 +32,8 @@ def test_each_form_is_read():
         ("checks:\n  tests:\n    run: a\n    paths: []\n", 4, "paths must be"),
         ("checks:\n  tests: {run: a, paths: ['*.{js,ts}']}\n", 2, "paths must be"),
         ("formatters:\n  - black .\n  - sed s/a: b/c/\n", 3, "put it in quotes"),
+        ("checks:\n  tests: pytest\xa0-q\n", 2, "no-break space"),
+        ("checks:\n  tests: pytest -k “not slow”\n", 2, "curly quote"),
         ("reviewers:\n  - codex\n  - copilot\n", 3, "unknown reviewer"),
         ("reviewers:\n  - {use: pi, modle: a}\n  - {use: pi, modle: b}\n", 2, "did you mean 'model'"),
         ("reviewers:\n  - {use: pi, command: a}\n", 2, "either"),
@@ -43,6 +45,17 @@ def test_a_fault_is_named_with_its_line(text, line, words):
     with pytest.raises(LedgergateError, match=words) as raised:
         load(text)
     assert (raised.value.path, raised.value.line) == (config.NAME, line)
+
+
+@pytest.mark.parametrize("wrong", ["checks:\xa0\n  tests: a", "\xa0\xa0tests: a", "waivers:\xa0false"])
+def test_a_no_break_space_that_spoils_the_yaml_is_named(wrong):
+    with pytest.raises(LedgergateError) as raised:
+        load(f"# Our\xa0policy\ntrailer: true\n{wrong}\n")
+    assert "line 3 has a no-break space" in raised.value.fix
+
+
+def test_a_command_may_quote_any_character():
+    assert load("checks:\n  quotes: lint --ban '“\xa0”'\n").checks["quotes"].run == "lint --ban '“\xa0”'"
 
 
 @pytest.mark.parametrize(
