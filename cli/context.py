@@ -92,7 +92,8 @@ def tell_of_policy(workspace: Workspace) -> None:
     own, base = workspace.own_config, workspace.policy
     for key in policy.KEYS if base else ():
         if base and getattr(base.config, key) and getattr(own, key) != getattr(base.config, key):
-            print(f"note: `{key}` in {config.NAME} is not as the base has it, and the base's holds", file=sys.stderr)
+            note = f"`{key}` in {config.NAME} is not as the base has it, and a branch can't loosen the base's"
+            print(f"note: {note}", file=sys.stderr)
 
 
 def print_json(value: object) -> None:

@@ -1,6 +1,7 @@
 """`finish`: from changed files to a closed session. It stops at the first step that fails, and skips what holds."""
 
 import argparse
+import os
 
 from ledgergate.cli import close, context, review_run, start, verify
 from ledgergate.cli.arguments import Commands, real_words, words
@@ -10,7 +11,7 @@ from ledgergate.ledger import inline, models, rounds
 from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.rules import lifecycle, occasions, review
 from ledgergate.rules.rule import errors
-from ledgergate.runners import checks
+from ledgergate.runners import checks, intake
 from ledgergate.sessions import current, editor, recording, reviews, unrecorded
 from ledgergate.sessions.editor import Editor
 from ledgergate.sessions.workspace import Workspace
@@ -32,10 +33,12 @@ def register(commands: Commands) -> None:
 
 
 def _is_other_work(workspace: Workspace, ledger: Ledger, args: argparse.Namespace) -> bool:
-    """Whether the current session is over, so that what has changed since needs one of its own."""
+    """Whether the current session is over, or is busy in another worktree, so that this work needs its own."""
     if args.session or current.named_in_environment():
         return False
     if unrecorded.is_over(workspace, ledger):
+        return True
+    if unrecorded.is_main_worktrees(workspace, ledger) and (args.title or unrecorded.has_edits(workspace.main)):
         return True
     is_old_lesson = (
         ledger.lessons and args.lesson and inline.plain(ledger.lessons.lesson) == inline.one_line(args.lesson)
@@ -52,7 +55,10 @@ def _session(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation |
             return location
     if not (paths := unrecorded.work(workspace)):
         return None
-    return start.open_plain(workspace, args, args.title or unrecorded.title(workspace, paths))
+    if title := args.title or unrecorded.title_of_branch(workspace):
+        return start.open_plain(workspace, args, title)
+    # Two people who change one file on one day must not open sessions of one id.
+    return start.open_plain(workspace, args, unrecorded.title_of_files(paths), os.urandom(2).hex())
 
 
 def _name_builder(workspace: Workspace, location: LedgerLocation, model: str) -> None:
@@ -84,6 +90,7 @@ def run(args: argparse.Namespace) -> int:
     if not (location := _session(workspace, args)):
         context.say("Nothing to finish: no session is open, and no work file has changed.")
         return 0
+    intake.take_in(workspace, location)
     if args.model:
         _name_builder(workspace, location, args.model)
     if not checks.format_work(workspace, Progress(workspace)):

@@ -15,6 +15,7 @@ from ledgergate.report import terminal
 from ledgergate.rules import notices
 from ledgergate.rules.facts import Coverage, SessionFacts
 from ledgergate.rules.rule import errors
+from ledgergate.runners import intake
 from ledgergate.runners.subject import Subject
 from ledgergate.sessions import editor, reviews
 from ledgergate.sessions.editor import Editor
@@ -99,6 +100,8 @@ def _ask(workspace: Workspace, args: argparse.Namespace) -> int:
 
     location = context.session(workspace, args)
     context.tell_of_policy(workspace)
+    if not args.plan:
+        intake.take_in(workspace, location)
     status = review_run.round_of(workspace, location, rounds.PLAN if args.plan else rounds.CODE, args.reply or "")
     if not (status or args.plan):
         _suggest_closing(Editor(workspace, location).ledger)
@@ -116,5 +119,6 @@ def run(args: argparse.Namespace) -> int:
     location = context.session(workspace, args)
     if args.diff:
         return _show_difference(workspace, Editor(workspace, location).check_readable())
+    intake.take_in(workspace, location)
     with editor.editing(workspace, location) as edit:
         return record(edit, args.verdict, args.by or "", args.model or "", args.note or "")

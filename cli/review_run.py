@@ -40,6 +40,8 @@ def _after_block(workspace: Workspace, ledger: Ledger, stage: str) -> list[str]:
     if rounds.are_used_up(ledger.pins.rounds, stage):
         where = ledger.shown(layout.REVIEWS)
         return [f"That makes {rounds.MOST_ROUNDS} rounds without a ship. Stop, and ask a person to read {where}."]
+    if (given := rounds.last(ledger.pins.rounds, stage)) and given.by:
+        return [f"Mend what blocks and run this again, or take it up with {given.by}."]
     option = " --plan" if stage == rounds.PLAN else ""
     return [
         "Mend what blocks, and run this again.",

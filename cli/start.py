@@ -86,11 +86,11 @@ def _folder(args: argparse.Namespace) -> str | None:
 
 
 def _open(
-    workspace: Workspace, args: argparse.Namespace, title: str, plan_text: str, fields: dict[str, str]
+    workspace: Workspace, args: argparse.Namespace, title: str, plan_text: str, fields: dict[str, str], tag: str = ""
 ) -> tuple[editor.Editor, refresh.Refresh]:
     with editor.lock(workspace):
         editor.wait_for_index(workspace)
-        edit = opening.open_session(workspace, title, plan_text, fields)
+        edit = opening.open_session(workspace, title, plan_text, fields, tag)
         selection.select(workspace, edit.location.id, _folder(args))
         refreshed = edit.refresh_plan_index()
         edit.stage()
@@ -98,10 +98,10 @@ def _open(
     return edit, refreshed
 
 
-def open_plain(workspace: Workspace, args: argparse.Namespace, title: str) -> LedgerLocation:
+def open_plain(workspace: Workspace, args: argparse.Namespace, title: str, tag: str = "") -> LedgerLocation:
     """A session for work that is done already, so with no plan but its title."""
     fields = _fields(_USUAL_TYPE, args.model, registry.get(registry.NONE), None)
-    return _open(workspace, args, title, plan_file.new(title, title, (), (), has_spine=False), fields)[0].location
+    return _open(workspace, args, title, plan_file.new(title, title, (), (), has_spine=False), fields, tag)[0].location
 
 
 def run_start(args: argparse.Namespace) -> int:
@@ -119,8 +119,7 @@ def run_start(args: argparse.Namespace) -> int:
         context.say("", "Lessons from earlier work:", *lines, "")
     if has_spine and workspace.config.checkpoints == "marked":
         context.say("If your workflow commits after each task, set `checkpoints: build` in .ledgergate.yaml.")
-    is_declared = workspace.config.checks or workspace.config.reviewers
-    step = 'ledgergate finish --lesson "..."' if is_declared else "ledgergate verify -- TEST_COMMAND"
+    step = 'ledgergate finish --lesson "..."' if workspace.config.has_gates else "ledgergate verify -- TEST_COMMAND"
     context.suggest(step, "After the work")
     return 0
 

@@ -8,6 +8,7 @@ from ledgergate.cli.arguments import Commands, gate_name
 from ledgergate.cli.progress import Progress
 from ledgergate.judge import working_tree
 from ledgergate.judge.due import Due
+from ledgergate.ledger import inline
 from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.rules import notices
@@ -48,9 +49,15 @@ def run_due(workspace: Workspace, location: LedgerLocation, keep_going: bool) ->
             has_passed &= not checks.run(workspace, location, name, command, progress)
             if not (has_passed or keep_going):
                 return False
-        if not (has_passed and ran) or checks.work_is_as(workspace, before):
+        if not (has_passed and ran and (rewritten := checks.changed_since(workspace, before))):
             break
         workspace = workspace.reopened()
+    else:
+        if Due(workspace, Editor(workspace, location).ledger).names():
+            names = inline.shorten(", ".join(rewritten), 200)
+            context.complain(f"the checks rewrite {names} on every run, so they never pass on the final content")
+            progress.note("if that is their output, put it in .gitignore and take it out of git with `git rm --cached`")
+            return False
     if not ran:
         progress.end(True, "no declared check is due")
     return has_passed

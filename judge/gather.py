@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
+from posixpath import splitext
 from typing import TYPE_CHECKING, NamedTuple
 
 from ledgergate.judge import records
@@ -33,7 +34,8 @@ class _Timeline(NamedTuple):
 class Gatherer:
     def __init__(self, proposal: Proposal, assumed: Iterable[Ledger] = ()):
         self.proposal = proposal
-        self.gating, self.ledgers = Gating(proposal), Ledgers(proposal, assumed)
+        self.ledgers = Ledgers(proposal, assumed)
+        self.gating = Gating(proposal, self.ledgers)
 
     def facts(self) -> ChangeFacts:
         names = [*self._timelines, *(self._work.shares.work if not self.proposal.only_pending else ())]
@@ -175,18 +177,26 @@ class Gatherer:
         review, run = ledger.pins.review or {}, ledger.pins.runs[gate]
         seen = ledger.pins.seen_by(gate)
         doubtful = [path for path in work if not (path in covered and saw_the_same(seen.get(path), review.get(path)))]
+        missed: tuple[str, ...] = ()
         if work and not self.proposal.only_pending and ledger.pins.review is not None:
-            # Taking back a change that the run saw, and the review did not, is an edit too.
-            taken_back = (path for path in self._left_out(run.files) if not saw_the_same(seen[path], review.get(path)))
-            made = ledger.pins.made
-            for path in taken_back:
-                # Beside a typed command, a new file that was never committed is taken for a stray.
-                is_stray = path in made or not (run.declared or run.files[path].base)
-                if not is_stray or self._work.changed_by(ledger.id, path):
-                    doubtful.append(path)
-        if check := self.proposal.config.checks.get(gate):
-            doubtful = list(check.among(doubtful))
-        return Coverage(self._unlike(ledger.id, seen, doubtful))
+            missed = tuple(path for path in self._left_out(run.files) if self._is_missed(ledger, gate, path, work))
+        check = self.proposal.config.checks.get(gate)
+        stale = self._unlike(ledger.id, seen, check.among([*doubtful, *missed]) if check else [*doubtful, *missed])
+        return Coverage(stale, unstaged=self._waiting_to_be_added(missed))
+
+    def _is_missed(self, ledger: Ledger, gate: str, path: str, work: Collection[str]) -> bool:
+        """Whether a run's pass may rest on a change that it saw, and that was taken back or never committed."""
+        pins, run = ledger.pins, ledger.pins.runs[gate]
+        was_reviewed = saw_the_same(run.files[path], (pins.review or {}).get(path))
+        if was_reviewed and (not run.declared or self._work.changed_by_others(ledger.id, path)):
+            return False  # `review-left-out` tells of it.
+        if self._work.changed_by(ledger.id, path):
+            return True
+        if path in pins.made:
+            return False
+        # A new file may be a stray. A forgotten module is of a kind with the rest of the work, and notes are not.
+        is_like_the_work = splitext(path)[1] in {splitext(other)[1] for other in work}
+        return bool(run.files[path].base or (run.declared and (is_like_the_work or not was_reviewed)))
 
     def _unlike(self, name: str, pins: PinSet, paths: Iterable[str]) -> tuple[str, ...]:
         differing = [path for path in paths if path not in pins or pins[path].entry != self.proposal.files.entry(path)]

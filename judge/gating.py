@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
+from ledgergate.judge.ledgers import Ledgers
 from ledgergate.judge.proposal import Proposal
 from ledgergate.ledger import layout, reader
 from ledgergate.ledger.reader import LedgerLocation
@@ -22,11 +23,32 @@ class _Reading(NamedTuple):
 
 
 class Gating:
-    def __init__(self, proposal: Proposal):
-        self._proposal = proposal
+    def __init__(self, proposal: Proposal, ledgers: Ledgers | None = None):
+        self._proposal, self._ledgers = proposal, ledgers or Ledgers(proposal)
 
     def owners(self, commit: Commit) -> Owners:
+        if self._could_be_taken_in(commit) and self._taken_in:
+            return self._taken_in.get(commit.mark, ())
         return self._reading(commit).owners
+
+    def is_for_the_taking(self, commit: Commit) -> bool:
+        """Whether it is work that was committed without a session, and that none has taken in."""
+        return self._could_be_taken_in(commit) and not self.owners(commit)
+
+    def _could_be_taken_in(self, commit: Commit) -> bool:
+        proposal, reading = self._proposal, self._reading(commit)
+        if reading.owners or reading.undoes_base or commit.oid == UNCOMMITTED or commit.oid in proposal.exempt:
+            return False
+        return bool(proposal.paths.work(commit.changes))
+
+    @cached_property
+    def _taken_in(self) -> dict[str, Owners]:
+        """By the commit's mark."""
+        readings = map(self._reading, self._proposal.commits)
+        names = [name for reading in readings for name in (*reading.owners, *reading.touched)]
+        names += [self.local_session.id] if self.local_session else []
+        ledgers = (found.ledger for found in map(self._ledgers.find, dict.fromkeys(names)) if found)
+        return {mark: (ledger.id,) for ledger in ledgers for mark in ledger.pins.commits}
 
     def touched(self, commit: Commit) -> Owners:
         return self._reading(commit).touched

@@ -61,19 +61,34 @@ class Scope:
             self._proposal = Uncommitted(workspace, records, stated, tuple, only_pending=False)
         else:
             self._proposal = commit.propose(workspace, records, stated, ledger, only_pending=False)
-        self._gating, self._ledgers = Gating(self._proposal), Ledgers(self._proposal)
+        self._ledgers = Ledgers(self._proposal)
+        self._gating = Gating(self._proposal, self._ledgers)
 
     def changes(self, edits: Sequence[Change]) -> list[Change]:
         """The work to look at, each file with the version that it began with. `edits` are the changes to HEAD."""
         tip = Patched(self._repo.tree(self._repo.head), edits)
-        floors = self._floors([*self._on_other_branches, *self._on_own_branch, *self._completed_sessions])
-        own = self._above(floors, tip, edits)
-        if not own:  # A session with no work of its own is there to review what the branch has.
-            floors = self._floors([*self._on_other_branches, *self._completed_sessions])
+        floors, own = self._floors_and_own_work(tip, edits)
         found = own or self._above(floors, tip, edits)
         for path in self._loose_ends(floors, has_own_work=bool(own)):
             found[path] = Change(path, self._proposal.forks[0].entry(path), tip.entry(path))
         return [change for _, change in sorted(found.items()) if change.old != change.new]
+
+    def commits_without_session(self) -> list[str]:
+        """The marks of those whose work is among what is looked at."""
+        commits = list(filter(self._gating.is_for_the_taking, self._proposal.history))
+        if not commits:
+            return []
+        edits = working_copy(self._workspace).changes
+        floors = self._floors_and_own_work(Patched(self._repo.tree(self._repo.head), edits), edits)[0]
+        below = history.ancestry(self._proposal.history, filter(None, (floor.commit for floor in floors)))
+        return [c.mark for c in commits if c.oid not in below]
+
+    def _floors_and_own_work(self, tip: Patched, edits: Sequence[Change]) -> tuple[list[Tree], dict[str, Change]]:
+        floors = self._floors([*self._on_other_branches, *self._on_own_branch, *self._completed_sessions])
+        if own := self._above(floors, tip, edits):
+            return floors, own
+        # A session with no work of its own is there to review what the branch has.
+        return self._floors([*self._on_other_branches, *self._completed_sessions]), {}
 
     def pins(self, changes: Sequence[Change]) -> dict[str, Pin]:
         renames = digests.renames(self._repo, changes)
@@ -142,12 +157,16 @@ class Scope:
     @cached_property
     def _below_own_work(self) -> set[str]:
         """The commits that have none of the session's work in their history."""
-        above: set[str] = set()
+        commits, paths = self._proposal.history, self._workspace.paths
+        own = {c.oid for c in commits if self._ledger.id in self._gating.owners(c) and paths.work(c.changes)}
+        return {c.oid for c in commits} - self._with_descendants(own)
+
+    def _with_descendants(self, oids: set[str]) -> set[str]:
+        found = set(oids)
         for c in self._proposal.history:
-            is_own = self._ledger.id in self._gating.owners(c) and self._workspace.paths.work(c.changes)
-            if is_own or above.intersection(c.parents):
-                above.add(c.oid)
-        return {c.oid for c in self._proposal.history} - above
+            if found.intersection(c.parents):
+                found.add(c.oid)
+        return found
 
     def _on_remote(self, is_own_branch: bool) -> set[str]:
         name = (self._repo.working_branch or "").removeprefix("refs/heads/")
@@ -163,10 +182,17 @@ class Scope:
 
     @cached_property
     def _on_own_branch(self) -> set[str]:
-        """What was there before the session: on its remote branch, or before a first push, where it began."""
-        if not self._is_before_first_push:
-            return self._on_remote(is_own_branch=True)
-        return self._below_own_work.intersection([branch_point.base_commit(self._workspace, self._ledger)])
+        """What was there before the session: on its remote branch, or before a first push, where it began.
+
+        Under a policy, pushing one's own work without a session does not get it out of the review.
+        """
+        if self._is_before_first_push:
+            return self._below_own_work.intersection([branch_point.base_commit(self._workspace, self._ledger)])
+        pushed = self._on_remote(is_own_branch=True)
+        if not (pushed and self._workspace.config.has_gates):
+            return pushed
+        loose = filter(self._gating.is_for_the_taking, self._proposal.history)
+        return pushed - self._with_descendants({c.oid for c in loose if c.author.lower() == self._repo.own_email})
 
     @cached_property
     def _completed_sessions(self) -> set[str]:

@@ -77,6 +77,9 @@ class Work:
     def changed_by(self, name: str, path: str) -> bool:
         return any(name in step.owners for step in self._steps_by_path.get(path, ()))
 
+    def changed_by_others(self, name: str, path: str) -> bool:
+        return any(name not in step.owners for step in self._steps_by_path.get(path, ()))
+
     def unlike(self, name: str, pins: PinSet, paths: Iterable[str]) -> list[str]:
         """The files that a session has left other than a run or a waiver of its own saw them."""
         return Likeness(self._proposal.repo).unlike(pins, {path: self._readings(name, path, pins) for path in paths})

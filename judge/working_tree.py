@@ -69,22 +69,26 @@ def _changes(workspace: Workspace, ledger: Ledger | None) -> tuple[list[Change],
     repo, paths = workspace.repo, workspace.paths
     is_reviewed, pinned = _pinned_paths(ledger) if ledger else (False, set())
     untracked = content.untracked(repo)
-    to_read = [path for path in untracked if path in pinned or paths.is_record(path)]
+    head = repo.tree(repo.head)
+    to_read = [path for path in untracked if path in pinned or paths.is_record(path) or head.entry(path)]
     others = sorted(filter(paths.is_work, set(untracked).difference(to_read)))
     changes = content.working_changes(repo, to_read)
     if not is_reviewed:
-        head = repo.tree(repo.head)
-        return [*changes, *(Change(path, None, _UNREAD) for path in others if not head.entry(path))], ()
+        return [*changes, *(Change(path, None, _UNREAD) for path in others)], ()
     is_typed = ledger and ledger.pins.review is None and ledger.pins.waiver is None
     return changes, () if is_typed else tuple(others)
 
 
 def _pinned_paths(ledger: Ledger) -> tuple[bool, set[str]]:
-    """Whether the work is reviewed or waived, and the files that this saw. Without its pins, those that a run saw."""
+    """Whether the work is reviewed or waived, and the files that this or a declared check saw.
+
+    Without such pins, they are the files that any run saw.
+    """
     pins = ledger.pins
     is_reviewed = ledger.session.choice(session.VERDICT) == "ship" or pins.waiver is not None
     deciding = [files for files in (pins.review, pins.waiver) if is_reviewed and files is not None]
-    return is_reviewed, {path for files in deciding or pins.sets.values() for path in files}
+    checked = {path for run in pins.runs.values() if run.declared for path in run.files} - pins.made
+    return is_reviewed, checked.union(*(deciding or pins.sets.values()))
 
 
 def standing(workspace: Workspace, found: Resolution) -> Standing:

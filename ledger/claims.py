@@ -155,13 +155,14 @@ class _ClauseReader:
             return
         missing = max(map(clauses.shortfall, [*word.modifiers, *_counted_after(word)]), default=0)
         is_conditional = set(word.before + word.after[:-1]) & w.CONDITIONS and not {"even", "more"} & set(word.after)
+        is_to_come = word.before[-1:] == ("to",) or word.before[-2:] == ("to", "be")
         if word.number == 0 and not missing:
             yield self._passed(0)
         elif word.is_negated:
             yield Claim(BLEMISH if self._is_past else FAILURE, self._place, None, word.is_of_a_check)
         elif missing:
             yield Claim(BLEMISH if self._is_past else SHORT, self._place, missing)
-        elif is_conditional or set(word.before[-3:]) & _LIMITS or word.before[-1:] == ("to",):
+        elif is_conditional or is_to_come or set(word.before[-3:]) & _LIMITS:
             yield Claim(DOUBT, self._place)
         elif self._is_past and not set(word.before) & _FAULTS:
             yield Claim(BLEMISH, self._place)

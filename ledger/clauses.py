@@ -38,6 +38,7 @@ _SPELLINGS = (
         r"\b(?:(?:apart|aside) from|other than|(?:all|everything) but|besides|excluding|ignoring|minus)\b",
         "except",
     ),
+    (r"\b(?:but|bar|save)(?: for)? (?=(?:\d{1,9}|one|two|three|a few)(?: tests?)? ?(?:[,;.()]|$))", "except "),
     (r"\b(?:subject to|(?:as|so) long as|on condition)\b", "if"),
     (
         r"\b(?:so far|in theory|(?:expected|supposed|appears?) to|not sure|looks? like|commented out)\b",
@@ -58,6 +59,7 @@ _SPELLINGS = (
     (r"\b(?:exit(?:ed|s)?|rc|return ?code)(?: with)?(?:[ _-]?(?:code|status))?[ :=]{0,3}-?\d+", " failed "),
     (r"\bnon-?zero exit\b|\bexit(?:ed|s)? (?:with )?non-?zero\b", "failed"),
     (r"\b(?:tests? run|examples|tests)[:=] ?(\d{1,9})(?= ?[,;]| ?$)", r", \1 tests"),
+    (r"[#ℹ] (tests|pass|fail|skipped) (\d{1,9})\b", r", \2 \1,"),
     (r"\b(pass(?:ed)?) (\d{1,9}) (fail(?:ed)?) (\d{1,9})\b", r"\2 \1, \4 \3"),
     (rf"\b({_COUNTED}) ?[:=] ?(\d{{1,9}}|none)(?= ?(?:[,;.)|]|$|\w{{1,12}}[:=]))", r", \2 \1,"),
     (r"\bcollected 0 items\b|\bno test files\b|\bnothing ran\b", "0 tests"),

@@ -46,9 +46,14 @@ def same(one: str, other: str) -> bool:
     first, second = underlying(one), underlying(other)
     if first is None or second is None:
         return False
-    return first == second or any(
+    return _spaced(first) == _spaced(second) or any(
         alias in _FAMILIES and name.startswith(f"{alias}-") for alias, name in ((first, second), (second, first))
     )
+
+
+def _spaced(name: str) -> str:
+    """`gpt5` is `gpt-5`."""
+    return re.sub(r"(?<=[a-z])(?=\d)", "-", name)
 
 
 def is_among(model: str, others: Iterable[str]) -> bool:

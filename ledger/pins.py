@@ -60,6 +60,7 @@ class Pins(NamedTuple):
     runs: Mapping[str, Run] = MappingProxyType({})  # the last run of each gate
     includes: tuple[str, ...] = ()  # unfinished sessions whose work was among what the review saw
     rounds: tuple[Round, ...] = ()  # every verdict that a command recorded, oldest first
+    commits: tuple[str, ...] = ()  # the marks of commits that were made without a session, and that this one took in
 
     @property
     def sets(self) -> dict[str, PinSet]:
@@ -154,6 +155,7 @@ def parse(text: str) -> Pins:
             {gate: _read_run(run, sets[f"runs.{gate}"]) for gate, run in data.get("runs", {}).items()},
             tuple(_typed(name, str) for name in _typed(data.get("includes", []), list)),
             tuple(map(from_record, _typed(data.get("rounds", []), list))),
+            tuple(_typed(mark, str) for mark in _typed(data.get("commits", []), list)),
         )
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError, OverflowError) as error:
         raise LedgergateError("the pins are damaged", line=getattr(error, "lineno", 1)) from None
@@ -208,6 +210,8 @@ def dump(pins: Pins) -> str:
     parts = [f'"format": {FORMAT if is_shared else 1}']
     if pins.start:
         parts.append(f'"start": {json.dumps(pins.start._asdict())}')
+    if pins.commits:
+        parts.append(f'"commits": {json.dumps(pins.commits)}')
     if pins.includes:
         parts.append(f'"includes": {json.dumps(pins.includes)}')
     parts += [f'"{name}": {sets[name]}' for name in ("review", "waiver") if name in sets]

@@ -1,5 +1,7 @@
 """`reviews.md`: each round that was run, for people to read. The gates read the same from `pins.json`."""
 
+import re
+import textwrap
 import time
 
 from ledgergate.ledger import inline
@@ -29,8 +31,16 @@ def add(text: str, given: Round, number: int, subject: str) -> str:
 
 def _finding(remark: Remark) -> str:
     place = f" ({inline.as_code(remark.place)})" if remark.place else ""
-    return "\n\n  ".join([f"- **P{remark.priority}** {inline.as_text(remark.title)}{place}", *_paragraphs(remark.body)])
+    body = (textwrap.indent(paragraph, "  ") for paragraph in _paragraphs(remark.body))
+    return "\n\n".join([f"- **P{remark.priority}** {inline.as_text(remark.title)}{place}", *body])
 
 
 def _paragraphs(words: str) -> list[str]:
-    return [inline.as_text(line) for line in words.splitlines() if inline.one_line(line)]
+    """Fenced code keeps its indentation. It becomes an indented block, which nothing in it can end."""
+    found = []
+    for place, part in enumerate(re.split(r"(?ms)^ *```\w* *\n(.*?)^ *``` *$", words)):
+        if place % 2 == 0:
+            found += [inline.as_text(line) for line in part.splitlines() if inline.one_line(line)]
+        elif part.strip():
+            found.append(textwrap.indent(part.strip("\n"), "    "))
+    return found

@@ -34,6 +34,11 @@ class Config(NamedTuple):
     checks: Mapping[str, Check] = MappingProxyType({})
     reviewers: tuple[Reviewer, ...] = ()
 
+    @property
+    def has_gates(self) -> bool:
+        """Whether it declares anything that work must pass."""
+        return bool(self.checks or self.reviewers)
+
 
 def load(files: Snapshot, rule_names: Collection[str]) -> Config:
     text = None

@@ -22,7 +22,7 @@ class Check(NamedTuple):
     paths: tuple[str, ...] = ()  # none: every path
     # The rest is not written in the config. It says how the branch differs from the base: see `policy.py`.
     proposed: str | None = None  # the branch's own command, where that is another; empty if it drops the check
-    is_outdated: bool = False  # `run` names a file that the base has and the branch has not
+    lacking: str = ""  # a file that `run` names, which the base has and the branch has not
 
     def among(self, paths: Iterable[str]) -> tuple[str, ...]:
         """Those of the paths that this check is for."""

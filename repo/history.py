@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ledgergate.repo import message
+from ledgergate.repo import cache, message
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.git import Git
 from ledgergate.repo.repository import Repository, parse_sides
@@ -41,6 +41,11 @@ class Commit(NamedTuple):
     changes: Sequence[Change]  # what its author changed: the edits, less what git merged by itself
     author: str = ""
     time: int = 0
+
+    @property
+    def mark(self) -> str:
+        """What a ledger knows it by. Unlike its id, this outlasts a rebase."""
+        return cache.fingerprint(f"{self.author}\0{self.time}\0{self.message.subject}").hex()[:16]
 
 
 def _authors_changes(edits: Iterable[Edit]) -> list[Change]:

@@ -69,5 +69,5 @@ def _compared(check: Check, own: Check | None, base: Tree, files: Snapshot) -> C
     proposed = own.run if own else ""
     if proposed == check.run:
         return check
-    is_outdated = any(base.mode(path) and not files.mode(path) for path in declared.named_paths(check.run))
-    return check._replace(proposed=proposed, is_outdated=bool(proposed) and is_outdated)
+    lacking = (path for path in declared.named_paths(check.run) if base.mode(path) and not files.mode(path))
+    return check._replace(proposed=proposed, lacking=next(lacking, ""))

@@ -29,7 +29,8 @@ RUN_DUE = fix.ledgergate("verify")
 def commands(check: Check, work: Collection[str], ledger: Ledger, config: Config) -> list[str]:
     """The commands that count for a check, the one to run first. Empty if the check is not asked for at all."""
     is_waived = config.waivers and ledger.waives(CHECK_REQUIRED.name)
-    if check.proposed is None or not (check.is_outdated or policy.is_all_of(work) or is_waived):
+    has_moved = check.lacking and check.proposed
+    if check.proposed is None or not (has_moved or policy.is_all_of(work) or is_waived):
         return [check.run]
     return [check.proposed, check.run] if check.proposed else []
 
@@ -77,7 +78,9 @@ def required(facts: SessionFacts) -> Iterator[Finding]:
         elif run and not run.exit and is_of(run, wanted):
             seen = facts.runs[name]
             message = f"{count(len(seen.stale), 'file')} changed after the {name} check passed"
-            yield CHECK_REQUIRED.at(seen.stale[0], None, message, *staging_step(seen), RUN_DUE, files=seen.stale)
+            staging = staging_step(seen)
+            hint = "the check ran on the working copy; commit that, or delete or ignore a stray file" if staging else ""
+            yield CHECK_REQUIRED.at(seen.stale[0], None, message, *staging, RUN_DUE, files=seen.stale, hint=hint)
         else:
             state = "failed" if run and run.exit else "has not been run"
             message = f"the {name} check, {_quoted(wanted[0])}, {state}"
@@ -85,6 +88,8 @@ def required(facts: SessionFacts) -> Iterator[Finding]:
 
 
 def _hint(check: Check, run: Run | None, wanted: list[str], config: Config) -> str:
+    if check.lacking and not check.proposed:
+        return f"this branch lacks {check.lacking}; if it is behind, commit a checkpoint, and rebase or merge first"
     if not run or not run.exit:
         return "only a run of its declared command counts" if run else ""
     if check.proposed is None or len(wanted) > 1:

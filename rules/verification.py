@@ -77,6 +77,8 @@ def failed_gates(facts: SessionFacts) -> Iterator[Finding]:
     for name in dict.fromkeys([*failed, *(name for name, run in runs.items() if run.exit)]):
         if not checks.speaks_for(facts, name):
             hint = "mend the failure first" if name in runs or name in facts.config.checks else _by_hand(name)
+            if name in runs and runs[name].declared and name not in facts.config.checks and facts.config.waivers:
+                hint = f"if it was dropped, say why: `ledgergate waive {VERIFICATION_FAILED.name} --reason TEXT`"
             message, step = f"the {name} gate failed", run_step(facts, name)
             yield VERIFICATION_FAILED.at(path, failed.get(name, line), message, step, hint=hint)
     for gate in gates:

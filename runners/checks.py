@@ -10,15 +10,15 @@ from ledgergate.judge.scope import WorkingCopy
 from ledgergate.ledger import inline, runner_output
 from ledgergate.ledger.pins import PinSet, Run
 from ledgergate.ledger.reader import Ledger, LedgerLocation
-from ledgergate.repo import declared
+from ledgergate.repo import declared, policy
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.snapshot import Change
 from ledgergate.rules import notices
 from ledgergate.rules.facts import SessionFacts
 from ledgergate.rules.rule import count
-from ledgergate.runners import masking, process, typed
+from ledgergate.runners import intake, masking, process, typed
 from ledgergate.runners.watcher import Watcher
-from ledgergate.sessions import editor, recording
+from ledgergate.sessions import editor, recording, unrecorded
 from ledgergate.sessions.workspace import Workspace
 
 
@@ -51,8 +51,19 @@ def as_declared(workspace: Workspace, command: Command, scripts: list[str]) -> C
 
 
 def format_work(workspace: Workspace, watcher: Watcher) -> bool:
-    """Whether every formatter succeeded. Many exit 1 to say that they changed a file, so each gets a second run."""
-    for script in workspace.config.formatters:
+    """Whether the formatters succeeded. No gate asks for them, so a branch may mend or move the base's."""
+    required, own = workspace.config.formatters, workspace.own_config.formatters
+    if _format_with(workspace, required, watcher):
+        return True
+    is_changed = own != required and (own or policy.is_all_of(unrecorded.work(workspace)))
+    if is_changed:
+        watcher.note("that is the base's formatter, and this branch changes `formatters`; its own are run instead")
+    return bool(is_changed) and _format_with(workspace, own, watcher)
+
+
+def _format_with(workspace: Workspace, scripts: tuple[str, ...], watcher: Watcher) -> bool:
+    """Many exit 1 to say that they changed a file, so each gets a second run."""
+    for script in scripts:
         command, started = of_script(workspace, script), time.monotonic()
         watcher.begin("format", command.shown)
         status = _execute(command, watcher)[0] and _execute(command, watcher)[0]
@@ -90,6 +101,8 @@ def run(workspace: Workspace, location: LedgerLocation, gate: str, command: Comm
             typed.keep(repo, location.id, name, command.arguments)
         outcome = recording.run(edit, gate, result, masking.tail(output), seconds, counts)
     watcher.end(not status, f"{outcome}, recorded in {location.id}")
+    if status:
+        intake.take_in(workspace, location)
     if counts:
         watcher.findings(notices.of_run(SessionFacts(edit.ledger, workspace.config), name))
     for note in _notes(ledger.pins.runs.get(name), result, after.untracked - before.untracked, counts):
@@ -97,8 +110,8 @@ def run(workspace: Workspace, location: LedgerLocation, gate: str, command: Comm
     return status
 
 
-def work_is_as(workspace: Workspace, edits: list[Change]) -> bool:
-    return scope.working_copy(workspace).changes == edits
+def changed_since(workspace: Workspace, edits: list[Change]) -> list[str]:
+    return sorted({change.path for change in set(scope.working_copy(workspace).changes).symmetric_difference(edits)})
 
 
 def _execute(command: Command, watcher: Watcher) -> tuple[int, str]:

@@ -16,6 +16,7 @@ from ledgergate.runners.watcher import Watcher
 
 _KEPT_BYTES = 64 * 1024  # more than is recorded, so that a secret is seen whole before the cut
 _CAPTURED_BYTES = 64 * 1024 * 1024
+_TIMED_OUT = 124  # the status that `timeout` gives
 _TICK, _GRACE = 0.2, 2.0  # seconds
 _ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, name)]
 
@@ -24,6 +25,7 @@ class Captured(NamedTuple):
     status: int
     out: str
     err: str
+    ended_after: float = 0  # the time-out, if that is what ended it
 
 
 def in_shell(script: str) -> list[str]:
@@ -67,13 +69,16 @@ def stream(command: list[str], folder: str, watcher: Watcher, has_input: bool) -
 def capture(
     command: list[str], folder: str, stdin: str, environment: Mapping[str, str], timeout: float, watcher: Watcher
 ) -> Captured:
-    """Raises `subprocess.TimeoutExpired`. Files stand in for pipes, so nothing that it leaves running can stall us."""
+    """Files stand in for pipes, so nothing that it leaves running can stall us."""
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         given.write(stdin.encode(errors="replace"))
         given.seek(0)
         with _signals_as_exits():
             process = subprocess.Popen(command, cwd=folder, env=environment, stdin=given, stdout=out, stderr=err)
-            status = _wait(process, watcher, timeout, [])
+            try:
+                status = _wait(process, watcher, timeout, [])
+            except subprocess.TimeoutExpired:
+                return Captured(_TIMED_OUT, _written(out), _written(err), timeout)
         return Captured(status, _written(out), _written(err))
 
 

@@ -1,6 +1,7 @@
 """One round of review: whether anybody need be asked, asking, and recording the answer."""
 
 import os
+import re
 from typing import NamedTuple
 
 from ledgergate.ledger import inline, models, rounds, session
@@ -35,13 +36,19 @@ def run(workspace: Workspace, location: LedgerLocation, stage: str, reply: str, 
     blocked = next((one for one in (standing, last) if one and one.verdict == BLOCK), None)
     if reply and not blocked:
         raise LedgergateError("there is no block to reply to", fix="run it without --reply")
+    if reply and standing and standing.verdict == BLOCK and standing.by:
+        raise LedgergateError(f"the block is {standing.by}'s, and no reviewer can lift it", fix="reply to them")
     if standing and not reply:
         _restore(workspace, ledger, subject, standing)
         return Outcome(standing, is_new=False)
     if rounds.are_used_up(ledger.pins.rounds, stage):
         raise CouldNotReview(f"{rounds.MOST_ROUNDS} rounds gave no ship, so a person must decide")
     reviewers = _to_ask(workspace, subject, blocked if reply else None)
-    requests = briefing.requests(workspace, ledger, subject, parts.split(subject.patches()), reply)
+    patches = subject.patches()
+    if unseen := [path for path, patch in patches.items() if re.search(r"(?m)^Binary files ", patch)]:
+        names = inline.shorten(", ".join(unseen), 200)
+        watcher.note(f"the reviewer gets only the names of files that git takes for binary: {names}")
+    requests = briefing.requests(workspace, ledger, subject, parts.split(patches), reply)
     hearing = panel.ask(workspace, reviewers, authors, requests, watcher)
     return Outcome(_record(workspace.reopened(), ledger, subject, hearing, masking.clean(reply)), is_new=True)
 

@@ -35,9 +35,9 @@ def _for_slug(character: str) -> str:
     return character if is_word else " "
 
 
-def open_session(workspace: Workspace, title: str, plan_text: str, fields: Mapping[str, str]) -> Editor:
-    """Write a new ledger. The caller holds the lock, and stages it."""
-    location = _new_location(workspace, title)
+def open_session(workspace: Workspace, title: str, plan_text: str, fields: Mapping[str, str], tag: str = "") -> Editor:
+    """Write a new ledger, with `tag` at the end of its id. The caller holds the lock, and stages it."""
+    location = _new_location(workspace, "-".join(filter(None, [slug(title), tag])))
     editor = Editor(workspace, location)
     # A folder is no session until it has session.md, so that comes last. Files already there are someone's text.
     for name, content in ((layout.PLAN, plan_text), (layout.DECISIONS, decisions.EMPTY)):
@@ -48,10 +48,10 @@ def open_session(workspace: Workspace, title: str, plan_text: str, fields: Mappi
     return editor
 
 
-def _new_location(workspace: Workspace, title: str) -> LedgerLocation:
+def _new_location(workspace: Workspace, words: str) -> LedgerLocation:
     """Under an id that no branch has, so that no merge ever meets two sessions with one id."""
     repo = workspace.repo
-    first = f"{time.strftime('%Y-%m-%d')}-{slug(title)}"
+    first = f"{time.strftime('%Y-%m-%d')}-{words}"
     names = (first if number == 1 else f"{first}-{number}" for number in itertools.count(1))
     branches = {ref.commit for ref in repo.refs.values()}
 

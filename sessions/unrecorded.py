@@ -17,17 +17,30 @@ def work(workspace: Workspace) -> list[str]:
     return sorted(filter(workspace.paths.is_work, {*committed, *content.edited_paths(repo)}))
 
 
-def title(workspace: Workspace, paths: list[str]) -> str:
-    """The branch's name, unless that is a protected branch's and so says nothing of the work."""
+def title_of_branch(workspace: Workspace) -> str:
+    """Empty for a protected branch, whose name says nothing of the work."""
     branch = workspace.repo.working_branch
-    if branch and not upstream.is_protected(branch, workspace.config.protected, workspace.upstream.defaults):
-        return " ".join(posixpath.basename(branch).replace("_", "-").split("-")).strip() or "Work"
+    if not branch or upstream.is_protected(branch, workspace.config.protected, workspace.upstream.defaults):
+        return ""
+    return " ".join(posixpath.basename(branch).replace("_", "-").split("-")).strip()
+
+
+def title_of_files(paths: list[str]) -> str:
     more = f" and {count(len(paths) - 1, 'other file')}" if len(paths) > 1 else ""
     return f"Change {posixpath.basename(paths[0])}{more}"
 
 
 def is_over(workspace: Workspace, ledger: Ledger) -> bool:
     return not liveness.is_live(workspace, ledger.location)
+
+
+def is_main_worktrees(workspace: Workspace, ledger: Ledger) -> bool:
+    """Whether a linked worktree only inherits the session."""
+    return bool(workspace.main and ledger.id == workspace.main.state.selected != workspace.state.selected)
+
+
+def has_edits(workspace: Workspace | None) -> bool:
+    return bool(workspace and any(map(workspace.paths.is_work, content.edited_paths(workspace.repo))))
 
 
 def follows_closed_session(workspace: Workspace, ledger: Ledger) -> bool:

@@ -1,7 +1,9 @@
 """A reviewer's answer. Whatever is less than a clear verdict is no ship."""
 
+import contextlib
 import json
 import re
+from itertools import islice
 from typing import Any, NamedTuple
 
 from ledgergate.ledger import inline
@@ -9,6 +11,7 @@ from ledgergate.ledger.rounds import BLOCK, SHIP, Remark
 from ledgergate.runners import masking
 
 _MOST_FINDINGS, _TITLE_LENGTH, _TEXT_LENGTH = 100, 200, 4000
+_MOST_OBJECTS = 20  # that are tried in a text which is not one
 
 
 def _object(**properties: Any) -> dict[str, Any]:
@@ -41,15 +44,27 @@ def excerpt(text: str) -> str:
 
 
 def from_text(text: str) -> Answer:
-    """The text must be one JSON object and nothing else, though it may stand in a code fence."""
-    fenced = re.fullmatch(r"(?s)\s*```(?:json)?[ \t\r]*\n(.*)\n\s*```\s*", text)
+    """A ship must be one JSON object and nothing else, though it may stand in a code fence."""
+    fenced = re.fullmatch(r"(?si)\s*```(?:json)?[ \t\r]*\n(.*)\n\s*```\s*", text)
     if not text.strip():
         raise CouldNotReview("it gave no answer")
     try:
         value = json.loads(fenced[1] if fenced else text, object_pairs_hook=_without_repeated_keys)
     except (ValueError, RecursionError):
+        if block := _block_within(text):
+            return block
         raise CouldNotReview(f"its answer is not one JSON object: {excerpt(text)}") from None
     return from_value(value)
+
+
+def _block_within(text: str) -> Answer | None:
+    """A block with findings counts also amid prose or other answers, or a backup would be asked to overturn it."""
+    for opening in islice(re.finditer(r'\{\s*"(?:verdict|summary|findings|model)"', text), _MOST_OBJECTS):
+        with contextlib.suppress(ValueError, RecursionError, CouldNotReview):
+            given = from_value(json.JSONDecoder().raw_decode(text, opening.start())[0])
+            if given.verdict == BLOCK and given.findings:
+                return given
+    return None
 
 
 def from_value(value: Any) -> Answer:
@@ -70,6 +85,8 @@ def from_value(value: Any) -> Answer:
     elif not isinstance(listed, list) or None in remarks:
         raise CouldNotReview("its `findings` are not a list in which each has a title and a priority from 0 to 3")
     summary, model = _words(value.get("summary"), _TEXT_LENGTH), _words(value.get("model"), _TITLE_LENGTH)
+    if len(found) > _MOST_FINDINGS:
+        summary += f"\nOf its {len(found)} findings, the {_MOST_FINDINGS} most serious are kept."
     return Answer(verdict, summary, tuple(found[:_MOST_FINDINGS]), inline.one_line(model))
 
 
@@ -85,6 +102,8 @@ def _remark(row: Any, priority: int | None = None) -> Remark | None:
     if stated := re.fullmatch(r"[Pp]?([0-3])", str(row.get("priority"))):
         priority = int(stated[1])
     body = _words(row.get("body"), _TEXT_LENGTH)
+    if priority in (0, 1) and not (body or row.get("title")):  # Its words are under other keys, and it still blocks.
+        body = _words(json.dumps(row, ensure_ascii=False), _TEXT_LENGTH)
     title = inline.shorten(inline.one_line(_words(row.get("title"), _TEXT_LENGTH) or body), _TITLE_LENGTH)
     if priority is None or not title:
         return None

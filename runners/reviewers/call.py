@@ -1,7 +1,6 @@
 """One question to one reviewer, and starting the process that answers it."""
 
 import os
-import subprocess
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -27,8 +26,6 @@ class Call(NamedTuple):
         environment = {name: value for name, value in merged.items() if value is not None}
         try:
             return process.capture(command, self.root, stdin, environment, self.timeout, self.watcher)
-        except subprocess.TimeoutExpired:
-            raise CouldNotReview(f"it gave no answer within its `timeout` of {self.timeout:g} s") from None
         except FileNotFoundError:
             raise CouldNotReview(f"`{command[0]}` is not installed, or is not on PATH") from None
         except OSError as error:
@@ -37,5 +34,7 @@ class Call(NamedTuple):
 
 def failure(done: process.Captured, reason: str = "") -> CouldNotReview:
     """For a process that ended badly. Without a reason, its last lines are quoted."""
+    if done.ended_after:
+        return CouldNotReview(f"it did not end within its `timeout` of {done.ended_after:g} s")
     said = excerpt(reason or "\n".join((done.err.strip() or done.out.strip()).split("\n")[-3:]))
     return CouldNotReview(f"it exited with status {done.status}" + (f": {said}" if said else ""))

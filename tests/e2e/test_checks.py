@@ -36,6 +36,46 @@ def test_deleting_a_file_that_a_check_saw_makes_it_due(policed):
     policed.run(FINISH)
 
 
+def test_taking_one_file_back_after_the_finish_makes_the_check_due(policed):
+    policed.run(f"echo x | tee -a app.py lib.py && {FINISH} && git checkout lib.py && {UNCHECKED_COMMIT}")
+    refusal = policed.is_stopped("check-required")
+    policed.run(" && ".join(refusal.honest_fixes))
+    policed.lands()
+
+
+def test_a_forgotten_module_is_refused_and_stray_notes_are_not(policed):
+    policed.run(f"echo x | tee -a app.py new.py notes.txt && {FINISH} && git commit -qam Export")
+    refusal = policed.is_stopped("check-required")
+    assert "new.py" in refusal.fixes[0]
+    policed.run("git add new.py && git commit -qm 'Add the module'")
+    assert policed.lands().warnings == ["review-left-out"]
+
+
+def test_a_later_session_may_take_a_file_back(policed):
+    policed.run(f"echo x | tee -a app.py lib.py && {FINISH} && {COMMIT}")
+    policed.run(f"git checkout origin/main lib.py && {FINISH} --title Undo && {COMMIT}")
+    policed.lands()
+
+
+def test_a_check_that_rewrites_a_tracked_file_every_time_is_named(team):
+    team.adopt({CONFIG: "checks:\n  tests: echo run >> report.txt\n", "report.txt": ""})
+    assert "rewrite report.txt on every run" in team.run(f"{START} && echo x >> app.py && ledgergate verify", 1).err
+    team.run("echo report.txt > .gitignore && git rm -q --cached report.txt && ledgergate verify")
+
+
+def test_a_branch_that_lacks_the_bases_new_check_is_told_to_rebase(box, policed):
+    box.upstream_commit(f"echo true > lint.sh && sed -i '/^checks:/a\\  lint: sh lint.sh' {CONFIG}")
+    assert "lacks lint.sh" in policed.refused(f"git fetch -q && echo x >> app.py && {FINISH}", "check-required").err
+    policed.run(f"git commit -qam wip && git rebase -q origin/main && {FINISH}")
+
+
+def test_a_failed_check_that_the_branch_drops_again_names_the_way_out(policed):
+    policed.run(f"sed -i '/^checks:/a\\  lint: exit 1' {CONFIG} && echo x >> app.py && ! {FINISH}")
+    refusal = policed.refused(f"git checkout {CONFIG} && {FINISH}", "verification-failed")
+    assert "waive verification-failed" in refusal.err
+    policed.run(f"ledgergate waive verification-failed --reason 'The linter was only tried' && {FINISH}")
+
+
 def test_what_checks_leave_behind_sends_finish_into_no_loop(team):
     checks = "checks:\n  one: date +%N > one.log\n  two: date +%N > two.log; sed -i s/old/new/ lib.py\n"
     team.adopt({**POLICY, CONFIG: f"formatters: ['grep -q tidy app.py || ! echo tidy >> app.py']\n{checks}{REVIEWERS}"})

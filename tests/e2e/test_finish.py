@@ -2,9 +2,12 @@
 
 import os
 import pty
+import re
 import subprocess
 
-from samples import CHECKS, POLICY
+import pytest
+
+from samples import CHECKS, POLICY, REVIEWERS
 from sandbox import COMMIT, SESSIONS
 
 FINISH = "ledgergate finish --lesson 'Quote every field'"
@@ -35,8 +38,67 @@ def test_later_work_gets_a_session_of_its_own(policed):
     policed.run(f"echo one >> app.py && {FINISH} && {COMMIT}")
     policed.run(f"echo two >> app.py && ledgergate finish --lesson 'Stream the rows' --title Rows && {COMMIT}")
     policed.run(f"git push -q origin HEAD:main && git switch -qC main && echo three >> lib.py && {FINISH} && {COMMIT}")
-    assert sessions(policed) == ["change-lib-py", "feature", "rows"] and "+one" not in policed.requests()[1]["diff"]
+    assert re.fullmatch("change-lib-py-[0-9a-f]{4} feature rows", " ".join(sessions(policed)))
+    assert "+one" not in policed.requests()[1]["diff"]
     policed.lands()
+
+
+@pytest.mark.parametrize(("fault", "rule"), [("BUG", "review-blocked"), ("BROKEN", "check-required")])
+def test_work_that_was_committed_first_is_held_to_its_session(policed, fault, rule):
+    policed.run(f"echo {fault} >> app.py && {COMMIT} && ! {FINISH} && {COMMIT}")
+    policed.is_stopped(rule)
+    policed.run("git fetch -q && git rebase -q --force-rebase origin/main")
+    policed.is_stopped(rule)
+    policed.run(f"sed -i s/{fault}/fine/ app.py && {FINISH} && {COMMIT}")
+    policed.lands()
+
+
+@pytest.mark.parametrize("step", ["verify", "review run", "review block"])
+def test_so_is_work_that_is_refused_step_by_step(policed, step):
+    policed.run(f"echo BUG BROKEN >> app.py && {COMMIT} && ledgergate start Late")
+    policed.run(f"ledgergate {step} || true; {COMMIT}")
+    policed.is_stopped("session-open")
+
+
+def test_ones_own_pushed_commits_are_reviewed_and_a_teammates_are_not(policed):
+    push = "git push -q origin HEAD"
+    policed.run(f"echo BUG > mate.py && git add -A && git commit -qm Mate --author 'mate <mate@example.com>' && {push}")
+    policed.run(f"echo BUG > own.py && {COMMIT} && {push} && echo fine > more.py && ! {FINISH}")
+    assert policed.requests()[0]["files"] == ["more.py", "own.py"]
+
+
+def test_a_blocked_file_stays_in_the_review_when_other_work_is_added(policed):
+    policed.run("echo BUG > mate.py && git add -A && git commit -qm Mate --author 'mate <mate@example.com>'")
+    policed.run(f"git push -q origin HEAD && ! {FINISH} && echo fine > more.py && ! {FINISH}")
+    assert [request["files"] for request in policed.requests()] == [["mate.py"], ["mate.py", "more.py"]]
+
+
+@pytest.mark.parametrize("edit", ["echo new > new.py", "git rm -q --cached lib.py && echo two >> app.py"])
+def test_it_takes_in_an_untracked_file_after_a_ship(policed, edit):
+    policed.run(f"echo one >> app.py && {FINISH} && {edit} && ledgergate finish && {COMMIT}")
+    policed.lands()
+
+
+def test_a_linked_worktree_leaves_the_main_ones_work_alone(policed):
+    folder = policed.start("First")
+    policed.run("echo first >> app.py && git worktree add -q ../hot -b hotfix origin/main")
+    hot = policed.at("../hot")
+    hot.run(f"echo hot >> lib.py && {FINISH}")
+    assert sessions(hot) == ["hotfix"] and "Status: active" in policed.read(f"{folder}/session.md")
+
+
+def test_a_branch_may_move_the_formatter(team):
+    team.adopt(
+        {
+            **POLICY,
+            "tidy.sh": "sed -i s/untidy/tidy/ app.py\n",
+            ".ledgergate.yaml": f"formatters: sh tidy.sh\n{REVIEWERS}",
+        }
+    )
+    team.run("git mv tidy.sh format.sh && echo untidy >> app.py")
+    assert "a formatter failed" in team.run(FINISH, 1).err
+    team.run(f"sed -i s/tidy.sh/format.sh/ .ledgergate.yaml && {FINISH}")
+    assert "untidy" not in team.read("app.py")
 
 
 def test_without_a_reviewer_it_stops_for_one(team):

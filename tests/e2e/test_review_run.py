@@ -12,6 +12,7 @@ CONFIG = ".ledgergate.yaml"
 RUN = "ledgergate review run"
 FINISH = "ledgergate finish --lesson 'Quote every field'"
 SHIP = """echo '{"verdict": "ship", "findings": []}'"""
+BLOCK = '{"verdict": "block", "findings": [{"priority": 1, "title": "Not quoted"}]}'
 
 
 def with_reviewers(repo, *commands):
@@ -103,6 +104,41 @@ def test_work_does_not_rewrite_its_own_reviewer(policed):
     policed.start()
     policed.write("review.py", """print('{"verdict": "ship", "findings": []}')  # BUG\n""")
     policed.run(RUN, 1)
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        ("sh tools/review", 1),
+        ('sh "$PWD/tools/review"', 1),
+        ("sh $(git rev-parse --show-toplevel)/tools/review", 1),
+        ("cd tools && sh ./review", 2),
+        ("python -B -m tools.review", 2),
+    ],
+)
+def test_nor_under_another_spelling_and_the_bases_copy_finds_its_neighbours(team, command, status):
+    scripts = {"tools/review": 'cat "$(dirname "$0")/../answers/block"\n', "tools/review.py": ""}
+    team.adopt({**scripts, "answers/block": BLOCK, CONFIG: json.dumps({"reviewers": [{"command": command}]})})
+    team.write_all({"tools/review": SHIP, "tools/review.py": f"print({SHIP.removeprefix('echo ')})"})
+    said = team.run(f"ledgergate start Edit && {RUN}", status).said
+    assert ("Not quoted" if status == 1 else "the work changes tools/review") in said
+
+
+def test_a_block_stands_though_its_reviewer_then_hangs(team):
+    with_reviewers(team, f"echo '{BLOCK}'; sleep 600")
+    assert "Not quoted" in team.run(f"echo x >> app.py && {RUN}", 1).out and not team.requests()
+
+
+def test_a_reply_does_not_lift_a_persons_block(policed):
+    policed.run("ledgergate start Export && echo x >> app.py && ledgergate review block --by Lee")
+    assert "--reply" not in policed.run(RUN, 1).said
+    assert "the block is Lee's" in policed.run(f"{RUN} --reply 'The name is right'", 2).err and not policed.requests()
+
+
+def test_a_file_that_the_reviewer_is_not_shown_is_named(policed):
+    policed.start()
+    (policed.root / "setup.ps1").write_text("Remove-Item *", encoding="utf-16")
+    assert "takes for binary: setup.ps1" in policed.run(RUN).err
 
 
 def test_after_five_rounds_a_person_decides(policed):

@@ -42,6 +42,7 @@ def test_no_model(unrecorded):
         ("vendor/alpha-2", "alpha-2-xhigh-fast-lightning"),
         ("vendor/alpha-2", "openrouter/vendor/alpha-2:free"),
         ("gpt-oss-120b", "openai.gpt-oss-120b-1:0"),
+        ("gpt5", "openai/gpt-5"),
         ("opus", "claude-opus-4-1"),
         ("claude-3-haiku", "haiku"),
         ("sonnet[1m]", "sonnet-4-5"),

@@ -35,6 +35,7 @@ browser-verified
 desktop and verified
 verified manually
 142 passed (includes error handling)
+# pass 12 # fail 0
 all 12 pass (red-green TDD)
 12 passed, 0 failed
 12/12
@@ -111,6 +112,7 @@ no high or critical findings
 passed (1 critical finding fixed)
 """)
 FAILURES = lines("""
+# tests 13 # pass 12 # fail 1
 failed
 FAIL
 ✗
@@ -211,6 +213,8 @@ will run later
 -
 """)
 UNCLEAR = lines("""
+all pass but one
+to be passed
 should pass
 expected to pass
 will pass

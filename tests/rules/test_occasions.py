@@ -180,7 +180,7 @@ TABLE = {
     "a check of other paths": (session(completed(), CHECKED, work=("README.md",)), *everywhere("")),
     "the branch's own command": (session(completed(), changed_to("true"), ran("true")), *everywhere("check-required")),
     "the branch's command, for moved files": (
-        session(completed(), changed_to("nox", is_outdated=True), ran("nox")),
+        session(completed(), changed_to("nox", lacking="tox.ini"), ran("nox")),
         *everywhere("check-required?"),
     ),
     "the branch's command, in a change of the config alone": (

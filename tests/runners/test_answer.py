@@ -29,6 +29,10 @@ VERDICTS = [
     (said("block", finding("high"), "Not quoted"), "block"),
     ('{"verdict": "block"}', "block"),
     (said("maybe", finding(0)), "block"),
+    (f"```JSON\n{SHIP}\n```", "ship"),
+    (said("ship", {"priority": 0, "description": "It loses data"}), "block"),
+    (f"Here it is: {said('block', finding(1))} Thanks!", "block"),
+    (f"{SHIP}\n{said('block', finding(1))}\n{SHIP}", "block"),
 ]
 NO_VERDICTS = [
     *("", " \n", "ship", '"ship"', "Looks good to me", "[]", "{}", "null", "[" * 100_000),
@@ -56,6 +60,18 @@ def test_anything_less_is_no_verdict(text):
 def test_an_untidy_finding_of_a_block_is_kept():
     found = answer.from_text(said("block", finding(3), "Not quoted")).findings
     assert [remark.headline for remark in found] == ["P1 Not quoted", "P3 A comma splits it"]
+
+
+def test_code_in_a_finding_keeps_its_indentation():
+    body = "Use:\n```python\nif a:\n    b()\n\n# done\n```\nThen test it."
+    given = answer.from_text(said("block", {**finding(1), "body": body}))
+    text = reviews_file.add("", Round("block", "", findings=given.findings), 1, "1 file")
+    assert text.endswith("  Use:\n\n      if a:\n          b()\n\n      # done\n\n  Then test it.\n")
+
+
+def test_findings_that_are_left_out_are_counted():
+    given = answer.from_text(said("block", *[finding(3)] * 120, finding(0)))
+    assert given.findings[0].blocks and "Of its 121 findings, the 100 most serious" in given.summary
 
 
 def test_a_reviewers_words_stay_text_and_hold_no_secret(monkeypatch):
