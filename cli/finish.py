@@ -12,7 +12,7 @@ from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.rules import lifecycle, occasions, review
 from ledgergate.rules.rule import errors
 from ledgergate.runners import checks, intake
-from ledgergate.sessions import current, editor, recording, reviews, unrecorded
+from ledgergate.sessions import current, editor, opening, recording, reviews, unrecorded
 from ledgergate.sessions.editor import Editor
 from ledgergate.sessions.workspace import Workspace
 
@@ -52,6 +52,8 @@ def _session(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation |
     if any(current.for_command(workspace, args.session)):
         location = context.session(workspace, args)
         if not _is_other_work(workspace, Editor(workspace, location).check_readable(), args):
+            if args.title and opening.slug(args.title) not in location.id:
+                context.say(f"Going on with {location.id}. For a session of that title, use `ledgergate start`.")
             return location
     if not (paths := unrecorded.work(workspace)):
         return None
@@ -89,6 +91,8 @@ def run(args: argparse.Namespace) -> int:
     context.tell_of_policy(workspace)
     if not (location := _session(workspace, args)):
         context.say("Nothing to finish: no session is open, and no work file has changed.")
+        if not workspace.upstream.has_remote:
+            context.say("With no remote, what is committed on the default branch has landed. Finish before that.")
         return 0
     intake.take_in(workspace, location)
     if args.model:

@@ -121,9 +121,10 @@ class Gatherer:
         work, stale = self._share(known)
         left_out = self._left_out(pins.review or {}) if work and not self.proposal.only_pending else ()
         covered = set(work).difference(stale) if pins.review is not None else set()
+        unstaged = (*self._waiting_to_be_added(left_out), *self._as_seen_on_disk(pins.review or {}, stale))
         return known._replace(
             work=work,
-            review=Coverage(stale, left_out, self._waiting_to_be_added(left_out)),
+            review=Coverage(stale, left_out, unstaged),
             waiver=None if pins.waiver is None else Coverage(self._unlike(ledger.id, pins.waiver, work)),
             runs={gate: self._of_run(ledger, gate, work, covered) for gate in pins.runs},
         )
@@ -172,6 +173,16 @@ class Gatherer:
 
         return () if self.proposal.pending else tuple(content.edited_paths(self.proposal.repo).intersection(left_out))
 
+    def _as_seen_on_disk(self, pins: PinSet, stale: Collection[str]) -> list[str]:
+        """At a push, the stale files whose pinned version is in the working tree, as a formatter leaves it."""
+        proposal = self.proposal
+        if not (stale and pins and proposal.here) or proposal.pending or proposal.head != proposal.repo.head:
+            return []
+        from ledgergate.repo import content
+
+        on_disk = {change.path: change.new for change in content.working_changes(proposal.repo, [])}
+        return [path for path in stale if path in pins and path in on_disk and on_disk[path] == pins[path].entry]
+
     def _of_run(self, ledger: Ledger, gate: str, work: Collection[str], covered: Collection[str]) -> Coverage:
         """A run that saw what the review saw holds wherever the review does. Any other is compared for itself."""
         review, run = ledger.pins.review or {}, ledger.pins.runs[gate]
@@ -182,7 +193,7 @@ class Gatherer:
             missed = tuple(path for path in self._left_out(run.files) if self._is_missed(ledger, gate, path, work))
         check = self.proposal.config.checks.get(gate)
         stale = self._unlike(ledger.id, seen, check.among([*doubtful, *missed]) if check else [*doubtful, *missed])
-        return Coverage(stale, unstaged=self._waiting_to_be_added(missed))
+        return Coverage(stale, unstaged=(*self._waiting_to_be_added(missed), *self._as_seen_on_disk(seen, stale)))
 
     def _is_missed(self, ledger: Ledger, gate: str, path: str, work: Collection[str]) -> bool:
         """Whether a run's pass may rest on a change that it saw, and that was taken back or never committed."""

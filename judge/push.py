@@ -13,6 +13,7 @@ from ledgergate.repo.config import Config
 from ledgergate.repo.history import Commit
 from ledgergate.repo.repository import Repository
 from ledgergate.rules import occasions
+from ledgergate.sessions import current
 from ledgergate.sessions.paths import Paths, sessions_folder
 from ledgergate.sessions.workspace import Workspace
 
@@ -89,6 +90,11 @@ class _Push:
             return judge(Committed(self._repo, config, paths, self._here, since, part, exempt, new), occasion)
 
         verdict = judge_part(target.config, base, commits, occasion)
+        here = self._here
+        if here and target.config.has_gates and here.selected_on_branch and target.tip == self._repo.head:
+            # Commits that it took in name no session, so a stash or a reset leaves no other sign of it.
+            vanished = current.vanished(here, current.resolve(here, None))
+            verdict = verdict.knowing(verdict.facts._replace(vanished=vanished))
         if target.base or not verdict.refuses:
             return verdict
         from ledgergate.judge import first_push

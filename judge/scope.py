@@ -178,21 +178,22 @@ class Scope:
 
     @cached_property
     def _on_other_branches(self) -> set[str]:
-        return self._on_remote(is_own_branch=False)
+        return self._on_remote(is_own_branch=False) - self._own_without_session
+
+    @cached_property
+    def _own_without_session(self) -> set[str]:
+        """Under a policy, pushing one's own commits does not get them out of the review."""
+        if not self._workspace.config.has_gates:
+            return set()
+        loose = filter(self._gating.is_for_the_taking, self._proposal.history)
+        return {c.oid for c in loose if c.author.lower() == self._repo.own_email}
 
     @cached_property
     def _on_own_branch(self) -> set[str]:
-        """What was there before the session: on its remote branch, or before a first push, where it began.
-
-        Under a policy, pushing one's own work without a session does not get it out of the review.
-        """
+        """What was there before the session: on its remote branch, or before a first push, where it began."""
         if self._is_before_first_push:
             return self._below_own_work.intersection([branch_point.base_commit(self._workspace, self._ledger)])
-        pushed = self._on_remote(is_own_branch=True)
-        if not (pushed and self._workspace.config.has_gates):
-            return pushed
-        loose = filter(self._gating.is_for_the_taking, self._proposal.history)
-        return pushed - self._with_descendants({c.oid for c in loose if c.author.lower() == self._repo.own_email})
+        return self._on_remote(is_own_branch=True) - self._with_descendants(self._own_without_session)
 
     @cached_property
     def _completed_sessions(self) -> set[str]:

@@ -44,8 +44,8 @@ class Commit(NamedTuple):
 
     @property
     def mark(self) -> str:
-        """What a ledger knows it by. Unlike its id, this outlasts a rebase."""
-        return cache.fingerprint(f"{self.author}\0{self.time}\0{self.message.subject}").hex()[:16]
+        """What a ledger knows it by. Unlike its id, this outlasts a rebase and a new message."""
+        return cache.fingerprint(f"{self.author}\0{self.time}").hex()[:16]
 
 
 def _authors_changes(edits: Iterable[Edit]) -> list[Change]:

@@ -45,6 +45,8 @@ def run(workspace: Workspace, location: LedgerLocation, stage: str, reply: str, 
         raise CouldNotReview(f"{rounds.MOST_ROUNDS} rounds gave no ship, so a person must decide")
     reviewers = _to_ask(workspace, subject, blocked if reply else None)
     patches = subject.patches()
+    if stage != subject.shown_stage:
+        watcher.note("this session has changed no work file, so its plan is what is reviewed")
     if unseen := [path for path, patch in patches.items() if re.search(r"(?m)^Binary files ", patch)]:
         names = inline.shorten(", ".join(unseen), 200)
         watcher.note(f"the reviewer gets only the names of files that git takes for binary: {names}")

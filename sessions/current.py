@@ -113,6 +113,23 @@ def _named_by_commits(workspace: Workspace, candidates: dict[str, LedgerLocation
     return named, {name for name in set(named) if reader.read_session(candidates[name]).status == "completed"}
 
 
+def _took_in_another_branch(workspace: Workspace, location: LedgerLocation) -> bool:
+    """Whether its ledger is in no commit here, and the commits that it took in are only where it is selected."""
+    repo = workspace.repo
+    if not repo.head or liveness.location_in(repo.tree(repo.head), workspace.paths.folder, location.id):
+        return False
+    if not (marks := set(reader.read(location).pins.commits)):
+        return False
+    from ledgergate.repo import history
+
+    def has_them(tips: Iterable[str]) -> bool:
+        return any(commit.mark in marks for commit in history.load(repo, tips, workspace.upstream.tips))
+
+    states = (place.state for place in (workspace, workspace.main) if place)
+    homes = [repo.commit(ref) for state in states for ref, name in state.branches.items() if name == location.id]
+    return has_them(filter(None, homes)) and not has_them([repo.head, *repo.merge_heads])
+
+
 def _is_elsewhere(workspace: Workspace, location: LedgerLocation) -> bool:
     """A ledger that git ignores lies on every branch. Its session belongs where its commits are.
 
@@ -120,7 +137,11 @@ def _is_elsewhere(workspace: Workspace, location: LedgerLocation) -> bool:
     """
     repo = workspace.repo
     is_inherited = repo.git_dir != repo.common_dir and location.id == workspace.selected != workspace.state.selected
-    if location.tracked or is_inherited or workspace.selected_on_branch == location.id or repo.squashing:
+    if workspace.selected_on_branch == location.id or repo.squashing:
+        return False
+    if _took_in_another_branch(workspace, location):
+        return True
+    if location.tracked or is_inherited:
         return False
     heads = [*filter(None, [repo.head]), *repo.merge_heads]
     start = reader.read(location).pins.start

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from samples import CHECKS, POLICY, REVIEWERS
-from sandbox import COMMIT, SESSIONS
+from sandbox import COMMIT, SESSIONS, UNHOOKED
 
 FINISH = "ledgergate finish --lesson 'Quote every field'"
 
@@ -47,7 +47,8 @@ def test_later_work_gets_a_session_of_its_own(policed):
 def test_work_that_was_committed_first_is_held_to_its_session(policed, fault, rule):
     policed.run(f"echo {fault} >> app.py && {COMMIT} && ! {FINISH} && {COMMIT}")
     policed.is_stopped(rule)
-    policed.run("git fetch -q && git rebase -q --force-rebase origin/main")
+    reword = "GIT_SEQUENCE_EDITOR='sed -i 1s/pick/reword/' GIT_EDITOR='sed -i 1s/Do/Did/'"
+    policed.run(f"{reword} {UNHOOKED} rebase -qi origin/main")
     policed.is_stopped(rule)
     policed.run(f"sed -i s/{fault}/fine/ app.py && {FINISH} && {COMMIT}")
     policed.lands()
@@ -65,6 +66,37 @@ def test_ones_own_pushed_commits_are_reviewed_and_a_teammates_are_not(policed):
     policed.run(f"echo BUG > mate.py && git add -A && git commit -qm Mate --author 'mate <mate@example.com>' && {push}")
     policed.run(f"echo BUG > own.py && {COMMIT} && {push} && echo fine > more.py && ! {FINISH}")
     assert policed.requests()[0]["files"] == ["more.py", "own.py"]
+
+
+@pytest.mark.parametrize("then", ["git push -q origin HEAD:backup", "git push -q origin HEAD && git switch -qC main"])
+def test_so_are_those_that_another_remote_branch_has(policed, then):
+    policed.run(f"echo BUG > own.py && {COMMIT} && {then} && ! {FINISH} && {COMMIT}")
+    policed.is_stopped("review-blocked")
+
+
+@pytest.mark.parametrize(
+    "elsewhere", ["git switch -qc other origin/main", "git worktree add -qb other ../o origin/main && cd ../o"]
+)
+def test_a_session_stays_with_the_branch_whose_commits_it_took_in(policed, elsewhere):
+    policed.run(f"echo .agent-work >> .git/info/exclude && echo BUG > own.py && {COMMIT} && ! {FINISH}")
+    assert "-other" in policed.out(f"{elsewhere} && echo fine >> lib.py && {FINISH} && {COMMIT}")
+    policed.refused("git switch -q feature && git push origin HEAD", "review-blocked", "lessons-pending")
+
+
+def test_a_push_warns_when_a_stash_has_taken_the_session_away(policed):
+    policed.run(f"echo BUG > own.py && {COMMIT} && ! {FINISH} && git stash -q")
+    assert "has vanished" in policed.run("git push origin HEAD").said
+
+
+def test_a_formatted_file_that_was_not_staged_is_named_at_the_push(team):
+    team.adopt({**POLICY, ".ledgergate.yaml": f"formatters: sed -i s/untidy/tidy/ app.py\n{CHECKS}{REVIEWERS}"})
+    team.run(f"echo untidy >> app.py && {COMMIT} && {FINISH} && git commit -qm Ledger")
+    team.run(" && ".join(team.is_stopped("review-stale").honest_fixes))
+    team.lands()
+
+
+def test_a_title_that_opens_no_session_is_not_dropped_in_silence(policed):
+    assert "Going on with" in policed.out(f"ledgergate start First && echo x >> app.py && {FINISH} --title Other")
 
 
 def test_a_blocked_file_stays_in_the_review_when_other_work_is_added(policed):
