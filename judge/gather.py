@@ -11,10 +11,10 @@ from ledgergate.judge.gating import Gating, Owners
 from ledgergate.judge.ledgers import Ledgers
 from ledgergate.judge.proposal import Proposal
 from ledgergate.ledger import reader, session
-from ledgergate.ledger.pins import PinSet, saw_the_same
+from ledgergate.ledger.pins import PinSet, Run, saw_the_same
 from ledgergate.ledger.reader import Ledger
 from ledgergate.repo.history import Commit
-from ledgergate.repo.snapshot import Layered, Snapshot
+from ledgergate.repo.snapshot import Entry, Layered, Snapshot
 from ledgergate.rules import facts
 from ledgergate.rules.facts import ChangeFacts, Coverage, Landed, LooseWork, PlanFacts, Secret, SessionFacts
 from ledgergate.sessions import liveness
@@ -175,13 +175,18 @@ class Gatherer:
 
     def _as_seen_on_disk(self, pins: PinSet, stale: Collection[str]) -> list[str]:
         """At a push, the stale files whose pinned version is in the working tree, as a formatter leaves it."""
+        edited = (path for path in stale if path in pins and path in self._edits_beside_push)
+        return [path for path in edited if self._edits_beside_push[path] == pins[path].entry]
+
+    @cached_property
+    def _edits_beside_push(self) -> dict[str, Entry | None]:
+        """How the working tree differs from the pushed commit, where that is checked out."""
         proposal = self.proposal
-        if not (stale and pins and proposal.here) or proposal.pending or proposal.head != proposal.repo.head:
-            return []
+        if not proposal.here or proposal.pending or proposal.head != proposal.repo.head:
+            return {}
         from ledgergate.repo import content
 
-        on_disk = {change.path: change.new for change in content.working_changes(proposal.repo, [])}
-        return [path for path in stale if path in pins and path in on_disk and on_disk[path] == pins[path].entry]
+        return {change.path: change.new for change in content.working_changes(proposal.repo)}
 
     def _of_run(self, ledger: Ledger, gate: str, work: Collection[str], covered: Collection[str]) -> Coverage:
         """A run that saw what the review saw holds wherever the review does. Any other is compared for itself."""
@@ -190,24 +195,24 @@ class Gatherer:
         doubtful = [path for path in work if not (path in covered and saw_the_same(seen.get(path), review.get(path)))]
         missed: tuple[str, ...] = ()
         if work and not self.proposal.only_pending and ledger.pins.review is not None:
-            missed = tuple(path for path in self._left_out(run.files) if self._is_missed(ledger, gate, path, work))
+            missed = tuple(self._missed(ledger, run, work))
         check = self.proposal.config.checks.get(gate)
         stale = self._unlike(ledger.id, seen, check.among([*doubtful, *missed]) if check else [*doubtful, *missed])
         return Coverage(stale, unstaged=(*self._waiting_to_be_added(missed), *self._as_seen_on_disk(seen, stale)))
 
-    def _is_missed(self, ledger: Ledger, gate: str, path: str, work: Collection[str]) -> bool:
-        """Whether a run's pass may rest on a change that it saw, and that was taken back or never committed."""
-        pins, run = ledger.pins, ledger.pins.runs[gate]
-        was_reviewed = saw_the_same(run.files[path], (pins.review or {}).get(path))
-        if was_reviewed and (not run.declared or self._work.changed_by_others(ledger.id, path)):
-            return False  # `review-left-out` tells of it.
-        if self._work.changed_by(ledger.id, path):
-            return True
-        if path in pins.made:
-            return False
-        # A new file may be a stray. A forgotten module is of a kind with the rest of the work, and notes are not.
-        is_like_the_work = splitext(path)[1] in {splitext(other)[1] for other in work}
-        return bool(run.files[path].base or (run.declared and (is_like_the_work or not was_reviewed)))
+    def _missed(self, ledger: Ledger, run: Run, work: Collection[str]) -> Iterator[str]:
+        """The changes that a run's pass may rest on, and that were taken back or never committed."""
+        review, made = ledger.pins.review or {}, ledger.pins.made
+        extensions = {splitext(path)[1] for path in work}
+        for path in self._left_out(run.files):
+            was_reviewed = saw_the_same(run.files[path], review.get(path))
+            if was_reviewed and (not run.declared or self._work.changed_by_others(ledger.id, path)):
+                continue  # `review-left-out` tells of it.
+            # A new file may be a stray. A forgotten module is of a kind with the rest of the work, and notes are not.
+            is_forgotten = run.declared and (splitext(path)[1] in extensions or not was_reviewed)
+            is_stray = path in made or not (run.files[path].base or is_forgotten)
+            if not is_stray or self._work.changed_by(ledger.id, path):
+                yield path
 
     def _unlike(self, name: str, pins: PinSet, paths: Iterable[str]) -> tuple[str, ...]:
         differing = [path for path in paths if path not in pins or pins[path].entry != self.proposal.files.entry(path)]

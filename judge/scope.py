@@ -186,7 +186,7 @@ class Scope:
         if not self._workspace.config.has_gates:
             return set()
         loose = filter(self._gating.is_for_the_taking, self._proposal.history)
-        return {c.oid for c in loose if c.author.lower() == self._repo.own_email}
+        return {c.oid for c in loose if c.author == self._repo.own_email}
 
     @cached_property
     def _on_own_branch(self) -> set[str]:

@@ -41,7 +41,6 @@ FUNCTIONING = words("open load start compile compiles build render finish match 
 
 # What is said of a result.
 NEGATIONS = words("not no never none nothing without neither nor")
-QUANTITIES = words("some several many few multiple")
 NUMBERS = {word: str(n) for n, word in enumerate(["zero", "one", "two", "three", "four", "five", "six", "seven"])}
 NUMBERS |= {"eight": "8", "nine": "9", "ten": "10"}
 MODALS = words("should would will may might could must ought shall to need needs expect hope")

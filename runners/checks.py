@@ -55,10 +55,10 @@ def format_work(workspace: Workspace, watcher: Watcher) -> bool:
     required, own = workspace.config.formatters, workspace.own_config.formatters
     if _format_with(workspace, required, watcher):
         return True
-    is_changed = own != required and (own or policy.is_all_of(unrecorded.work(workspace)))
-    if is_changed:
-        watcher.note("that is the base's formatter, and this branch changes `formatters`; its own are run instead")
-    return bool(is_changed) and _format_with(workspace, own, watcher)
+    if own == required or not (own or policy.is_all_of(unrecorded.work(workspace))):
+        return False
+    watcher.note("that is the base's formatter, and this branch changes `formatters`; its own are run instead")
+    return _format_with(workspace, own, watcher)
 
 
 def _format_with(workspace: Workspace, scripts: tuple[str, ...], watcher: Watcher) -> bool:
