@@ -1,12 +1,12 @@
 """What the author of an adapter needs. Everything else in the package is private."""
 
 __version__ = "0.1.0"
-__all__ = ["LedgergateError", "NativePlan", "Project", "Task"]
+__all__ = ["LedgergateError", "NativePlan", "Project", "Record", "Task"]
 
 # Every hook imports this module, so it loads nothing until asked, not even `typing`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ledgergate.adapters.model import NativePlan, Project, Task
+    from ledgergate.adapters.model import NativePlan, Project, Record, Task
     from ledgergate.repo.errors import LedgergateError
 
 

@@ -1,10 +1,10 @@
 """What an adapter is given, and what it returns. All of it is public."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.snapshot import OutsideRepository, Snapshot, join
+from ledgergate.repo.snapshot import OutsideRepository, Snapshot, Subfolder, join
 
 
 class Task(NamedTuple):
@@ -12,6 +12,16 @@ class Task(NamedTuple):
     title: str
     done: bool = False
     started: bool = False  # some of its steps are ticked
+
+
+class Record(NamedTuple):
+    """A verdict that the workflow itself wrote down about a plan's work."""
+
+    path: str
+    outcome: Literal["passed", "failed", "open"]  # evidence, a refusal of completion, and a warning
+    summary: str  # as in "the verification found gaps"
+    remedy: str = ""  # the workflow's own step that would settle it
+    line: int = 1
 
 
 class NativePlan(NamedTuple):
@@ -32,6 +42,9 @@ class NativePlan(NamedTuple):
     link: str = ""  # the file to link to, where the plan is a folder
     spine: str = ""  # filled in for the adapter
     path: str = ""  # filled in for the adapter
+    records: Sequence[Record] = ()
+    moves_on: bool = False  # the path is a whole project's, and this is the part that the workflow is at
+    is_recalled: bool = False  # the record of progress is not here, so the tasks are as the index last had them
 
     @property
     def tasks_done(self) -> int:
@@ -42,11 +55,21 @@ class NativePlan(NamedTuple):
         return next((task for task in self.tasks if not task.done), None)
 
     @property
+    def is_finished(self) -> bool:
+        if self.tasks:
+            return not self.next_task
+        return 0 < self.checkboxes_total == self.checkboxes_done
+
+    @property
+    def has_begun(self) -> bool:
+        return any(task.done or task.started for task in self.tasks) if self.tasks else self.checkboxes_done > 0
+
+    @property
     def left_open(self) -> int:
         """Open tasks of a plan that tracks its progress. One with no ticks at all tracks nothing."""
-        if self.tasks:
-            return len(self.tasks) - self.tasks_done if any(t.done or t.started for t in self.tasks) else 0
-        return self.checkboxes_total - self.checkboxes_done if self.checkboxes_done else 0
+        if not self.has_begun:
+            return 0
+        return len(self.tasks) - self.tasks_done if self.tasks else self.checkboxes_total - self.checkboxes_done
 
 
 class Project:
@@ -62,7 +85,7 @@ class Project:
         self._files = files
         self.plan_dirs = plan_dirs
         self.remembered = remembered  # `NativePlan.remember`, as the index last recorded it
-        self.subjects = subjects  # of the session's commits since a path was added
+        self.subjects = subjects  # of the commits that carry out a plan; `Revert "..."` for one that was undone
 
     def text(self, path: str) -> str:
         """Decoded, with LF line ends. Empty where there is no such file."""
@@ -87,6 +110,14 @@ class Project:
     def walk(self, folder: str) -> list[str]:
         """The paths of all files below a folder."""
         return list(self._files.files(folder))
+
+    def modified(self, path: str) -> float | None:
+        """When a file on disk was last written. None where the project is a commit, which keeps no such time."""
+        return self._files.modified(path)
+
+    def within(self, folder: str) -> "Project":
+        """A subproject, whose paths start at that folder."""
+        return Project(Subfolder(self._files, folder)) if folder else self
 
     def peek(self, path: str) -> str:
         """Like `text`, for looking through candidates: a file that can't be read is empty."""

@@ -4,11 +4,11 @@ import contextlib
 import functools
 import importlib
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from ledgergate.adapters import reuse
-from ledgergate.adapters.model import NativePlan, Project, Task
+from ledgergate.adapters.model import NativePlan, Project, Record, Task
 from ledgergate.repo.errors import LedgergateError, nearest
 
 NONE = "none"
@@ -23,7 +23,9 @@ BUILT_IN = {
     NONE: "no_spine",
 }
 _ALIASES = {"ce": "compound-engineering", "speckit": "spec-kit"}
+_OUTCOMES = ("passed", "failed", "open")
 _DOCUMENTS = (".md", ".markdown", ".html", ".htm", ".json")
+_DATA = (".yaml", ".yml", "/.gitkeep", "/active-workstream")  # what else the built-in spines' steps write
 
 
 class Adapter:
@@ -51,9 +53,33 @@ class Adapter:
                 return bool(self._module.claims(project, path))
             return path in self.find(project)
 
+    def plans_of(self, project: Project, paths: Collection[str]) -> dict[str, str]:
+        """The plan that each of these files is, or is a part of."""
+        with _guarded(self.name):
+            if hasattr(self._module, "plan_of"):
+                found = ((path, self._module.plan_of(project, path)) for path in paths)
+            else:
+                plans = self.find(project)
+                found = ((path, plan) for plan in plans for path in paths if f"{path}/".startswith(f"{plan}/"))
+            return {path: posixpath.normpath(plan) for path, plan in found if plan}
+
+    def for_branch(self, project: Project, branch: str) -> str | None:
+        with _guarded(self.name):
+            path = self._module.for_branch(project, branch) if hasattr(self._module, "for_branch") else None
+            return posixpath.normpath(path) if path else None
+
+    def lessons(self, project: Project) -> list[str]:
+        with _guarded(self.name):
+            paths = self._module.lessons(project) if hasattr(self._module, "lessons") else ()
+            return [posixpath.normpath(path) for path in paths]
+
     def is_planning(self, project: Project, path: str) -> bool:
         with _guarded(self.name):
             return hasattr(self._module, "is_planning") and bool(self._module.is_planning(project, path))
+
+    def is_planning_data(self, project: Project, path: str) -> bool:
+        with _guarded(self.name):
+            return hasattr(self._module, "is_planning_data") and bool(self._module.is_planning_data(project, path))
 
     def read(self, project: Project, path: str) -> NativePlan:
         if self.name not in BUILT_IN:  # Another package's adapter may read by other ways, or change unseen.
@@ -68,12 +94,15 @@ class Adapter:
                 raise error.at(path) from None
             if not isinstance(plan, NativePlan) or not all(isinstance(task, Task) for task in plan.tasks):
                 raise TypeError("read() must return a NativePlan, whose tasks are Tasks")
+            if not all(isinstance(record, Record) and record.outcome in _OUTCOMES for record in plan.records):
+                raise TypeError(f"a NativePlan's records must be Records, whose outcome is one of {_OUTCOMES}")
+            records = [Record(str(r.path), r.outcome, str(r.summary), str(r.remedy), int(r.line)) for r in plan.records]
             texts = (plan.title, plan.goal, plan.phase or "", plan.phase_name, plan.link, *plan.acceptance, *plan.risks)
             named = (*plan.warnings, *plan.remember, *(text for task in plan.tasks for text in task[:2]))
             if not all(isinstance(text, str) for text in (*texts, *named)):
                 raise TypeError("a NativePlan's texts must be strings")
             counts = {"checkboxes_total": int(plan.checkboxes_total), "checkboxes_done": int(plan.checkboxes_done)}
-            return plan._replace(spine=self.name, path=path, link=plan.link or path, **counts)  # type: ignore[arg-type]
+            return plan._replace(spine=self.name, path=path, link=plan.link or path, records=records, **counts)  # type: ignore[arg-type]
 
 
 @contextlib.contextmanager
@@ -129,7 +158,7 @@ def detect(project: Project, path: str) -> Adapter:
 def is_planning(project: Project, path: str) -> bool:
     """Whether a file is a planning document, and so not work."""
     if not path.lower().endswith(_DOCUMENTS):
-        return False
+        return path.endswith(_DATA) and any(get(name).is_planning_data(project, path) for name in BUILT_IN)
     return path.startswith(tuple(f"{folder}/" for folder in project.plan_dirs)) or bool(
         _ask_each("is_planning", project, path)
     )

@@ -1,9 +1,9 @@
 """Reading a plan only when it may have changed. Most commits leave it as it was, and each has two hooks."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
-from ledgergate.adapters.model import NativePlan, Project, Task
+from ledgergate.adapters.model import NativePlan, Project, Record, Task
 from ledgergate.repo import cache
 from ledgergate.repo.errors import LedgergateError
 
@@ -39,6 +39,9 @@ class _Watched(Project):
     def walk(self, folder: str) -> list[str]:
         return list(self._ask("walk", folder))
 
+    def modified(self, path: str) -> float | None:
+        return cast("float | None", self._ask("modified", path))
+
 
 def read(spine: str, project: Project, path: str, read_anew: Callable[[Project], NativePlan]) -> NativePlan:
     """The last reading, if the project still gives the same answer to all that was asked of it then."""
@@ -47,11 +50,12 @@ def read(spine: str, project: Project, path: str, read_anew: Callable[[Project],
         asked, fields = kept
         if _answers_alike(project, asked):
             plan = NativePlan(*fields)
-            return plan._replace(tasks=[Task(*task) for task in plan.tasks])
+            return plan._replace(tasks=[*map(Task._make, plan.tasks)], records=[*map(Record._make, plan.records)])
     watched = _Watched(project)
     plan = read_anew(watched)
     plain_tasks: Sequence[Any] = [tuple(task) for task in plan.tasks]
-    cache.keep(key, (watched.asked, tuple(plan._replace(tasks=plain_tasks))))
+    plain_records: Sequence[Any] = [tuple(record) for record in plan.records]
+    cache.keep(key, (watched.asked, tuple(plan._replace(tasks=plain_tasks, records=plain_records))))
     return plan
 
 

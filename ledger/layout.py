@@ -11,7 +11,7 @@ SESSION, PLAN, DECISIONS, LESSONS, EVIDENCE = "session.md", "plan.md", "decision
 REVIEWS = "reviews.md"
 _NAMES = (SESSION, PLAN, DECISIONS, LESSONS, EVIDENCE, REVIEWS, "pins.json")
 _DATED = r"\d{4}-\d\d-\d\d"
-# Ledgers in these folders are somebody's samples, or put away.
+# Ledgers and plans in these folders are somebody's samples, or put away.
 _SAMPLES = (
     r"(?i)(?:^|/)[._]*"
     r"(?:tests?|testdata|fixtures?|examples?|samples?|templates?|vendor|node_modules|corpus|archive[ds]?)_*/"
@@ -26,6 +26,10 @@ def session_of(path: str, folder: str) -> str | None:
     return name if rest and (rest.partition("/")[0] in _NAMES or re.match(_DATED, name)) else None
 
 
+def is_sample(folder: str) -> bool:
+    return bool(re.search(_SAMPLES, folder + "/"))
+
+
 def is_id(name: str) -> bool:
     return name not in ("", ".", "..") and name.lower() != ".git" and not re.search(r"[/\\\0]", name)
 
@@ -35,7 +39,7 @@ def follow_convention(files: Snapshot, paths: Iterable[str]) -> str:
     folders: dict[str, list[str]] = {}
     for path in paths:
         found = re.fullmatch(rf"(.+)/{_DATED}[^/]*/session\.md", path)
-        if found and not re.search(_SAMPLES, found[1] + "/"):
+        if found and not is_sample(found[1]):
             folders.setdefault(found[1], []).append(path)
     for folder in sorted(folders, key=lambda folder: (-len(folders[folder]), folder)):
         for path in folders[folder]:

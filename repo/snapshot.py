@@ -48,6 +48,10 @@ class Snapshot(ABC):
     @abstractmethod
     def listing(self, path: str) -> Iterable[str]: ...
 
+    def modified(self, path: str) -> float | None:
+        """When a file was last written. Only files on disk have such a time."""
+        return None
+
     def resolve(self, path: str) -> str:
         done: list[str] = []
         rest, hops = path.split("/"), 0
@@ -230,6 +234,31 @@ class Folder(Snapshot):
     def listing(self, path: str) -> Iterable[str]:
         return os.listdir(os.path.join(self.root, path))
 
+    def modified(self, path: str) -> float | None:
+        try:
+            return os.lstat(os.path.join(self.root, path)).st_mtime
+        except OSError:
+            return None
+
+
+class Subfolder(Snapshot):
+    """One folder of a snapshot, as if it were the root."""
+
+    def __init__(self, whole: Snapshot, folder: str):
+        self._whole, self._folder = whole, folder
+
+    def mode(self, path: str) -> str | None:
+        return self._whole.mode(join(self._folder, path))
+
+    def content(self, path: str) -> bytes | None:
+        return self._whole.content(join(self._folder, path))
+
+    def listing(self, path: str) -> Iterable[str]:
+        return self._whole.listing(join(self._folder, path))
+
+    def modified(self, path: str) -> float | None:
+        return self._whole.modified(join(self._folder, path))
+
 
 class Layered(Snapshot):
     """The first snapshot that has a path supplies it: the index, then untracked files."""
@@ -245,3 +274,6 @@ class Layered(Snapshot):
 
     def listing(self, path: str) -> Iterable[str]:
         return {name for layer in self._layers if layer.mode(path) == FOLDER for name in layer.listing(path)}
+
+    def modified(self, path: str) -> float | None:
+        return next(filter(None, (layer.modified(path) for layer in self._layers)), None)
