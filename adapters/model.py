@@ -61,6 +61,11 @@ class NativePlan(NamedTuple):
         return 0 < self.checkboxes_total == self.checkboxes_done
 
     @property
+    def may_be_finished(self) -> bool:
+        """A workflow marks its last task after the last commit, so no index saw that before the record went."""
+        return self.is_recalled and len(self.tasks) - self.tasks_done == 1
+
+    @property
     def has_begun(self) -> bool:
         return any(task.done or task.started for task in self.tasks) if self.tasks else self.checkboxes_done > 0
 

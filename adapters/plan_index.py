@@ -1,30 +1,33 @@
-"""The generated block of `plan.md`: the same bytes for the same facts, and short however long the plan."""
+"""The generated block of `plan.md`: the same bytes for the same facts, and short however long the plan.
 
-import os
+It is written as Markdown formatters would leave it, and compared by what it says, whatever one did to it.
+"""
+
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ledgergate.adapters import registry
 from ledgergate.adapters.model import NativePlan
 from ledgergate.ledger import inline, secrets
 
 _CRITERIA, _RISKS = 10, 4
+# Prettier may be set to wrap prose, and would then rewrite every new index.
+_HANDS_OFF, _HANDS_ON = "<!-- prettier-ignore-start -->", "<!-- prettier-ignore-end -->"
+_MEMORY = r"(?m)^[ \t]*<!-- done in (\S+): (.*) -->\n?"
+_COUNT = r"(?:at least )?(\d+) of (\d+) (tasks done|boxes ticked)"
+_PROGRESS_LINE = r"(?m)^([-*+] +\*\*Progress:\*\* ).*\n(?:  .*\n)*"
+_NEXT_TASK_LINE = r"(?m)^[-*+] +\*\*Next task:\*\* .*\n(?:  .*\n)*"
 
 
 def _text(words: str, width: int = 240) -> str:
-    return inline.as_text(inline.shorten(inline.one_line(secrets.mask(words)), width))
+    return inline.as_steady_text(inline.shorten(inline.one_line(secrets.mask(words)), width))
 
 
 def _list(items: Sequence[str], most: int) -> list[str]:
-    if len(items) <= most:
-        return [f"- {_text(item)}" for item in items]
-    shown = items[: most - 1]
-    return [*(f"- {_text(item)}" for item in shown), f"- …and {len(items) - len(shown)} more in the plan"]
-
-
-def _url(path: str) -> str:
-    return re.sub(r"[^A-Za-z0-9/._~-]", lambda m: "".join(f"%{byte:02X}" for byte in os.fsencode(m[0])), path)
+    shown = items if len(items) <= most else items[: most - 1]
+    more = [f"- …and {len(items) - len(shown)} more in the plan"] if len(items) > most else []
+    return [*(f"- {text}" for text in map(_text, shown) if text), *more]
 
 
 def progress(plan: NativePlan) -> str:
@@ -36,34 +39,83 @@ def progress(plan: NativePlan) -> str:
     return "; ".join(parts) or "the plan lists no tasks"
 
 
-def render(plan: NativePlan, target: str, session_phase: str) -> str:
+def _progress_lines(plan: NativePlan, is_closed: bool) -> list[str]:
+    """The last index stays for good, so it does not call a task open where nobody knows."""
+    if is_closed and plan.may_be_finished:
+        count = f"{plan.tasks_done} of {len(plan.tasks)} tasks done"
+        return [f"- **Progress:** at least {count}; the workflow's record of the last one is gone"]
+    if is_closed and (plan.tasks or plan.checkboxes_total) and not plan.has_begun:
+        return [f"- **Progress:** the workflow recorded none ({progress(plan)})"]
+    following = [f"- **Next task:** {_text(task.title, 160) or _text(task.id)}" for task in [plan.next_task] if task]
+    return [f"- **Progress:** {progress(plan)}", *(line.rstrip() for line in following)]
+
+
+def render(plan: NativePlan, target: str, session_phase: str, is_closed: bool = False) -> str:
     """`target` is the plan's path as seen from `plan.md`."""
     phase = plan.phase_name or (f"Phase {plan.phase}" if plan.phase else session_phase)
-    spine = _text(registry.get(plan.spine).label)
+    spine = _text(registry.reader(plan.spine).label)
+    title = inline.shorten(inline.one_line(secrets.mask(plan.title)), 120)
     lines = [
         "## Plan index",
         "",
-        f"- **Authoritative plan:** [{_text(plan.title, 120)}]({_url(target)}) ({spine})",
+        f"- **Authoritative plan:** {inline.link(title, target)} ({spine})",
         f"- **Goal:** {_text(plan.goal, 600) or 'the plan states none'}",
         f"- **Current phase:** {_text(phase) or 'not recorded'}",
-        f"- **Progress:** {progress(plan)}",
+        *_progress_lines(plan, is_closed),
     ]
-    if plan.next_task:
-        lines.append(f"- **Next task:** {_text(plan.next_task.title or plan.next_task.id, 160)}")
     none = ["The plan states none, so the session's own criteria stand."]
     lines += ["", "### Acceptance criteria", "", *(_list(plan.acceptance, _CRITERIA) or none)]
-    if plan.risks:
-        lines += ["", "### Highest risks", "", *_list(plan.risks, _RISKS)]
-    if kept := [name for name in plan.remember if re.fullmatch(r"\w+(?:[.-]\w+)*", name)]:
-        lines.append(f"<!-- done in {_key(plan.path)}: {' '.join(kept)} -->")
-    return "\n".join(lines) + "\n"
+    if risks := _list(plan.risks, _RISKS):
+        lines += ["", "### Highest risks", "", *risks]
+    return "\n".join(["", _HANDS_OFF, "", *lines, "", _HANDS_ON, "", ""]) + _memory(_key(plan.path), plan.remember)
 
 
 def _key(path: str) -> str:
-    return re.sub(r"-{2,}", "-", _url(posixpath.basename(path)))
+    return re.sub(r"-{2,}", "-", inline.url(posixpath.basename(path)))
+
+
+def _memory(key: str, done: Iterable[str]) -> str:
+    kept = [name for name in dict.fromkeys(done) if re.fullmatch(r"\w+(?:[.-]\w+)*", name)]
+    return f"<!-- done in {key}: {' '.join(kept)} -->\n\n" if kept else ""
 
 
 def remembered(block: str, path: str) -> frozenset[str]:
     """Tasks that an earlier index of the same plan had as done."""
-    found = re.search(rf"(?m)^<!-- done in {re.escape(_key(path))}: (.*) -->", block)
-    return frozenset(found[1].split() if found else ())
+    return frozenset(name for key, names in re.findall(_MEMORY, block) if key == _key(path) for name in names.split())
+
+
+def says_the_same(one: str, other: str) -> bool:
+    return one == other or _facts(one) == _facts(other)
+
+
+def _facts(block: str) -> str:
+    """Without all that a formatter may change: bullets, emphasis, escapes, white space and the spelling of a link."""
+    import html
+    from urllib.parse import unquote
+
+    unmarked = re.sub(r"(?m)^[ \t]*(?:[-*+] |#+ |[-=]{3,}$)", "", block.replace(_HANDS_OFF, "").replace(_HANDS_ON, ""))
+    linked = re.sub(r"\]\(<?([^()<>]*)>?\)", lambda found: f"]({unquote(found[1])})", unmarked)
+    return re.sub(r"[\s\\`*_]", "", html.unescape(linked))
+
+
+def merged(base: str, ours: str, theirs: str) -> str:
+    """Where both sides have changed it, all that is sure until the next commit is that neither's progress is lost."""
+    if says_the_same(base, theirs) or says_the_same(ours, theirs):
+        return ours
+    if says_the_same(base, ours):
+        return theirs
+    ahead, behind = sorted((ours, theirs), key=_share_done, reverse=True)
+    count = re.search(_COUNT, ahead)
+    if count and count[1] != count[2]:
+        ahead = re.sub(_NEXT_TASK_LINE, "", ahead)
+        ahead = re.sub(_PROGRESS_LINE, rf"\1at least {count[1]} of {count[2]} {count[3]}\n", ahead)
+    memories = [*re.findall(_MEMORY, ahead), *re.findall(_MEMORY, behind)]
+    if not memories:
+        return ahead
+    done = (name for key, names in memories if key == memories[0][0] for name in names.split())
+    return re.sub(_MEMORY + "\n?", "", ahead) + _memory(memories[0][0], done)
+
+
+def _share_done(block: str) -> float:
+    count = re.search(_COUNT, block)
+    return int(count[1]) / max(int(count[2]), 1) if count else 0

@@ -4,14 +4,16 @@ import contextlib
 import functools
 import importlib
 import posixpath
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from ledgergate.adapters import reuse
 from ledgergate.adapters.model import NativePlan, Project, Record, Task
+from ledgergate.repo import cache
 from ledgergate.repo.errors import LedgergateError, nearest
 
 NONE = "none"
+MARKDOWN = "markdown"  # the spine of a plan that no workflow claims. Like any with no adapter, it is read as it is.
 GROUP = "ledgergate.adapters"
 # In the order in which they are asked whether a plan is theirs.
 BUILT_IN = {
@@ -31,65 +33,63 @@ _DATA = (".yaml", ".yml", "/.gitkeep", "/active-workstream")  # what else the bu
 class Adapter:
     """A spine's module, with defaults for what it leaves out. Whatever goes wrong in it becomes a plain error."""
 
-    def __init__(self, name: str, module: Any):
+    def __init__(self, name: str, module: Any, label: str = ""):
         self.name = name
-        self._module = module
-        self.label: str = getattr(module, "LABEL", name)
+        self.module = module
+        self.label: str = label or getattr(module, "LABEL", name)
         self.skill_mode: int = getattr(module, "SKILL_MODE", 4)
         self.reads_folders: bool = getattr(module, "READS_FOLDERS", True)  # False where a plan is always one file
 
     def find(self, project: Project) -> list[str]:
         with _guarded(self.name):
-            return [posixpath.normpath(path) for path in dict.fromkeys(self._module.find(project))]
+            return [posixpath.normpath(path) for path in dict.fromkeys(self.module.find(project))]
 
     def current(self, project: Project) -> str | None:
         with _guarded(self.name):
-            path = self._module.current(project) if hasattr(self._module, "current") else None
+            path = self.module.current(project) if hasattr(self.module, "current") else None
             return posixpath.normpath(path) if path else None
 
     def claims(self, project: Project, path: str) -> bool:
         with _guarded(self.name):
-            if hasattr(self._module, "claims"):
-                return bool(self._module.claims(project, path))
+            if hasattr(self.module, "claims"):
+                return bool(self.module.claims(project, path))
             return path in self.find(project)
 
-    def plans_of(self, project: Project, paths: Collection[str]) -> dict[str, str]:
-        """The plan that each of these files is, or is a part of."""
+    def plans_of(self, project: Project, paths: Collection[str]) -> set[str]:
+        """The plans that these files are, or are parts of."""
         with _guarded(self.name):
-            if hasattr(self._module, "plan_of"):
-                found = ((path, self._module.plan_of(project, path)) for path in paths)
-            else:
-                plans = self.find(project)
-                found = ((path, plan) for plan in plans for path in paths if f"{path}/".startswith(f"{plan}/"))
-            return {path: posixpath.normpath(plan) for path, plan in found if plan}
+            if hasattr(self.module, "plan_of"):
+                found = (self.module.plan_of(project, path) for path in paths)
+                return {posixpath.normpath(plan) for plan in found if plan}
+            return set(self.find(project)).intersection([*paths, *folders_above(paths)])
 
     def for_branch(self, project: Project, branch: str) -> str | None:
         with _guarded(self.name):
-            path = self._module.for_branch(project, branch) if hasattr(self._module, "for_branch") else None
+            path = self.module.for_branch(project, branch) if hasattr(self.module, "for_branch") else None
             return posixpath.normpath(path) if path else None
 
     def lessons(self, project: Project) -> list[str]:
         with _guarded(self.name):
-            paths = self._module.lessons(project) if hasattr(self._module, "lessons") else ()
+            paths = self.module.lessons(project) if hasattr(self.module, "lessons") else ()
             return [posixpath.normpath(path) for path in paths]
 
     def is_planning(self, project: Project, path: str) -> bool:
         with _guarded(self.name):
-            return hasattr(self._module, "is_planning") and bool(self._module.is_planning(project, path))
+            return hasattr(self.module, "is_planning") and bool(self.module.is_planning(project, path))
 
     def is_planning_data(self, project: Project, path: str) -> bool:
         with _guarded(self.name):
-            return hasattr(self._module, "is_planning_data") and bool(self._module.is_planning_data(project, path))
+            return hasattr(self.module, "is_planning_data") and bool(self.module.is_planning_data(project, path))
 
     def read(self, project: Project, path: str) -> NativePlan:
-        if self.name not in BUILT_IN:  # Another package's adapter may read by other ways, or change unseen.
+        if self.name in _offered():  # Another package's adapter may read by other ways, or change unseen.
             return self._read_anew(project, path)
         return reuse.read(self.name, project, path, lambda watched: self._read_anew(watched, path))
 
     def _read_anew(self, project: Project, path: str) -> NativePlan:
         with _guarded(self.name):
             try:
-                plan = self._module.read(project, path)
+                plan = self.module.read(project, path)
             except LedgergateError as error:
                 raise error.at(path) from None
             if not isinstance(plan, NativePlan) or not all(isinstance(task, Task) for task in plan.tasks):
@@ -117,10 +117,15 @@ def _guarded(name: str) -> Iterator[None]:
 
 
 @functools.cache
-def _offered() -> dict[str, Any]:
-    from importlib.metadata import entry_points
+def _offered() -> dict[str, str]:
+    """Each spine's entry point. Looking takes a hook half as long again, so it is done when a package has changed."""
 
-    return {point.name: point for point in entry_points(group=GROUP) if point.name not in BUILT_IN}
+    def look() -> dict[str, str]:
+        from importlib.metadata import entry_points
+
+        return {point.name: point.value for point in entry_points(group=GROUP) if point.name not in BUILT_IN}
+
+    return cache.remember(f"adapters\0{cache.packages_stamp()}", look)
 
 
 def names() -> list[str]:
@@ -138,16 +143,49 @@ def get(name: str) -> Adapter:
         return Adapter(name, importlib.import_module(f"{__package__}.{BUILT_IN[name]}"))
     if name not in _offered():
         raise LedgergateError(f"unknown spine {name!r}; did you mean {nearest(name, names())!r}?")
+    from importlib.metadata import EntryPoint
+
     with _guarded(name):
-        return Adapter(name, _offered()[name].load())
+        return Adapter(name, EntryPoint(name, _offered()[name], GROUP).load())
+
+
+@functools.cache
+def reader(name: str) -> Adapter:
+    """For a plan that is named. Where its spine has no adapter, it is read as plain Markdown."""
+    if name in BUILT_IN or name in _offered():
+        return get(name)
+    return Adapter(name, get(NONE).module, label="Markdown" if name == MARKDOWN else f"{name}, read as plain Markdown")
+
+
+def is_meant_as_known(name: str) -> bool:
+    """Whether it is a known spine's name, or looks like a slip for one."""
+    if name in BUILT_IN or name in _offered():
+        return True
+    import difflib
+
+    return bool(difflib.get_close_matches(name, names(), cutoff=0.8)) or any(k.startswith(name) for k in names())
+
+
+def usable() -> list[Adapter]:
+    """One that can't be loaded stops no other."""
+    found = []
+    for name in names():
+        with contextlib.suppress(LedgergateError):
+            found += [get(name)] if name != NONE else []
+    return found
+
+
+def folders_above(paths: Iterable[str]) -> list[str]:
+    """Where the projects that hold these paths may begin: the root, and then each folder on the way down."""
+    parts = (path.split("/")[:-1] for path in paths)
+    return list(dict.fromkeys(["", *("/".join(one[:depth]) for one in parts for depth in range(1, len(one) + 1))]))
 
 
 def _ask_each(question: str, project: Project, path: str) -> str | None:
-    for group in (lambda: BUILT_IN, _offered):
-        for name in group():
-            with contextlib.suppress(LedgergateError):  # One broken adapter stops no other.
-                if getattr(get(name), question)(project, path):
-                    return name
+    for name in names():
+        with contextlib.suppress(LedgergateError):  # One broken adapter stops no other.
+            if getattr(get(name), question)(project, path):
+                return name
     return None
 
 

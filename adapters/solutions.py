@@ -1,19 +1,45 @@
-"""The lessons that a workflow keeps in documents of its own: Compound Engineering's solutions."""
+"""The lessons that a workflow keeps in documents of its own."""
 
-from ledgergate.adapters import compound_engineering
-from ledgergate.adapters.document import Document, stem
+import contextlib
+import re
+from collections.abc import Collection
+
+from ledgergate.adapters import registry
 from ledgergate.adapters.model import Project
 from ledgergate.ledger import inline, markdown
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.snapshot import join
+
+_ADVICE = ("solution|guidance|(?:key )?lessons?(?: learned)?", ".*lessons?|prevention", "patterns|surprises|decisions")
 
 
-def paths(project: Project) -> list[str]:
-    [folder] = compound_engineering.folders(project, "solutions")
-    return [path for path in project.walk(folder) if path.endswith(".md")]
+def paths(project: Project, root: str = "") -> list[str]:
+    """Those of every spine, at the root or in one subproject."""
+    found = []
+    for adapter in registry.usable():
+        with contextlib.suppress(LedgergateError):
+            found += [join(root, path) for path in adapter.lessons(project.within(root))]
+    return found
+
+
+def among(project: Project, changed: Collection[str]) -> list[str]:
+    """Those of the files that are lessons, in any subproject."""
+    documents = {path for path in changed if registry.is_planning(project, path)}
+    found = (path for root in registry.folders_above(sorted(documents)) for path in paths(project, root))
+    return sorted(documents.intersection(found))
 
 
 def read(content: str, path: str) -> tuple[str, str]:
-    """A document's title and its lesson, with no secret masked. Raises `LedgergateError` if it is over a limit."""
+    """A document's title and its lesson, with no secret masked. Raises `LedgergateError` if it is over a limit.
+
+    The lesson is empty where the document says nothing yet.
+    """
+    from ledgergate.adapters.document import Document, stem
+    from ledgergate.ledger import placeholders
+
     document = Document.parse(content, path)
     declared = markdown.front_matter(content).get("title")
     title = inline.one_line(declared) if isinstance(declared, str) else document.title or stem(path)
-    return title, document.paragraph("solution|guidance|.*lessons?|prevention") or document.lead() or title
+    lesson = document.paragraph(*_ADVICE) or document.lead()
+    is_unfilled = placeholders.is_placeholder(lesson) or re.fullmatch(r"\{[^{}]*\}", lesson)
+    return title, "" if is_unfilled else lesson

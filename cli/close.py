@@ -7,11 +7,12 @@ from ledgergate.cli.arguments import Commands, real_words
 from ledgergate.judge import working_tree
 from ledgergate.ledger.reader import Ledger
 from ledgergate.repo.errors import LedgergateError
-from ledgergate.report import status
+from ledgergate.report import plan_news, status
 from ledgergate.rules import lifecycle
+from ledgergate.rules.facts import PlanFacts
 from ledgergate.rules.fix import Fix
 from ledgergate.rules.rule import errors
-from ledgergate.sessions import editor, recording, reviews
+from ledgergate.sessions import editor, recording, reviews, workflow_records
 from ledgergate.sessions.editor import Editor
 from ledgergate.sessions.recording import LessonParts
 
@@ -28,7 +29,7 @@ def add_lessons(parser: argparse.ArgumentParser) -> None:
         "--lesson",
         metavar="T",
         type=real_words,
-        help="what the next session should know; needed unless lessons are written",
+        help="what the next session should know; needed unless the ledger or the workflow has the lessons",
     )
     parser.add_argument("--outcome", metavar="T", help="what was delivered, and how that is known")
     parser.add_argument("--worked", metavar="T", help="what worked")
@@ -36,27 +37,32 @@ def add_lessons(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--follow-up", metavar="T", help="what is left to do; a review's lesser findings are added")
 
 
-def lessons_from(args: argparse.Namespace, ledger: Ledger) -> LessonParts | None:
-    if not args.lesson:
-        return None
-    outcome = args.outcome or "Completed. The evidence is indexed in session.md."
-    follow_up = "\n".join(filter(None, [args.follow_up, *reviews.follow_up(ledger)]))
-    return [outcome, args.worked, args.failed, args.lesson, follow_up]
+def _lesson_parts(args: argparse.Namespace | None, ledger: Ledger) -> LessonParts:
+    given = vars(args) if args else {}
+    outcome = given.get("outcome") or "Completed. The evidence is indexed in session.md."
+    follow_up = "\n".join(filter(None, [given.get("follow_up"), *reviews.follow_up(ledger)]))
+    return [outcome, given.get("worked"), given.get("failed"), given.get("lesson"), follow_up]
 
 
-def complete(edit: Editor, lessons: LessonParts | None, with_lesson: Fix = lifecycle.CLOSE) -> int:
-    """`lessons` are written if there are none yet. `with_lesson` is the command to name if they are missing."""
-    workspace, ledger = edit.workspace, edit.check_readable()
-    to_write = None if ledger.has_lessons else lessons
-    findings = working_tree.to_close(workspace, recording.as_completed(ledger, to_write))
+def complete(edit: Editor, args: argparse.Namespace | None, with_lesson: Fix = lifecycle.CLOSE) -> int:
+    """The lessons in `args` are written if there are none yet. `with_lesson` is the step if they are missing."""
+    edit.check_readable()
+    done = edit.refresh_plan_index() if edit.ledger.has_plan else None
+    context.say(*plan_news.lines(done) if done else ())
+    workspace, ledger, plan = edit.workspace, edit.ledger, done.facts.plan if done else PlanFacts()
+    taken, lesson = workflow_records.of(workspace, ledger, plan.plan), args and args.lesson
+    to_write = _lesson_parts(args, ledger) if (lesson or taken.lessons) and not ledger.has_lessons else None
+    findings = working_tree.to_close(workspace, recording.as_completed(ledger, to_write, taken))
     if errors(findings):
         findings = [f._replace(fix=tuple(with_lesson if s == lifecycle.CLOSE else s for s in f.fix)) for f in findings]
         context.show(workspace, findings, f"session {ledger.id} can't be closed yet; nothing was changed")
         return 1
-    recording.completion(edit, to_write)
+    recording.completion(edit, plan, to_write, taken)
     context.show(workspace, findings)
-    if lessons and not to_write:
+    if lesson and not to_write:
         context.say(f"Closed {ledger.id}. Its lessons were written before, and stay as they are.")
+    elif taken.lessons:
+        context.say(f"Closed {ledger.id}. Its lessons link to the workflow's own.")
     else:
         context.say(f"Closed {ledger.id}")
     context.suggest(status.last_commit(edit.ledger))
@@ -65,7 +71,7 @@ def complete(edit: Editor, lessons: LessonParts | None, with_lesson: Fix = lifec
 
 def run(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
-    with editor.editing(workspace, context.session(workspace, args)) as edit:
-        if not args.lesson and not edit.ledger.has_lessons:
+    with editor.editing(workspace, context.session_to_edit(workspace, args)) as edit:
+        if not (args.lesson or edit.ledger.has_lessons or workflow_records.lesson_links(workspace, edit.ledger)):
             raise LedgergateError("the lessons are not written yet", fix='ledgergate close --lesson "..."')
-        return complete(edit, lessons_from(args, edit.ledger))
+        return complete(edit, args)

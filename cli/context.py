@@ -3,17 +3,21 @@
 import argparse
 import json
 import os
+import re
 import sys
 
+from ledgergate.adapters import registry
+from ledgergate.adapters.model import Project
+from ledgergate.ledger import reader
 from ledgergate.ledger.reader import LedgerLocation
 from ledgergate.repo import config, policy
 from ledgergate.repo.errors import LedgergateError, nearest
 from ledgergate.repo.repository import Repository
 from ledgergate.report import findings as finding_text
-from ledgergate.report import program, quoting, terminal
+from ledgergate.report import plan_news, program, quoting, terminal
 from ledgergate.rules.catalog import RULES
 from ledgergate.rules.rule import Finding, Rule
-from ledgergate.sessions import current
+from ledgergate.sessions import current, editor
 from ledgergate.sessions.workspace import Workspace
 
 
@@ -41,10 +45,47 @@ def session(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation:
         raise LedgergateError(
             f"several sessions are live:\n{listed}", fix=f"ledgergate use {quoting.word(found.candidates[-1])}"
         )
+    if (name := workspace.state.selected) and (root := workspace.moved_to(name)) and os.path.isdir(root):
+        raise _in_another_worktree(name, root)
     if name := current.vanished(workspace, found):
         message = f"the selected session {name} has vanished from here: a stash, a reset or a switch took it"
         raise LedgergateError(message, fix="get it back from the stash or from its branch, or start another")
     raise LedgergateError("there is no current session", fix='ledgergate start "TITLE", or select one with `use ID`')
+
+
+def _in_another_worktree(name: str, root: str) -> LedgergateError:
+    message = f"the session {name} went into the worktree {root}"
+    return LedgergateError(message, fix="run this there, or merge its branch first; for other work, start a session")
+
+
+def session_to_edit(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation:
+    return brought_here(workspace, session(workspace, args))
+
+
+def brought_here(workspace: Workspace, location: LedgerLocation) -> LedgerLocation:
+    """In a linked worktree, the ledger is edited where the work is."""
+    if workspace.main and not location.tracked:
+        from ledgergate.sessions import travel
+
+        travel.follow(workspace, location)
+        location = workspace.locate(location.id) or location
+    if workspace.is_in_sibling(location):
+        raise _in_another_worktree(location.id, workspace.moved_to(location.id) or "")
+    return location
+
+
+def session_up_to_date(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation:
+    return catch_up(workspace, session_to_edit(workspace, args))
+
+
+def catch_up(workspace: Workspace, location: LedgerLocation) -> LedgerLocation:
+    """Adopt a plan that has come, and take in progress that the workflow may delete before the next commit."""
+    ledger = reader.read(location)
+    if ledger.errors or not ledger.has_plan or (ledger.session.spine == "none" and not ledger.is_plan_found):
+        return location
+    with editor.editing(workspace, location) as edit:
+        say(*plan_news.lines(edit.refresh_plan_index()))
+    return edit.location
 
 
 def inside(workspace: Workspace, typed: str) -> str:
@@ -58,6 +99,24 @@ def inside(workspace: Workspace, typed: str) -> str:
         raise LedgergateError(f"{typed} is outside the repository")
     workspace.repo.working.resolve(path)
     return path
+
+
+def spine_named(typed: str, has_plan: bool) -> registry.Adapter:
+    """One with no adapter can't look for its plan, so it needs one named."""
+    name = typed.strip().lower()
+    is_plain = has_plan and re.fullmatch(r"\w[\w.-]*", name) and not registry.is_meant_as_known(name)
+    return registry.reader(name) if is_plain else registry.get(name)
+
+
+def spine_of(workspace: Workspace, plan: str) -> registry.Adapter:
+    """A file that no spine claims is plain Markdown."""
+    project = Project(workspace.files_with_main, workspace.config.plan_dirs)
+    if (adapter := registry.detect(project, plan)).name != registry.NONE:
+        return adapter
+    if not project.is_file(plan):
+        problem = "is a folder, and of no known spine" if project.is_dir(plan) else "does not exist"
+        raise LedgergateError(f"{plan} {problem}", fix="correct the path, or name the spine with --spine")
+    return registry.reader(registry.MARKDOWN)
 
 
 def rule(name: str) -> Rule:

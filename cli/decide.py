@@ -45,7 +45,7 @@ def run_decide(args: argparse.Namespace) -> int:
         raise LedgergateError(f"--source must be one of: {', '.join(decisions.SOURCES)}")
     values = {"Reason": args.reason, "Consequence": args.consequence, "Source": source}
     workspace = context.open_workspace(args)
-    with editor.editing(workspace, context.session(workspace, args)) as edit:
+    with editor.editing(workspace, context.session_to_edit(workspace, args)) as edit:
         name = recording.decision(
             edit,
             args.title,
@@ -62,7 +62,7 @@ def run_waive(args: argparse.Namespace) -> int:
         raise LedgergateError("waivers are turned off here", path=config.NAME)
     if not rule.waivable:
         raise LedgergateError(f"{rule.name} can't be waived", fix=f"ledgergate explain {rule.name}")
-    with editor.editing(workspace, context.session(workspace, args)) as edit:
+    with editor.editing(workspace, context.session_to_edit(workspace, args)) as edit:
         ledger = edit.check_readable()
         is_pinned = rule.name in PINNED_BY_WAIVER
         if is_pinned:

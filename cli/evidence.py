@@ -31,7 +31,7 @@ def run_evidence(args: argparse.Namespace) -> int:
     if bool(args.skip) != bool(args.consequence) or (args.skip and args.file):
         raise LedgergateError("--skip and --consequence go together, without --file")
     workspace = context.open_workspace(args)
-    with editor.editing(workspace, context.session(workspace, args)) as edit:
+    with editor.editing(workspace, context.session_to_edit(workspace, args)) as edit:
         edit.check_readable()
         if args.skip:
             evidence.skip(edit, args.skip, args.consequence)

@@ -3,15 +3,15 @@
 import argparse
 
 from ledgergate.adapters import registry
+from ledgergate.adapters.model import Project
 from ledgergate.cli import close, context, review
 from ledgergate.cli.arguments import Commands, words
-from ledgergate.ledger import fields, inline, session
+from ledgergate.ledger import fields, inline, layout, session
 from ledgergate.repo.errors import LedgergateError, nearest
 from ledgergate.rules import notices
 from ledgergate.sessions import editor, recording, refresh
 from ledgergate.sessions.editor import Editor
 from ledgergate.sessions.recording import field_text
-from ledgergate.sessions.workspace import Workspace
 
 _SHORT = {
     "phase": session.PHASE,
@@ -48,7 +48,7 @@ def _label(edit: Editor, typed: str) -> str:
     return known.get(key, typed)
 
 
-def _value(workspace: Workspace, label: str, typed: str) -> str:
+def _value(label: str, typed: str) -> str:
     options = session.FIELDS[label][1]
     if options:
         if not (choice := fields.choice(inline.one_line(typed), options)):
@@ -60,23 +60,40 @@ def _value(workspace: Workspace, label: str, typed: str) -> str:
         if not (number := session.work_type(typed)):
             raise LedgergateError(f"{label} must be 1 to 7, or one of: {', '.join(session.WORK_TYPES)}")
         return session.work_type_value(number)
-    if label == session.SPINE:
-        return registry.get(typed.strip().lower()).name
-    if label == session.PLAN and typed != "none":
-        return refresh.plan_field(context.inside(workspace, typed))
     return field_text(typed)
+
+
+def _new_spine(edit: Editor, path: str) -> registry.Adapter | None:
+    """The spine follows the plan, unless it was chosen and may have such a plan."""
+    workspace, ledger = edit.workspace, edit.ledger
+    project = Project(workspace.files_with_main, workspace.config.plan_dirs)
+    spine, owner = registry.canonical(ledger.session.spine), registry.detect(project, path)
+    is_claimed = owner.name != registry.NONE
+    if spine in (registry.NONE, registry.MARKDOWN) or (ledger.pins.found and ledger.pins.found.any_spine):
+        is_document = project.is_file(path) and path != ledger.location.path(layout.PLAN)
+        return owner if is_claimed else registry.reader(registry.MARKDOWN) if is_document else None
+    is_foreign = spine and spine in registry.BUILT_IN and not registry.get(spine).plans_of(project, [path])
+    return owner if is_claimed and is_foreign else None
 
 
 def run_set(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
-    with editor.editing(workspace, context.session(workspace, args)) as edit:
+    with editor.editing(workspace, context.session_to_edit(workspace, args)) as edit:
         edit.check_readable()
         label = _label(edit, args.field)
         if label not in session.FIELDS:
             value = field_text(args.value).replace(";", ",")
             recording.set_gate(edit, label, value)
+        elif label == session.SPINE:
+            adapter = context.spine_named(args.value, has_plan=bool(edit.ledger.session.plan))
+            value = adapter.name
+            recording.set_spine(edit, adapter)
+        elif label == session.PLAN and args.value != "none":
+            path = context.inside(workspace, args.value)
+            value = refresh.plan_field(path)
+            recording.set_plan(edit, path, _new_spine(edit, path))
         else:
-            value = _value(workspace, label, args.value)
+            value = _value(label, args.value)
             choice = fields.choice(value, session.FIELDS[label][1])
             # These two are claims, so they take the same way as the commands that make them.
             if (label, choice) == (session.STATUS, "completed"):

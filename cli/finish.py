@@ -12,7 +12,7 @@ from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.rules import lifecycle, occasions, review
 from ledgergate.rules.rule import errors
 from ledgergate.runners import checks, intake
-from ledgergate.sessions import current, editor, opening, recording, reviews, unrecorded
+from ledgergate.sessions import current, editor, opening, plans, recording, reviews, unrecorded
 from ledgergate.sessions.editor import Editor
 from ledgergate.sessions.workspace import Workspace
 
@@ -36,9 +36,11 @@ def _is_other_work(workspace: Workspace, ledger: Ledger, args: argparse.Namespac
     """Whether the current session is over, or is busy in another worktree, so that this work needs its own."""
     if args.session or current.named_in_environment():
         return False
-    if unrecorded.is_over(workspace, ledger):
+    if unrecorded.is_over(workspace, ledger) or workspace.is_in_sibling(ledger.location):
         return True
-    if unrecorded.is_main_worktrees(workspace, ledger) and (args.title or unrecorded.has_edits(workspace.main)):
+    if unrecorded.is_main_worktrees(workspace, ledger) and (
+        args.title or unrecorded.is_busy_in_main(workspace, ledger)
+    ):
         return True
     is_old_lesson = (
         ledger.lessons and args.lesson and inline.plain(ledger.lessons.lesson) == inline.one_line(args.lesson)
@@ -54,7 +56,7 @@ def _session(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation |
         if not _is_other_work(workspace, Editor(workspace, location).check_readable(), args):
             if args.title and opening.slug(args.title) not in location.id:
                 context.say(f"Going on with {location.id}. For a session of that title, use `ledgergate start`.")
-            return location
+            return context.catch_up(workspace, context.brought_here(workspace, location))
     if not (paths := unrecorded.work(workspace)):
         return None
     if title := args.title or unrecorded.title_of_branch(workspace):
@@ -80,7 +82,7 @@ def _review(workspace: Workspace, location: LedgerLocation, reply: str) -> int:
     is_excused = not is_earned and not errors(occasions.of_review_alone(facts))
     if is_excused or not review.runnable(workspace.config, facts.work):
         return 0
-    if faults := errors(occasions.to_be_reviewed(facts)):
+    if faults := errors(occasions.to_be_reviewed(facts._replace(plan=plans.in_workspace(workspace, ledger)))):
         context.show(workspace, faults, f"session {ledger.id} is not ready for its review")
         return 1
     return review_run.round_of(workspace, location, rounds.CODE, reply)
@@ -108,4 +110,4 @@ def run(args: argparse.Namespace) -> int:
     if workspace.config.reviewers and (status := _review(workspace, location, args.reply or "")):
         return status
     with editor.editing(workspace.reopened(), location) as edit:
-        return close.complete(edit, close.lessons_from(args, edit.ledger), lifecycle.FINISH)
+        return close.complete(edit, args, lifecycle.FINISH)

@@ -12,7 +12,7 @@ from ledgergate.ledger import layout
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import NotARepository
 from ledgergate.repo.snapshot import Folder
-from ledgergate.report import formats
+from ledgergate.report import formats, plan_news
 from ledgergate.rules import notices, planning
 from ledgergate.rules.rule import errors
 from ledgergate.sessions import current, editor, plans, recording, refresh
@@ -31,27 +31,40 @@ def _read(args: argparse.Namespace) -> NativePlan:
     try:
         workspace = context.open_workspace(args)
         path = context.inside(workspace, args.path)
-        history = functools.partial(plans.subjects, workspace.repo, workspace.repo.head, session=None)
-        project = Project(workspace.files, workspace.config.plan_dirs, subjects=history)
+        history = functools.partial(
+            plans.subjects, workspace.repo, workspace.files, workspace.paths.folder, workspace.repo.head, None
+        )
+        project = Project(
+            workspace.files if workspace.repo.index.mode(path) else workspace.files_with_main,
+            workspace.config.plan_dirs,
+            subjects=history,
+        )
     except NotARepository:
         path, here = os.path.relpath(args.path).replace(os.sep, "/"), Folder(os.getcwd())
         here.resolve(path)
         project = Project(here)
     if not project.is_file(path) and not project.is_dir(path):
         raise LedgergateError(f"there is no file or folder {args.path}")
-    adapter = registry.get(args.spine.lower()) if args.spine else registry.detect(project, path)
+    adapter = context.spine_named(args.spine, has_plan=True) if args.spine else registry.detect(project, path)
     if project.is_dir(path) and not adapter.reads_folders:
         raise LedgergateError(f"{args.path} is a folder, and not a plan of any known spine", fix="name the plan's file")
     return adapter.read(project, path)
 
 
 def _describe(plan: NativePlan) -> None:
-    context.say(f"{plan.title} ({registry.get(plan.spine).label})", "", f"Goal: {plan.goal or 'none stated'}")
+    context.say(f"{plan.title} ({registry.reader(plan.spine).label})", "", f"Goal: {plan.goal or 'none stated'}")
     if phase := plan.phase_name or plan.phase:
         context.say(f"Phase: {phase}")
     context.say(f"Progress: {plan_index.progress(plan)}")
     tasks = [f"[{'x' if task.done else ' '}] {task.title}" for task in plan.tasks]
-    for title, items in (("Tasks", tasks), ("Acceptance criteria", plan.acceptance), ("Risks", plan.risks)):
+    records = [f"{record.outcome}: {record.summary} ({record.path})" for record in plan.records]
+    lists = {
+        "Tasks": tasks,
+        "Acceptance criteria": plan.acceptance,
+        "Risks": plan.risks,
+        "The workflow's records": records,
+    }
+    for title, items in lists.items():
         if items:
             context.say("", f"{title}:", *(f"- {item}" for item in items))
 
@@ -71,7 +84,7 @@ def run_sync(args: argparse.Namespace) -> int:
     if not any(current.for_command(workspace, args.session)):
         context.say("No session is live, so there is nothing to refresh.")
         return 0
-    location = context.session(workspace, args)
+    location = context.session(workspace, args) if args.check else context.session_to_edit(workspace, args)
     if args.check:
         findings = notices.of_sync(refresh.examine(workspace, editor.Editor(workspace, location).check_readable()))
         context.show(workspace, findings)
@@ -82,7 +95,8 @@ def run_sync(args: argparse.Namespace) -> int:
             recording.missing_plan(edit, has_spine=ledger.session.spine not in (None, registry.NONE))
         if location.tracked and not workspace.repo.index.entry(location.path(layout.PLAN)):
             edit.include(layout.PLAN)
-        done = edit.refresh_plan_index()
+        done = refresh.with_hint(workspace, edit.refresh_plan_index())
+    context.say(*plan_news.lines(done))
     findings = notices.of_sync(done.facts)
     context.show(workspace, findings)
     if errors(findings):

@@ -98,7 +98,7 @@ def _show_difference(workspace: Workspace, ledger: Ledger) -> int:
 def _ask(workspace: Workspace, args: argparse.Namespace) -> int:
     from ledgergate.cli import review_run
 
-    location = context.session(workspace, args)
+    location = context.session_up_to_date(workspace, args)
     context.tell_of_policy(workspace)
     if not args.plan:
         intake.take_in(workspace, location)
@@ -116,9 +116,9 @@ def run(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
     if args.verdict == "run":
         return _ask(workspace, args)
-    location = context.session(workspace, args)
     if args.diff:
-        return _show_difference(workspace, Editor(workspace, location).check_readable())
+        return _show_difference(workspace, Editor(workspace, context.session(workspace, args)).check_readable())
+    location = context.session_up_to_date(workspace, args)
     intake.take_in(workspace, location)
     with editor.editing(workspace, location) as edit:
         return record(edit, args.verdict, args.by or "", args.model or "", args.note or "")

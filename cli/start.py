@@ -4,12 +4,13 @@ import argparse
 import os
 
 from ledgergate.adapters import registry
-from ledgergate.adapters.model import Project
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands, words
 from ledgergate.ledger import inline, plan_file, session
+from ledgergate.ledger.pins import FoundPlan
 from ledgergate.ledger.reader import LedgerLocation
 from ledgergate.repo.errors import LedgergateError
+from ledgergate.report import plan_news
 from ledgergate.rules import notices
 from ledgergate.sessions import editor, opening, recall, refresh, selection
 from ledgergate.sessions.recording import field_text
@@ -27,9 +28,7 @@ def register(commands: Commands) -> None:
         'ledgergate start "Mute a thread" --plan docs/plans/2026-03-02-feat-mute-plan.md',
     )
     start.add_argument("title", type=words, help="a few words, which also make the session's id")
-    start.add_argument(
-        "--spine", metavar="S", help=f"{', '.join(registry.BUILT_IN)}; by default that of --plan, or none"
-    )
+    start.add_argument("--spine", metavar="S", help=f"{', '.join(registry.BUILT_IN)}; by default that of the plan")
     start.add_argument("--plan", metavar="PATH", help="the workflow's own plan; by default it is looked for")
     kinds = ", ".join(f"{number} {label}" for number, label in enumerate(session.WORK_TYPES, 1))
     start.add_argument(
@@ -56,7 +55,7 @@ def register(commands: Commands) -> None:
 def _fields(kind: int, model: str | None, adapter: registry.Adapter, plan: str | None) -> dict[str, str]:
     values = {
         session.WORK_TYPE: session.work_type_value(kind),
-        "Skill mode": str(adapter.skill_mode),
+        session.SKILL_MODE: str(adapter.skill_mode),
         session.SPINE: adapter.name,
         session.PLAN: refresh.plan_field(plan) if plan else "none",
     }
@@ -72,12 +71,12 @@ def _fields(kind: int, model: str | None, adapter: registry.Adapter, plan: str |
 
 def _adapter(workspace: Workspace, spine: str | None, plan: str | None) -> registry.Adapter:
     if plan and not spine:
-        adapter = registry.detect(Project(workspace.files, workspace.config.plan_dirs), plan)
-    else:
-        adapter = registry.get((spine or registry.NONE).lower())
+        return context.spine_of(workspace, plan)
+    adapter = context.spine_named(spine or registry.NONE, has_plan=bool(plan))
     if plan and adapter.name == registry.NONE:
-        problem = "is of no known spine" if workspace.files.exists(plan) else "does not exist"
-        raise LedgergateError(f"{plan} {problem}", fix="correct the path, or name the spine with --spine")
+        raise LedgergateError(
+            "with --spine none, the session's own plan.md is the plan", fix="leave out --plan or --spine"
+        )
     return adapter
 
 
@@ -86,22 +85,32 @@ def _folder(args: argparse.Namespace) -> str | None:
 
 
 def _open(
-    workspace: Workspace, args: argparse.Namespace, title: str, plan_text: str, fields: dict[str, str], tag: str = ""
+    workspace: Workspace,
+    args: argparse.Namespace,
+    title: str,
+    plan_text: str,
+    fields: dict[str, str],
+    found: FoundPlan | None,
+    tag: str = "",
 ) -> tuple[editor.Editor, refresh.Refresh]:
     with editor.lock(workspace):
         editor.wait_for_index(workspace)
-        edit = opening.open_session(workspace, title, plan_text, fields, tag)
+        edit = opening.open_session(workspace, title, plan_text, fields, found, tag)
         selection.select(workspace, edit.location.id, _folder(args))
-        refreshed = edit.refresh_plan_index()
+        refreshed = refresh.with_hint(workspace, edit.refresh_plan_index())
         edit.stage()
     context.say(f"Started {edit.location.id}", f"Ledger: {edit.location.shown}")
+    if plan := refreshed.facts.plan.plan if refreshed.facts.plan.expected else None:
+        context.say(plan_news.named(plan))
+    context.say(*plan_news.lines(refreshed._replace(adopted=None)))
     return edit, refreshed
 
 
 def open_plain(workspace: Workspace, args: argparse.Namespace, title: str, tag: str = "") -> LedgerLocation:
-    """A session for work that is done already, so with no plan but its title."""
+    """A session for work that is done already, so with no plan but its title, or the one on its branch."""
     fields = _fields(_USUAL_TYPE, args.model, registry.get(registry.NONE), None)
-    return _open(workspace, args, title, plan_file.new(title, title, (), (), has_spine=False), fields, tag)[0].location
+    plan_text = plan_file.new(title, title, (), (), has_spine=False)
+    return _open(workspace, args, title, plan_text, fields, FoundPlan(None, any_spine=True), tag)[0].location
 
 
 def run_start(args: argparse.Namespace) -> int:
@@ -110,14 +119,14 @@ def run_start(args: argparse.Namespace) -> int:
     adapter = _adapter(workspace, args.spine, plan)
     has_spine = adapter.name != registry.NONE
     plan_text = plan_file.new(args.title, args.goal or args.title, args.accept, args.risk, has_spine)
-    edit, refreshed = _open(workspace, args, args.title, plan_text, _fields(args.type, args.model, adapter, plan))
-    if named := edit.ledger.session.plan:
-        context.say(f"Plan: {named} ({adapter.label})")
+    found = None if plan or (args.spine and not has_spine) else FoundPlan(None, any_spine=not args.spine)
+    fields = _fields(args.type, args.model, adapter, plan)
+    edit, refreshed = _open(workspace, args, args.title, plan_text, fields, found)
     context.show(workspace, notices.of_plan(refreshed.facts))
     if lessons := recall.search(workspace, f"{args.title} {args.goal or ''}", 3, edit.location.id):
         lines = (f"- {inline.shorten(lesson.text, 200)} ({lesson.source})" for lesson in lessons)
         context.say("", "Lessons from earlier work:", *lines, "")
-    if has_spine and workspace.config.checkpoints == "marked":
+    if refreshed.facts.plan.expected and workspace.config.checkpoints == "marked":
         context.say("If your workflow commits after each task, set `checkpoints: build` in .ledgergate.yaml.")
     step = 'ledgergate finish --lesson "..."' if workspace.config.has_gates else "ledgergate verify -- TEST_COMMAND"
     context.suggest(step, "After the work")

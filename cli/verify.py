@@ -87,7 +87,7 @@ def _command(workspace: Workspace, ledger: Ledger, gate: str, arguments: list[st
 
 def run(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
-    location, arguments = context.session(workspace, args), args.command[args.command[:1] == ["--"] :]
+    location, arguments = context.session_up_to_date(workspace, args), args.command[args.command[:1] == ["--"] :]
     context.tell_of_policy(workspace)
     try:
         if workspace.config.checks and not (arguments or args.gate or args.again):

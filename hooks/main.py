@@ -12,7 +12,7 @@ from ledgergate.hooks import handover
 from ledgergate.repo import probe
 
 NAMES = ("sync", "commit", "push")
-_USAGE = "usage: ledgergate hook sync | commit MESSAGE_FILE | push | receive | agent EVENT HARNESS\n"
+_USAGE = "usage: ledgergate hook sync | commit MESSAGE_FILE | push | receive | merge FILES | agent EVENT HARNESS\n"
 
 
 def main(argv: list[str]) -> int:
@@ -22,6 +22,10 @@ def main(argv: list[str]) -> int:
         return answer_agent(argv[1:])
     if argv[:1] == ["receive"]:
         return failure.handled(_receive)
+    if argv[:1] == ["merge"] and len(argv) == 4:
+        from ledgergate.hooks import merge
+
+        return merge.run(argv[1:])
     return _git_hook(argv)
 
 

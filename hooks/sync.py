@@ -1,7 +1,10 @@
 """The pre-commit hook's entry point: a fresh index of the plan in the commit being made."""
 
+import contextlib
 import sys
 
+from ledgergate.repo import git
+from ledgergate.repo.errors import LedgergateError
 from ledgergate.rules import notices
 from ledgergate.rules.rule import errors
 from ledgergate.sessions import committing
@@ -11,6 +14,12 @@ from ledgergate.sessions.workspace import Workspace
 def run(workspace: Workspace, direct: bool) -> int:
     refreshed = committing.prepare(workspace, direct)
     findings = [finding for done in refreshed for finding in notices.of_sync_hook(done.facts, bool(done.changed))]
+    if any(done.changed for done in refreshed) and git.MERGE_DRIVER not in workspace.repo.settings:
+        _register_merge_driver(workspace)
+    if news := [done for done in refreshed if done.is_news]:
+        from ledgergate.report import plan_news
+
+        sys.stderr.writelines(f"ledgergate: {line}\n" for done in news for line in plan_news.lines(done))
     if findings:
         from ledgergate.report import findings as finding_text
         from ledgergate.report import terminal
@@ -18,3 +27,13 @@ def run(workspace: Workspace, direct: bool) -> int:
         title = f"commit refused for session {errors(findings)[0].session}" if errors(findings) else None
         sys.stderr.write(finding_text.render(workspace, findings, terminal.painter(sys.stderr), title))
     return int(bool(errors(findings)))
+
+
+def _register_merge_driver(workspace: Workspace) -> None:
+    """For a clone that has only a `repo:` entry, or an older `install`. Failing at it stops no commit."""
+    from ledgergate.install import merge_driver
+    from ledgergate.install.journal import Journal
+    from ledgergate.sessions import editor
+
+    with contextlib.suppress(LedgergateError), editor.lock(workspace):
+        merge_driver.register(Journal(workspace.repo))

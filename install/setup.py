@@ -4,7 +4,7 @@ import os
 import shlex
 from collections.abc import Sequence
 
-from ledgergate.install import agents, hooks_path, lefthook, marked, pre_commit, scripts
+from ledgergate.install import agents, hooks_path, lefthook, marked, merge_driver, pre_commit, scripts
 from ledgergate.install.journal import Journal
 from ledgergate.repo import config, files, text
 from ledgergate.repo.errors import LedgergateError
@@ -43,6 +43,7 @@ def in_clone(repo: Repository, checkpoints: str | None, harnesses: Sequence[str]
         how = f"ahead of the shared hooks in {shared}"
         hooks_path.install_over(journal, shared)
     journal.configure(ALIAS, f"!{shlex.join(program.command())}")
+    merge_driver.register(journal)
     if checkpoints:
         # The user's own setting from here on, so `uninstall` leaves it.
         path = os.path.join(repo.root, config.NAME)
@@ -69,7 +70,7 @@ def remove(repo: Repository) -> list[str]:
         if scripts.owner(path) == "ledgergate":
             journal.replace(path, None)
     # What the journal could not restore was edited since, or came with a clone.
-    for path in (*places, pre_commit.config_path(repo), lefthook.config_path(repo)):
+    for path in (*places, pre_commit.config_path(repo), lefthook.config_path(repo), merge_driver.attributes_path(repo)):
         if marked.BEGIN in scripts.read(path):
             journal.replace(path, text.edit(files.read_bytes(path) or b"", _stripped))
     if not repo.bare:

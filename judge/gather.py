@@ -29,6 +29,7 @@ class _Timeline(NamedTuple):
     working: list[int]
     checkpoints: list[int]
     changing_ledger: list[int]
+    own: list[int]
 
 
 class Gatherer:
@@ -65,10 +66,11 @@ class Gatherer:
 
     @cached_property
     def _timelines(self) -> dict[str, _Timeline]:
-        found: dict[str, _Timeline] = defaultdict(lambda: _Timeline([], [], []))
+        found: dict[str, _Timeline] = defaultdict(lambda: _Timeline([], [], [], []))
         for position, commit in enumerate(self.proposal.judged):
             for name in self.gating.owners(commit):
                 timeline = found[name]
+                timeline.own.append(position)
                 if self._work_of[commit.oid]:
                     timeline.working.append(position)
                 if commit.message.checkpoint:
@@ -92,16 +94,18 @@ class Gatherer:
 
     def _of_session(self, ledger: Ledger, secrets: list[Secret]) -> SessionFacts:
         proposal, name = self.proposal, ledger.id
-        working, checkpoints, changing = self._timelines.get(name, _Timeline([], [], []))
+        working, checkpoints, changing, own = self._timelines.get(name, _Timeline([], [], [], []))
         last_checkpoint = max([*checkpoints, self._last_empty_checkpoint])
         claims_completion = ledger.session.claims_completion
         last_commit = proposal.judged[max([*working, *changing], default=-1)]
+        plan = self._plan(ledger, proposal.judged[max([*own, *changing], default=-1)], is_changed=bool(changing))
         return self._with_coverage(
             SessionFacts(
                 ledger,
                 proposal.config,
                 written_evidence=self._has_written_evidence(ledger, last_commit),
-                plan=self._plan(ledger, last_commit, is_changed=bool(changing)),
+                plan=plan,
+                workflow_evidence=has_workflow_evidence(proposal, ledger, plan),
                 secrets=tuple(secrets),
                 rewritten_lessons=records.rewritten_lessons(proposal, self.gating, self.ledgers, name),
                 has_new_work=self._any_is_new(working),
@@ -231,15 +235,17 @@ class Gatherer:
         return any(has_written_evidence(self.proposal, ledger, self._files_beside(ledger, c)) for c in commits)
 
     def _plan(self, ledger: Ledger, last_commit: Commit, is_changed: bool) -> PlanFacts:
-        """The plan is read only where a completion is claimed, and at the commit gate only as that claim is made."""
+        """The plan is read only where a completion is claimed."""
         proposal = self.proposal
-        if not ledger.session.claims_completion or (proposal.only_pending and not is_changed):
+        if not ledger.session.claims_completion or (
+            proposal.only_pending and ledger.session.spine == "none" and not is_changed
+        ):
             return PlanFacts()
         from ledgergate.sessions import plans
 
         if proposal.here and proposal.pending and ledger.id == proposal.pending.message.session:
             return plans.in_workspace(proposal.here, ledger)
-        return plans.locate(proposal.repo, proposal.config, ledger, self._files_beside(ledger, last_commit), None)
+        return plans.in_commit(proposal.repo, proposal.config, ledger, self._files_beside(ledger, last_commit))
 
     def _landed(self, name: str) -> Landed | None:
         proposal = self.proposal
@@ -281,6 +287,17 @@ class Gatherer:
 def without_work(proposal: Proposal, ledger: Ledger, files: Snapshot) -> SessionFacts:
     """The facts of a ledger taken by itself."""
     return SessionFacts(ledger, proposal.config, written_evidence=has_written_evidence(proposal, ledger, files))
+
+
+def has_workflow_evidence(proposal: Proposal, ledger: Ledger, plan: PlanFacts) -> bool:
+    """A record counts where every door that sees the ledger sees it too. One that the base has is of other work."""
+    for path in (record.path for record in (plan.plan.records if plan.plan else ()) if record.outcome == "passed"):
+        entry = proposal.files.entry(path)
+        if (entry or not ledger.location.tracked) and not any(
+            entry and proposal.repo.tree(tip).entry(path) == entry for tip in proposal.base
+        ):
+            return True
+    return False
 
 
 def has_written_evidence(proposal: Proposal, ledger: Ledger, files: Snapshot) -> bool:

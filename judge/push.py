@@ -8,12 +8,13 @@ from ledgergate.judge.base import Target
 from ledgergate.judge.proposal import Committed
 from ledgergate.judge.verdict import Verdict, judge
 from ledgergate.ledger import layout
+from ledgergate.ledger.reader import LedgerLocation
 from ledgergate.repo import history, search, upstream
 from ledgergate.repo.config import Config
 from ledgergate.repo.history import Commit
 from ledgergate.repo.repository import Repository
 from ledgergate.rules import occasions
-from ledgergate.sessions import current
+from ledgergate.sessions import current, liveness
 from ledgergate.sessions.paths import Paths, sessions_folder
 from ledgergate.sessions.workspace import Workspace
 
@@ -123,4 +124,12 @@ class _Push:
             changed = (edit.path for commit in commits for edit in commit.edits)
             if not any(path.startswith(f"{folder}/") for path in changed):
                 folder = self._here.paths.folder
-        return Paths(config, folder, tip)
+        return Paths(config, folder, tip, lambda: self._ledgers_of(commits, folder))
+
+    def _ledgers_of(self, commits: list[Commit], folder: str) -> Iterator[LedgerLocation]:
+        """Those that the commits name or change, at their tip or else in the clone."""
+        changed = (layout.session_of(edit.path, folder) for commit in commits for edit in commit.edits)
+        for name in {*filter(None, changed), *(name for commit in commits for name in commit.message.sessions)}:
+            at_tip = liveness.location_in(self._repo.tree(commits[-1].oid), folder, name)
+            if location := at_tip or (self._here.locate(name) if self._here else None):
+                yield location

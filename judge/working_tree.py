@@ -152,7 +152,15 @@ def _own_facts(workspace: Workspace, ledger: Ledger, change: ChangeFacts, tree: 
     """With its plan, which the gates read only for a completion."""
     facts = change.session(ledger.id) or gather.without_work(tree.proposal(), ledger, workspace.files)
     is_read = facts.plan.plan and facts.ledger is ledger
-    return facts if is_read else facts._replace(plan=plans.in_workspace(workspace, ledger))
+    if is_read:
+        return facts
+    plan = plans.in_workspace(workspace, ledger)
+    if ledger.session.status not in session.OPEN:
+        return facts._replace(plan=plan, workflow_evidence=bool(plan.plan and plan.plan.records))
+    from ledgergate.sessions import workflow_records
+
+    taken = workflow_records.of(workspace, ledger, plan.plan)
+    return facts._replace(plan=plan, workflow_evidence=bool(taken.evidence), workflow_lesson=bool(taken.lessons))
 
 
 def _distinct(findings: list[Finding]) -> list[Finding]:
@@ -203,9 +211,7 @@ def audit(workspace: Workspace, only: LedgerLocation | None) -> list[Finding]:
         if not facts:
             facts = gather.without_work(proposal, reader.read(location), workspace.files)
             if facts.ledger.session.claims_completion:
-                facts = facts._replace(
-                    plan=plans.locate(workspace.repo, workspace.config, facts.ledger, workspace.files, None)
-                )
+                facts = _as_history(workspace, facts)
         secrets = records.secrets_on_disk(location.files, location.prefix, location.shown)
         sessions.append(facts._replace(secrets=tuple(secrets)))
         about_plans += notices.of_plan(refresh.examine(workspace, facts.ledger))
@@ -213,3 +219,12 @@ def audit(workspace: Workspace, only: LedgerLocation | None) -> list[Finding]:
     elsewhere = records.secrets_on_disk(workspace.repo.working, shared, shared) if shared else ()
     whole = ChangeFacts(workspace.config, tuple(sessions), secrets=tuple(elsewhere))
     return in_order([*occasions.findings(whole, occasions.AUDIT), *about_plans])
+
+
+def _as_history(workspace: Workspace, facts: SessionFacts) -> SessionFacts:
+    """For a session that has landed. Later work may have failed the workflow's gates since, which is not its fault."""
+    found = plans.in_commit(workspace.repo, workspace.config, facts.ledger, workspace.files)
+    if not found.plan:
+        return facts._replace(plan=found)
+    was_verified = bool(found.plan.records)
+    return facts._replace(plan=found._replace(plan=found.plan._replace(records=())), workflow_evidence=was_verified)

@@ -1,5 +1,6 @@
 """Inline text: from Markdown to plain words, and from anyone's words to Markdown that stays text."""
 
+import os
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +12,8 @@ from ledgergate.repo.text import readable
 # Nested emphasis makes inline parsing quadratic or worse, so it only ever sees this much.
 _BOUND = 1000
 _CODE = r"(`[^`]+`)"
+_MARKUP = r"[*\[\]\\<]|~.*~|^~|&#?\w+;|(?<![^\W_])_|_(?![^\W_])|^(?:https?://|www\.)"
+_OPENS_A_BLOCK = r"^(?:[#>=|]|[-+](?![^\s-])|\d+[.)](?!\S))[^\s`]*"
 
 
 def one_line(text: str) -> str:
@@ -69,3 +72,26 @@ def as_code(words: str) -> str:
     if "`" in line or "<!--" in line or not line:
         return as_text(line)
     return f"`{line}`"
+
+
+def as_steady_text(words: str) -> str:
+    """Like `as_text`, in a form that formatters leave alone. They disagree on escapes, and all keep code as it is."""
+    line = one_line(secrets.mask(words))
+    if "<!--" in line or "-->" in line:
+        return as_text(line.replace("`", ""))
+    parts = re.split(_CODE, line) if line.count("`") % 2 == 0 and "``" not in line else [line.replace("`", "'")]
+    parts[1::2] = (f"`{part[1:-1].strip()}`" if part[1:-1].strip() else " " for part in parts[1::2])
+    parts[::2] = (re.sub(r"\S+", _as_code_if_markup, part) for part in parts[::2])
+    return one_line(re.sub(_OPENS_A_BLOCK, r"`\g<0>`", "".join(parts).strip()).replace("``", ""))
+
+
+def _as_code_if_markup(word: re.Match[str]) -> str:
+    return f"`{word[0]}`" if re.search(_MARKUP, word[0]) else word[0]
+
+
+def url(path: str) -> str:
+    return re.sub(r"[^A-Za-z0-9/._~-]", lambda m: "".join(f"%{byte:02X}" for byte in os.fsencode(m[0])), path)
+
+
+def link(words: str, path: str) -> str:
+    return f"[{as_steady_text(words) or 'the file'}]({url(path)})"

@@ -1,13 +1,15 @@
 """`lessons.md`, written once at close."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ledgergate.ledger import fields, inline, markdown, secrets
 from ledgergate.repo import cache
 from ledgergate.repo import text as texts
 
-SECTIONS = ("Outcome and evidence", "What worked", "What failed or surprised", "Reusable lesson", "Follow-up")
+_REUSABLE = "Reusable lesson"
+SECTIONS = ("Outcome and evidence", "What worked", "What failed or surprised", _REUSABLE, "Follow-up")
 _FRONT_MATTER = "---\nrun_count: 1\nsession_status: completed\n---\n"
 
 
@@ -41,8 +43,11 @@ def _parse(text: str) -> tuple[str | None, dict[str, str], bool]:
     front = markdown.front_matter(text)
     sections: dict[str, list[str]] = {}
     title = ""
-    for block in markdown.blocks(text):
+    for position, block in enumerate(markdown.blocks(text)):
         if block.kind == markdown.HEADING:
+            # mdformat, without its plugin for front matter, makes a heading of it.
+            if not (position or front) and re.match(r"(?:\w+: \S+ )*run_count: ", block.text):
+                front = dict(re.findall(r"(\w+): (\S+)", block.text))
             title = block.text.lower()
         elif not re.fullmatch(r"(?i)<[^>]*>|(?:tbd|todo)\W*|", fields.bare(block.text)):
             sections.setdefault(title, []).append(block.text)
@@ -52,22 +57,24 @@ def _parse(text: str) -> tuple[str | None, dict[str, str], bool]:
     return count, joined, bool(lesson) and placeholders.is_placeholder(lesson)
 
 
-def new(parts: list[str | None]) -> str:
-    """`parts` follow SECTIONS."""
+def new(parts: list[str | None], links: Sequence[str] = ()) -> str:
+    """`parts` follow SECTIONS. `links` lead to the workflow's own lessons, and are Markdown already."""
     body = ""
     for title, part in zip(SECTIONS, parts, strict=True):
         lines = [inline.as_text(line) for line in secrets.mask(part or "").split("\n") if line.strip()]
+        if title == _REUSABLE and links:
+            lines += [*([""] if lines else []), *(f"- {link}" for link in links)]
         body += f"\n## {title}\n\n" + "\n".join(lines or ["None recorded."]) + "\n"
     return f"{_FRONT_MATTER}\n# Lessons\n{body}"
 
 
-def finish(draft: str, parts: list[str | None]) -> str:
+def finish(draft: str, parts: list[str | None], links: Sequence[str] = ()) -> str:
     """Write the lessons over a draft. All the draft's text stays, below the new."""
     front, body = markdown.split_front_matter(texts.normalize(draft))
     own = [
         line for line in (front or "").split("\n") if line and not re.match(r"\s*(?:run_count|session_status)\b", line)
     ]
-    written = new(parts)
+    written = new(parts, links)
     if kept := "\n".join([*map(inline.as_text, own), body]).strip():
         written += f"\n## Earlier draft\n\n{kept}\n"
     return written.replace("\n", texts.line_ending(draft))

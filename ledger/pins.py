@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -13,6 +14,8 @@ from ledgergate.repo.snapshot import Entry
 NAME = "pins.json"
 FORMAT = 2  # which only adds sets that refer to another; pins without one are written as format 1
 _WORTH_SHARING = 20  # files in a set
+_WIDTH = 80
+_LIST_OF_STRINGS = r'(?m)^( +"\w+": )\[\n((?: +".*\n){1,20}) +\](,?)$'
 
 
 class NewerFormat(LedgergateError):
@@ -53,6 +56,13 @@ class Start(NamedTuple):
     time: float
 
 
+class FoundPlan(NamedTuple):
+    """For a session that was started without a plan."""
+
+    plan: str | None  # the one that was last found for it
+    any_spine: bool  # it was given no spine either
+
+
 class Pins(NamedTuple):
     start: Start | None = None
     review: PinSet | None = None
@@ -61,6 +71,7 @@ class Pins(NamedTuple):
     includes: tuple[str, ...] = ()  # unfinished sessions whose work was among what the review saw
     rounds: tuple[Round, ...] = ()  # every verdict that a command recorded, oldest first
     commits: tuple[str, ...] = ()  # the marks of commits that were made without a session, and that this one took in
+    found: FoundPlan | None = None
 
     @property
     def sets(self) -> dict[str, PinSet]:
@@ -147,7 +158,7 @@ def parse(text: str) -> Pins:
         if _typed(data["format"], int) > FORMAT:
             message = f"the pins have format {data['format']}, and this version reads up to {FORMAT}"
             raise NewerFormat(message, line=1, fix="upgrade ledgergate")
-        start, sets = data.get("start"), _read_sets(data)
+        start, found, sets = data.get("start"), data.get("found"), _read_sets(data)
         return Pins(
             Start(start["commit"] and _oid(start["commit"]), float(start["time"])) if start else None,
             sets.get("review"),
@@ -156,12 +167,13 @@ def parse(text: str) -> Pins:
             tuple(_typed(name, str) for name in _typed(data.get("includes", []), list)),
             tuple(map(from_record, _typed(data.get("rounds", []), list))),
             tuple(_typed(mark, str) for mark in _typed(data.get("commits", []), list)),
+            FoundPlan(_typed(found["plan"], str | None), _typed(found["any_spine"], bool)) if found else None,
         )
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError, OverflowError) as error:
         raise LedgergateError("the pins are damaged", line=getattr(error, "lineno", 1)) from None
 
 
-def _write_row(path: str, pin: Pin) -> str:
+def _row(path: str, pin: Pin) -> dict[str, object]:
     values = (path, *(pin.entry or (None, None)), pin.digest, *(pin.base or (None, None)))
     row: dict[str, object] = dict(
         zip(("path", "mode", "blob", "digest", "base_mode", "base_blob"), values, strict=True)
@@ -172,52 +184,53 @@ def _write_row(path: str, pin: Pin) -> str:
         row["delta"] = f"{pin.delta:016x}"
     if pin.stacked:
         row["stacked"] = True
-    return json.dumps(row)
+    return row
 
 
-def _write_rows(pins: PinSet) -> str:
-    """One line for each file, so that a new review is a small diff."""
-    return "[" + ",".join(f"\n  {_write_row(path, pins[path])}" for path in sorted(pins)) + "\n]"
+def _rows(pins: PinSet) -> list[dict[str, object]]:
+    return [_row(path, pins[path]) for path in sorted(pins)]
 
 
-def _write_sets(sets: Mapping[str, PinSet]) -> dict[str, str]:
-    """The review and the checks mostly saw the same files, so a large set is written as its difference from another."""
+def _stored_sets(sets: Mapping[str, PinSet]) -> dict[str, object]:
+    """The review and the checks mostly saw the same files, so a large set is stored as its difference from another."""
     whole: dict[str, PinSet] = {}
-    written = {}
+    stored: dict[str, object] = {}
     for name, pins in sets.items():
         for like, other in whole.items() if len(pins) >= _WORTH_SHARING else ():
             differing = {path: pin for path, pin in pins.items() if other.get(path) != pin}
             without = sorted(other.keys() - pins.keys())
             if len(differing) + len(without) < len(pins) / 2:
-                head = f'"like": {json.dumps(like)}, "without": {json.dumps(without)}'
-                written[name] = f'{{{head}, "with": {_write_rows(differing)}}}'
+                stored[name] = {"like": like, "without": without, "with": _rows(differing)}
                 break
         else:
-            whole[name], written[name] = pins, _write_rows(pins)
-    return written
+            whole[name], stored[name] = pins, _rows(pins)
+    return stored
 
 
-def _write_run(run: Run, files: str) -> str:
+def _stored_run(run: Run, files: object) -> dict[str, object]:
     optional = {"declared": run.declared, "made": sorted(run.made), "doubt": run.doubt}
-    values = {"command": run.command, "folder": run.folder, "exit": run.exit}
-    values |= {key: value for key, value in optional.items() if value}
-    return f'{json.dumps(values)[:-1]}, "files": {files}}}'
+    given = {key: value for key, value in optional.items() if value}
+    return {"command": run.command, "folder": run.folder, "exit": run.exit, **given, "files": files}
+
+
+def _on_one_line(found: re.Match[str]) -> str:
+    """A list of strings, if it fits."""
+    line = f"{found[1]}[{', '.join(item.strip().removesuffix(',') for item in found[2].splitlines())}]{found[3]}"
+    return line if len(line) <= _WIDTH else found[0]
 
 
 def dump(pins: Pins) -> str:
-    sets = _write_sets(pins.sets)
-    is_shared = any(written.startswith("{") for written in sets.values())
-    parts = [f'"format": {FORMAT if is_shared else 1}']
-    if pins.start:
-        parts.append(f'"start": {json.dumps(pins.start._asdict())}')
-    if pins.commits:
-        parts.append(f'"commits": {json.dumps(pins.commits)}')
-    if pins.includes:
-        parts.append(f'"includes": {json.dumps(pins.includes)}')
-    parts += [f'"{name}": {sets[name]}' for name in ("review", "waiver") if name in sets]
-    if pins.rounds:
-        parts.append('"rounds": [' + ",".join(f"\n  {json.dumps(to_record(one))}" for one in pins.rounds) + "\n]")
-    runs = [f"\n{json.dumps(gate)}: {_write_run(run, sets[f'runs.{gate}'])}" for gate, run in sorted(pins.runs.items())]
-    if runs:
-        parts.append('"runs": {' + ",".join(runs) + "\n}")
-    return "{\n" + ",\n".join(parts) + "\n}\n"
+    """Laid out as prettier would, so that a commit hook which runs that has nothing to change."""
+    sets = _stored_sets(pins.sets)
+    optional = {
+        "start": pins.start and pins.start._asdict(),
+        "found": pins.found and pins.found._asdict(),
+        "commits": pins.commits,
+        "includes": pins.includes,
+        "rounds": [to_record(one) for one in pins.rounds],
+        "runs": {gate: _stored_run(run, sets[f"runs.{gate}"]) for gate, run in sorted(pins.runs.items())},
+    }
+    data: dict[str, object] = {"format": FORMAT if any(isinstance(one, dict) for one in sets.values()) else 1}
+    data |= {key: value for key, value in optional.items() if value}
+    data |= {name: sets[name] for name in ("review", "waiver") if name in sets}
+    return re.sub(_LIST_OF_STRINGS, _on_one_line, json.dumps(data, indent=2)) + "\n"

@@ -26,7 +26,7 @@ def new(title: str, goal: str, acceptance: Sequence[str], risks: Sequence[str], 
         inline.as_text(goal),
         listed(acceptance),
         listed(risks),
-        "As in the authoritative plan." if has_spine else "1. Build\n2. Verify\n3. Review\n4. Write the lessons",
+        "As in the authoritative plan." if has_spine else "Build, verify, review, and write the lessons.",
         "- Tests pass on the final content.\n- The review verdict is ship.",
         "None recorded.",
     )
@@ -80,3 +80,11 @@ def splice(text: str, generated: str) -> str:
     appended = texts.insert_lines(text, None, f"\n{marked}" if text else marked)
     # Below an unclosed fence the block would never be found again.
     return appended if _span(texts.split_lines(appended)) else texts.insert_lines(text, 0, f"{marked}\n")
+
+
+def without_block(text: str) -> str:
+    lines = texts.split_lines(text)
+    if not (span := _span(lines)):
+        return text
+    start = span[0] - 1 if span[0] and not lines[span[0] - 1].strip() else span[0]
+    return "".join(lines[:start] + lines[span[1] + 1 :])

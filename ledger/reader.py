@@ -45,6 +45,14 @@ class Ledger(NamedTuple):
     def has_lessons(self) -> bool:
         return self.lessons is not None and self.lessons.fault is None
 
+    @property
+    def is_plan_found(self) -> bool:
+        """Whether its plan is ours to choose. It is not once someone has named one, or changed the spine to none."""
+        found = self.pins.found
+        if not found or found.plan != self.session.plan:
+            return False
+        return self.session.spine == "none" if found.any_spine and not found.plan else self.session.spine != "none"
+
     def waives(self, rule: str) -> bool:
         return any(decision.waives == rule for decision in self.decisions)
 

@@ -15,6 +15,7 @@ OPEN = ("ready", "active", "blocked")
 WORK_TYPES = ("new idea", "new feature", "improvement", "bug", "security", "question", "business")
 STATUS, VERDICT, LESSONS, WORK_TYPE = "Status", "Review verdict", "Lessons", "Work type"
 SPINE, PLAN, PHASE, VERIFICATION = "Primary spine", "Authoritative plan", "Current phase", "Verification"
+SKILL_MODE = "Skill mode"
 
 # Every field in the spec's order: what a new ledger holds, and the values allowed where the spec lists them.
 FIELDS: dict[str, tuple[str, tuple[str, ...]]] = {
@@ -22,7 +23,7 @@ FIELDS: dict[str, tuple[str, tuple[str, ...]]] = {
     "Work context": ("personal", ("job-client", "personal")),
     "Branding": ("client-project-only", ("client-project-only", "existing-project-opt-in")),
     WORK_TYPE: ("2 — new feature", ()),
-    "Skill mode": ("4", ("1", "2", "3", "4", "5")),
+    SKILL_MODE: ("4", ("1", "2", "3", "4", "5")),
     SPINE: ("none", ()),
     PHASE: ("build", ("intake", "analysis", "plan", "build", "verify", "review", "security", "lessons", "commit")),
     PLAN: ("none", ()),

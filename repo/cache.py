@@ -136,3 +136,8 @@ def _prune_once(folder: str) -> None:
             size += entry.stat().st_size
             if count > _MOST_ENTRIES or size > _MOST_BYTES:
                 os.unlink(entry.path)
+
+
+def packages_stamp() -> str:
+    """Changes when a package is installed or removed, since that changes a folder on Python's path."""
+    return repr([(folder, _file_stamp(folder or ".")) for folder in sys.path])

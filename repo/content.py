@@ -19,6 +19,13 @@ def untracked(repo: Repository, *folders: str) -> list[str]:
     return [path for path in split_z(output) if not path.endswith("/")]
 
 
+def ignored(repo: Repository, paths: list[str]) -> set[str]:
+    """Those of the paths that git ignores. They need not exist."""
+    if not paths:
+        return set()
+    return set(split_z(repo.git.attempt("check-ignore", "--no-index", "-z", "--stdin", stdin=join_z(paths)).stdout))
+
+
 @contextlib.contextmanager
 def scratch_index(repo: Repository, copy: bool) -> Iterator[Git]:
     """An index that is thrown away: empty, or a copy of the one that a commit would be made from."""

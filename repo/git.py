@@ -12,6 +12,11 @@ from ledgergate.repo.errors import LedgergateError
 
 # What git sets for a hook to say which repository and index it is working on.
 LOCAL_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+MERGE_NAME = "ledgergate"
+MERGE_DRIVER = f"merge.{MERGE_NAME}.driver"
+PLAIN_MERGE = "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"
+# The server has no merge driver, and every door must see the same merge.
+WITHOUT_DRIVER = ("-c", f"{MERGE_DRIVER}={PLAIN_MERGE}")
 _LOCK_WAIT = 2.0
 _CHUNK = 1 << 16
 _RECENT_OBJECTS = 64

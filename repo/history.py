@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ledgergate.repo import cache, message
 from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.git import Git
+from ledgergate.repo.git import WITHOUT_DRIVER, Git
 from ledgergate.repo.repository import Repository, parse_sides
 from ledgergate.repo.snapshot import Change, Entry
 
@@ -116,7 +116,9 @@ def _merged_by_hand(repo: Repository, merges: list[str]) -> dict[str, set[str]]:
 
 def _log(repo: Repository, options: Iterable[str], revisions: bytes) -> Iterator[Commit]:
     git = Git(repo.root, {**repo.git.env, "GIT_FLUSH": "0"})  # Or each commit would be a write of its own.
-    fields = git.stream("log", *_PLAIN, *_RAW, *options, "--stdin", "--", separator=b"\0", stdin=revisions)
+    fields = git.stream(
+        *WITHOUT_DRIVER, "log", *_PLAIN, *_RAW, *options, "--stdin", "--", separator=b"\0", stdin=revisions
+    )
     header = b""
     edits: list[Edit] = []
     for field in fields:

@@ -3,7 +3,7 @@
 from ledgergate.repo.errors import LedgergateError
 
 FILE_BYTES = 4 * 1024 * 1024
-PINS_BYTES = 48 * 1024 * 1024
+PINS_BYTES = 64 * 1024 * 1024
 SCANNED_BYTES = 48 * 1024 * 1024  # of an evidence file, for secrets
 SUMMED_BYTES = 4 * 1024 * 1024  # of a work file whose lines are compared here, and not by git
 FILE_LINES = 60_000

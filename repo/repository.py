@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ledgergate.repo import cache, limits
 from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.git import Git, Objects, foreign_environment
+from ledgergate.repo.git import WITHOUT_DRIVER, Git, Objects, foreign_environment
 from ledgergate.repo.snapshot import LINK, Change, Entry, Folder, Patched, Tree
 
 _EMPTY_TREES = {
@@ -143,6 +143,11 @@ class Repository:
             return None
         return Repository(os.path.dirname(self.common_dir), foreign_environment())
 
+    @property
+    def made_at(self) -> float:
+        """When a linked worktree was added."""
+        return Folder(self.git_dir).modified("commondir") or 0
+
     def blob(self, entry: Entry, path: str) -> bytes | None:
         found = self.objects.get(entry.oid, limits.file_bytes(path))
         if found is None:
@@ -225,7 +230,9 @@ class Repository:
         if not self.head or len(self.merge_heads) != 1:
             return None
         # It exits 1 on a conflict, and still names the tree.
-        merged = self.git.attempt("merge-tree", "--write-tree", self.head, self.merge_heads[0]).stdout.split()
+        merged = self.git.attempt(
+            *WITHOUT_DRIVER, "merge-tree", "--write-tree", self.head, self.merge_heads[0]
+        ).stdout.split()
         return self.tree(merged[0].decode()) if merged else None
 
     def own_changes(self) -> list[Change]:

@@ -1,7 +1,7 @@
 """Questions about history and the files in it, each answered by one git command."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from ledgergate.repo import message
@@ -14,6 +14,12 @@ _MESSAGES = ("log", "-z", "--no-show-signature", "--no-notes", "--encoding=UTF-8
 class Dated(NamedTuple):
     time: int
     commit: str
+
+
+class Logged(NamedTuple):
+    oid: str
+    author: str
+    message: message.Message
 
 
 def _naming(session: str) -> tuple[str, ...]:
@@ -57,11 +63,42 @@ def once_had(repo: Repository, tip: str, path: str, blob: str) -> bool:
     return bool(repo.git.text("log", *options, f"--find-object={blob}", tip, "--", f":(literal){path}"))
 
 
-def messages_since(repo: Repository, tip: str, first: str | None, pattern: str) -> list[message.Message]:
-    """Those that match a basic regular expression, from the commit `first` on."""
+def all_changing(repo: Repository, path: str, tip: str) -> set[str]:
+    return set(repo.git.text("rev-list", tip, "--", f":(literal){path}").split())
+
+
+def author(repo: Repository, commit: str) -> str:
+    return repo.git.text("rev-list", "-1", "--no-commit-header", "--format=%ae", commit, "--").lower()
+
+
+def logged_since(repo: Repository, tip: str, first: str | None, *patterns: str) -> list[Logged]:
+    """The commits whose message matches a basic regular expression, newest first, back to the commit `first`."""
     earlier = [f"{first}^@"] if first else []
-    output = repo.git.run(*_MESSAGES, "--basic-regexp", f"--grep={pattern}", tip, "--not", *earlier, "--")
-    return [message.parse(body) for body in split_z(output)]
+    search = ("--format=%H %ae%n%B", "--topo-order", "--basic-regexp", *(f"--grep={pattern}" for pattern in patterns))
+    rows = (row.partition("\n") for row in split_z(repo.git.run(*_MESSAGES, *search, tip, "--not", *earlier, "--")))
+    return [Logged(head.split(" ")[0], head.partition(" ")[2].lower(), message.parse(body)) for head, _, body in rows]
+
+
+def additions_since(repo: Repository, tip: str, first: str, folder: str) -> dict[str, list[str]]:
+    """The files that each commit added below a folder, from the commit `first` on."""
+    options = ("--format=%x01%H", "--root", "-M", "--diff-filter=A", "--name-only")
+    output = repo.git.run(*_MESSAGES, *options, tip, "--not", f"{first}^@", "--", f":(literal){folder}")
+    rows = (split_z(row.replace(b"\0\n", b"\0")) for row in output.split(b"\x01"))
+    return {row[0]: row[1:] for row in rows if row}
+
+
+def descendants(repo: Repository, tip: str, commits: Collection[str]) -> set[str]:
+    """Those in the tip's history that come after any of the commits."""
+    if not commits:
+        return set()
+    ancestor = repo.git.maybe("merge-base", "--octopus", *commits)
+    found = set(commits)
+    options = ("--topo-order", "--reverse", "--parents")
+    for row in repo.git.text("rev-list", *options, tip, "--not", *filter(None, [ancestor]), "--").split("\n"):
+        commit, *parents = row.split(" ")
+        if not found.isdisjoint(parents):
+            found.add(commit)
+    return found.difference(commits)
 
 
 def branch_messages(repo: Repository, tip: str, known: Iterable[str]) -> list[message.Message]:
@@ -80,6 +117,11 @@ def staged_renames(repo: Repository, since: str) -> list[tuple[str, str]]:
 
 def staged_files_named(repo: Repository, name: str) -> list[str]:
     return split_z(repo.git.run("ls-files", "-z", "--", f"*/{name}"))
+
+
+def staged_files_with(repo: Repository, words: str, folder: str) -> list[str]:
+    options = ("--cached", "-l", "-z", "--no-color", "--fixed-strings", "-e", words)
+    return split_z(repo.git.attempt("grep", *options, "--", f":(literal){folder}").stdout)
 
 
 def committed_files_named(repo: Repository, name: str, commit: str) -> list[str]:

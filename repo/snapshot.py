@@ -260,6 +260,28 @@ class Subfolder(Snapshot):
         return self._whole.modified(join(self._folder, path))
 
 
+class Untracked(Snapshot):
+    """The files of a working tree that its index lacks, ignored or not."""
+
+    def __init__(self, working: Snapshot, index: Snapshot):
+        self._working, self._index = working, index
+
+    def mode(self, path: str) -> str | None:
+        mode, tracked = self._working.mode(path), self._index.mode(path)
+        if mode == tracked == FOLDER:
+            return FOLDER if any(True for _ in self.listing(path)) else None
+        return None if tracked else mode
+
+    def content(self, path: str) -> bytes | None:
+        return self._working.content(path)
+
+    def listing(self, path: str) -> Iterator[str]:
+        return (name for name in self._working.listing(path) if self.mode(join(path, name)))
+
+    def modified(self, path: str) -> float | None:
+        return self._working.modified(path)
+
+
 class Layered(Snapshot):
     """The first snapshot that has a path supplies it: the index, then untracked files."""
 

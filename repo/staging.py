@@ -4,7 +4,7 @@ import os
 
 from ledgergate.repo.git import Git, join_z
 from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Change, Entry
+from ledgergate.repo.snapshot import FILE, LINK, Change, Entry
 
 
 def _pending_index(repo: Repository) -> Git | None:
@@ -18,6 +18,15 @@ def store(repo: Repository, path: str, data: bytes) -> str:
     """Write a blob from what `Repository.blob` would return for it."""
     how = f"--path={path}" if repo.has_filters else "--no-filters"
     return repo.git.text("hash-object", "-w", "--stdin", how, stdin=data)
+
+
+def store_file(repo: Repository, path: str) -> Entry:
+    """Write the blob that `git add` would."""
+    if repo.working.mode(path) == LINK:
+        target = os.fsencode(os.readlink(os.path.join(repo.root, path)))
+        return Entry(LINK, repo.git.text("hash-object", "-w", "--stdin", "--no-filters", stdin=target))
+    mode = "100755" if os.stat(os.path.join(repo.root, path)).st_mode & 0o100 else FILE
+    return Entry(mode, repo.git.text("hash-object", "-w", "--", path))
 
 
 def apply(repo: Repository, changes: list[Change], index: Git | None = None) -> None:

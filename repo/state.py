@@ -16,6 +16,8 @@ class State(NamedTuple):
     folder: str | None = None  # the last `start --dir` or `use --dir`
     branches: Mapping[str, str] = MappingProxyType({})  # a branch's ref to the session that was last selected on it
     selected_at: str | None = None  # the commit that was checked out when `selected` was chosen
+    moved: Mapping[str, str] = MappingProxyType({})  # session id to the worktree that its ledger went to from here
+    hinted: str | None = None  # the last session that was told of a plan which it passes over
 
 
 def _path(git_dir: str) -> str:
@@ -27,11 +29,16 @@ def load(git_dir: str) -> State:
     try:
         data = json.loads(files.read_bytes(_path(git_dir)) or b"{}")
         aside, seen = ({key: float(at) for key, at in data.get(name, {}).items()} for name in ("aside", "seen"))
-        branches = {ref: name for ref, name in data.get("branches", {}).items() if isinstance(name, str)}
-        texts = {key: value for key, value in data.items() if isinstance(value, str)}
+        branches, moved = (_texts(data.get(name, {})) for name in ("branches", "moved"))
+        texts = _texts(data)
     except (ValueError, TypeError, AttributeError):
         return State()
-    return State(texts.get("selected"), aside, seen, texts.get("folder"), branches, texts.get("selected_at"))
+    selected, folder, selected_at, hinted = map(texts.get, ("selected", "folder", "selected_at", "hinted"))
+    return State(selected, aside, seen, folder, branches, selected_at, moved, hinted)
+
+
+def _texts(data: Mapping[str, object]) -> dict[str, str]:
+    return {key: value for key, value in data.items() if isinstance(value, str)}
 
 
 def save(git_dir: str, state: State) -> None:

@@ -15,7 +15,7 @@ Row = tuple[str, str]  # its mark, and its words
 _RULES = {
     "Ledger": ("field-invalid", "secret-in-ledger", "lessons-rewritten", "decision-invalid"),
     "Plan": ("plan-missing", "plan-incomplete", "plan-inconsistent", "index-stale"),
-    "Verification": ("verification-failed", "check-required", "security-required"),
+    "Verification": ("verification-failed", "check-required", "security-required", "workflow-gate-failed"),
     "Evidence": ("evidence-missing",),
     "Models": ("model-separation",),
     "Review": (
@@ -127,6 +127,8 @@ def _verification(facts: SessionFacts) -> Row:
 def _evidence(facts: SessionFacts) -> Row:
     if gates := verification.fresh_runs(facts):
         return "done", f"run: {', '.join(gates)}"
+    if facts.workflow_evidence:
+        return "done", "the workflow's own verification"
     if facts.written_evidence:
         return "done", "typed"
     if review.was_run(facts.ledger) and not facts.review.stale:

@@ -49,6 +49,7 @@ def plan_record(plan: NativePlan) -> dict[str, Any]:
         "checkboxes_done": plan.checkboxes_done,
         "next_task": secrets.mask(plan.next_task.title) if plan.next_task else None,
         "warnings": list(plan.warnings),
+        "records": [{"path": r.path, "outcome": r.outcome, "summary": secrets.mask(r.summary)} for r in plan.records],
     }
 
 

@@ -35,7 +35,7 @@ def of_commit(workspace: Workspace, verdict: Verdict, ledger: Ledger | None, pai
     title = f"commit refused for session {ledger.id}" if ledger else "commit refused"
     advice = list(_commit_advice(facts, {finding.rule for finding in errors(findings)})) if facts else []
     if facts and lifecycle.finish_does_all(facts, errors(findings)):
-        step = fixes.shell_in(workspace).line(lifecycle.finishing_step(facts.ledger), facts.ledger.id)
+        step = fixes.shell_in(workspace).line(lifecycle.finishing_step(facts), facts.ledger.id)
         advice.insert(0, f"One command takes these steps: {printable(step)}")
     return finding_text.render(workspace, findings, paint, title, advice)
 

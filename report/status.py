@@ -96,7 +96,7 @@ def _next_step(facts: SessionFacts, standing: Standing) -> tuple[Fix, str | None
     faults = [finding for finding in errors(standing.own_findings) or errors(standing.findings) if finding.fix]
     comes_after_tests = (review.REVIEW_PENDING.name, lifecycle.LESSONS_PENDING.name)
     if lifecycle.finish_does_all(facts, faults):
-        return lifecycle.finishing_step(ledger), ledger.id
+        return lifecycle.finishing_step(facts), ledger.id
     if faults and (faults[0].rule not in comes_after_tests or faults[0].session != ledger.id):
         return faults[0].fix[0], faults[0].session
     if standing.has_landed or ledger.session.status == "superseded":

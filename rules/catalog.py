@@ -21,6 +21,7 @@ RULES = {
         planning.INDEX_STALE,
         planning.PLAN_INCONSISTENT,
         planning.PLAN_INCOMPLETE,
+        planning.WORKFLOW_GATE_FAILED,
         verification.VERIFICATION_FAILED,
         checks.CHECK_REQUIRED,
         verification.SECURITY_REQUIRED,

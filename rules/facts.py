@@ -73,6 +73,8 @@ class SessionFacts(NamedTuple):
     ends_in_checkpoint: bool = False  # none of its work comes after its last checkpoint
     changes_ledger_since_checkpoint: bool = True
     landed: Landed | None = None
+    workflow_evidence: bool = False  # the workflow's own verification passed, and the base did not have it so
+    workflow_lesson: bool = False  # the branch has a lessons document of the workflow's, which closing would link
 
     def field(self, label: str) -> tuple[str, int]:
         """The file and line of a field."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from ledgergate.ledger import layout
-from ledgergate.ledger.reader import Ledger
 from ledgergate.ledger.session import LESSONS, STATUS
 from ledgergate.repo.config import Config
 from ledgergate.rules import checks, fix, review, verification
@@ -35,7 +34,8 @@ LESSONS_PENDING = Rule(
     ERROR,
     "The lessons are not written.",
     "A cleared session has `Lessons: complete`, and a `lessons.md` with `run_count: 1` and some text. `ledgergate "
-    "close` writes both. With `lessons_gate: push`, commits don't wait for them, and the push does.",
+    "close` writes both, and needs no `--lesson` where the branch has the workflow's own lessons document. With "
+    "`lessons_gate: push`, commits don't wait for them, and the push does.",
 )
 SESSION_OPEN = Rule(
     "session-open",
@@ -103,8 +103,8 @@ def loose(work: LooseWork, config: Config) -> Finding:
     return SESSION_REQUIRED.at(place, None, message, *_new_session(config), files=work.paths, hint=hint)
 
 
-def finishing_step(ledger: Ledger) -> Fix:
-    return fix.ledgergate("finish") if ledger.has_lessons else FINISH
+def finishing_step(facts: SessionFacts) -> Fix:
+    return fix.ledgergate("finish") if facts.ledger.has_lessons or facts.workflow_lesson else FINISH
 
 
 def finish_does_all(facts: SessionFacts, faults: Sequence[Finding]) -> bool:
@@ -117,7 +117,7 @@ def finish_does_all(facts: SessionFacts, faults: Sequence[Finding]) -> bool:
 
 def closing_steps(facts: SessionFacts) -> tuple[Fix, ...]:
     steps = [] if facts.ledger.has_plan else [fix.ledgergate("sync")]
-    close = fix.ledgergate("close") if facts.ledger.has_lessons else CLOSE
+    close = fix.ledgergate("close") if facts.ledger.has_lessons or facts.workflow_lesson else CLOSE
     return (*steps, *verification.evidence_steps(facts), close)
 
 

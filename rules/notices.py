@@ -30,7 +30,7 @@ def of_sync(facts: SessionFacts) -> list[Finding]:
 
 def of_status(facts: SessionFacts) -> list[Finding]:
     """An index that is merely out of date is not worth a word, since the next commit refreshes it."""
-    found = _about_plan(facts)
+    found = [*_about_plan(facts), *planning.workflow_gates(facts)]
     return apply_config_and_waivers(found if facts.ledger.session.claims_completion else as_warnings(found), facts)
 
 

@@ -44,7 +44,8 @@ def to_complete(facts: SessionFacts) -> list[Finding]:
     """What stands between the session and a right completion that covers its work."""
     found = list(_clearance(facts))
     if records.is_readable(facts):
-        found += [*planning.trouble(facts), *planning.completeness(facts), *verification.evidence(facts)]
+        found += [*planning.trouble(facts), *planning.completeness(facts), *planning.workflow_gates(facts)]
+        found += verification.evidence(facts)
     return apply_config_and_waivers(found, facts)
 
 
@@ -53,6 +54,7 @@ def to_be_reviewed(facts: SessionFacts) -> list[Finding]:
     found = [*records.unreadable(facts), *map(records.secret, facts.secrets)]
     if records.is_readable(facts):
         found += [*verification.failed_gates(facts), *checks.required(facts), *verification.security(facts)]
+        found += planning.workflow_gates(facts)
     return apply_config_and_waivers((finding for finding in found if review.RUN not in finding.fix), facts)
 
 
@@ -167,7 +169,9 @@ def _false_claim(facts: SessionFacts) -> list[Finding]:
     found = _claim(facts)
     if not (facts.landed and errors(found)):
         return found
-    as_landed = SessionFacts(facts.landed.ledger, facts.config, written_evidence=facts.landed.written_evidence)
+    as_landed = SessionFacts(
+        facts.landed.ledger, facts.config, written_evidence=facts.landed.written_evidence, plan=facts.plan
+    )
     old_faults = {finding.rule for finding in _claim(as_landed)}
     return [finding for finding in found if finding.rule not in old_faults]
 

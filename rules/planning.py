@@ -29,8 +29,17 @@ PLAN_INCONSISTENT = Rule(
     "plan-inconsistent",
     WARNING,
     "The workflow's own files disagree, or `plan.md` lacks one of its six parts.",
-    "A workflow's counters and ticks often lag its summaries. The index follows the summaries, and this says where "
-    "the others differ. With no spine, `plan.md` is the plan, and is checked for the parts that the ledger requires.",
+    "A file calls work done that has no record of it, or a plan can be read in two ways. Counters and ticks that "
+    "only lag are not reported. With no spine, `plan.md` is the plan, and is checked for the parts that the "
+    "ledger requires.",
+)
+WORKFLOW_GATE_FAILED = Rule(
+    "workflow-gate-failed",
+    ERROR,
+    "The workflow's own verification failed, or its review has an open critical finding.",
+    "A session can't be completed while a record beside its plan says so. Mend the work, and run that step of the "
+    "workflow again, so that it rewrites the record. A record that leaves something open, as one that waits for a "
+    "person does, is a warning.",
 )
 INDEX_STALE = Rule(
     "index-stale",
@@ -80,10 +89,19 @@ def completeness(facts: SessionFacts) -> Iterator[Finding]:
         path = facts.ledger.shown(layout.PLAN)
         yield PLAN_MISSING.at(path, 1, "plan.md is missing or empty", fix.ledgergate("sync"))
     plan = facts.plan.plan
-    if plan and plan.left_open:
+    if plan and plan.left_open and not plan.may_be_finished:
         hint = f"the next is: {plan.next_task.title}" if plan.next_task else ""
         waive = fix.ledgergate("waive", PLAN_INCOMPLETE.name, "--reason", fix.WORDS)
         yield PLAN_INCOMPLETE.at(plan.link, 1, f"the plan has {count(plan.left_open, 'open task')}", waive, hint=hint)
+
+
+def workflow_gates(facts: SessionFacts) -> Iterator[Finding]:
+    for record in facts.plan.plan.records if facts.plan.plan else ():
+        remedy = record.remedy or "mend the work, and run that step of the workflow again"
+        if record.outcome == "failed":
+            yield WORKFLOW_GATE_FAILED.at(record.path, record.line, record.summary, fix.by_hand(remedy))
+        elif record.outcome == "open":
+            yield WORKFLOW_GATE_FAILED.at(record.path, record.line, record.summary, hint=remedy, severity=WARNING)
 
 
 def stale_index(facts: SessionFacts) -> Iterator[Finding]:

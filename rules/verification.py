@@ -39,8 +39,9 @@ EVIDENCE_MISSING = Rule(
     "evidence-missing",
     ERROR,
     "A completed session has no acceptance evidence.",
-    "Evidence is a passing `ledgergate verify` of the final content, a `ship` from `ledgergate review run`, an entry "
-    "under an evidence heading of `session.md`, or a non-empty file in the evidence folder. A placeholder, a skipped "
+    "Evidence is a passing `ledgergate verify` of the final content, a `ship` from `ledgergate review run`, the "
+    "workflow's own passed verification, an entry under an evidence heading of `session.md`, or a non-empty file "
+    "in the evidence folder. A placeholder, a skipped "
     "or failed gate, a link to a missing file and a clean tree are not. A gate whose run is from before the last edit "
     "must be run again, or recorded as skipped. A run that reports no tests, or whose command may hide a failure, is "
     "a warning.",
@@ -143,7 +144,7 @@ def _stale_runs(facts: SessionFacts) -> dict[str, Coverage]:
 
 
 def has_evidence(facts: SessionFacts) -> bool:
-    return facts.written_evidence or bool(fresh_runs(facts)) or review.was_run(facts.ledger)
+    return facts.written_evidence or facts.workflow_evidence or bool(fresh_runs(facts)) or review.was_run(facts.ledger)
 
 
 def evidence_steps(facts: SessionFacts) -> tuple[Fix, ...]:

@@ -12,6 +12,7 @@ from ledgergate.repo.snapshot import Change
 from ledgergate.rules.rule import count
 from ledgergate.runners.reviewers import parts
 from ledgergate.sessions import plans
+from ledgergate.sessions.clues import Clues
 from ledgergate.sessions.reviews import Pinned
 from ledgergate.sessions.workspace import Workspace
 
@@ -93,12 +94,12 @@ class Subject:
 
     def _native_documents(self, path: str, main_file: str) -> dict[str, str]:
         """Of a folder with a whole project's plans, only the main file and those that this branch has changed."""
-        files = self._workspace.files
+        files = self._workspace.files_with_main
         paths = [one for one in files.files(path) if one.endswith(".md")] if files.is_dir(path) else [path]
         texts = {one: files.text(one) or "" for one in paths}
         if sum(map(len, texts.values())) <= parts.PART_CHARACTERS:
             return texts
-        changed = plans.changed_on_branch(self._workspace, self._ledger)
+        changed = Clues(self._workspace, self._ledger).changed
         return {one: text for one, text in texts.items() if one in (path, main_file) or one in changed}
 
 

@@ -1,7 +1,9 @@
 """Getting a session's ledger ready for the commit being made, with no unstaged text staged or lost."""
 
 from ledgergate.ledger import reader
+from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.repo import staging
+from ledgergate.rules.facts import SessionFacts
 from ledgergate.sessions import current, refresh
 from ledgergate.sessions.refresh import Refresh
 from ledgergate.sessions.workspace import Workspace
@@ -15,10 +17,33 @@ def prepare(workspace: Workspace, direct: bool) -> list[Refresh]:
     _carry_staged_ledger(workspace, direct)
     touched = workspace.paths.touched(repo.own_changes())
     found = current.resolve(workspace, current.named_in_environment(), touched)
+    if found.location and not found.location.tracked and workspace.main:
+        from ledgergate.sessions import travel
+
+        travel.follow(workspace, found.location)
     names = [found.location.id] if found.location else [name for name in found.candidates if name in touched]
     ledgers = (reader.read(location) for name in names if (location := workspace.locate(name)))
-    due = (ledger for ledger in ledgers if ledger.session.spine != "none" or ledger.id in touched)
-    return [refresh.refresh(workspace, ledger, direct) for ledger in due]
+    return [_refreshed(workspace, ledger, direct, ledger.id in touched) for ledger in ledgers]
+
+
+def _refreshed(workspace: Workspace, ledger: Ledger, direct: bool, is_touched: bool) -> Refresh:
+    has_no_spine = ledger.session.spine == "none" and not ledger.is_plan_found
+    if _is_tracked_elsewhere(workspace, ledger.location) or (has_no_spine and not is_touched):
+        done = Refresh(SessionFacts(ledger, workspace.config))
+    else:
+        done = refresh.refresh(workspace, ledger, direct)
+    paths = workspace.paths
+    may_bring_plan = has_no_spine and any(
+        not change.old and not paths.is_work(change.path) for change in workspace.repo.staged
+    )
+    return refresh.with_hint(workspace, done) if may_bring_plan else done
+
+
+def _is_tracked_elsewhere(workspace: Workspace, location: LedgerLocation) -> bool:
+    """An index written into another worktree would be left there as an edit, and stop its next merge."""
+    if location.tracked or not workspace.main or workspace.on_disk(location.id):
+        return False
+    return workspace.is_in_sibling(location) or bool(workspace.main.repo.index.mode(location.prefix))
 
 
 def _carry_staged_ledger(workspace: Workspace, direct: bool) -> None:

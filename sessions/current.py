@@ -49,6 +49,8 @@ def vanished(workspace: Workspace, found: Resolution) -> str | None:
         return None
     if location := workspace.locate(name):
         return name if _is_elsewhere(workspace, location) and liveness.is_live(workspace, location) else None
+    if workspace.moved_to(name) not in (None, workspace.repo.root):
+        return None
     from ledgergate.repo import search
 
     repo, landing = workspace.repo, workspace.upstream.landing

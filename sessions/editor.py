@@ -12,6 +12,7 @@ from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.git import index_locked
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.snapshot import Folder
+from ledgergate.rules.facts import PlanFacts
 from ledgergate.sessions import refresh
 from ledgergate.sessions.workspace import Workspace, disk_path
 
@@ -71,9 +72,9 @@ class Editor:
         self.location = self.location._replace(tracked=to_stage is not None and repo is self.workspace.repo)
         self._written = []
 
-    def refresh_plan_index(self) -> refresh.Refresh:
+    def refresh_plan_index(self, last: PlanFacts | None = None) -> refresh.Refresh:
         self.stage()
-        done = refresh.refresh(self.workspace, self.ledger, direct=True)
+        done = refresh.refresh(self.workspace, self.ledger, direct=True, last=last)
         if not self.location.tracked:
             self.include(*done.changed)
         return done

@@ -35,7 +35,9 @@ def _for_slug(character: str) -> str:
     return character if is_word else " "
 
 
-def open_session(workspace: Workspace, title: str, plan_text: str, fields: Mapping[str, str], tag: str = "") -> Editor:
+def open_session(
+    workspace: Workspace, title: str, plan_text: str, fields: Mapping[str, str], found: pins.FoundPlan | None, tag: str
+) -> Editor:
     """Write a new ledger, with `tag` at the end of its id. The caller holds the lock, and stages it."""
     location = _new_location(workspace, "-".join(filter(None, [slug(title), tag])))
     editor = Editor(workspace, location)
@@ -43,7 +45,7 @@ def open_session(workspace: Workspace, title: str, plan_text: str, fields: Mappi
     for name, content in ((layout.PLAN, plan_text), (layout.DECISIONS, decisions.EMPTY)):
         if not files.read_bytes(disk_path(location, name)):
             editor.put(disk_path(location, name), content.encode())
-    editor.put_pins(pins.Pins(pins.Start(workspace.repo.head, time.time())))
+    editor.put_pins(pins.Pins(pins.Start(workspace.repo.head, time.time()), found=found))
     editor.put(disk_path(location, layout.SESSION), session_edit.new(fields).encode())
     return editor
 

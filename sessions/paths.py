@@ -1,9 +1,11 @@
 """Where a repository keeps its ledgers, and which of its paths are work."""
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
 from ledgergate.adapters.model import Project
-from ledgergate.ledger import layout
+from ledgergate.ledger import layout, reader
+from ledgergate.ledger.reader import LedgerLocation
 from ledgergate.repo.config import Config
 from ledgergate.repo.snapshot import Change, OutsideRepository, Snapshot
 
@@ -22,8 +24,9 @@ def sessions_folder(config: Config, files: Snapshot, paths: Callable[[], Iterabl
 class Paths:
     """Sorts a repository's paths into ledgers, planning documents and work."""
 
-    def __init__(self, config: Config, folder: str, files: Snapshot):
-        self.folder = folder
+    def __init__(self, config: Config, folder: str, files: Snapshot, ledgers: Callable[[], Iterable[LedgerLocation]]):
+        """`ledgers` gives those of the sessions that have not landed."""
+        self.folder, self._ledgers = folder, ledgers
         self._project = Project(files, config.plan_dirs)
         self._evidence = (f"{config.evidence_dir}/",) if config.evidence_dir else ()
         self._known: dict[str, bool] = {}
@@ -42,10 +45,19 @@ class Paths:
 
     def is_work(self, path: str) -> bool:
         if path not in self._known:
-            from ledgergate.adapters import registry
-
-            self._known[path] = not self.is_record(path) and not registry.is_planning(self._project, path)
+            self._known[path] = not self.is_record(path) and not self._is_planning(path)
         return self._known[path]
+
+    def _is_planning(self, path: str) -> bool:
+        from ledgergate.adapters import registry
+
+        return registry.is_planning(self._project, path) or (path.endswith(".md") and path in self._named_plans)
+
+    @cached_property
+    def _named_plans(self) -> set[str | None]:
+        """A plan that is kept outside any workflow's folders is a planning document while its session is under way."""
+        sessions = map(reader.read_session, self._ledgers())
+        return {fields.plan for fields in sessions if fields.spine != "none" and fields.status != "superseded"}
 
     def work(self, changes: Iterable[Change]) -> list[Change]:
         return [change for change in changes if self.is_work(change.path)]

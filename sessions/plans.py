@@ -3,12 +3,11 @@
 import functools
 import os
 import posixpath
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ledgergate.adapters import plan_index, registry
 from ledgergate.adapters.model import NativePlan, Project
-from ledgergate.ledger import fields, inline, layout, plan_file, reader
+from ledgergate.ledger import fields, inline, layout, plan_file
 from ledgergate.ledger.reader import Ledger
 from ledgergate.ledger.session import PHASE
 from ledgergate.repo.config import Config
@@ -19,18 +18,7 @@ from ledgergate.rules.facts import PlanFacts
 from ledgergate.sessions.workspace import Workspace
 
 if TYPE_CHECKING:
-    from ledgergate.adapters import discovery
-
-
-def subjects(repo: Repository, tip: str | None, path: str, session: str | None) -> list[str]:
-    """Of the commits that name a unit since `path` was added, leaving out those of other sessions."""
-    from ledgergate.repo import search
-
-    added = search.oldest_changing(repo, path, tip) if tip else None
-    if not tip or not (added or session):
-        return []
-    messages = search.messages_since(repo, tip, added, "(U[0-9]")
-    return [m.subject for m in messages if m.session == session or (added and None in (m.session, session))]
+    from ledgergate.adapters.discovery import Found, Search
 
 
 def _named_path(repo: Repository, ledger: Ledger, files: Snapshot) -> str | None:
@@ -45,39 +33,6 @@ def _named_path(repo: Repository, ledger: Ledger, files: Snapshot) -> str | None
     if path == layout.PLAN or beside == ledger.shown(layout.PLAN) or path == ledger.shown(layout.PLAN):
         return path if path == layout.PLAN and files.is_file(path) and ledger.session.spine != registry.NONE else None
     return beside if path.startswith("../") and not beside.startswith(("../", "/")) else path
-
-
-def changed_on_branch(workspace: Workspace, ledger: Ledger) -> set[str]:
-    from ledgergate.repo import content
-    from ledgergate.sessions import branch_point
-
-    differing = workspace.repo.index_changes(branch_point.base_commit(workspace, ledger))
-    return {*(change.path for change in differing if change.new), *content.untracked(workspace.repo)}
-
-
-def _clues(workspace: Workspace, ledger: Ledger) -> "discovery.Clues":
-    from ledgergate.adapters import discovery
-    from ledgergate.repo import search
-
-    repo = workspace.repo
-    changed = functools.cache(lambda: changed_on_branch(workspace, ledger))
-
-    @functools.cache
-    def taken() -> set[str]:
-        locations = map(workspace.locate, {workspace.paths.session_of(path) or "" for path in changed()} - {ledger.id})
-        others = [reader.read_session(location) for location in locations if location]
-        return {other.plan for other in others if other.plan and other.status != "superseded"}
-
-    def renamed(old: str) -> str | None:
-        last = search.newest_changing(repo, old, [repo.head]) if repo.head else None
-        is_in_head = repo.tree(repo.head).mode(old)
-        before = last if is_in_head or not last else repo.commit(f"{last}^")
-        for source, target in search.staged_renames(repo, before) if before else ():
-            if source == old or source.startswith(f"{old}/"):
-                return target.removesuffix(source[len(old) :])
-        return None
-
-    return discovery.Clues(ledger.id, lambda: (repo.branch or "").rpartition("/")[2], changed, renamed, taken)
 
 
 def own_plan(ledger: Ledger) -> PlanFacts:
@@ -97,63 +52,142 @@ def _remembered(ledger: Ledger, path: str) -> frozenset[str]:
     return plan_index.remembered(Project(ledger.location.files).peek(ledger.location.path(layout.PLAN)), path)
 
 
-def locate(
+def subjects(
+    repo: Repository, files: Snapshot, folder: str, tip: str | None, session: str | None, path: str
+) -> list[str]:
+    from ledgergate.sessions import plan_commits
+
+    return plan_commits.subjects(repo, files, folder, tip, session, path)
+
+
+def _read(
     repo: Repository,
     config: Config,
     ledger: Ledger,
     files: Snapshot,
     tip: str | None,
-    workspace: Workspace | None = None,
-) -> PlanFacts:
-    """With a workspace, a plan that is not named, or is gone, is looked for."""
-    spine, project = registry.canonical(ledger.session.spine), Project(files, config.plan_dirs)
+    found: "tuple[registry.Adapter, str]",
+) -> NativePlan:
+    adapter, path = found
+    files.resolve(path)
+    history = functools.partial(subjects, repo, files, posixpath.dirname(ledger.location.prefix), tip, ledger.id)
+    plan = adapter.read(Project(files, config.plan_dirs, _remembered(ledger, path), history), path)
+    # Where the session has touched no part of a project, what is on record there is of other work.
+    return plan._replace(records=()) if plan.moves_on and ledger.is_plan_found else plan
 
-    def read(adapter: registry.Adapter, path: str) -> NativePlan:
-        files.resolve(path)
-        history = functools.partial(subjects, repo, tip, session=ledger.id)
-        return adapter.read(Project(files, config.plan_dirs, _remembered(ledger, path), history), path)
 
+def _adapter(ledger: Ledger, project: Project, path: str | None) -> registry.Adapter | None:
+    """None where the ledger's own plan.md is the plan."""
+    spine = registry.canonical(ledger.session.spine)
+    if spine == registry.NONE or not (spine or path):
+        return None
+    if not spine:
+        return registry.detect(project, path or "")
+    if path:
+        return registry.reader(spine)
+    return registry.get(spine) if registry.is_meant_as_known(spine) else None
+
+
+def _trouble(error: LedgergateError) -> PlanFacts:
+    if isinstance(error, OutsideRepository):
+        error.path = None
+    return PlanFacts(error=error, expected=True)
+
+
+def in_commit(repo: Repository, config: Config, ledger: Ledger, files: Snapshot) -> PlanFacts:
+    """The plan that is named. One that a commit lacks may be untracked, and the commit can't tell."""
     try:
         path = _named_path(repo, ledger, files)
-        if spine == registry.NONE or not (spine or path):
+        if not (adapter := _adapter(ledger, Project(files, config.plan_dirs), path)):
             return own_plan(ledger)
-        exists = bool(path and files.exists(path))
-        adapter = registry.get(spine) if spine else registry.detect(project, path or "")
-        if not workspace:  # A plan that a commit lacks may be untracked, and the commit can't tell.
-            return PlanFacts(read(adapter, path), expected=True) if path and exists else PlanFacts()
-        found = [path] if path and exists else _search(workspace, ledger, adapter, project, path)
-        return _chosen(found, functools.partial(read, adapter), adapter, project)
+        if not (path and files.exists(path)):
+            return PlanFacts()
+        return PlanFacts(_read(repo, config, ledger, files, None, (adapter, path)), expected=True)
     except LedgergateError as error:
-        if isinstance(error, OutsideRepository):
-            error.path = None
-        return PlanFacts(error=error, expected=True)
-
-
-def _search(
-    workspace: Workspace, ledger: Ledger, adapter: registry.Adapter, project: Project, gone: str | None
-) -> list[str]:
-    from ledgergate.adapters import discovery
-
-    return discovery.search(adapter, project, gone, _clues(workspace, ledger))
-
-
-def _chosen(
-    found: list[str], read: Callable[[str], NativePlan], adapter: registry.Adapter, project: Project
-) -> PlanFacts:
-    """The plan, if there is just one. A brainstorm or spec gives way to the plan that was made from it."""
-    if len(found) != 1:
-        return PlanFacts(candidates=tuple(found), expected=True)
-    plan = read(found[0])
-    if not plan.preliminary:
-        return PlanFacts(plan, expected=True)
-    from ledgergate.adapters import discovery
-
-    later = discovery.successors(adapter, project, plan)
-    return PlanFacts(read(later[0]), expected=True) if len(later) == 1 else PlanFacts(plan, tuple(later), expected=True)
+        return _trouble(error)
 
 
 def in_workspace(workspace: Workspace, ledger: Ledger) -> PlanFacts:
-    return locate(workspace.repo, workspace.config, ledger, workspace.files, workspace.repo.head, workspace)
+    """A plan that is not named, or is gone, is looked for."""
+    try:
+        return _Locator(workspace, ledger).facts()
+    except LedgergateError as error:
+        return _trouble(error)
+
+
+def passed_over(workspace: Workspace, ledger: Ledger) -> NativePlan | None:
+    """The plan that a session would have adopted, had it not been told to follow no spine."""
+    locator = _Locator(workspace, ledger)
+    try:
+        found = locator.search(None).on_branch()
+        return locator.read(found[0]) if found else None
+    except LedgergateError:
+        return None
+
+
+class _Locator:
+    def __init__(self, workspace: Workspace, ledger: Ledger):
+        self._workspace, self._ledger = workspace, ledger
+        # Nothing is adopted by a session that is over.
+        self._is_open = ledger.is_plan_found and not ledger.session.claims_completion
+        self._takes_any_spine = self._is_open and bool(ledger.pins.found and ledger.pins.found.any_spine)
+
+    def facts(self) -> PlanFacts:
+        workspace, ledger = self._workspace, self._ledger
+        path = _named_path(workspace.repo, ledger, workspace.files)
+        adapter = _adapter(ledger, Project(workspace.files, workspace.config.plan_dirs), path)
+        if not adapter:
+            found = self.search(None).first() if self._takes_any_spine else []
+            return self._chosen(found) if len(found) == 1 else own_plan(ledger)._replace(candidates=_paths(found))
+        if path and self._files_for(path).exists(path):
+            return self._or_what_follows(adapter, self.read((adapter, path)))
+        moved = self.search(adapter).moved(adapter, path) if path else []
+        return self._chosen(moved or self._search_as_asked(adapter).first())
+
+    def search(self, spine: registry.Adapter | None) -> "Search":
+        from ledgergate.adapters.discovery import Search
+        from ledgergate.sessions.clues import Clues
+
+        clues = Clues(self._workspace, self._ledger)
+        return Search(spine, clues.project, clues)
+
+    def read(self, found: "tuple[registry.Adapter, str]") -> NativePlan:
+        workspace = self._workspace
+        files = self._files_for(found[1])
+        return _read(workspace.repo, workspace.config, self._ledger, files, workspace.repo.head, found)
+
+    def _search_as_asked(self, adapter: registry.Adapter) -> "Search":
+        return self.search(None if self._takes_any_spine else adapter)
+
+    def _files_for(self, path: str) -> Snapshot:
+        workspace = self._workspace
+        return workspace.files if workspace.repo.index.mode(path) else workspace.files_with_main
+
+    def _chosen(self, found: "list[Found]") -> PlanFacts:
+        if len(found) != 1:
+            return PlanFacts(candidates=_paths(found), expected=True)
+        plan = self.read(found[0])
+        return self._or_what_follows(found[0].adapter, plan) if plan.preliminary else PlanFacts(plan, expected=True)
+
+    def _or_what_follows(self, adapter: registry.Adapter, plan: NativePlan) -> PlanFacts:
+        """A brainstorm or spec gives way to the plan made from it, and a plan that was found to a better one."""
+        is_under_way = not (plan.moves_on or plan.is_finished) and self._has_staged_work()
+        if not plan.preliminary and (is_under_way or not self._is_open):
+            return PlanFacts(plan, expected=True)
+        search = self._search_as_asked(adapter)
+        later = search.successors(adapter, plan) if plan.preliminary and not adapter.reads_folders else []
+        later = later or (search.instead_of(plan) if self._is_open else [])
+        if len(later) == 1:
+            return PlanFacts(self.read(later[0]), expected=True)
+        return PlanFacts(plan, _paths(later) if plan.preliminary or plan.moves_on else (), expected=True)
+
+    def _has_staged_work(self) -> bool:
+        """So most commits need no search."""
+        return any(self._workspace.paths.is_work(change.path) for change in self._workspace.repo.staged)
+
+
+def _paths(found: "list[Found]") -> tuple[str, ...]:
+    return tuple(one.path for one in found)
 
 
 def is_moved(workspace: Workspace, ledger: Ledger, plan: NativePlan) -> bool:
@@ -161,8 +195,14 @@ def is_moved(workspace: Workspace, ledger: Ledger, plan: NativePlan) -> bool:
 
 
 def render(workspace: Workspace, ledger: Ledger, plan: NativePlan) -> str:
+    is_closed = ledger.session.status == "completed"
+    phase = "completed" if is_closed else inline.shorten(fields.bare(ledger.session.value(PHASE)), 60)
+    return plan_index.render(plan, link_from(workspace, ledger, plan.link), phase, is_closed)
+
+
+def link_from(workspace: Workspace, ledger: Ledger, path: str) -> str:
+    """A path from the root, as seen from the ledger's folder."""
     root = workspace.repo.root
     # A ledger that is read from the main worktree is merged with the plan later, at the same place.
     folder = ledger.location.shown if workspace.outside else os.path.join(root, ledger.location.prefix)
-    target = os.path.relpath(os.path.join(root, plan.link), os.path.join(root, folder)).replace(os.sep, "/")
-    return plan_index.render(plan, target, inline.shorten(fields.bare(ledger.session.value(PHASE)), 60))
+    return os.path.relpath(os.path.join(root, path), os.path.join(root, folder)).replace(os.sep, "/")

@@ -3,9 +3,11 @@
 import contextlib
 import json
 import os
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from ledgergate.adapters import solutions
 from ledgergate.adapters.document import stem
@@ -13,6 +15,9 @@ from ledgergate.adapters.model import Project
 from ledgergate.ledger import inline, layout, lessons, markdown, pins, ranking, secrets
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.sessions.workspace import Workspace
+
+# Lessons that only link to the workflow's own document, which is searched itself.
+_ONLY_LINKS = r"## Reusable lesson\s+(?:- \[.*\]\(\S+\)\s+)+##"
 
 
 class Lesson(NamedTuple):
@@ -29,11 +34,16 @@ class _Candidate(NamedTuple):
 
 
 def _candidates(workspace: Workspace, leave_out: str | None) -> Iterator[_Candidate]:
+    linked: list[str] = []
     for location in reversed(workspace.locations()):
         if location.id != leave_out and (content := Project(location.files).peek(location.path(layout.LESSONS))):
-            yield _Candidate(f"{location.shown}/{layout.LESSONS}", location.id, content, False)
-    project = Project(workspace.files)
-    for path in solutions.paths(project):
+            if links := re.search(_ONLY_LINKS, content):
+                targets = re.findall(r"\]\((\S+)\)", links[0])
+                linked += (posixpath.normpath(f"{location.prefix}/{unquote(target)}") for target in targets)
+            else:
+                yield _Candidate(f"{location.shown}/{layout.LESSONS}", location.id, content, False)
+    project = Project(workspace.files_with_main)
+    for path in dict.fromkeys([*solutions.paths(project), *filter(project.is_file, linked)]):
         if content := project.peek(path):
             yield _Candidate(path, stem(path), content, True)
 
@@ -51,6 +61,7 @@ def _read(candidate: _Candidate) -> Lesson:
     with contextlib.suppress(LedgergateError):
         if candidate.is_solution:
             source, lesson = solutions.read(candidate.content, candidate.path)
+            lesson = lesson or source
         else:
             lesson = inline.plain(lessons.parse(candidate.content).lesson)
     return Lesson(secrets.mask(source), candidate.path, secrets.mask(lesson))

@@ -2,11 +2,15 @@
 
 import re
 
+from ledgergate.adapters import registry
 from ledgergate.ledger import decisions, inline, layout, lessons, pins, plan_file, secrets, session, session_edit
 from ledgergate.ledger.pins import Run
 from ledgergate.ledger.reader import Ledger
 from ledgergate.repo.errors import LedgergateError
+from ledgergate.rules.facts import PlanFacts
+from ledgergate.sessions import refresh
 from ledgergate.sessions.editor import Editor
+from ledgergate.sessions.workflow_records import Taken
 from ledgergate.sessions.workspace import disk_path
 
 LessonParts = list[str | None]  # in the order of `lessons.SECTIONS`
@@ -19,6 +23,30 @@ def field_text(value: str) -> str:
 
 def set_field(editor: Editor, label: str, value: str) -> None:
     editor.edit(layout.SESSION, lambda old: session_edit.set_field(old, label, value))
+
+
+def set_spine(editor: Editor, adapter: registry.Adapter) -> None:
+    """One that is named stays. With none, the index of the plan that was followed until now goes."""
+    editor.edit(layout.SESSION, lambda old: refresh.with_spine(old, adapter))
+    stored = editor.ledger.pins
+    if adapter.name == registry.NONE:
+        if stored.found and stored.found.plan == editor.ledger.session.plan:
+            set_field(editor, session.PLAN, "none")
+        if editor.ledger.has_plan:
+            editor.edit(layout.PLAN, plan_file.without_block)
+    if stored.found:
+        editor.put_pins(
+            stored._replace(found=None if adapter.name == registry.NONE else stored.found._replace(any_spine=False))
+        )
+
+
+def set_plan(editor: Editor, path: str, adapter: registry.Adapter | None) -> None:
+    """One that is named stays. `adapter` is its spine, where that is to change with it."""
+    set_field(editor, session.PLAN, refresh.plan_field(path))
+    if adapter:
+        editor.edit(layout.SESSION, lambda old: refresh.with_spine(old, adapter))
+    if (stored := editor.ledger.pins).found:
+        editor.put_pins(stored._replace(found=None))
 
 
 def set_gate(editor: Editor, gate: str, state: str) -> None:
@@ -65,28 +93,30 @@ def missing_plan(editor: Editor, has_spine: bool) -> None:
     editor.edit(layout.PLAN, lambda old: plan_file.new(title, goal, (), (), has_spine))
 
 
-def as_completed(ledger: Ledger, to_write: LessonParts | None) -> Ledger:
+def as_completed(ledger: Ledger, to_write: LessonParts | None, taken: Taken) -> Ledger:
     """The ledger as `completion` would leave it."""
     location = ledger.location
     try:
-        completed = session.parse(_completed(location.files.text(location.path(layout.SESSION)) or ""))
+        completed = session.parse(_completed(location.files.text(location.path(layout.SESSION)) or "", taken))
     except LedgergateError as error:
         raise error.at(ledger.shown(layout.SESSION)) from None
-    return ledger._replace(
-        session=completed, lessons=lessons.parse(lessons.new(to_write)) if to_write else ledger.lessons
-    )
+    written = lessons.parse(lessons.new(to_write, taken.lessons)) if to_write else ledger.lessons
+    return ledger._replace(session=completed, lessons=written)
 
 
-def completion(editor: Editor, to_write: LessonParts | None) -> None:
-    has_own_plan = not editor.refresh_plan_index().facts.plan.expected
+def completion(editor: Editor, plan: PlanFacts, to_write: LessonParts | None, taken: Taken) -> None:
     # Lessons first: a session that is killed in between is still open, and `close` then keeps them.
     if to_write:
-        editor.edit(layout.LESSONS, lambda draft: lessons.finish(draft, to_write))
-    editor.edit(layout.SESSION, _completed)
+        editor.edit(layout.LESSONS, lambda draft: lessons.finish(draft, to_write, taken.lessons))
+    editor.edit(layout.SESSION, lambda old: _completed(old, taken))
     editor.include(layout.LESSONS, layout.DECISIONS, layout.REVIEWS, pins.NAME)
-    if has_own_plan:
+    if plan.expected:
+        editor.refresh_plan_index(last=plan)
+    else:
         editor.include(layout.PLAN)
 
 
-def _completed(old: str) -> str:
+def _completed(old: str, taken: Taken) -> str:
+    for entry in taken.evidence:
+        old = session_edit.add_evidence(old, entry)
     return session_edit.set_field(session_edit.set_field(old, session.LESSONS, "complete"), session.STATUS, "completed")

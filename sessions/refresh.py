@@ -4,13 +4,15 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ledgergate.ledger import inline, layout, plan_file, reader, session
+from ledgergate.adapters import plan_index, registry
+from ledgergate.adapters.model import NativePlan
+from ledgergate.ledger import inline, layout, pins, plan_file, reader, session
 from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.repo import files, staging, text
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.snapshot import FILE, LINK, Change, Entry
 from ledgergate.rules.facts import PlanFacts, SessionFacts
-from ledgergate.sessions import liveness, plans
+from ledgergate.sessions import liveness, plans, selection
 from ledgergate.sessions.workspace import Workspace, disk_path
 
 Rewrite = Callable[[str], str]
@@ -19,6 +21,12 @@ Rewrite = Callable[[str], str]
 class Refresh(NamedTuple):
     facts: SessionFacts  # with the plan, and whatever kept its index from being refreshed
     changed: tuple[str, ...] = ()  # names of the ledger's files
+    adopted: NativePlan | None = None  # the plan, if session.md has just come to name it
+    passed_over: NativePlan | None = None  # the branch's plan, for a session that follows none and was not told yet
+
+    @property
+    def is_news(self) -> bool:
+        return bool(self.adopted or self.passed_over)
 
 
 def is_frozen(workspace: Workspace, ledger: Ledger) -> bool:
@@ -59,11 +67,11 @@ def examine(workspace: Workspace, ledger: Ledger, known: PlanFacts | None = None
     return SessionFacts(ledger, workspace.config, plan=found)
 
 
-def refresh(workspace: Workspace, ledger: Ledger, direct: bool) -> Refresh:
-    """`direct` says that no hook manager has hidden unstaged edits."""
-    if is_frozen(workspace, ledger):
+def refresh(workspace: Workspace, ledger: Ledger, direct: bool, last: PlanFacts | None = None) -> Refresh:
+    """`direct` says that no hook manager has hidden unstaged edits. `last` is the plan that a session closed with."""
+    if not last and is_frozen(workspace, ledger):
         return Refresh(SessionFacts(ledger, workspace.config))
-    location, found = ledger.location, plans.in_workspace(workspace, ledger)
+    location, found = ledger.location, last or plans.in_workspace(workspace, ledger)
     rewrites = _rewrites(workspace, ledger, found)
     changed: list[str] = []
     try:
@@ -76,29 +84,60 @@ def refresh(workspace: Workspace, ledger: Ledger, direct: bool) -> Refresh:
         if not error.path:
             raise
         found = found._replace(index_error=error)
-    return Refresh(SessionFacts(ledger, workspace.config, plan=found), tuple(changed))
+    adopted = found.plan if layout.SESSION in changed else None
+    return Refresh(SessionFacts(ledger, workspace.config, plan=found), tuple(changed), adopted)
+
+
+def with_hint(workspace: Workspace, done: Refresh) -> Refresh:
+    """A session that was told to follow no spine hears once that its branch has a plan."""
+    ledger = done.facts.ledger
+    is_typed_none = ledger.session.spine == registry.NONE and not ledger.is_plan_found
+    if not is_typed_none or ledger.session.status not in session.OPEN or workspace.state.hinted == ledger.id:
+        return done
+    if plan := plans.passed_over(workspace, ledger):
+        selection.note_hint(workspace, ledger.id)
+    return done._replace(passed_over=plan)
 
 
 def _rewrites(workspace: Workspace, ledger: Ledger, found: PlanFacts) -> dict[str, Rewrite]:
-    """By file name: the index in plan.md, and the plan's path in session.md if that was found or has moved."""
+    """By file name: the index in plan.md, and the plan's path and spine, if that was found or has moved."""
     plan = found.plan
     if not (plan and found.expected):
         return {}
     block = plans.render(workspace, ledger, plan)
 
     def put_index(old: str) -> str:
+        if plan_index.says_the_same(text.normalize(plan_file.block(old)), block):
+            return old
         return plan_file.splice(old or f"# {inline.as_text(ledger.id)}\n", block)
 
     def name_plan(old: str) -> str:
         from ledgergate.ledger import session_edit
 
         # The working copy may name another plan already, which is the user's to stage.
-        is_same = session.parse(text.normalize(old)).plan == ledger.session.plan
-        return session_edit.set_field(old, session.PLAN, plan_field(plan.path)) if is_same else old
+        if session.parse(text.normalize(old)).plan != ledger.session.plan:
+            return old
+        if ledger.session.spine and registry.canonical(ledger.session.spine) != plan.spine:
+            old = with_spine(old, registry.reader(plan.spine))
+        return session_edit.set_field(old, session.PLAN, plan_field(plan.path))
 
-    if plans.is_moved(workspace, ledger, plan):
-        return {layout.PLAN: put_index, layout.SESSION: name_plan}
-    return {layout.PLAN: put_index}
+    def note_as_found(old: str) -> str:
+        stored = pins.parse(old)
+        return pins.dump(stored._replace(found=stored.found._replace(plan=plan.path))) if stored.found else old
+
+    if not plans.is_moved(workspace, ledger, plan):
+        return {layout.PLAN: put_index}
+    noting = {pins.NAME: note_as_found} if ledger.is_plan_found else {}
+    return {layout.PLAN: put_index, layout.SESSION: name_plan, **noting}
+
+
+def with_spine(old: str, adapter: registry.Adapter) -> str:
+    """session.md with that spine, and with its skill mode where the ledger has the field."""
+    from ledgergate.ledger import session_edit
+
+    new = session_edit.set_field(old, session.SPINE, adapter.name)
+    has_mode = session.SKILL_MODE in session.parse(text.normalize(old)).found
+    return session_edit.set_field(new, session.SKILL_MODE, str(adapter.skill_mode)) if has_mode else new
 
 
 def rewritten(location: LedgerLocation, name: str, rewrite: Rewrite) -> bytes | None:

@@ -40,6 +40,10 @@ def leave_behind(workspace: Workspace, name: str) -> None:
         _note(workspace, workspace.state._replace(selected=None, selected_at=None))
 
 
+def note_hint(workspace: Workspace, name: str) -> None:
+    _note(workspace, workspace.state._replace(hinted=name))
+
+
 def _selecting(workspace: Workspace, name: str) -> State:
     state, repo = workspace.state, workspace.repo
     branches = {ref: other for ref, other in state.branches.items() if other != name}

@@ -39,8 +39,15 @@ def is_main_worktrees(workspace: Workspace, ledger: Ledger) -> bool:
     return bool(workspace.main and ledger.id == workspace.main.state.selected != workspace.state.selected)
 
 
-def has_edits(workspace: Workspace | None) -> bool:
-    return bool(workspace and any(map(workspace.paths.is_work, content.edited_paths(workspace.repo))))
+def has_edits(workspace: Workspace, since: float) -> bool:
+    """An untracked file from before that moment is a stray, and an untracked folder is a worktree or a clone."""
+    repo = workspace.repo
+    edited = (path for path in content.edited_paths(repo) if workspace.paths.is_work(path) and not path.endswith("/"))
+    return any(repo.index.entry(path) or (repo.working.modified(path) or since) >= since for path in edited)
+
+
+def is_busy_in_main(workspace: Workspace, ledger: Ledger) -> bool:
+    return bool(workspace.main and has_edits(workspace.main, liveness.began(workspace, ledger.location)))
 
 
 def follows_closed_session(workspace: Workspace, ledger: Ledger) -> bool:

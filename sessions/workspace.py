@@ -11,7 +11,7 @@ from ledgergate.repo import state as states
 from ledgergate.repo import upstream
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Folder, Layered, OutsideRepository, Snapshot, join
+from ledgergate.repo.snapshot import Folder, Layered, OutsideRepository, Snapshot, Untracked, join
 from ledgergate.rules.catalog import RULES
 from ledgergate.sessions.paths import Paths, sessions_folder
 
@@ -31,6 +31,13 @@ class Workspace:
     @property
     def files(self) -> Snapshot:
         return Layered(self.repo.index, self.repo.working) if self.staged else self.repo.working
+
+    @property
+    def files_with_main(self) -> Snapshot:
+        """A plan that git does not track is only in the worktree where it was written, which is mostly the main one."""
+        if not self.main:
+            return self.files
+        return Layered(self.files, Untracked(self.main.repo.working, self.main.repo.index))
 
     @cached_property
     def own_config(self) -> configs.Config:
@@ -86,9 +93,14 @@ class Workspace:
     @cached_property
     def paths(self) -> Paths:
         inside = self.repo.relative(self._named_folder) if self._named_folder else None
-        return Paths(
-            self.config, inside or sessions_folder(self.config, self.files, self._possible_ledgers), self.files
-        )
+        folder = inside or sessions_folder(self.config, self.files, self._possible_ledgers)
+        return Paths(self.config, folder, self.files, self._live_ledgers)
+
+    def _live_ledgers(self) -> list[LedgerLocation]:
+        from ledgergate.sessions import liveness
+
+        selected = filter(None, (self.locate(name) for name in (self.selected_on_branch, self.selected) if name))
+        return [*liveness.own_live(self), *(location for location in selected if liveness.is_live(self, location))]
 
     def _possible_ledgers(self) -> list[str]:
         from ledgergate.repo import search
@@ -120,7 +132,20 @@ class Workspace:
             return found
         if self.main and (there := self.main.on_disk(name)):
             return there._replace(shown=join(self.main.repo.root, there.prefix), tracked=False)
+        # Worktrees that were made side by side work for one session, whose ledger the first of them took.
+        root = self.moved_to(name) if self.main else None
+        if root and reader.has_session(Folder(root), prefix):
+            return LedgerLocation(name, Folder(root), prefix, join(root, prefix), tracked=False)
         return None
+
+    def moved_to(self, name: str) -> str | None:
+        """The linked worktree that a ledger followed its session into."""
+        return states.load(self.repo.common_dir).moved.get(name)
+
+    def is_in_sibling(self, location: LedgerLocation) -> bool:
+        """Whether the ledger is another linked worktree's, where an edit from here would be left uncommitted."""
+        root = location.files.root if isinstance(location.files, Folder) else self.repo.root
+        return root != self.repo.root and root == self.moved_to(location.id)
 
     def untracked_ids(self) -> list[str]:
         tracked = set(self.repo.index.names(self.paths.folder))

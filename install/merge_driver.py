@@ -1,0 +1,30 @@
+"""Registering the merge driver that keeps two versions of a plan's index from conflicting. It is local to a clone."""
+
+import os
+import shlex
+
+from ledgergate.install import marked
+from ledgergate.install.journal import Journal
+from ledgergate.ledger import layout
+from ledgergate.repo import git
+from ledgergate.repo.repository import Repository
+from ledgergate.report import program
+
+# Whatever folder holds the ledgers, each has a date in front. On a file with no index, the driver merges as git does.
+_PATTERNS = (
+    f"**/[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]*/{layout.PLAN}",
+    f"{layout.DEFAULT_FOLDER}/*/{layout.PLAN}",
+)
+
+
+def attributes_path(repo: Repository) -> str:
+    return os.path.join(repo.common_dir, "info", "attributes")
+
+
+def register(journal: Journal) -> None:
+    """The driver only makes the three versions agree on the index. Git merges them, also if the program is gone."""
+    agree = shlex.join(program.command()).replace("%", "%%") + " hook merge %O %A %B"
+    journal.configure(git.MERGE_DRIVER, f"{agree} 2>/dev/null; {git.PLAIN_MERGE}")
+    lines = marked.block("\n".join(f"{pattern} merge={git.MERGE_NAME}" for pattern in _PATTERNS))
+    # The later line wins, so these go first, and a rule of the user's own still holds.
+    journal.edit(attributes_path(journal.repo), lambda old: lines + marked.strip(old))

@@ -1,0 +1,21 @@
+"""What a user should hear once about a session's plan: that it was adopted, or passed over."""
+
+from collections.abc import Iterator
+
+from ledgergate.adapters import registry
+from ledgergate.adapters.model import NativePlan
+from ledgergate.report import program, quoting
+from ledgergate.report.terminal import printable
+from ledgergate.sessions.refresh import Refresh
+
+
+def named(plan: NativePlan) -> str:
+    return printable(f"Plan: {plan.path} ({registry.reader(plan.spine).label})")
+
+
+def lines(done: Refresh) -> Iterator[str]:
+    if done.adopted:
+        yield named(done.adopted)
+    if plan := done.passed_over:
+        step = f"{program.as_typed()} set plan {quoting.word(plan.path)}"
+        yield printable(f"hint: this branch has a plan, and the session's spine is none. To follow the plan: {step}")

@@ -1,0 +1,192 @@
+"""What git and the other ledgers can tell about which plan is a session's."""
+
+import contextlib
+import os
+import posixpath
+from collections.abc import Collection, Iterator
+from functools import cached_property
+
+from ledgergate.adapters import names, registry
+from ledgergate.adapters.model import Project
+from ledgergate.ledger import layout, reader, session
+from ledgergate.ledger.reader import Ledger, LedgerLocation
+from ledgergate.repo import content, search, upstream
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.snapshot import Change, join
+from ledgergate.sessions import branch_point, liveness
+from ledgergate.sessions.workspace import Workspace
+
+_MOST_FOLDERS = 40  # that are looked into for plans which git does not track
+_MOST_PLANNING_COMMITS = 8
+
+
+class Clues:
+    """See `adapters.discovery.Clues`. A hook never lists the whole tree: it looks where the branch changed it."""
+
+    def __init__(self, workspace: Workspace, ledger: Ledger):
+        self._workspace, self._repo, self._ledger = workspace, workspace.repo, ledger
+        self.session = ledger.id
+        self.branch = (workspace.repo.working_branch or "").removeprefix("refs/heads/")
+
+    @cached_property
+    def project(self) -> Project:
+        return Project(self._workspace.files_with_main, self._workspace.config.plan_dirs)
+
+    @cached_property
+    def changed(self) -> Collection[str]:
+        written_since = self._repo.last_time([self._base]) if self._ignored and self._base else 0
+        return {*self._on_branch, *self._ignored_since(min(written_since, self._began))}
+
+    @cached_property
+    def recent(self) -> Collection[str]:
+        return {*(path for path in self._in_session if path in self._on_branch), *self._ignored_since(self._began)}
+
+    @cached_property
+    def before(self) -> Project:
+        return Project(self._repo.tree(self._base), self._workspace.config.plan_dirs)
+
+    @cached_property
+    def just_planned(self) -> Collection[str]:
+        repo, commit, paths = self._repo, self._base, set()
+        for _ in range(0 if self._workspace.staged else _MOST_PLANNING_COMMITS):
+            if not commit or not (parents := repo.parents(commit)):
+                break
+            changes = repo.diff(parents[0], commit)
+            if any(self._workspace.paths.is_work(change.path) for change in changes):
+                break
+            paths.update(_written(changes))
+            commit = parents[0]
+        return paths
+
+    @cached_property
+    def named_alike(self) -> Collection[str]:
+        if self._workspace.staged:  # The title and the older plans are as they were at `start`.
+            return ()
+        wanted = {*names.words(self.session), "phases/"}
+        documents = search.staged_files_named(self._repo, "*.md")
+        return [path for path in documents if any(word in path.lower() for word in wanted)]
+
+    @cached_property
+    def branch_has_work(self) -> bool:
+        return any(map(self._workspace.paths.is_work, self._on_branch))
+
+    @cached_property
+    def session_has_work(self) -> bool:
+        """An untracked file may be a stray, so it does not count."""
+        is_work = self._workspace.paths.is_work
+        if any(is_work(change.path) for change in self._repo.staged):
+            return True
+        return any(is_work(path) and self._repo.index.entry(path) for path in self.recent)
+
+    def renamed(self, path: str) -> str | None:
+        repo = self._repo
+        last = search.newest_changing(repo, path, [repo.head]) if repo.head else None
+        is_in_head = repo.tree(repo.head).mode(path)
+        before = last if is_in_head or not last else repo.commit(f"{last}^")
+        for source, target in search.staged_renames(repo, before) if before else ():
+            if source == path or source.startswith(f"{path}/"):
+                return target.removesuffix(source[len(path) :])
+        return None
+
+    def is_taken(self, path: str) -> bool:
+        """A session that was closed before this one began leaves to it what has changed since."""
+        paths = self._workspace.paths
+        on_branch = {paths.session_of(changed) or "" for changed in self._on_branch}
+        for other in self._naming(path, {*on_branch, *self._workspace.untracked_ids()}):
+            is_earlier = not any(paths.session_of(changed) == other.id for changed in self.recent)
+            is_past = is_earlier and reader.read_session(other).status not in session.OPEN
+            if not (is_past and any(f"{changed}/".startswith(f"{path}/") for changed in self.recent)):
+                return True
+        return False
+
+    def was_taken(self, path: str) -> bool:
+        paths = self._workspace.paths
+        holding = search.staged_files_with(self._repo, path, paths.folder)
+        ids = {*(paths.session_of(file) or "" for file in holding), *self._workspace.untracked_ids()}
+        return any(self._naming(path, ids))
+
+    def _naming(self, path: str, ids: set[str]) -> Iterator[LedgerLocation]:
+        """Those of the other sessions whose plan this is, unless they were superseded."""
+        for location in filter(None, map(self._workspace.locate, sorted(ids - {self.session}))):
+            if posixpath.basename(path) in Project(location.files).peek(location.path(layout.SESSION)):
+                fields = reader.read_session(location)
+                if fields.plan == path and fields.status != "superseded":
+                    yield location
+
+    @cached_property
+    def _began(self) -> float:
+        return liveness.began(self._workspace, self._ledger.location)
+
+    @cached_property
+    def _base(self) -> str | None:
+        """A branch that forked from another on the remote did not bring the plans which that one has."""
+        repo, base = self._repo, branch_point.base_commit(self._workspace, self._ledger)
+        others = {branch.commit for branch in upstream.own_branches(repo) if branch.name != self.branch}
+        others.difference_update(self._workspace.upstream.tips)
+        start = self._ledger.pins.start
+        if not (base and others and start and start.commit and repo.commit(start.commit)) or start.commit == base:
+            return base
+        return repo.newest(filter(None, [base, repo.merge_base([start.commit], others)]))
+
+    @cached_property
+    def _on_branch(self) -> set[str]:
+        return self._differing_from(self._base)
+
+    @cached_property
+    def _in_session(self) -> set[str]:
+        start = self._ledger.pins.start
+        began_at = start.commit if start and start.commit and self._repo.commit(start.commit) else self._base
+        return self._on_branch if began_at == self._base else self._differing_from(began_at)
+
+    def _differing_from(self, commit: str | None) -> set[str]:
+        changes = [*self._repo.diff(commit, self._repo.head), *self._repo.staged]
+        gone = [change for change in changes if not change.new]
+        there = (path for path in _written(changes) if self._repo.index.entry(path))
+        paths = {*there, *self._unstaged, *self._untracked}
+        if not self._workspace.staged:
+            gone += [Change(path, None, None) for path in self._unstaged if not self._repo.working.mode(path)]
+        return _without_moved(paths, [change.path for change in gone])
+
+    @cached_property
+    def _unstaged(self) -> set[str]:
+        return set() if self._workspace.staged else content.edited_paths(self._repo)
+
+    @cached_property
+    def _off_index(self) -> list[str]:
+        """The files of plans that git does not track, at the root and in the subprojects where work goes on."""
+        repo = self._repo
+        here = repo.relative(os.path.realpath(os.getcwd())) or ""
+        nearby = [join(here, "."), self._ledger.session.plan or "", *(change.path for change in repo.staged)]
+        roots = registry.folders_above([*nearby, *sorted(self._unstaged)])[:_MOST_FOLDERS]
+        plans: set[str] = set()
+        for adapter in registry.usable():
+            with contextlib.suppress(LedgergateError):
+                for root in roots:
+                    project = self.project.within(root) if root else self.project
+                    plans.update(join(root, path) for path in adapter.find(project))
+        loose = (path for path in sorted(plans) if not repo.index.mode(path))
+        return [file for path in loose for file in (self.project.walk(path) or [path])]
+
+    @cached_property
+    def _ignored(self) -> Collection[str]:
+        return content.ignored(self._repo, self._off_index)
+
+    @property
+    def _untracked(self) -> list[str]:
+        return [path for path in self._off_index if path not in self._ignored and self._repo.working.mode(path)]
+
+    def _ignored_since(self, moment: float) -> list[str]:
+        """Git knows nothing of these files, so their times have to do."""
+        return [path for path in self._ignored if (self.project.modified(path) or 0) >= moment]
+
+
+def _written(changes: list[Change]) -> set[str]:
+    """The files that were added or changed, without those whose very content was removed elsewhere."""
+    removed = {change.old for change in changes if not change.new}
+    return {change.path for change in changes if change.new and (change.old or change.new not in removed)}
+
+
+def _without_moved(paths: set[str], gone: list[str]) -> set[str]:
+    """A plan is often edited as it is put away. Its dated name is still the same."""
+    dated = {posixpath.basename(path) for path in gone if names.date(path)}
+    return {path for path in paths.difference(gone) if posixpath.basename(path) not in dated}
