@@ -12,7 +12,8 @@ from ledgergate.repo.text import readable
 # Nested emphasis makes inline parsing quadratic or worse, so it only ever sees this much.
 _BOUND = 1000
 _CODE = r"(`[^`]+`)"
-_MARKUP = r"[*\[\]\\<]|~.*~|^~|&#?\w+;|(?<![^\W_])_|_(?![^\W_])|^(?:https?://|www\.)"
+# In one word: a mark, a struck-out part, an entity, an underscore that is not inside a name, or one in an address.
+_MARKUP = r"[*\[\]\\<]|~.*~|^~|&#?\w+;|(?<![^\W_])_|_(?![^\W_])|(?:://|www\.|@).*_"
 _OPENS_A_BLOCK = r"^(?:[#>=|]|[-+](?![^\s-])|\d+[.)](?!\S))[^\s`]*"
 
 
@@ -77,7 +78,7 @@ def as_code(words: str) -> str:
 def as_steady_text(words: str) -> str:
     """Like `as_text`, in a form that formatters leave alone. They disagree on escapes, and all keep code as it is."""
     line = one_line(secrets.mask(words))
-    if "<!--" in line or "-->" in line:
+    if "<!--" in line:
         return as_text(line.replace("`", ""))
     parts = re.split(_CODE, line) if line.count("`") % 2 == 0 and "``" not in line else [line.replace("`", "'")]
     parts[1::2] = (f"`{part[1:-1].strip()}`" if part[1:-1].strip() else " " for part in parts[1::2])

@@ -166,7 +166,7 @@ def test_the_index_is_short_and_its_text_stays_text(words, many):
     plan = NativePlan(words, words, [words] * many, [words] * many, [Task(words, words)], phase_name=words, spine="gsd")
     block = plan_index.render(plan, words or "a", words)
     assert plan_file.block(plan_file.splice("", block)) == block and block.count("\n") < 40
-    assert "<!--" not in block and not {session.VERDICT, session.STATUS} & set(session.parse(block).found)
+    assert block.count("<!--") == 2 and not {session.VERDICT, session.STATUS} & set(session.parse(block).found)
 
 
 @pytest.mark.parametrize(
@@ -202,7 +202,8 @@ def test_solutions_are_found_under_the_configured_root():
     [
         ("---\ntitle: Commas\n---\n# Other\n\nRows broke.\n\n## Solution\n\nQuote *all*.\n", "Commas", "Quote all."),
         ("# Commas\n\nRows broke.\n", "Commas", "Rows broke."),
-        ("", "quoting", "quoting"),
+        ("", "quoting", ""),
+        ("# Commas\n\n## Solution\n\nTBD\n", "Commas", ""),
     ],
 )
 def test_a_solution_gives_a_title_and_a_lesson(content, title, lesson):

@@ -69,7 +69,7 @@ def test_a_linked_worktree_inherits_the_session(repo):
     linked.write("app.py", "new\n")
     linked.refused(COMMIT, "review-pending", "lessons-pending")
     linked.run(f"{FINISH} && {COMMIT} && git push origin linked")
-    assert "- Status: completed" in repo.read(f"{folder}/session.md")
+    assert "- Status: completed" in linked.out(f"git show HEAD:{folder}/session.md")
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from samples import ID, LEDGER, SPINES, SUPERPOWERS, SUPERPOWERS_PATH, completed, ledger, with_spine
+from samples import GSD_PHASE, ID, LEDGER, SPINES, SUPERPOWERS, SUPERPOWERS_PATH, completed, ledger, with_spine
 from sandbox import CHECKPOINT, COMMIT, FINISH
 
 INDEX = f"{LEDGER}/plan.md"
@@ -147,7 +147,8 @@ class TestFindingThePlan:
     @pytest.mark.parametrize("spine", SPINES)
     def test_an_unnamed_plan_is_filled_in(self, repo, spine):
         begin(repo, spine, Authoritative_plan="none")
-        assert f"- Authoritative plan: {SPINES[spine].path}\n" in repo.out(f"git show HEAD:{LEDGER}/session.md")
+        path = GSD_PHASE if spine == "gsd" else SPINES[spine].path
+        assert f"- Authoritative plan: {path}\n" in repo.out(f"git show HEAD:{LEDGER}/session.md")
         assert repo.out(STATUS) == ""
 
     def test_a_rename_is_followed(self, repo):

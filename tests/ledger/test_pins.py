@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from ledgergate.ledger import pins
@@ -24,7 +26,13 @@ def test_format_1():
     read = pins.parse(FORMAT_1)
     assert read.start == (A, 1.5) and read.waiver is None and read.runs == {"tests": pins.Run("pytest -q", "", 0, {})}
     assert read.review == {"app.py": pins.Pin(Entry("100755", B), Entry("100644", A), "d")}
-    assert pins.dump(read) == FORMAT_1
+    assert json.loads(pins.dump(read)) == json.loads(FORMAT_1)
+
+
+def test_a_list_of_strings_is_on_one_line_if_it_fits():
+    stored = pins.Pins(commits=("a,", 'b"'), includes=("c" * 40, "d" * 40), found=pins.FoundPlan("plan.md", True))
+    assert pins.parse(pins.dump(stored)) == stored
+    assert '  "commits": ["a,", "b\\""],\n  "includes": [\n' in pins.dump(stored)
 
 
 def many(count, blob=B):
