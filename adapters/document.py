@@ -2,22 +2,41 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import takewhile
 
+from ledgergate.adapters import metadata, risks, vocabulary
 from ledgergate.adapters.model import Project, Task
 from ledgergate.ledger import fields, inline, markdown
-from ledgergate.ledger.markdown import HEADING, ITEM, QUOTE, ROW, TEXT, Block
+from ledgergate.ledger.markdown import HEAD, HEADING, ITEM, QUOTE, ROW, TEXT, Block
 from ledgergate.repo.errors import LedgergateError
 
-RISKS = r"(?:(?:key|known|main|top|open|technical) )?risks?\b.*|.*(?:&|and|/) ?risks?|(?:highest-cost )?failure modes"
-_NEXT_LABEL = r"\n\s*\*\*[A-Z][\w /-]{1,30}(?::\*\*|\*\*\s*[:(])"
+GOAL, ACCEPTANCE, RISKS = vocabulary.GOAL, vocabulary.ACCEPTANCE, vocabulary.RISKS
+_NEXT_LABEL = r"\n[ \t]*\*\*[^\W\da-z_][\w /-]{1,30}(?:[:：]\*\*|\*\*[ \t]*[:：(])"
+_NUMBERING = (
+    r"^\W*(?:\d+(?:\.\d+)*(?:[.)]?\s+|[.、．)）])|(?:[ivx]+|[a-h])[.)]\s+|[一二三四五六七八九十]+[、.．)）]\s*)?"
+)
+_NOTE = r"\s*[(（]([^()（）]*)[)）]\W*$"
+_COLONS = (":", "：")
 _MOST_ITEMS = 200
+_REACH = 200  # blocks in which an opening paragraph is looked for
 
 
 def heading_words(block: Block) -> str:
     """Lower case, without numbering, marks or a note in brackets."""
     words = fields.bare(block.text[:200].replace("’", "'")).lower()
-    return re.sub(r"^\W*(?:\d+(?:\.\d+)*[.)]?\s+)?|\s*\([^()]*\)\W*$|\W+$", "", words)
+    return re.sub(rf"{_NUMBERING}|{_NOTE}|\W+$", "", words)
+
+
+def _names(block: Block) -> list[str]:
+    """What a heading may be known by: its words, those before a subtitle, and English in brackets after others."""
+    name = heading_words(block)
+    names = [name, re.split(r"[:：]| [—–-] ", name)[0].strip()]
+    if not name.isascii():
+        names += re.findall(_NOTE, block.text[:200].lower())
+        names += re.findall(r"^[^a-z]+ ([a-z][a-z ']+)$", name) + re.findall(r"^([^a-z]+) [a-z][a-z ']+$", name)
+    return list(dict.fromkeys(filter(None, names)))
 
 
 def words(source: str) -> str:
@@ -36,7 +55,7 @@ class Document:
     @classmethod
     def parse(cls, text: str, path: str) -> "Document":
         try:
-            return cls(markdown.blocks(text))
+            return cls(markdown.blocks(text, with_heads=True))
         except LedgergateError as error:
             raise error.at(path) from None
 
@@ -62,30 +81,114 @@ class Document:
     def under(self, position: int) -> "Document":
         return Document(markdown.section(self.blocks, position))
 
+    @cached_property
+    def _headings(self) -> list[tuple[int, list[str]]]:
+        """The position and the names of each, the higher heading first. A title is known only by all its words."""
+        found = sorted((block.level, n) for n, block in enumerate(self.blocks) if block.kind == HEADING)
+        return [(n, _names(self.blocks[n])[: 1 if level == 1 else None]) for level, n in found]
+
+    def _positions(self, pattern: str) -> list[int]:
+        if not self._headings:
+            return []
+        matches = re.compile(pattern).fullmatch
+        return [position for position, names in self._headings if any(map(matches, names))]
+
     def sections(self, *patterns: str) -> Iterator["Document"]:
         """Those whose heading matches, in the order of the patterns, and then the higher heading first."""
-        headings = [(b.level, n, heading_words(b)) for n, b in enumerate(self.blocks) if b.kind == HEADING]
         for pattern in patterns:
-            for _, position, _ in sorted(row for row in headings if re.fullmatch(pattern, row[2])):
-                yield self.under(position)
+            yield from map(self.under, self._positions(pattern))
+
+    def without(self, *patterns: str) -> "Document":
+        """Less the sections whose heading matches. The title is no section."""
+        positions = {position for pattern in patterns for position in self._positions(pattern)}
+        title = next((n for n, block in enumerate(self.blocks) if block.kind == HEADING), None)
+        if title is not None and self.blocks[title].level == 1:
+            positions.discard(title)
+        return self.without_sections_at(positions.__contains__) if positions else self
+
+    def without_sections_at(self, is_dropped: Callable[[int], bool]) -> "Document":
+        kept, level = [], 0
+        for position, block in enumerate(self.blocks):
+            if block.kind == HEADING and not (level and block.level > level):
+                level = block.level if is_dropped(position) else 0
+            if not level:
+                kept.append(block)
+        return Document(kept)
+
+    @cached_property
+    def overall(self) -> "Document":
+        """What is said of the whole plan: not of one task or phase, and not of what it leaves out."""
+        return self.without(vocabulary.PART, vocabulary.NOT_PLANNED)
+
+    def planned(self) -> "Document":
+        """Less what is out of scope or put off, under a heading or under a label."""
+        kept: list[Block] = []
+        label: Block | None = None
+        for block in self.without(vocabulary.NOT_PLANNED).blocks:
+            if label and block.kind != HEADING and block.level > label.level:
+                continue
+            is_label = block.kind in (TEXT, ITEM) and len(block.text) < 80 and block.text.endswith((*_COLONS, "**"))
+            label = block if is_label and re.fullmatch(vocabulary.NOT_PLANNED, heading_words(block)) else None
+            kept.append(block)
+        return Document(kept)
+
+    def _header_size(self) -> int:
+        """How many blocks stand above the first section."""
+        headings = (n for n, block in enumerate(self.blocks) if block.kind == HEADING)
+        first = next(headings, None)
+        if first is not None and self.blocks[first].level == 1:
+            first = next(headings, None)
+        return len(self.blocks) if first is None else first
 
     def lead(self) -> str:
-        """The first paragraph. One that only introduces a list takes the list along."""
-        body = [block for block in self.blocks if block.kind != HEADING and block.text]
-        if body and body[0].kind == QUOTE:
-            body = [block for block in body if block.kind != QUOTE] or body
-        if not body:
-            return ""
-        if body[0].kind == TEXT and not body[0].text.rstrip("*").endswith(":"):
-            return inline.plain(body[0].text)
-        intro = body[0].text if body[0].kind == TEXT else ""
-        listed = [body[0].body] if not intro else []
-        for block in body[1:12]:
-            if block.kind != ITEM:
-                listed = listed or [block.text]
-                break
-            listed.append(block.body)
-        return inline.plain(f"{intro} {'; '.join(listed)}")
+        """The first paragraph that is no metadata. One that only introduces a list takes the list along."""
+        rest = self.without(vocabulary.ASIDE, vocabulary.NOT_PLANNED)
+        blocks = rest.blocks[:_REACH]
+        header = rest._header_size() if rest.title else 0
+        body = metadata.without(blocks[:header], is_header=True) + metadata.without(blocks[header:])
+        for kinds in ((TEXT, ITEM), (QUOTE,), (ROW,)):
+            for position, block in enumerate(body):
+                if block.kind in kinds:
+                    return _opening(body[position:])
+        return ""
+
+    def goal(self, *own_patterns: str) -> str:
+        """Under one of a workflow's own headings; else under a usual label or heading; else the opening paragraph."""
+        whole = self.overall.without(vocabulary.ASIDE)
+        if found := whole.paragraph(*own_patterns):
+            return found
+        header = Document(whole.blocks[: min(whole._header_size(), _REACH)])
+        for pattern in vocabulary.GOALS:
+            if found := header.labelled(pattern) or whole._upper.paragraph(pattern):
+                return found
+        opening = whole.without(ACCEPTANCE, RISKS, vocabulary.NO_GOAL)
+        return header.lead() or whole.labelled(vocabulary.AIM) or whole.paragraph(GOAL) or opening.lead()
+
+    @cached_property
+    def _upper(self) -> "Document":
+        """Less the subsections of what is no introduction. `Purpose` under one component is not the plan's."""
+        opening = set(self._positions(f"{GOAL}|{vocabulary.INTRODUCTION}"))
+        levels = [block.level for block in self.blocks if block.kind == HEADING]
+        top = min(levels[1:] if levels[:1] == [1] else levels, default=0)
+        header = self._header_size()
+        return self.without_sections_at(lambda n: n >= header and self.blocks[n].level <= top and n not in opening)
+
+    def acceptance(self, *own_patterns: str) -> list[str]:
+        """Under a workflow's own headings, or a usual heading or label. A task's criteria are not the plan's."""
+        whole = self.overall
+        return whole.items(*own_patterns, ACCEPTANCE) or whole.listed_after(ACCEPTANCE)
+
+    def risks(self) -> list[str]:
+        """Without the dependencies, assumptions and mitigations that stand beside them."""
+        whole = self.overall
+        for position in whole._positions(RISKS):
+            heading = whole.blocks[position]
+            if heading.level == 1 and position < whole._header_size():
+                continue
+            found = risks.in_section(heading_words(heading), whole.under(position).blocks[: _MOST_ITEMS * 5])
+            if found := [entry for entry in map(words, found[:_MOST_ITEMS]) if entry]:
+                return found
+        return whole.listed_after(vocabulary.RISK_LABEL)
 
     def paragraph(self, *patterns: str) -> str:
         return next(filter(None, (section.lead() for section in self.sections(*patterns))), "")
@@ -104,18 +207,26 @@ class Document:
         return next(filter(None, (section.entries() for section in self.sections(*patterns))), [])
 
     def _labels(self, label: str) -> Iterator[tuple[int, str]]:
-        pattern = rf"(?im)^[*_]{{0,2}}(?:{label})(?:[*_]{{0,2}} ?(?:\([^()\n]*\))?[*_]{{0,2}} ?:[*_]{{0,2}}|\.?\*\*|$)"
+        after = r"[*_]{0,2} ?(?:[(（][^()（）\n]{0,80}[)）])?[*_]{0,2} ?[:：][*_]{0,2}|\.?\*\*(?! ?[a-z])|$"
+        opening = re.compile(rf"(?m)^[^\w\n*]{{0,3}}[*_]{{0,2}}([^\W_][^:：*(（\n]{{0,60}}?)(?:{after})")
         for position, block in enumerate(self.blocks):
-            if block.kind in (TEXT, ITEM, QUOTE) and (found := re.search(pattern, block.text)):
-                yield position, block.text[found.end() :].lstrip(" —–-")
+            if block.kind in (TEXT, ITEM, QUOTE):
+                for found in opening.finditer(block.text):
+                    if re.fullmatch(label, found[1].strip().lower(), re.IGNORECASE):
+                        yield position, block.text[found.end() :].lstrip(" —–-")
+                        break
 
     def labelled(self, label: str) -> str:
         """What follows `**Label:**`, on its line or in the blocks below it."""
-        for position, rest in self._labels(label):
+        for position, source in self._labels(label):
+            rest = _until_metadata(source)
             value = words(rest)
-            if value and not value.endswith(":"):
+            if value and not value.endswith(_COLONS):
                 return value
-            return Document([Block(TEXT, f"{value or ':'}", 0, 0), *self.blocks[position + 1 :]]).lead().lstrip(": ")
+            following = self.blocks[position + 1 : position + _REACH]
+            if value:
+                return _opening([self.blocks[position]._replace(text=rest), *following])
+            return _opening(following) if following and following[0].kind != HEADING else ""
         return ""
 
     def listed_after(self, label: str) -> list[str]:
@@ -141,6 +252,30 @@ class Document:
                 name = found[1] if found else str(len(tasks) + 1)
                 tasks.append(Task(name, task_title(block.body), block.box))
         return tasks
+
+
+def _until_metadata(source: str) -> str:
+    """A label's value ends where a line such as `Status: draft` follows it."""
+    first, _, rest = source.partition("\n")
+    lines = rest.split("\n")[:100]
+    return "\n".join([first, *takewhile(lambda line: not metadata.is_known_field(line), lines)])
+
+
+def _opening(blocks: list[Block]) -> str:
+    """The first block, or the list that it is the start of. With a colon at its end, also what it introduces."""
+    first, *rest = [block for block in blocks[:_REACH] if block.kind != HEAD] or blocks
+    is_label = bool(re.fullmatch(r"\*\*[^*]{1,30}[^*.。!]\*\*", first.text))
+    introduces = first.text.rstrip("*_ ").endswith(_COLONS) or is_label
+    if first.kind != ITEM and not introduces:
+        return inline.plain(_row(first.text) if first.kind == ROW else first.text)
+    intro, listed = (first.body, []) if introduces else ("", [first.body])
+    for block in rest[:11]:
+        if block.kind not in (ITEM, ROW):
+            if not listed and block.kind != HEADING:
+                listed.append(block.text)
+            break
+        listed.append(_row(block.text) if block.kind == ROW else block.body)
+    return inline.plain(f"{intro} {'; '.join(listed)}")
 
 
 def task_title(source: str) -> str:

@@ -1,0 +1,165 @@
+"""The risks in a section that may also hold dependencies, assumptions and mitigations."""
+
+import re
+
+from ledgergate.adapters import metadata
+from ledgergate.adapters.vocabulary import NEED_WORD, REMEDY_WORD, RISK_WORD, RISKS
+from ledgergate.ledger.markdown import HEAD, HEADING, ITEM, ROW, TEXT, Block
+
+_OTHER = f"{NEED_WORD}|{REMEDY_WORD}"
+_DETAIL = r"impact|likelihood|probability|severity|owner|status|detection|level|影响|概率|影響"
+_RANK = r"(?:very )?(?:high|medium|moderate|low|critical|major|minor)(?:[ -](?:priority|impact|severity))?"
+_BOLD_OPENING = r"(?:\*\*|__)([^*_\n]{1,60})(?:\*\*|__)[:：.]?\s*"
+_NUMBER = r"\W*[A-Za-z]{0,4}-?\d+\W*"
+_NOTHING = r"(?i)\W*(?:none|n/a|no (?:\w+ ){0,3}(?:risks?|dependenc\w+|prerequisites))\b"
+
+
+def in_section(heading: str, blocks: list[Block]) -> list[str]:
+    """Inline Markdown, one for each risk. Groups that are headed as risks win over those with no name."""
+    groups = [group for group in _groups(blocks) if not _is_other(group[0])]
+    is_mixed = bool(re.search(NEED_WORD, heading))
+    named = [group for group in groups if re.search(RISK_WORD, group[0].lower())]
+    if named and is_mixed:
+        groups = [group for group in groups if group[0]] if len(named) > 1 else named
+    found: list[str] = []
+    for name, body in groups:
+        if _is_category(name, body):
+            found += _entries(body, is_mixed and not name)
+        else:
+            found.append(name)
+    return [text for text in found if not re.match(_NOTHING, text)]
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"^[\W\d_]+|[\W_]+$", "", name[:200].lower())
+
+
+def _is_other(name: str) -> bool:
+    """Whether a name is that of something else than a risk. A long one that mentions a dependency describes a risk."""
+    words = _plain(name)
+    if re.search(RISK_WORD, words) or len(words.split()) > 4:
+        return False
+    return bool(
+        re.search(rf"(?:{_OTHER})\w*(?: \w+tegy| \w+gies| plan| ?\d+| ?\(.*)?$|^(?:depends|assumes|requires)", words)
+    )
+
+
+def _is_category(name: str, body: list[Block]) -> bool:
+    """Whether a group holds risks, as `Technical risks` does. Otherwise its name is one, which it goes on about."""
+    words = _plain(name)
+    if not name or re.fullmatch(_RANK, words):
+        return True
+    if re.match(rf"{RISK_WORD} ?(?:#?\d|[a-z]?\s*[:：—–])", words):
+        return False
+    if re.fullmatch(rf"{RISKS}|.*{RISK_WORD}", words) and any(block.kind in (ITEM, ROW) for block in body):
+        return True
+    keys = [_key(block) for block in body]
+    if any(re.fullmatch(RISK_WORD, key) for key in keys) or re.fullmatch(RISKS, words):
+        return True
+    is_list = bool(body) and body[0].kind in (ITEM, HEAD, ROW)
+    return is_list and len(words.split()) <= 2 and not any(_is_detail(block) for block in body if block.level <= 1)
+
+
+def _groups(blocks: list[Block]) -> list[tuple[str, list[Block]]]:
+    """The blocks by the subheading, or the label on a line of its own, that they stand under."""
+    groups: list[tuple[str, list[Block]]] = [("", [])]
+    skipped = 0  # the level of a heading that holds no risks
+    for block in blocks:
+        if block.kind == HEADING and not (skipped and block.level > skipped):
+            skipped = block.level if _is_other(block.text) else 0
+            groups.append((block.text, []))
+        elif skipped:
+            continue
+        elif block.kind == TEXT and not block.level and (label := _label(block.text)):
+            groups.append((label, []))
+        else:
+            groups[-1][1].append(block)
+    return [(name, _lifted(body)) for name, body in groups]
+
+
+def _label(text: str) -> str:
+    """`**Risks**` or `Dependencies:`, with nothing after it."""
+    pair = metadata.field(text) if "\n" not in text else None
+    if pair and not pair[1] and re.search(f"{RISK_WORD}|{_OTHER}", pair[0]):
+        return pair[0] if _is_other(pair[0]) or len(pair[0].split()) <= 3 else ""
+    found = re.fullmatch(_BOLD_OPENING, text)
+    return found[1].rstrip(":：") if found else ""
+
+
+def _lifted(blocks: list[Block]) -> list[Block]:
+    """An item that only says `Risks:` gives way to the items under it."""
+    found, is_lifted = [], False
+    for block in blocks:
+        if block.level <= 1:
+            is_lifted = (
+                block.kind == ITEM
+                and bool(re.fullmatch(RISKS, _plain(_label(block.text))))
+                and (not re.search(r"[:：\d]", _label(block.text)))
+            )
+            if not is_lifted:
+                found.append(block)
+        else:
+            found.append(block._replace(level=block.level - is_lifted))
+    return found
+
+
+def _key(block: Block) -> str:
+    """What an item or a paragraph is prefixed with."""
+    if pair := metadata.field(block.body):
+        return pair[0]
+    found = re.match(rf"{_BOLD_OPENING}|(\w+) [—–-] ", block.body)
+    return _plain(found[1] or found[2]) if found else ""
+
+
+def _is_detail(block: Block) -> bool:
+    key = _key(block)
+    return _is_other(key) or bool(re.fullmatch(_DETAIL, key))
+
+
+def _entries(blocks: list[Block], is_mixed: bool) -> list[str]:
+    """A table's rows, or a list's top items, or paragraphs. `is_mixed` where dependencies stand among them."""
+    texts = [block for block in blocks if block.kind == TEXT and not block.level]
+    prefixed = [block for block in texts if re.match(RISK_WORD, _key(block))]
+    items = [block for block in blocks if block.kind == ITEM and block.level == 1 and not _is_detail(block)]
+    rows = _rows(blocks)
+    first = next((block.kind for block in blocks if block.kind in (ITEM, ROW)), None)
+    if rows and (first == ROW or is_mixed or not items):
+        return rows
+    if prefixed and not any(re.match(RISK_WORD, _key(block)) for block in items):
+        return [block.text for block in prefixed]
+    found = items or [block for block in texts if not _is_detail(block) and not block.text.endswith((":", "："))]
+    if is_mixed:
+        found = [
+            block
+            for block in found
+            if not re.match(rf"\W*(?:no \w* ?)?(?:{NEED_WORD})", block.body[:60].lower())
+            or re.search(RISK_WORD, _key(block))
+        ]
+    return [block.body for block in found]
+
+
+def _rows(blocks: list[Block]) -> list[str]:
+    """Not those of a table of dependencies, nor a row whose type is one, nor the column of mitigations."""
+    found: list[str] = []
+    head: list[str] = []
+    for block in blocks:
+        cells = block.text.split("\t")
+        if block.kind == HEAD:
+            head = [_plain(cell) for cell in cells]
+        elif block.kind == ROW:
+            columns = [(head[n] if n < len(head) else "", cell) for n, cell in enumerate(cells) if cell]
+            columns = [column for column in columns if not re.fullmatch(_NUMBER, column[1])] or columns
+            if not columns or _is_no_risk(columns):
+                continue
+            start = next((n for n, (name, _) in enumerate(columns) if re.fullmatch(RISK_WORD, name)), 0)
+            kept = [cell for name, cell in columns[start:] if not re.search(REMEDY_WORD, name)]
+            found.append(" — ".join(kept or [columns[0][1]]))
+    return found
+
+
+def _is_no_risk(columns: list[tuple[str, str]]) -> bool:
+    if _is_other(columns[0][0]) and not any(re.fullmatch(RISK_WORD, name) for name, _ in columns):
+        return True
+    if _is_other(_key(Block(TEXT, columns[0][1], 0, 0))):
+        return True
+    return any(re.fullmatch(rf"(?:{NEED_WORD})\w*", _plain(cell)) for _, cell in columns[:3])
