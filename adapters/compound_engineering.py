@@ -4,31 +4,36 @@ import posixpath
 import re
 from typing import Any
 
-from ledgergate.adapters.document import RISKS, Document, stem, task_title
-from ledgergate.adapters.model import NativePlan, Project, Task
-from ledgergate.ledger import inline, markdown
-from ledgergate.ledger.markdown import HEADING, ITEM, TEXT, Block
+from ledgergate.adapters import places, units, vocabulary
+from ledgergate.adapters.document import Document, stem
+from ledgergate.adapters.model import NativePlan, Project
+from ledgergate.ledger import inline, layout, markdown
 from ledgergate.repo import yaml
 from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.snapshot import join
 
 LABEL = "Compound Engineering"
 SKILL_MODE = 1
 READS_FOLDERS = False
-_UNIT = r"(?i)[\W_]*(?:(?:implementation )?unit\s+U?|U)(\d+(?:\.\d+)?[a-z]?)(?:[*_]*\s*(?:[:.—–)(·-]|$)|\s)"
-_PLAN_GOAL = (
-    "overview",
-    "summary",
-    "problem frame",
-    "what we're building",
-    "goals?|objective",
-    "problem.*",
-    ".*summary",
-)
-_BRAINSTORM_GOAL = ("problem frame", "what we(?:'re| are) building", *_PLAN_GOAL)
+_CONFIG = ".compound-engineering"
+_PLAN_STEPS = ("plans", "brainstorms")
+_MAIN_STEPS = (*_PLAN_STEPS, "solutions")
+_OTHER_STEPS = ("ideation", "explainers", "dogfood-reports", "pulse-reports", "feedback-sweep", "personas")
+_FORMATS = (".md", ".html")
+_NAME = r"[-/](?:feat|fix|refactor|chore)-[^/]*-plan\.|-(?:requirements|brainstorm)\."
+_KEYS = r"(?mi)^(?:artifact_contract: *.?ce-|topic:)"
+_PLAN_KEYS = r"(?mi)^(?:type: *.?(?:feat|fix|refactor|chore)\b|origin:.*brainstorms/)"
+_SOLUTION_KEYS = r"(?mi)^(?:problem_type|applies_when|root_cause|symptoms|module):"
+_SECTIONS = "goal capsule|implementation units|problem frame"
+_ANY_PLAN = r"(?mi)^ *[-*] \[[ x]\] |^#+ .{0,20}(?:acceptance|success criteria|implementation|what we.re building)"
+_COMPLETED = ("completed", "complete", "done", "shipped", "implemented")
+_PLAN_GOAL = ("overview", "summary", "problem frame", "what we're building")
+_BRAINSTORM_GOAL = ("problem frame", "what we(?:'re| are) building", "overview", "summary")
 
 
-def docs_root(project: Project) -> str:
-    text = project.peek(".compound-engineering/config.yaml")
+def docs_root(project: Project, subproject: str = "") -> str:
+    """As seen from the subproject."""
+    text = project.peek(join(subproject, _CONFIG, "config.yaml"))
     try:
         settings = yaml.load(text)[0] if "docs_root" in text else {}
     except LedgergateError:
@@ -37,49 +42,137 @@ def docs_root(project: Project) -> str:
     return posixpath.normpath(root) if isinstance(root, str) and root.strip() else "docs"
 
 
-def folders(project: Project, *names: str) -> list[str]:
-    root = docs_root(project)
-    return [posixpath.normpath(f"{root}/{name}") for name in names]
+def folders(project: Project, *names: str, subproject: str = "") -> list[str]:
+    root = docs_root(project, subproject)
+    return [posixpath.normpath(join(subproject, root, name)) for name in names]
+
+
+def _owner(project: Project, path: str, steps: tuple[str, ...]) -> str | None:
+    """The subproject, or the root, in whose folder for one of these steps a file is."""
+    if not any(f"/{step}/" in f"/{path}" for step in steps):
+        return None
+    owners = reversed(places.ancestors(path))
+    return next((sub for sub in owners if places.is_below(path, folders(project, *steps, subproject=sub))), None)
 
 
 def is_planning(project: Project, path: str) -> bool:
-    return any(path.startswith(f"{folder}/") for folder in folders(project, "plans", "brainstorms", "solutions"))
+    subproject = _owner(project, path, _MAIN_STEPS)
+    if subproject is not None:
+        # A subproject may be a website, with pages about its price plans and its solutions.
+        return not subproject or (
+            not layout.is_sample(subproject) and (_is_configured(project, subproject) or _has_sign(project, path))
+        )
+    folder, name = posixpath.split(path)
+    subproject = folder if name == "CONCEPTS.md" else _owner(project, path, _OTHER_STEPS)
+    if subproject is None or layout.is_sample(subproject):
+        return False
+    return places.is_dated(path) or _is_used(project, subproject)
+
+
+def _is_configured(project: Project, subproject: str) -> bool:
+    return project.is_dir(join(subproject, _CONFIG))
+
+
+def _is_used(project: Project, subproject: str) -> bool:
+    if _is_configured(project, subproject):
+        return True
+    main = folders(project, *_MAIN_STEPS, subproject=subproject)
+    if not subproject:
+        return any(map(project.is_dir, main))
+    return any(_has_sign(project, path) for folder in main for path in project.walk(folder) if path.endswith(_FORMATS))
+
+
+def _has_sign(project: Project, path: str) -> bool:
+    """Whether a file's name or content shows that the workflow wrote it."""
+    if places.is_dated(path) or (re.search(_NAME, path) and "/solutions/" not in path):
+        return True
+    text = project.peek(path)
+    front = markdown.split_front_matter(text)[0] or ""
+    return bool(re.search(_SOLUTION_KEYS if "/solutions/" in path else _PLAN_KEYS, front)) or _has_marks(text, path)
+
+
+def _has_marks(text: str, path: str) -> bool:
+    if re.search(_KEYS, markdown.split_front_matter(text)[0] or ""):
+        return True
+    if path.lower().endswith((".html", ".htm")):
+        return 'id="goal-capsule"' in text
+    # Only a text that has such a line is parsed, to see whether the line is in a code fence.
+    return bool(re.search(rf"(?mi)^#{{2,3}} (?:{_SECTIONS})", text)) and any(
+        Document.parse(text, path).sections(f"(?:{_SECTIONS}).*")
+    )
+
+
+def is_among_brainstorms(project: Project, path: str) -> bool:
+    """No other workflow writes there."""
+    return _owner(project, path, ("brainstorms",)) is not None
+
+
+def plan_of(project: Project, path: str) -> str | None:
+    if not path.endswith(_FORMATS) or places.is_furniture(path):
+        return None
+    if places.is_below(path, project.plan_dirs):
+        return path
+    subproject = _owner(project, path, _PLAN_STEPS)
+    return None if subproject is None or layout.is_sample(subproject) else path
 
 
 def find(project: Project) -> list[str]:
-    places = (*folders(project, "plans", "brainstorms"), *project.plan_dirs)
-    return [path for folder in places for path in project.walk(folder) if path.endswith((".md", ".html"))]
+    paths = (path for folder in (*folders(project, *_PLAN_STEPS), *project.plan_dirs) for path in project.walk(folder))
+    return [path for path in paths if path.endswith(_FORMATS) and not places.is_furniture(path)]
+
+
+def lessons(project: Project) -> list[str]:
+    [folder] = folders(project, "solutions")
+    paths = (path for path in project.walk(folder) if path.endswith(".md"))
+    return [path for path in paths if not places.is_furniture(path)]
 
 
 def claims(project: Project, path: str) -> bool:
     text = project.peek(path)
-    marks = r"(?mi)^(?:artifact_contract: *.?ce-|topic:|#{2,3} (?:goal capsule|implementation units|problem frame))"
-    if re.search(marks, text) or 'id="goal-capsule"' in text:
+    if not project.is_file(path):
+        return False
+    if re.search(_NAME, path) or is_among_brainstorms(project, path) or _has_marks(text, path):
         return True
-    named = re.search(r"-(?:feat|fix|refactor|chore)-.*-plan\.|-(?:requirements|brainstorm)\.", path)
-    return project.is_file(path) and bool(named or is_planning(project, path))
+    if _owner(project, path, _PLAN_STEPS) is None or places.is_furniture(path):
+        return False
+    return is_planning(project, path) or _has_sign(project, path) or bool(re.search(_ANY_PLAN, text))
 
 
 def read(project: Project, path: str) -> NativePlan:
     document, front = _parse(project.text(path), path)
-    units = _units(document)
-    is_brainstorm = not units and _looks_like_brainstorm(path, front)
+    planned = document.planned()
+    listed = units.read(planned)
+    is_brainstorm = not listed and _looks_like_brainstorm(path, front)
     # The generation of plans that holds the requirements and the units in one file.
     is_unified = "artifact_contract" in front or any(document.sections("goal capsule"))
-    remember: list[str] = []
-    if units and not any(unit.done for unit in units):
-        units = _done_by_commits(project, path, units)
-        remember = [unit.id for unit in units if unit.done]
-    return NativePlan(
+    whole = document.without(units.SECTION)
+    headings = _acceptance_headings(is_brainstorm, is_unified, bool(listed))
+    plan = NativePlan(
         _title(document, front, path),
-        _goal(document, is_brainstorm),
-        document.items(*_acceptance_headings(is_brainstorm, is_unified, bool(units)), "success metrics"),
-        document.items(RISKS),
-        units,
-        *document.boxes,
-        preliminary=is_brainstorm and (not is_unified or "/brainstorms/" in path),
-        remember=remember,
+        _goal(whole, is_brainstorm),
+        whole.acceptance(*headings) or whole.overall.items(vocabulary.REQUIREMENTS, "success metrics"),
+        whole.risks(),
+        listed,
+        *planned.boxes,
+        preliminary=is_brainstorm and (not is_unified or "/brainstorms/" in f"/{path}"),
     )
+    is_completed = str(front.get("status", "")).strip().lower() in _COMPLETED
+    if plan.tasks_done or (is_completed and (plan.has_begun or units.have_open_boxes(planned, listed))):
+        return plan._replace(warnings=[_two_readings(plan)] if is_completed and plan.next_task else [])
+    return _with_progress(project, path, plan, is_completed) if listed else plan
+
+
+def _two_readings(plan: NativePlan) -> str:
+    ticked = f"{plan.tasks_done} of {len(plan.tasks)} units are ticked"
+    return f"the plan has two readings: its status is completed, but {ticked}; the ticks are used"
+
+
+def _with_progress(project: Project, path: str, plan: NativePlan, is_completed: bool) -> NativePlan:
+    """For a plan with no ticks: its status says which units are done, or the commits that name a unit do."""
+    standing, undone = units.named_by(project.subjects(path))
+    worked = (project.remembered | standing) - undone
+    tasks = [unit._replace(done=unit.id in worked or (is_completed and unit.id not in undone)) for unit in plan.tasks]
+    return plan._replace(tasks=tasks, remember=[unit.id for unit in tasks if unit.id in worked])
 
 
 def _parse(text: str, path: str) -> tuple[Document, dict[str, Any]]:
@@ -92,7 +185,7 @@ def _parse(text: str, path: str) -> tuple[Document, dict[str, Any]]:
 
 
 def _looks_like_brainstorm(path: str, front: dict[str, Any]) -> bool:
-    return bool(re.search(r"/brainstorms/|-(?:requirements|brainstorm)\.\w+$", path)) or "topic" in front
+    return bool(re.search(r"(?:^|/)brainstorms/|-(?:requirements|brainstorm)\.\w+$", path)) or "topic" in front
 
 
 def _title(document: Document, front: dict[str, Any], path: str) -> str:
@@ -105,8 +198,8 @@ def _title(document: Document, front: dict[str, Any], path: str) -> str:
 def _goal(document: Document, is_brainstorm: bool) -> str:
     """From the goal capsule; else from the first section that states a goal; else the opening paragraph."""
     capsule = next(document.sections("goal capsule"), Document([]))
-    goal = capsule.labelled("objective|goal") or capsule.paragraph("objective") or capsule.lead()
-    return goal or document.paragraph(*(_BRAINSTORM_GOAL if is_brainstorm else _PLAN_GOAL)) or document.lead()
+    goal = capsule.labelled(vocabulary.AIM) or capsule.paragraph("objective") or capsule.lead()
+    return goal or document.goal(*(_BRAINSTORM_GOAL if is_brainstorm else _PLAN_GOAL))
 
 
 def _acceptance_headings(is_brainstorm: bool, is_unified: bool, has_units: bool) -> tuple[str, ...]:
@@ -117,65 +210,4 @@ def _acceptance_headings(is_brainstorm: bool, is_unified: bool, has_units: bool)
         return "definition of done", "success criteria", "requirements(?: trace)?", "acceptance criteria"
     if has_units:
         return "requirements trace", "requirements", "acceptance criteria", "definition of done", "success criteria"
-    return "acceptance criteria", "requirements trace", "success criteria", "definition of done", "requirements"
-
-
-def _done_by_commits(project: Project, path: str, units: list[Task]) -> list[Task]:
-    """The units, each done if a commit's subject names it or the index had it as done."""
-    worked = project.remembered.union(*map(_units_named, project.subjects(path)))
-    return [unit._replace(done=unit.id in worked) for unit in units]
-
-
-def _units_named(subject: str) -> set[str]:
-    """`Add mute (U3)`, `(U1, U2)` or `(U1-U3)`, perhaps before a pull request's number."""
-    found = re.search(r"\((U\d[^()]*)\)(?:\s*\(#\d+\))?\s*$", subject)
-    if not found:
-        return set()
-    spans = re.findall(r"U(\d{1,3})\s*(?:-|–|\.\.)\s*U?(\d{1,3})", found[1])
-    return {
-        *re.findall(r"U\d+(?:\.\d+)?[a-z]?", found[1]),
-        *(f"U{n}" for a, b in spans for n in range(int(a), int(b) + 1)),
-    }
-
-
-def _units(document: Document) -> list[Task]:
-    """Headings or checkboxes. Outside their own section, plain text that opens with an id only refers to a unit."""
-    found = _scan(document, loose=False)
-    return found or _scan(next(document.sections("implementation units?"), Document([])), loose=True)
-
-
-def _scan(document: Document, loose: bool) -> list[Task]:
-    """Each unit once, under its first title. It is done or started if any of its mentions says so."""
-    units: dict[str, Task] = {}
-    for position, block in enumerate(document.blocks):
-        if _may_open_unit(block, loose) and (unit := _unit_at(document, position)):
-            first = units.get(unit.id, unit)
-            units[unit.id] = first._replace(done=first.done or unit.done, started=first.started or unit.started)
-    return list(units.values())
-
-
-def _may_open_unit(block: Block, loose: bool) -> bool:
-    """A heading or a top-level checkbox. If `loose`, also an item or a paragraph that opens in bold."""
-    if block.kind == HEADING or (block.box is not None and block.level == 1):
-        return True
-    return loose and block.kind in (ITEM, TEXT) and block.level <= 1 and "**" in block.text[:12]
-
-
-def _unit_at(document: Document, position: int) -> Task | None:
-    """The unit that a block opens. Its checkbox says whether it is done; for a heading with none, its steps do."""
-    block = document.blocks[position]
-    source, box = _without_box(block)
-    found = re.match(_UNIT, source)
-    if not found:
-        return None
-    name, title = f"U{found[1].lower()}", task_title(source)
-    if block.kind == HEADING and box is None:
-        return Task(name, title, *document.under(position).step_progress())
-    return Task(name, title, bool(box))
-
-
-def _without_box(block: Block) -> tuple[str, bool | None]:
-    """A block's text, and whether its checkbox is ticked. In these plans a heading can have one too."""
-    if block.kind == HEADING and (box := re.match(r"\[([ xX])\]\s*", block.text)):
-        return block.text[box.end() :], box[1] != " "
-    return block.body, block.box
+    return "acceptance criteria", "requirements trace", "success criteria", "definition of done"

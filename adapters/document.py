@@ -2,9 +2,10 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from ledgergate.adapters import metadata, risks, vocabulary
 from ledgergate.adapters.model import Project, Task
@@ -18,6 +19,9 @@ _NUMBERING = (
     r"^\W*(?:\d+(?:\.\d+)*(?:[.)]?\s+|[.、．)）])|(?:[ivx]+|[a-h])[.)]\s+|[一二三四五六七八九十]+[、.．)）]\s*)?"
 )
 _NOTE = r"\s*[(（]([^()（）]*)[)）]\W*$"
+_ODD_BOX = r"\[[~/>?!.-]?\] "
+_DONE_WORD = "(?:done|completed?|shipped|已完成|完了)"
+_DONE_HEADING = rf"^(?:\[[xX]\]|✅)|✅\W*$|(?:✅|[(\[（]|[—–] )\W{{0,3}}(?i:{_DONE_WORD})[)\]）*✅ ]*$"
 _COLONS = (":", "：")
 _MOST_ITEMS = 200
 _REACH = 200  # blocks in which an opening paragraph is looked for
@@ -78,6 +82,14 @@ class Document:
         total, ticked = self.boxes
         return 0 < total == ticked, ticked > 0
 
+    def task_under(self, position: int, name: str) -> Task:
+        """The task that a heading opens. It is done if the heading is marked so, or if all its steps are ticked."""
+        text = self.blocks[position].text[:300]
+        all_ticked, started = self.under(position).step_progress()
+        is_marked = bool(re.search(_DONE_HEADING, text)) and (all_ticked or not started or text.startswith("["))
+        done = is_marked or (all_ticked and not text.startswith("[ ]"))
+        return Task(name, task_title(re.sub(r"^\[[ xX]\]\s*", "", text)), done, started)
+
     def under(self, position: int) -> "Document":
         return Document(markdown.section(self.blocks, position))
 
@@ -98,12 +110,14 @@ class Document:
         for pattern in patterns:
             yield from map(self.under, self._positions(pattern))
 
+    @cached_property
+    def title_position(self) -> int | None:
+        first = next((n for n, block in enumerate(self.blocks) if block.kind == HEADING), None)
+        return first if first is not None and self.blocks[first].level == 1 else None
+
     def without(self, *patterns: str) -> "Document":
         """Less the sections whose heading matches. The title is no section."""
-        positions = {position for pattern in patterns for position in self._positions(pattern)}
-        title = next((n for n, block in enumerate(self.blocks) if block.kind == HEADING), None)
-        if title is not None and self.blocks[title].level == 1:
-            positions.discard(title)
+        positions = {position for pattern in patterns for position in self._positions(pattern)} - {self.title_position}
         return self.without_sections_at(positions.__contains__) if positions else self
 
     def without_sections_at(self, is_dropped: Callable[[int], bool]) -> "Document":
@@ -121,7 +135,7 @@ class Document:
         return self.without(vocabulary.PART, vocabulary.NOT_PLANNED)
 
     def planned(self) -> "Document":
-        """Less what is out of scope or put off, under a heading or under a label."""
+        """Less what is out of scope or put off, under a heading or a label. A box such as `[~]` is open."""
         kept: list[Block] = []
         label: Block | None = None
         for block in self.without(vocabulary.NOT_PLANNED).blocks:
@@ -129,16 +143,14 @@ class Document:
                 continue
             is_label = block.kind in (TEXT, ITEM) and len(block.text) < 80 and block.text.endswith((*_COLONS, "**"))
             label = block if is_label and re.fullmatch(vocabulary.NOT_PLANNED, heading_words(block)) else None
-            kept.append(block)
+            is_odd = block.kind == ITEM and re.match(_ODD_BOX, block.text)
+            kept.append(block._replace(text=f"[ ]{block.text.partition(']')[2]}") if is_odd else block)
         return Document(kept)
 
     def _header_size(self) -> int:
         """How many blocks stand above the first section."""
-        headings = (n for n, block in enumerate(self.blocks) if block.kind == HEADING)
-        first = next(headings, None)
-        if first is not None and self.blocks[first].level == 1:
-            first = next(headings, None)
-        return len(self.blocks) if first is None else first
+        headings = (n for n, block in enumerate(self.blocks) if block.kind == HEADING and n != self.title_position)
+        return next(headings, len(self.blocks))
 
     def lead(self) -> str:
         """The first paragraph that is no metadata. One that only introduces a list takes the list along."""
@@ -155,40 +167,70 @@ class Document:
     def goal(self, *own_patterns: str) -> str:
         """Under one of a workflow's own headings; else under a usual label or heading; else the opening paragraph."""
         whole = self.overall.without(vocabulary.ASIDE)
-        if found := whole.paragraph(*own_patterns):
-            return found
-        header = Document(whole.blocks[: min(whole._header_size(), _REACH)])
-        for pattern in vocabulary.GOALS:
-            if found := header.labelled(pattern) or whole._upper.paragraph(pattern):
+        return (
+            self.stated_goal(*own_patterns)
+            or whole._header.lead()
+            or whole.labelled(vocabulary.AIM)
+            or whole.without(ACCEPTANCE, RISKS, vocabulary.NO_GOAL).lead()
+        )
+
+    def stated_goal(self, *own_patterns: str) -> str:
+        """Like `goal`, but empty where no heading or label announces one."""
+        whole = self.overall.without(vocabulary.ASIDE)
+        for pattern in own_patterns:
+            if found := whole._upper(pattern).paragraph(pattern):
                 return found
-        opening = whole.without(ACCEPTANCE, RISKS, vocabulary.NO_GOAL)
-        return header.lead() or whole.labelled(vocabulary.AIM) or whole.paragraph(GOAL) or opening.lead()
+        for pattern in vocabulary.GOALS:
+            if found := whole._header.labelled(pattern) or whole._upper(pattern).paragraph(pattern):
+                return found
+        return ""
 
     @cached_property
-    def _upper(self) -> "Document":
-        """Less the subsections of what is no introduction. `Purpose` under one component is not the plan's."""
-        opening = set(self._positions(f"{GOAL}|{vocabulary.INTRODUCTION}"))
-        levels = [block.level for block in self.blocks if block.kind == HEADING]
-        top = min(levels[1:] if levels[:1] == [1] else levels, default=0)
-        header = self._header_size()
-        return self.without_sections_at(lambda n: n >= header and self.blocks[n].level <= top and n not in opening)
+    def _header(self) -> "Document":
+        return Document(self.blocks[: min(self._header_size(), _REACH)])
+
+    def _upper(self, pattern: str) -> "Document":
+        """The top sections of that name, and the introductions. `Purpose` under one component is not the plan's."""
+        kept = {*self._positions(pattern), *self._introductions, self.title_position}
+        return self.without_sections_at(lambda n: self.blocks[n].level <= self._top_level and n not in kept)
+
+    @cached_property
+    def _introductions(self) -> list[int]:
+        return [*self._positions(GOAL), *self._positions(vocabulary.INTRODUCTION)]
+
+    @cached_property
+    def _top_level(self) -> int:
+        levels = (b.level for n, b in enumerate(self.blocks) if b.kind == HEADING and n != self.title_position)
+        return min(levels, default=0)
+
+    def _shared(self, pattern: str) -> list[int]:
+        """The sections of that name, less subsections that recur: each of those is about one part of the work."""
+        found = [position for position in self._positions(pattern) if position != self.title_position]
+        names = Counter(heading_words(self.blocks[n]) for n in found if self.blocks[n].level > self._top_level)
+        return [
+            n for n in found if self.blocks[n].level == self._top_level or names[heading_words(self.blocks[n])] == 1
+        ]
+
+    def _shared_list(self, label: str) -> list[str]:
+        """The list after a label that is in the header, or that does not recur."""
+        is_single = len(list(islice(self._labels(label), 2))) == 1
+        return (self if is_single else self._header).listed_after(label)
 
     def acceptance(self, *own_patterns: str) -> list[str]:
         """Under a workflow's own headings, or a usual heading or label. A task's criteria are not the plan's."""
         whole = self.overall
-        return whole.items(*own_patterns, ACCEPTANCE) or whole.listed_after(ACCEPTANCE)
+        sections = (whole.under(n) for pattern in (*own_patterns, ACCEPTANCE) for n in whole._shared(pattern))
+        return next(filter(None, map(Document.entries, sections)), None) or whole._shared_list(ACCEPTANCE)
 
     def risks(self) -> list[str]:
         """Without the dependencies, assumptions and mitigations that stand beside them."""
         whole = self.overall
-        for position in whole._positions(RISKS):
-            heading = whole.blocks[position]
-            if heading.level == 1 and position < whole._header_size():
-                continue
-            found = risks.in_section(heading_words(heading), whole.under(position).blocks[: _MOST_ITEMS * 5])
+        for position in whole._shared(RISKS):
+            blocks = whole.under(position).blocks[: _MOST_ITEMS * 5]
+            found = risks.in_section(heading_words(whole.blocks[position]), blocks)
             if found := [entry for entry in map(words, found[:_MOST_ITEMS]) if entry]:
                 return found
-        return whole.listed_after(vocabulary.RISK_LABEL)
+        return [entry for entry in whole._shared_list(vocabulary.RISK_LABEL) if risks.is_risk(entry)]
 
     def paragraph(self, *patterns: str) -> str:
         return next(filter(None, (section.lead() for section in self.sections(*patterns))), "")
@@ -248,7 +290,7 @@ class Document:
         tasks: list[Task] = []
         for block in self.blocks:
             if block.box is not None:
-                found = re.match(rf"[*_`]*({id_pattern})\b", block.body)
+                found = re.match(rf"(?:\[P\] )?[*_`\[]*({id_pattern})\b", block.body)
                 name = found[1] if found else str(len(tasks) + 1)
                 tasks.append(Task(name, task_title(block.body), block.box))
         return tasks

@@ -1,6 +1,6 @@
-"""No spine: the session's own `plan.md` is the plan."""
+"""Plain Markdown: the session's own `plan.md`, or the document of a spine that has no adapter."""
 
-from ledgergate.adapters.document import RISKS, Document, stem
+from ledgergate.adapters.document import Document, stem
 from ledgergate.adapters.model import NativePlan, Project
 
 LABEL = "no spine"
@@ -13,20 +13,16 @@ def find(project: Project) -> list[str]:
 
 def read(project: Project, path: str) -> NativePlan:
     document = Document.open(project, path)
-    goal, acceptance, risks = (
-        "(?:user-visible )?goal",
-        "acceptance(?: evidence| criteria)?|success criteria",
-        "(?:highest-cost )?failure modes|risks",
-    )
-
-    def recorded(items: list[str]) -> list[str]:
-        return [item for item in items if item != "None recorded."]
-
+    planned = document.planned()
     return NativePlan(
         document.title or stem(path),
-        document.paragraph(goal) or document.labelled(goal) or document.lead(),
-        recorded(document.items(acceptance) or document.listed_after(acceptance)),
-        recorded(document.items(RISKS) or document.listed_after(risks)),
-        document.checklist(r"\d+"),
-        *document.boxes,
+        document.goal("(?:user-visible )?goal"),
+        _recorded(document.acceptance()),
+        _recorded(document.risks()),
+        planned.checklist(r"\d+"),
+        *planned.boxes,
     )
+
+
+def _recorded(items: list[str]) -> list[str]:
+    return [item for item in items if item != "None recorded."]

@@ -11,7 +11,8 @@ _DETAIL = r"impact|likelihood|probability|severity|owner|status|detection|level|
 _RANK = r"(?:very )?(?:high|medium|moderate|low|critical|major|minor)(?:[ -](?:priority|impact|severity))?"
 _BOLD_OPENING = r"(?:\*\*|__)([^*_\n]{1,60})(?:\*\*|__)[:：.]?\s*"
 _NUMBER = r"\W*[A-Za-z]{0,4}-?\d+\W*"
-_NOTHING = r"(?i)\W*(?:none|n/a|no (?:\w+ ){0,3}(?:risks?|dependenc\w+|prerequisites))\b"
+_NOTHING = r"(?i)\W*(?:(?:none|n/a)(?: \w+ed)?\W*(?:$|[.—–(-])|no (?:\w+ ){0,3}(?:risks?|dependenc\w+|prerequisites)\b)"
+_ONLY_RANK = rf"(?i)\W*{_RANK}(?: risk)?\W*$"
 
 
 def in_section(heading: str, blocks: list[Block]) -> list[str]:
@@ -27,7 +28,12 @@ def in_section(heading: str, blocks: list[Block]) -> list[str]:
             found += _entries(body, is_mixed and not name)
         else:
             found.append(name)
-    return [text for text in found if not re.match(_NOTHING, text)]
+    return [text for text in found if is_risk(text)]
+
+
+def is_risk(text: str) -> bool:
+    """Not where it only says that there is none, or how high the risk is."""
+    return not re.match(_NOTHING, text[:200]) and not re.match(_ONLY_RANK, text[:200])
 
 
 def _plain(name: str) -> str:

@@ -4,21 +4,92 @@ import json
 import posixpath
 import re
 
-from ledgergate.adapters.document import RISKS, Document, words
+from ledgergate.adapters import places, vocabulary
+from ledgergate.adapters.document import Document, words
 from ledgergate.adapters.model import NativePlan, Project
-from ledgergate.ledger import inline
-from ledgergate.ledger.markdown import HEADING
+from ledgergate.ledger import inline, layout
+from ledgergate.ledger.markdown import HEADING, ITEM, Block
+from ledgergate.repo.snapshot import join
 
 LABEL = "Spec Kit"
 _FEATURE = r"(?:.*/)?specs/\d{3,}-[^/]+"
 _PARTS = ("plan.md", "spec.md", "tasks.md")
+_WRITTEN = r"/(?:(?:spec|plan|tasks|research|data-model|quickstart)\.md|checklists/[^/]+\.md|contracts/.+)"
+_STATE = r"feature\.json|(?:bugs|assessments)/.+"  # below `.specify`, whose other files steer the agent
+_SPEC_MARKS = r"(?m)^# Feature Specification|^\*\*Feature Branch\*\*|\*\*(?:FR|SC)-\d+"
+_NUMBER = r"\d{8}-\d{6}(?!\d)|\d{3,}(?=-|$)"  # a time or a count
+_TASK_ID = r"T-?\d+(?:[.-]\d+)*[A-Za-z]?\d?"
+_TASK = rf"(?:\[[ xX]\])?\W*(?:P\] \W*)?({_TASK_ID})\b"
+_PHASE = rf"(?i)\W*(?:{vocabulary.PHASE_WORD})\s*\d"
+_PLACEHOLDER = r"\[[^\[\]]*\]|\$ARGUMENTS"
+_QUOTED_INPUT = r"""(?s)[^"“「:：]{0,30}[:：]\s*["“「](.*?)["”」]?"""
 
 
 def is_planning(project: Project, path: str) -> bool:
-    found = re.match(_FEATURE + "/", path)
-    return path == ".specify/feature.json" or bool(
-        found and (path.endswith(".md") or project.is_file(f"{found[0]}spec.md"))
+    subproject = places.owner(path, ".specify")
+    if subproject is not None:
+        return not layout.is_sample(subproject) and bool(re.fullmatch(_STATE, path.partition(".specify/")[2]))
+    if found := re.match(_FEATURE + "/", path):
+        return path.endswith(".md") or project.is_file(f"{found[0]}spec.md")
+    return plan_of(project, path) is not None
+
+
+def is_planning_data(project: Project, path: str) -> bool:
+    folder = plan_of(project, path) if path.endswith((".yaml", ".yml")) else None
+    return bool(folder) and path.startswith(f"{folder}/contracts/") and project.is_file(f"{folder}/spec.md")
+
+
+def plan_of(project: Project, path: str) -> str | None:
+    if found := re.match(f"({_FEATURE})/", path):
+        return found[1] if not _is_sample(found[1]) and _has_parts(project, found[1]) else None
+    folders = (folder for folder in places.ancestors(path)[:-1] if re.fullmatch(_WRITTEN, path[len(folder) :]))
+    return next((folder for folder in folders if _is_feature_elsewhere(project, folder)), None)
+
+
+def _is_sample(folder: str) -> bool:
+    return layout.is_sample(posixpath.dirname(folder))
+
+
+def _has_parts(project: Project, folder: str) -> bool:
+    return any(project.is_file(f"{folder}/{name}") for name in _PARTS)
+
+
+def _is_feature_elsewhere(project: Project, folder: str) -> bool:
+    """Outside `specs/NNN-name`: the folder that a project points at, or one of its folders with a feature's files."""
+    owner = next((above for above in places.ancestors(folder) if project.is_dir(join(above, ".specify"))), None)
+    if owner is None or layout.is_sample(owner) or "/.specify/" in f"/{folder}/":
+        return False
+    if folder == _pointed_at(project, owner):
+        return _has_parts(project, folder)
+    spec = f"{folder}/spec.md"
+    if _is_sample(folder) or not project.is_file(spec):
+        return False
+    others = ("plan.md", "tasks.md", "checklists/requirements.md")
+    return any(project.is_file(f"{folder}/{name}") for name in others) or bool(
+        re.search(_SPEC_MARKS, project.peek(spec))
     )
+
+
+def _pointers(project: Project, subproject: str) -> list[str]:
+    """What `feature.json` names. Older versions have other keys than `feature_directory`."""
+    try:
+        settings = json.loads(project.peek(join(subproject, ".specify/feature.json")))
+        values = [settings["feature_directory"]] if "feature_directory" in settings else settings.values()
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        return []
+    return [posixpath.normpath(value.replace("\\", "/")) for value in values if isinstance(value, str)]
+
+
+def _pointed_at(project: Project, subproject: str) -> str | None:
+    """An absolute path, which may be another clone's, stands for its longest end that is here."""
+    for named in _pointers(project, subproject):
+        parts = named.split("/")
+        starts = range(1, len(parts)) if re.match(r"/|\w:/", named) else [0]
+        for start in starts:
+            folder = posixpath.normpath(join(subproject, *parts[start:]))
+            if folder not in (".", subproject) and _has_parts(project, folder):
+                return folder
+    return None
 
 
 def _folder(project: Project, path: str) -> str:
@@ -27,34 +98,53 @@ def _folder(project: Project, path: str) -> str:
 
 def claims(project: Project, path: str) -> bool:
     folder = _folder(project, path)
-    return bool(re.fullmatch(_FEATURE, folder)) and any(project.is_file(f"{folder}/{name}") for name in _PARTS)
+    if re.fullmatch(_FEATURE, folder):
+        return _has_parts(project, folder)
+    return bool(folder) and plan_of(project, f"{folder}/spec.md" if folder == path else path) == folder
 
 
 def find(project: Project) -> list[str]:
-    return [path for path in project.children("specs") if project.is_dir(path) and claims(project, path)]
+    pointed = _pointed_at(project, "")
+    parents = dict.fromkeys(("specs", posixpath.dirname(pointed) if pointed else "specs"))
+    return [
+        path
+        for parent in parents
+        for path in project.children(parent)
+        if project.is_dir(path) and claims(project, path)
+    ]
 
 
 def current(project: Project) -> str | None:
-    try:
-        named = json.loads(project.peek(".specify/feature.json")).values()
-    except (ValueError, AttributeError, RecursionError):
+    if pointed := _pointed_at(project, ""):
+        return pointed
+    names = {posixpath.basename(named) for named in _pointers(project, "")}
+    return next((path for path in find(project) if posixpath.basename(path) in names), None) if names else None
+
+
+def for_branch(project: Project, branch: str) -> str | None:
+    """Spec Kit lets several branches work on one feature, as long as they open with its number."""
+    name = posixpath.basename(branch)
+    number = re.match(_NUMBER, name)
+    if not number:
         return None
-    names = {posixpath.basename(str(value).replace("\\", "/").rstrip("/")) for value in named}
-    return next((path for path in find(project) if posixpath.basename(path) in names), None)
+    found = [path for path in find(project) if posixpath.basename(path).startswith(f"{number[0]}-")]
+    found = [path for path in found if posixpath.basename(path) == name] or found
+    return found[0] if len(found) == 1 else None
 
 
 def read(project: Project, path: str) -> NativePlan:
     folder = _folder(project, path)
-    plan, spec, tasks = (Document.open(project, f"{folder}/{name}") for name in _PARTS)
+    plan, spec, written = (Document.open(project, f"{folder}/{name}") for name in _PARTS)
+    tasks = written.planned()
     listed = _task_list(tasks)
     phase = _current_phase(listed)
     number = re.search(r"\d+(?:\.\d+)*", phase)
     return NativePlan(
         _title(spec, plan) or posixpath.basename(folder),
-        plan.paragraph("summary") or spec.paragraph("summary|overview") or spec.labelled("input"),
-        _success_criteria(spec),
-        plan.items(RISKS) or spec.items(RISKS),
-        listed.checklist(r"T\d+[a-z]?"),
+        _goal(plan, spec),
+        _success_criteria(spec) or plan.acceptance(),
+        plan.risks() or spec.risks(),
+        listed.checklist(_TASK_ID),
         *tasks.boxes,
         phase=number[0] if number else None,
         phase_name=phase,
@@ -63,27 +153,59 @@ def read(project: Project, path: str) -> NativePlan:
 
 
 def _title(spec: Document, plan: Document) -> str:
-    return re.sub(r"(?i)^(?:feature specification|implementation plan):\s*", "", spec.title or plan.title)
+    return re.sub(r"(?i)^(?:feature specification|implementation plan)[:：]\s*", "", spec.title or plan.title)
+
+
+def _goal(plan: Document, spec: Document) -> str:
+    """The plan's summary; else the spec's; else what the user asked for. The template's own hints are none of them."""
+    asked = spec.labelled("input|eingabe|entrada|entrée|输入|輸入|入力|입력|ввод|входные данные")
+    quoted = re.fullmatch(_QUOTED_INPUT, asked)
+    goals = (
+        plan.overall.paragraph("summary", vocabulary.SUMMARY, vocabulary.AIM),
+        spec.stated_goal("summary|overview"),
+        quoted[1] if quoted else asked,
+        plan.stated_goal(),
+        spec.overall.paragraph("primary user story"),
+    )
+    return next((goal for goal in goals if goal and not re.fullmatch(_PLACEHOLDER, goal)), "")
 
 
 def _success_criteria(spec: Document) -> list[str]:
     """Those numbered like `SC-001`, wherever they stand; else the items under their heading."""
-    numbered = [words(block.body) for block in spec.blocks if re.match(r"\W*SC-\d+", block.body)]
-    return numbered or spec.items("success criteria")
+    numbered: dict[str, str] = {}
+    section = next(spec.sections("success criteria", vocabulary.ACCEPTANCE), spec)
+    for block in (*section.blocks, *spec.blocks):
+        if found := re.match(r"\W*(SC-\d+[\w.-]*\w|SC-\d)", block.body):
+            numbered.setdefault(found[1], words(block.body.replace("\t", " — ")))
+    return list(numbered.values()) or spec.acceptance("success criteria")
 
 
 def _task_list(tasks: Document) -> Document:
-    """The headings and the tasks numbered like `T001`. Where no checkbox has such a number, the whole file."""
-    numbered = Document([block for block in tasks.blocks if block.kind == HEADING or re.match(r"\W*T\d+", block.body)])
-    return numbered if numbered.boxes[0] else tasks
+    """The headings and the tasks numbered like `T001`, each as a checkbox. With no such number, the whole file."""
+    numbered = Document([block for block in tasks.blocks if block.kind == HEADING or re.match(_TASK, block.text[:80])])
+    if numbered.boxes[0]:
+        return numbered
+    headed = Document([_as_checkbox(tasks, n) for n, block in enumerate(tasks.blocks) if block.kind == HEADING])
+    return headed if headed.boxes[0] else tasks
+
+
+def _as_checkbox(tasks: Document, position: int) -> Block:
+    """A heading that is a task becomes one. Any other stays as it is."""
+    block = tasks.blocks[position]
+    if not re.match(_TASK, block.text[:80]):
+        return block
+    task = tasks.task_under(position, "")
+    return Block(ITEM, f"[{'x' if task.done else ' '}] {task.title}", block.line, 1)
 
 
 def _current_phase(tasks: Document) -> str:
-    """The heading of the phase that has the first open task, or of the last phase if none is open."""
-    phase = ""
+    """The heading of the phase that has the first open task, or of the last task's phase if none is open."""
+    heading = phase = ""
     for block in tasks.blocks:
-        if block.kind == HEADING and re.match(r"(?i)\W*phase\s+\d", block.text):
-            phase = inline.plain(block.text)
-        elif block.box is False:
-            break
+        if block.kind == HEADING and re.match(_PHASE, block.text):
+            heading = inline.plain(block.text)
+        elif block.box is not None:
+            phase = heading
+            if not block.box:
+                break
     return phase

@@ -34,7 +34,9 @@ _BACKGROUND = (
     "|introducción|introdução|bối cảnh|контекст|введение|(?:项目|需求)?背景|はじめに|배경"
 )
 AIM, SUMMARY, PROBLEM, BACKGROUND = (f"(?:{words}){_AND_MORE}" for words in (_AIM, _SUMMARY, _PROBLEM, _BACKGROUND))
-GOALS = (AIM, SUMMARY, PROBLEM, BACKGROUND)  # the best source of a goal first
+_LISTED_AIMS = f"{_OWN}(?:goals|objectives|aims).*"
+# The best source of a goal first. A summary says more than a list of goals does.
+GOALS = (f"(?!{_LISTED_AIMS}){AIM}", SUMMARY, AIM, PROBLEM, BACKGROUND)
 GOAL = f"(?:{'|'.join((_AIM, _SUMMARY, _PROBLEM, _BACKGROUND))}){_AND_MORE}"
 
 _WHOLE = r"(?:(?:overall|final|global|key|functional|product|feature|project|plan|mvp|v\d|user|measurable) )?"
@@ -81,7 +83,9 @@ NEED_WORD = (
 )
 
 NOT_PLANNED = (
-    r"(?:explicit(?:ly)? )?(?:out[ -]of[ -]scope|not in scope|non[ -]?goals?|deferred|postponed)\b.*"
+    r"(?:explicit(?:ly)? )?(?:out[ -]of[ -]scope|not in scope|non[ -]?goals?)\b.*"
+    r"|(?:deferred|postponed)"
+    r"(?: (?:to|for|until|work|items?|tasks|units|questions|features|scope|ideas|[&/]|and)(?!\w).*)?"
     "|won't (?:do|fix|have).*"
     r"|future(?: (?:work|\w+ments?|considerations?|ideas|extensions?|iterations?|phases?|features|scope|tasks)\b.*)?"
     r"|not (?:included|doing|planned)|what we(?:'re| are) not \w+|outside this .*|later|post[ -](?:mvp|v1)"
