@@ -7,14 +7,21 @@ from ledgergate.ledger.markdown import HEAD, HEADING, QUOTE, ROW, TEXT, Block
 
 _FIELD = r"[^\w*`\[]{0,4}([*_]{0,2})([^\W\d_][^:：*`\n.。,，]{0,32}?)[*_]{0,2} ?[:：](?!//)[*_]{0,2}\s*(.*)"
 _KEYS = (
-    r"(?:\w+ )?(?:date|status|authors?|owners?|branch|version|created|updated|reviewers?|issues?|tickets?|spec|id)"
-    r"|(?:related|linked|source|parent|design|depends|supersede[sd]|see|based|builds|follows|reviewed|approved)\b.*"
-    r"|type|priority|origin|tags|pr|epic|repo(?:sitory)?|project|feature|topic|plan|phase|milestone|audience|effort"
-    r"|estimate.*|participants|references?|input|deepened(?: on)?|tech stack|architecture|prerequisites?|note|worktree"
-    "|datum|autor(?:in)?|stand|statut|auteur|branche|fecha|estado|rama|data|stato|autore|дата|статус|автор|ветка|версия"
-    "|(?:创建|更新)?(?:日期|时间)|状态|狀態|作者|分支|版本|关联.*|相关.*|日付|作成[日者]|更新日|ステータス|ブランチ|関連.*"
-    "|날짜|작성[일자]|상태|브랜치|관련.*"
+    r"(?:\w+ )?(?:date|status|authors?|owners?|branch|created|updated|reviewers?)|deepened(?: on)?|tags"
+    "|datum|autor(?:in)?|statut|auteur|branche|fecha|rama|autore|дата|статус|автор|ветка"
+    "|(?:创建|更新)?日期|状态|狀態|作者|分支|日付|作成[日者]|更新日|ステータス|ブランチ|날짜|작성[일자]|상태|브랜치"
 )
+# These may also open a sentence that says something, so below the header they count only with a short value.
+_HEADER_KEYS = (
+    r"(?:\w+ )?(?:version|issues?|tickets?|spec|id)|estimate.*"
+    r"|(?:related|linked|source|parent|design|depends|supersede[sd]|see|based|builds|follows|reviewed|approved)\b.*"
+    "|type|priority|origin|pr|epic|repo(?:sitory)?|project|feature|topic|plan|phase|milestone|audience|effort"
+    "|participants|references?|input|tech stack|architecture|prerequisites?|note|worktree"
+    "|stand|estado|data|stato|версия|版本|关联.*|相关.*|関連.*|관련.*"
+)
+_BOLD_KEY = r"\*\*(\w[\w ]{0,20})\*\* "
+_YEAR = r"(?<!\d)20\d\d(?!\d)"
+_SENTENCE_ENDS = (".", "。", "!", "?", ":", "：")
 _DATE = r"\d{4}[-/.年] ?\d\d?[-/.月] ?\d\d?日?|\d\d?[./]\d\d?[./]\d{4}"
 _LINK = r"!?\[[^\[\]]*\]\([^()]*\)"
 _REFERENCE = rf"{_DATE}|{_LINK}|https?://\S+|`[^`]*[/.][^`]*`|#\d+|</?[a-z][^<>]*>"
@@ -33,11 +40,11 @@ def field(line: str) -> tuple[str, str] | None:
 
 def is_known_field(line: str) -> bool:
     pair = field(line.strip())
-    return bool(pair and re.fullmatch(_KEYS, pair[0]))
+    return bool(pair and (re.fullmatch(_KEYS, pair[0]) or re.fullmatch(_HEADER_KEYS, pair[0])))
 
 
 def without(blocks: list[Block], *, is_header: bool = False) -> list[Block]:
-    """The blocks less their metadata. In a document's header, every short field is metadata, whatever its key."""
+    """The blocks less their metadata. In a document's header that is every short or bold field, whatever its key."""
     kept: list[Block] = []
     dropped: Block | None = None
     for block in blocks:
@@ -55,19 +62,21 @@ def without(blocks: list[Block], *, is_header: bool = False) -> list[Block]:
 
 
 def _prose(block: Block, is_header: bool) -> str:
-    lines = block.text.split("\n")[:100]
-    flags = [_is_metadata(line.strip(), is_header) for line in lines]
+    lines = [line.strip() for line in block.text.split("\n", 100)[:100]]
+    flags = [_is_metadata(line[:400], is_header) for line in lines]
     if not any(flags):
         return block.text
-    kept, is_dropped, previous = [], False, ""
+    kept: list[str] = []
+    is_dropped, previous = False, ""
     for line, flag in zip(lines, flags, strict=True):
-        pair = field(line.strip())
-        if kept and not pair:
-            is_dropped = False
-        elif pair:  # A field among metadata is more of it.
+        if pair := field(line):  # A field among metadata is more of it.
             is_dropped = flag or not (kept or re.fullmatch(GOAL, pair[0]))
+        elif kept:
+            is_dropped = False
         else:
-            is_dropped = flag or (is_dropped and (len(previous) > _WRAPPED or line[:1].islower()))
+            goes_on = is_dropped and (len(previous) > _WRAPPED or line[:1].islower())
+            is_subtitle = line.startswith("*") and line.endswith("*")
+            is_dropped = flag or goes_on or is_subtitle
         if not is_dropped:
             kept.append(line)
         previous = line
@@ -75,23 +84,33 @@ def _prose(block: Block, is_header: bool) -> str:
 
 
 def _is_metadata(line: str, is_header: bool) -> bool:
-    line = line[:400]
     if re.search(_FOR_AGENTS, line) and (is_header or line.startswith(("*", "["))):
         return True
-    pair = field(line)
-    if pair and re.fullmatch(GOAL, pair[0]):
-        return False
-    if pair and re.fullmatch(_KEYS, pair[0]):
+    if pair := field(line):
+        return _is_metadata_field(*pair, is_header, is_bold=line.startswith(("**", "__")))
+    if (bold := re.match(_BOLD_KEY, line)) and is_header and re.fullmatch(_KEYS, bold[1].lower()):
         return True
-    said, references = re.subn(_REFERENCE, "", pair[1] if pair else line)
+    said, references = re.subn(_REFERENCE, "", line)
     size = _size(said)
-    if not is_header:
-        return bool(references) and not size
-    is_sentence = said.rstrip("*_ ").endswith((".", "。", "!", ":", "："))
-    if pair:
-        is_bold = line.lstrip("> ").startswith(("**", "__"))
-        return bool(pair[1]) and (size <= 2 or (not is_sentence and (size <= 6 or is_bold)))
-    return (bool(references) and size <= (2 if is_sentence else 5)) or not size
+    if not is_header or not size:
+        return not size
+    is_sentence = said.rstrip("*_ ").endswith(_SENTENCE_ENDS)
+    return bool(references or re.search(_YEAR, said)) and size <= (2 if is_sentence else 5)
+
+
+def _is_metadata_field(key: str, value: str, is_header: bool, is_bold: bool) -> bool:
+    if re.fullmatch(_KEYS, key):
+        return True
+    said, references = re.subn(_REFERENCE, "", value)
+    size = _size(said)
+    if re.fullmatch(GOAL, key):
+        return False
+    if (references and not size) or (size <= 3 and re.search(_YEAR, said)):
+        return True
+    if re.fullmatch(_HEADER_KEYS, key):
+        return is_header or size <= 3
+    is_short = size <= 2 or (size <= 6 and not said.endswith(_SENTENCE_ENDS))
+    return is_header and bool(value) and (is_bold or is_short)
 
 
 def _size(text: str) -> int:

@@ -5,6 +5,7 @@ from ledgergate.adapters.model import NativePlan, Project
 
 LABEL = "no spine"
 READS_FOLDERS = False
+_GOAL = "(?:user-visible )?goal"
 
 
 def find(project: Project) -> list[str]:
@@ -16,12 +17,19 @@ def read(project: Project, path: str) -> NativePlan:
     planned = document.planned()
     return NativePlan(
         document.title or stem(path),
-        document.goal("(?:user-visible )?goal"),
+        _goal(document),
         _recorded(document.acceptance()),
         _recorded(document.risks()),
         planned.checklist(r"\d+"),
         *planned.boxes,
     )
+
+
+def _goal(document: Document) -> str:
+    """What the ledger has under its own heading is the goal, even where it looks like metadata."""
+    own = (document.under(n) for n in document.positions(_GOAL) if document.blocks[n].level == document.top_level)
+    section = next(own, Document([]))
+    return section.lead() or "; ".join(section.entries()) or document.goal(_GOAL)
 
 
 def _recorded(items: list[str]) -> list[str]:

@@ -1,39 +1,43 @@
 """The risks in a section that may also hold dependencies, assumptions and mitigations."""
 
 import re
+from collections.abc import Iterator
 
 from ledgergate.adapters import metadata
-from ledgergate.adapters.vocabulary import NEED_WORD, REMEDY_WORD, RISK_WORD, RISKS
+from ledgergate.adapters.vocabulary import NEED_WORD, REMEDY_WORD, RISK_LABEL, RISK_WORD, RISKS
 from ledgergate.ledger.markdown import HEAD, HEADING, ITEM, ROW, TEXT, Block
 
 _OTHER = f"{NEED_WORD}|{REMEDY_WORD}"
+_OTHER_NAME = rf"(?:{_OTHER})\w*(?: strateg\w+| plan| ?\d+| ?[(（].*)?$|^(?:depends|assumes|requires)"
 _DETAIL = r"impact|likelihood|probability|severity|owner|status|detection|level|影响|概率|影響"
-_RANK = r"(?:very )?(?:high|medium|moderate|low|critical|major|minor)(?:[ -](?:priority|impact|severity))?"
-_BOLD_OPENING = r"(?:\*\*|__)([^*_\n]{1,60})(?:\*\*|__)[:：.]?\s*"
-_NUMBER = r"\W*[A-Za-z]{0,4}-?\d+\W*"
-_NOTHING = r"(?i)\W*(?:(?:none|n/a)(?: \w+ed)?\W*(?:$|[.—–(-])|no (?:\w+ ){0,3}(?:risks?|dependenc\w+|prerequisites)\b)"
+_RANK = r"(?:very )?(?:high|medium|med|moderate|low|critical|major|minor|[高中低])(?:[ -](?:priority|impact|severity))?"
 _ONLY_RANK = rf"(?i)\W*{_RANK}(?: risk)?\W*$"
+_BOLD_OPENING = r"(?:\*\*|__)([^*_\n]{1,60})(?:\*\*|__)[:：.]?\s*"
+_NEXT_FIELD = r"\n(?=\*\*[^*\n]{1,30}(?:[:：]\*\*|\*\*[:：]))"
+_NUMBER = r"\W*[A-Za-z]{0,4}-?\d+\W*"
+_NONE = r"(?i)\W*(?:none|n/a)(?: \w+ed)?\W{0,3}(?:$|[.—–(-])"
+_NO_RISK = r"(?i)\W*no (?:\w+ ){0,3}(?:risks?|dependenc\w+|prerequisites)\b"
+_OPENS_WITH_NEED = rf"\W*(?:{NEED_WORD})"
+_STATES_NEED = r"\b(?:depends on|relies on|must (?:be )?(?:merge|land|ship)|is required|already (?:exists|installed))"
+_HEDGE = r"\b(?:risk|may|might|could|if|unless|break|fail)"
+_REMEDY_TAIL = r"(?is)(?<=[\s.。;→—])[*_]{0,2}(?:mitigation|mitigated by|缓解|対策)[*_]{0,2}[:：].*"
 
 
 def in_section(heading: str, blocks: list[Block]) -> list[str]:
-    """Inline Markdown, one for each risk. Groups that are headed as risks win over those with no name."""
+    """Inline Markdown, one for each risk. Where a group is named as risks, the loose text beside it is dependencies."""
     groups = [group for group in _groups(blocks) if not _is_other(group[0])]
     is_mixed = bool(re.search(NEED_WORD, heading))
-    named = [group for group in groups if re.search(RISK_WORD, group[0].lower())]
-    if named and is_mixed:
-        groups = [group for group in groups if group[0]] if len(named) > 1 else named
+    if is_mixed and any(re.search(RISK_WORD, name.lower()) for name, _ in groups):
+        groups = [(name, body) for name, body in groups if name or any(block.kind == HEAD for block in body)]
     found: list[str] = []
     for name, body in groups:
-        if _is_category(name, body):
-            found += _entries(body, is_mixed and not name)
-        else:
-            found.append(name)
-    return [text for text in found if is_risk(text)]
+        found += _entries(body, is_mixed and not name) if _is_category(name, body) else [name]
+    return [re.sub(_REMEDY_TAIL, "", text[:2000]).rstrip(" \n;→—–-") for text in found if is_risk(text)]
 
 
 def is_risk(text: str) -> bool:
     """Not where it only says that there is none, or how high the risk is."""
-    return not re.match(_NOTHING, text[:200]) and not re.match(_ONLY_RANK, text[:200])
+    return not any(re.match(pattern, text[:200]) for pattern in (_NONE, _NO_RISK, _ONLY_RANK))
 
 
 def _plain(name: str) -> str:
@@ -45,9 +49,7 @@ def _is_other(name: str) -> bool:
     words = _plain(name)
     if re.search(RISK_WORD, words) or len(words.split()) > 4:
         return False
-    return bool(
-        re.search(rf"(?:{_OTHER})\w*(?: \w+tegy| \w+gies| plan| ?\d+| ?\(.*)?$|^(?:depends|assumes|requires)", words)
-    )
+    return bool(re.search(_OTHER_NAME, words))
 
 
 def _is_category(name: str, body: list[Block]) -> bool:
@@ -70,17 +72,27 @@ def _groups(blocks: list[Block]) -> list[tuple[str, list[Block]]]:
     """The blocks by the subheading, or the label on a line of its own, that they stand under."""
     groups: list[tuple[str, list[Block]]] = [("", [])]
     skipped = 0  # the level of a heading that holds no risks
-    for block in blocks:
+    for block in _by_field(blocks):
+        is_paragraph = block.kind == TEXT and not block.level
         if block.kind == HEADING and not (skipped and block.level > skipped):
             skipped = block.level if _is_other(block.text) else 0
             groups.append((block.text, []))
         elif skipped:
             continue
-        elif block.kind == TEXT and not block.level and (label := _label(block.text)):
+        elif is_paragraph and (label := _label(block.text)):
             groups.append((label, []))
+        elif is_paragraph and _is_prefixed(block) and (not groups[-1][0] or _is_other(groups[-1][0])):
+            groups.append(("risks", [block]))
         else:
             groups[-1][1].append(block)
     return [(name, _lifted(body)) for name, body in groups]
+
+
+def _by_field(blocks: list[Block]) -> Iterator[Block]:
+    """A paragraph whose lines open with bold labels is one block for each."""
+    for block in blocks:
+        texts = re.split(_NEXT_FIELD, block.text, maxsplit=20) if block.kind == TEXT else [block.text]
+        yield from (block._replace(text=text) for text in texts)
 
 
 def _label(text: str) -> str:
@@ -93,17 +105,15 @@ def _label(text: str) -> str:
 
 
 def _lifted(blocks: list[Block]) -> list[Block]:
-    """An item that only says `Risks:` gives way to the items under it."""
-    found, is_lifted = [], False
+    """An item that only says `Risks:` gives way to the items under it. Any other bare label takes the first along."""
+    found: list[Block] = []
+    is_lifted = False
     for block in blocks:
         if block.level <= 1:
-            is_lifted = (
-                block.kind == ITEM
-                and bool(re.fullmatch(RISKS, _plain(_label(block.text))))
-                and (not re.search(r"[:：\d]", _label(block.text)))
-            )
-            if not is_lifted:
-                found.append(block)
+            is_lifted = block.kind == ITEM and bool(re.fullmatch(RISK_LABEL, _plain(block.text)))
+            found += [] if is_lifted else [block]
+        elif not is_lifted and found and found[-1].text.rstrip("*").endswith((":", "：")) and not _is_detail(block):
+            found[-1] = found[-1]._replace(text=f"{found[-1].text} {block.body}")
         else:
             found.append(block._replace(level=block.level - is_lifted))
     return found
@@ -117,31 +127,41 @@ def _key(block: Block) -> str:
     return _plain(found[1] or found[2]) if found else ""
 
 
+def _is_prefixed(block: Block) -> bool:
+    return bool(re.match(RISK_WORD, _key(block)))
+
+
 def _is_detail(block: Block) -> bool:
+    """Whether it is prefixed as a mitigation, a dependency or a remark on a risk."""
     key = _key(block)
-    return _is_other(key) or bool(re.fullmatch(_DETAIL, key))
+    return bool(re.fullmatch(_DETAIL, key)) or (
+        _is_other(key) and bool(re.match(_OTHER, key) or re.search(REMEDY_WORD, key))
+    )
+
+
+def _is_need(block: Block) -> bool:
+    """Whether an entry that stands among both is a dependency, and not a risk."""
+    text, key = block.body[:400].lower(), _key(block)
+    if re.search(RISK_WORD, key):
+        return False
+    if _is_other(key) or re.match(_OPENS_WITH_NEED, text):
+        return True
+    return bool(re.search(_STATES_NEED, text)) and not re.search(_HEDGE, text)
 
 
 def _entries(blocks: list[Block], is_mixed: bool) -> list[str]:
     """A table's rows, or a list's top items, or paragraphs. `is_mixed` where dependencies stand among them."""
-    texts = [block for block in blocks if block.kind == TEXT and not block.level]
-    prefixed = [block for block in texts if re.match(RISK_WORD, _key(block))]
+    texts = [block for block in blocks if block.kind == TEXT and not block.level and not _is_detail(block)]
     items = [block for block in blocks if block.kind == ITEM and block.level == 1 and not _is_detail(block)]
     rows = _rows(blocks)
     first = next((block.kind for block in blocks if block.kind in (ITEM, ROW)), None)
     if rows and (first == ROW or is_mixed or not items):
         return rows
-    if prefixed and not any(re.match(RISK_WORD, _key(block)) for block in items):
-        return [block.text for block in prefixed]
-    found = items or [block for block in texts if not _is_detail(block) and not block.text.endswith((":", "："))]
-    if is_mixed:
-        found = [
-            block
-            for block in found
-            if not re.match(rf"\W*(?:no \w* ?)?(?:{NEED_WORD})", block.body[:60].lower())
-            or re.search(RISK_WORD, _key(block))
-        ]
-    return [block.body for block in found]
+    prefixed = [block for block in (*texts, *items) if _is_prefixed(block)]
+    if prefixed and (is_mixed or prefixed[0].kind == TEXT):
+        return [block.body for block in sorted(prefixed, key=lambda block: block.line)]
+    found = items or [block for block in texts if not block.text.endswith((":", "："))]
+    return [block.body for block in found if not (is_mixed and _is_need(block))]
 
 
 def _rows(blocks: list[Block]) -> list[str]:
@@ -158,7 +178,7 @@ def _rows(blocks: list[Block]) -> list[str]:
             if not columns or _is_no_risk(columns):
                 continue
             start = next((n for n, (name, _) in enumerate(columns) if re.fullmatch(RISK_WORD, name)), 0)
-            kept = [cell for name, cell in columns[start:] if not re.search(REMEDY_WORD, name)]
+            kept = [cell for name, cell in columns[start:] if not re.search(REMEDY_WORD, name) and is_risk(cell)]
             found.append(" — ".join(kept or [columns[0][1]]))
     return found
 

@@ -24,6 +24,7 @@ _BARE_TASK = rf"{_NUMBERED}\s+[^a-z\s]"  # with no mark between the number and t
 _CHUNK = rf"(?i)\W*(?:{vocabulary.PHASE_WORD}|chunk)(?![a-z])"
 _BANNER = r"superpowers:[a-z]|REQUIRED SUB-SKILL"
 _HEADER_FIELD = r"(?m)^\*\*(?:Goal|Architecture|Tech Stack)\b"
+_ANY_MARK = rf"{_BANNER}|\*\*Goal|#[^\w\n]{{1,9}}(?i:x\] )?(?i:{vocabulary.TASK_WORD})"
 _FOREIGN_KEYS = r"(?m)^(?:artifact_contract|type|topic|origin):"
 _FOREIGN_NAME = r"-(?:feat|fix|refactor|chore)-.*-plan\.md|-(?:brainstorm|requirements)\.md"
 _SPEC_LINE = (
@@ -79,7 +80,8 @@ def claims(project: Project, path: str) -> bool:
 
 def _has_marks(text: str, path: str) -> bool:
     """Whether a document's name or content is that of a plan or a spec. Nothing in a code fence counts."""
-    if path.lower().endswith((".html", ".htm")):
+    # Parsing is slow, and most other documents have none of these words.
+    if not path.endswith("-design.md") and (path.endswith((".html", ".htm")) or not re.search(_ANY_MARK, text)):
         return False
     document = _document(text, path)
     opening = [block for block in document.blocks[:12] if block.kind != HEADING]
@@ -130,7 +132,7 @@ def _tasks(document: Document, headings: list[tuple[str, int]], finished: frozen
 
 
 def _acceptance(document: Document) -> list[str]:
-    return document.acceptance(*_ACCEPTANCE) or document.overall.items("goals")
+    return document.acceptance(*_ACCEPTANCE) or document.overall.items("goals(?: ?(?:and|&|/) ?non-goals)?")
 
 
 def _document(text: str, path: str) -> Document:

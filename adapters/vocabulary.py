@@ -69,7 +69,15 @@ _WHICH = (
 )
 _JOINED = r"(?:&|\band|/|,|\+|\bund|\bet|\by|\be|\bи|및|[与和及と・、與]) ?"
 RISK_WORD = rf"(?<![a-zа-я-])(?:{_RISK})(?![a-zа-я-])"
-RISKS = rf"{_WHICH}{RISK_WORD}.*|.*{_JOINED}{_WHICH}{RISK_WORD}.*|(?:highest-cost )?failure modes|what could go wrong"
+_TREATED = (
+    "analysis|assessments?|register|mitigations?|management|matrix|areas|factors|summary|notes|table|log|profile"
+    "|considerations|review|controls?|handling|treatment|and|or|vs"
+)
+_OF_SOMETHING_ELSE = rf"risk (?!(?:{_TREATED})\b)\w"  # as in "risk score", which a feature may be about
+RISKS = (
+    rf"(?:.*{_JOINED})?{_WHICH}(?!{_OF_SOMETHING_ELSE}){RISK_WORD}.*|(?:highest-cost )?failure modes"
+    r"|what could go wrong|\w+ risks"
+)
 RISK_LABEL = rf"{_WHICH}(?:{_RISK})|(?:highest-cost )?failure modes"
 # What is listed beside risks, and is none. Unlike the others, these are looked for inside a heading or label.
 REMEDY_WORD = (
@@ -101,7 +109,7 @@ TASK_WORD = "task|aufgabe|tâche|tarea|tarefa|attività|taak|zadanie|görev|за
 PHASE_WORD = "phase|fase|faza|фаза|этап|阶段|階段|フェーズ|단계"
 PART = (
     rf"(?:(?:{TASK_WORD}|{PHASE_WORD}|(?:implementation )?unit|step|chunk|stage|milestone|wave|slice|(?:user )?story"
-    r"|pr|单元|步骤) ?[a-z]{0,2}-?\d|(?:i?u|us)-?\d|(?:task|phase|option|approach|alternative) [a-z\d]\b).*"
+    r"|pr|ticket|epic|sprint|单元|步骤) ?[a-z]{0,2}-?\d|(?:i?u|us)-?\d|(?:task|phase|option|approach|alternative) [a-z\d]\b).*"
 )
 # Sections that say nothing of what the work is for.
 ASIDE = (
@@ -112,7 +120,8 @@ ASIDE = (
 )
 NO_GOAL = (
     r"tasks|steps|phases|implementation (?:units|steps|tasks)|files?(?: structure| map| to \w+)?|tech(?:nical)? \w+"
-    r"|prerequisites|dependencies|global constraints|verification.*|testing|open questions|next steps"
+    "|prerequisites|dependencies|global constraints|verification.*|testing|open questions|next steps"
+    "|protected external actions"
 )
 # Sections under which a goal may have a subheading.
 INTRODUCTION = r"product contract|scope|requirements|.*\b(?:overview|summary|goals?|context)"
