@@ -1,25 +1,21 @@
 """The real programs, installed from npm. Each runs in a network namespace where only a scripted model answers."""
 
-import fcntl
 import json
-import os
-import platform
 import shlex
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from programs.model import PORT
 
+import npm_tools
 from sandbox import BIN, COMMIT, Folder, Sandbox
 
-_SYSTEM = "linux-" + {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
-# The first two hold the binaries that the install scripts of `node` and `@anthropic-ai/claude-code` would link.
 _PACKAGES = {
-    "node": (f"node-{_SYSTEM}", "24.24.0", "bin/node"),
-    "claude": (f"@anthropic-ai/claude-code-{_SYSTEM}", "2.1.358", "claude"),
+    "node": npm_tools.NODE,
+    # It holds the binary that the install script of `@anthropic-ai/claude-code` would link.
+    "claude": (f"@anthropic-ai/claude-code-{npm_tools.SYSTEM}", "2.1.358", "claude"),
     "codex": ("@openai/codex", "0.177.3", "bin/codex.js"),
     "gemini": ("@google/gemini-cli", "0.72.0", "bundle/gemini.js"),
     "pi": ("@earendil-works/pi-coding-agent", "1.10.0", "dist/bundle/cli.js"),
@@ -106,7 +102,7 @@ class Project(Folder):
             (folder / made).mkdir()
         links = {tool: shutil.which(tool) for tool in _TOOLS}
         links |= {tool: BIN / tool for tool in ("ledgergate", "git-ledgergate")}
-        links |= {tool: installed / _PACKAGES[tool][0] / _PACKAGES[tool][2] for tool in ("node", name)}
+        links |= {tool: installed[tool] for tool in ("node", name)}
         for tool, target in links.items():
             (folder / "bin" / tool).symlink_to(target)
         box.env = {key: box.env[key] for key in ("HOME", "GIT_CONFIG_NOSYSTEM", "GIT_CEILING_DIRECTORIES")}
@@ -139,29 +135,12 @@ class Project(Folder):
 
 @pytest.fixture(scope="session")
 def namespace():
-    command = [shutil.which("unshare") or pytest.exit("these tests need Linux's `unshare`", 1), "-rn"]
-    done = subprocess.run([*command, "true"], capture_output=True, text=True)
-    if done.returncode:
-        pytest.exit(f"these tests need a network namespace, and `unshare -rn` can't make one: {done.stderr}", 1)
-    return command
+    return npm_tools.namespace()
 
 
 @pytest.fixture(scope="session")
 def installed(namespace):
-    """The `node_modules` folder. It is kept for as long as the versions stay."""
-    folder = Path(os.environ.get("LEDGERGATE_PROGRAMS") or pytest.exit("run these with `tox -e programs`", 1)).resolve()
-    wanted = [f"{package}@{version}" for package, version, _ in _PACKAGES.values()]
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / "installed.txt").open("a+") as record:
-        fcntl.flock(record, fcntl.LOCK_EX)  # pytest's workers share the folder.
-        record.seek(0)
-        if record.read().split() != wanted:
-            npm = shutil.which("npm") or pytest.exit("these tests need `npm`", 1)
-            options = ["--ignore-scripts", "--no-package-lock", "--no-save", "--no-audit", "--no-fund"]
-            subprocess.run([npm, "install", "--prefix", folder, *options, *wanted], check=True)
-            record.truncate(0)
-            record.write("\n".join(wanted))
-    return folder / "node_modules"
+    return npm_tools.install("programs", _PACKAGES)
 
 
 @pytest.fixture(params=list(_VARIABLES))
