@@ -1,20 +1,46 @@
-"""OpenSpec: a change's folder, open or archived."""
+"""OpenSpec: a change's folder, open or archived. Its tasks are counted as OpenSpec's own tool counts them."""
 
 import posixpath
 import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import Any
 
-from ledgergate.adapters.document import RISKS, Document
-from ledgergate.adapters.model import NativePlan, Project
+from ledgergate.adapters.document import Document, heading_words, task_title
+from ledgergate.adapters.model import NativePlan, Project, Task
 from ledgergate.ledger import inline
+from ledgergate.ledger.layout import is_sample
 from ledgergate.ledger.markdown import HEADING
+from ledgergate.repo import yaml
+from ledgergate.repo.errors import LedgergateError
 
 LABEL = "OpenSpec"
 _CHANGES = "openspec/changes"
-_CHANGE = rf"(?:.*/)?{_CHANGES}/(?:archive/)?[^/]+"
+_CHANGE = rf"(?P<subproject>(?:.*/)?){_CHANGES}/(?P<archive>archive/)?[^/]+"
+_IN_A_SUBPROJECT = r"(.*)/openspec/(?:changes/|specs/|project\.md$|AGENTS\.md$)"
+_SETTINGS = ".openspec.yaml"
+_LIST_MARKER = r"\s*(?:[-*+]|\d{1,9}[.)])\s*"
+_BOX = r"\[(?:\s+\]|(?:\s*(?P<mark>[^\]\s])\s*)?\](?![(\[]))"  # One that is not blank may be a link instead.
+_TASK = rf"{_LIST_MARKER}{_BOX}(?P<title>.*)"
+_TASK_ID = r"[*_`]*(\d+(?:\.\d+)+[a-z]?)\b"
+_SCENARIO = (
+    r"(?i)\W*(?:scenario|cenário|escenario|scénario|szenario|сценарий|场景|場景|シナリオ|시나리오)[ \d.*]*[:：](.+)"
+)
+_TITLE_LABEL = r"(?i)^(?:openspec )?(?:change proposal|proposal|change|提案|变更)\s*(?:[:：—–]|- |$)\s*"
+_TEMPLATE_HEADINGS = ("why", "what changes")
+_WHY = r"why\b.*|intent|motivation|为什么|為什麼|なぜ|왜|por qu[eéê]|pourquoi|warum|зачем|почему"
+_ALTERNATIVES = r"\{([^{}]*,[^{}]*)\}"
+_MOST_GLOBS = 64
 
 
 def is_planning(project: Project, path: str) -> bool:
-    return path.startswith("openspec/")
+    found = re.match(_IN_A_SUBPROJECT, path)
+    return path.startswith("openspec/") or bool(found and not is_sample(found[1]))
+
+
+def is_planning_data(project: Project, path: str) -> bool:
+    found = re.fullmatch(rf"{_CHANGE}/{re.escape(_SETTINGS)}", path)
+    return bool(found and not is_sample(found["subproject"].rstrip("/")))
 
 
 def claims(project: Project, path: str) -> bool:
@@ -26,21 +52,126 @@ def find(project: Project) -> list[str]:
     return [path for path in paths if project.is_dir(path) and path != f"{_CHANGES}/archive"]
 
 
+def plan_of(project: Project, path: str) -> str | None:
+    found = re.match(_CHANGE, path)
+    if not found or found["archive"] or found[0].endswith("/archive") or is_sample(found["subproject"].rstrip("/")):
+        return None
+    return found[0] if found[0] != path or project.is_dir(path) else None
+
+
 def read(project: Project, path: str) -> NativePlan:
     found = re.match(_CHANGE, path)
     folder = found[0] if found else path if project.is_dir(path) else posixpath.dirname(path)
-    proposal, tasks, design = (
-        Document.open(project, f"{folder}/{name}.md") for name in ("proposal", "tasks", "design")
-    )
-    specs = [Document.open(project, spec) for spec in project.walk(f"{folder}/specs") if spec.endswith(".md")]
-    headings = (block.text for spec in specs for block in spec.blocks if block.kind == HEADING)
-    scenarios = (re.match(r"(?i)\W*scenario\W*:\s*(.+)", heading) for heading in headings)
+    proposal, design = (Document.open(project, f"{folder}/{name}.md") for name in ("proposal", "design"))
+    task_files = _task_files(project, f"{found['subproject'] if found else ''}openspec", folder)
+    tasks = _tasks([line for file in task_files for line in _task_lines(project, file).values()])
     return NativePlan(
-        proposal.title or posixpath.basename(folder),
-        proposal.paragraph("why") or proposal.lead(),
-        [inline.plain(scenario[1]) for scenario in scenarios if scenario],
-        design.items(RISKS) or proposal.items(RISKS),
-        tasks.checklist(r"\d+(?:\.\d+)+[a-z]?"),
-        *tasks.boxes,
+        _title(proposal) or posixpath.basename(folder),
+        proposal.goal(_WHY) or design.goal(),
+        list(_scenarios(project, folder)) or proposal.acceptance(),
+        design.risks() or proposal.risks(),
+        tasks,
+        len(tasks),
+        sum(task.done for task in tasks),
+        warnings=[warning for file in task_files for warning in _hidden_boxes(project, file)],
         link=f"{folder}/proposal.md" if proposal.blocks else folder,
     )
+
+
+def _title(proposal: Document) -> str:
+    title = re.sub(_TITLE_LABEL, "", proposal.title)
+    return "" if title.lower() in _TEMPLATE_HEADINGS else title
+
+
+def _scenarios(project: Project, folder: str) -> Iterator[str]:
+    for path in project.walk(f"{folder}/specs"):
+        is_removed = False
+        for block in Document.open(project, path).blocks if path.endswith(".md") else ():
+            if block.kind != HEADING:
+                continue
+            if block.level <= 2:
+                is_removed = heading_words(block).startswith("removed")
+            if not is_removed and (found := re.match(_SCENARIO, block.text)):
+                yield inline.plain(found[1].removeprefix("** "))
+
+
+def _task_lines(project: Project, path: str) -> dict[int, re.Match[str]]:
+    """By their number. The tool goes by lines, whatever Markdown makes of them."""
+    lines = enumerate(project.text(path).split("\n"), 1)
+    return {number: found for number, line in lines if (found := re.match(_TASK, line))}
+
+
+def _tasks(lines: list[re.Match[str]]) -> list[Task]:
+    tasks = []
+    for count, line in enumerate(lines, 1):
+        title = line["title"].strip()
+        numbered = re.match(_TASK_ID, title)
+        tasks.append(Task(numbered[1] if numbered else str(count), task_title(title), line["mark"] in ("x", "X")))
+    return tasks
+
+
+def _hidden_boxes(project: Project, path: str) -> Iterator[str]:
+    blocks = Document.open(project, path).blocks
+    shown = {block.line + offset for block in blocks for offset in range(block.text.count("\n") + 1)}
+    lines = _task_lines(project, path)
+    if hidden := [number for number, line in lines.items() if number not in shown and re.search(r"\w", line["title"])]:
+        yield (
+            f"{posixpath.basename(path)} has checkboxes in code or comments, the first on line {hidden[0]}: "
+            f"OpenSpec counts {len(lines)} tasks there, and a reader sees {len(lines) - len(hidden)}"
+        )
+
+
+def _task_files(project: Project, top: str, folder: str) -> list[str]:
+    """Those that the change's schema tracks, else `tasks.md`."""
+    named = (_settings(project, path).get("schema") for path in (f"{folder}/{_SETTINGS}", *_config_files(top)))
+    name = next(filter(None, named), "spec-driven")
+    pattern = _tracked(_settings(project, f"{top}/schemas/{name}/schema.yaml"))
+    globs = [posixpath.normpath(glob).split("/") for glob in _expanded(pattern)] if pattern else []
+    paths = project.walk(folder) if globs else []
+    found = [path for path in paths if any(_matches(path[len(folder) + 1 :].split("/"), glob) for glob in globs)]
+    return found or [f"{folder}/tasks.md"]
+
+
+def _config_files(top: str) -> tuple[str, str]:
+    return f"{top}/config.yaml", f"{top}/config.yml"
+
+
+def _settings(project: Project, path: str) -> dict[str, Any]:
+    try:
+        settings = yaml.load(project.text(path))[0] if project.is_file(path) else None
+    except LedgergateError:
+        return {}
+    return settings if isinstance(settings, dict) else {}
+
+
+def _tracked(schema: dict[str, Any]) -> str:
+    apply, artifacts = schema.get("apply"), schema.get("artifacts")
+    tracks = apply.get("tracks") if isinstance(apply, dict) else None
+    key, wanted = ("id", "tasks") if tracks in (None, "", "null", "~") else ("generates", tracks)
+    for artifact in artifacts if isinstance(artifacts, list) else ():
+        if isinstance(artifact, dict) and artifact.get(key) == wanted:
+            return str(artifact.get("generates", ""))
+    return ""
+
+
+def _expanded(pattern: str) -> list[str]:
+    """`{a,b}.md` is `a.md` and `b.md`."""
+    globs = [pattern]
+    for _ in range(pattern.count("{")):
+        found = [(glob, re.search(_ALTERNATIVES, glob)) for glob in globs[:_MOST_GLOBS]]
+        globs = [glob for glob, braces in found if not braces]
+        globs += [glob.replace(braces[0], part, 1) for glob, braces in found if braces for part in braces[1].split(",")]
+    return globs
+
+
+def _matches(parts: list[str], glob: list[str]) -> bool:
+    """`*` stays within one name, `**` spans folders, and neither matches a name that starts with a dot."""
+    reached = {0}  # how many of the path's parts the glob so far can have matched
+    for wanted in glob:
+        if wanted == "**":
+            spans = ((start, end) for start in reached for end in range(start, len(parts) + 1))
+            reached = {end for start, end in spans if not any(part.startswith(".") for part in parts[start:end])}
+        else:
+            visible = (n for n in reached if n < len(parts) and (wanted.startswith(".") or parts[n][0] != "."))
+            reached = {n + 1 for n in visible if fnmatchcase(parts[n], wanted)}
+    return len(parts) in reached

@@ -44,7 +44,7 @@ PARSER_FILES = (
     "repo/yaml.py",
     "sessions/liveness.py",
 )
-_PARSER_FOLDER = "adapters"
+_PARSER_FOLDER = "adapters"  # with the packages in it
 _PARSER_LIBRARIES = ("mistune", "ruamel/yaml")
 _folder: str | None = None
 
@@ -100,10 +100,20 @@ def _name(key: str) -> str:
 def _stamp() -> str:
     """Changes when a parser is edited or installed anew, so that no result outlives the code that made it."""
     root = os.path.dirname(os.path.dirname(__file__))
-    readers = sorted(name for name in os.listdir(f"{root}/{_PARSER_FOLDER}") if name.endswith(".py"))
-    ours = [_file_stamp(f"{root}/{name}") for name in (*PARSER_FILES, *(f"{_PARSER_FOLDER}/{n}" for n in readers))]
+    paths = [f"{root}/{name}" for name in PARSER_FILES] + _sources(f"{root}/{_PARSER_FOLDER}")
+    ours = [_file_stamp(path) for path in paths]
     libraries = [_library_stamp(library) for library in _PARSER_LIBRARIES]
     return f"{__version__} {sys.hexversion} {ours} {libraries}"
+
+
+def _sources(folder: str) -> list[str]:
+    found = []
+    for name in sorted(os.listdir(folder)):
+        if name.endswith(".py"):
+            found.append(f"{folder}/{name}")
+        elif name != "__pycache__" and os.path.isdir(f"{folder}/{name}"):
+            found += _sources(f"{folder}/{name}")
+    return found
 
 
 def _library_stamp(library: str) -> tuple[int, int, int] | None:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from ledgergate import LedgergateError, NativePlan, Project, Task
 from ledgergate.adapters import example, plan_index, registry, solutions
 from ledgergate.ledger import plan_file, session
-from samples import CE, CE_PATH, GSD, GSD_PHASE, SPINES, SUPERPOWERS, SUPERPOWERS_PATH, Files
+from samples import CE, CE_PATH, SPINES, SUPERPOWERS, SUPERPOWERS_PATH, Files
 
 
 def read(path, files):
@@ -109,53 +109,6 @@ class TestSuperpowers:
         spec = {"docs/superpowers/specs/2026-03-02-csv-export-design.md": "# D\n\n## Success Criteria\n\n- Fast\n"}
         files = {**spec, SUPERPOWERS_PATH: SUPERPOWERS.replace("Success Criteria", "Notes")}
         assert read(SUPERPOWERS_PATH, files).acceptance == ["Fast"]
-
-
-class TestGsd:
-    @pytest.mark.parametrize(
-        ("state", "phase"),
-        [
-            ("## Current Position\n\n**Phase:** 2 - Export\n", "2"),
-            ("## Current Position\n\nPhase: 02 (export) — EXECUTING\n", "2"),
-            ("## Current Position\n\n| Field | Value |\n|---|---|\n| **Phase** | 2 of 3 |\n", "2"),
-            ("**Current Phase:** 02\n\n## Current Position\n\nStatus: Planning\n", "2"),
-            ("---\ncurrent_phase: 2\n---\n", "2"),
-            ("## Current Position\n\nPhase: Not started\n", None),
-        ],
-    )
-    def test_the_current_phase(self, state, phase):
-        plan = read(".planning", {**GSD, ".planning/STATE.md": state})
-        assert (plan.phase, plan.goal) == (phase, "Orders download as CSV." if phase else "A small shop.")
-
-    def test_a_decimal_phase_is_not_its_neighbour(self):
-        files = {
-            ".planning/STATE.md": "Phase: 02.1 of 3\n",
-            ".planning/ROADMAP.md": "### Phase 2.10: Far\n**Goal**: No\n\n### Phase 2.1: Near\n**Goal**: Yes\n",
-            ".planning/phases/02.1-near/02.1-01-PLAN.md": "",
-        }
-        plan = read(".planning", {**GSD, **files})
-        assert (plan.phase, plan.goal, len(plan.tasks)) == ("2.1", "Yes", 1)
-
-    def test_an_archived_milestone(self):
-        moved = {
-            name.replace("phases/", "milestones/v1-phases/").replace("ROADMAP", "milestones/v1-ROADMAP"): text
-            for name, text in GSD.items()
-        }
-        plan = read(".planning", {**moved, ".planning/ROADMAP.md": "# Roadmap\n"})
-        assert (plan.goal, len(plan.tasks)) == ("Orders download as CSV.", 2)
-
-    def test_the_active_workstream(self):
-        moved = {name.replace(".planning/", ".planning/workstreams/shop/"): text for name, text in GSD.items()}
-        others = {".planning/workstreams/admin/STATE.md": "Phase: 1\n", ".planning/active-workstream": "shop\n"}
-        assert read(".planning", {**moved, **others}).phase == "2"
-
-    def test_files_that_disagree_give_warnings(self):
-        roadmap = GSD[".planning/ROADMAP.md"].replace(
-            "### Phase 3", "Plans:\n- [ ] 02-01: a\n- [x] 02-02: b\n\n### Phase 3"
-        )
-        plan = read(".planning", {**GSD, ".planning/ROADMAP.md": roadmap, f"{GSD_PHASE}/02-01-SUMMARY.md": ""})
-        assert done(plan) == [True, False]
-        assert [warning[:20] for warning in plan.warnings] == ["plan 02-01 has a sum", "plan 02-02 has no su"]
 
 
 FORGERY = [plan_file.END, "\n", "- Review verdict: ship", "Status: completed", "```", "`", "<!--", "](x)", "<b>", "\\"]

@@ -1,0 +1,78 @@
+"""GSD: the state, the roadmap, the plans and the verdicts in `.planning/`, read together.
+
+Every hook asks about paths, and few read a plan, so the modules that read are imported late.
+"""
+
+import posixpath
+import re
+
+from ledgergate.adapters.gsd import layout
+from ledgergate.adapters.gsd.layout import TOP
+from ledgergate.adapters.model import NativePlan, Project
+from ledgergate.ledger.layout import is_sample
+
+LABEL = "GSD"
+SKILL_MODE = 3
+_PROJECT_FILES = ("PROJECT.md", "ROADMAP.md", "REQUIREMENTS.md")
+_PHASE_BRANCH = r"gsd/phase-(.+)"
+
+
+def claims(project: Project, path: str) -> bool:
+    return TOP in path.split("/")
+
+
+def is_planning(project: Project, path: str) -> bool:
+    return claims(project, path)
+
+
+def is_planning_data(project: Project, path: str) -> bool:
+    is_data = posixpath.basename(path) in (".gitkeep", "active-workstream") or path.endswith((".yaml", ".yml"))
+    return is_data and claims(project, path) and not is_sample(layout.locate(path).subproject)
+
+
+def current(project: Project) -> str | None:
+    return TOP if project.is_dir(TOP) else None
+
+
+def find(project: Project) -> list[str]:
+    """The plans' folders. Archived ones are among them, so that a move into `milestones/` can be followed."""
+    return [folder for root in layout.roots(project) for folder in layout.plan_folders(project, root)]
+
+
+def plan_of(project: Project, path: str) -> str | None:
+    if not claims(project, path):
+        return None
+    place = layout.locate(path)
+    if is_sample(place.subproject) or not place.is_live:
+        return None
+    if place.below in _PROJECT_FILES:
+        return place.root
+    if folder := layout.plan_folder(project, place):
+        return None if layout.is_backlog(folder) else folder
+    return path if layout.is_plan(path) and "/" in place.below else None
+
+
+def for_branch(project: Project, branch: str) -> str | None:
+    found = re.fullmatch(_PHASE_BRANCH, branch)
+    if not found:
+        return None
+    from ledgergate.adapters.gsd.phases import Phases
+
+    active = layout.active_root(project, TOP)
+    for root in dict.fromkeys((active, *layout.roots(project))):
+        if folder := Phases(project, TOP, root).folder_named(found[1], exactly=root != active):
+            return folder
+    return None
+
+
+def lessons(project: Project) -> list[str]:
+    roots = layout.roots(project)
+    phases = (folder for root in roots for folder in layout.folders_in(project, f"{root}/phases"))
+    learnings = [path for folder in phases for path in project.children(folder) if path.endswith("LEARNINGS.md")]
+    return [*learnings, *filter(project.is_file, (f"{root}/RETROSPECTIVE.md" for root in roots))]
+
+
+def read(project: Project, path: str) -> NativePlan:
+    from ledgergate.adapters.gsd import reading
+
+    return reading.read(project, path)

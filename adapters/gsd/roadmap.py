@@ -1,0 +1,209 @@
+"""A roadmap's phases, whether it gives them as headings, as list items or as a table's rows."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from ledgergate.adapters.document import Document
+from ledgergate.adapters.gsd import ids
+from ledgergate.adapters.gsd.ids import PHASE_WORD, PhaseId
+from ledgergate.adapters.model import Project
+from ledgergate.adapters.vocabulary import ACCEPTANCE, AIM, SUMMARY
+from ledgergate.ledger import inline, markdown
+from ledgergate.ledger.markdown import HEAD, HEADING, ITEM, ROW, TEXT, Block
+from ledgergate.repo.errors import LedgergateError
+
+_MARKS = r"[^\w\[]{0,12}"  # emphasis and emoji
+_NUMBERED = rf"(?i){_MARKS}(?:{ids.BRACKET} ?(?:(?:{PHASE_WORD}) )?|\[?(?:{PHASE_WORD})[ -]?|第 ?){ids.ID}"
+_NAMED = rf"{_MARKS}Phase ([A-Z][A-Z0-9_-]{{1,60}}):"
+_BARE = rf"{_MARKS}(?:{ids.BRACKET} ?)?{ids.ID}(?![/%])"
+_BEFORE_A_NAME = r"(?:阶段|階段)?\** ?(?:[:：—–(（.·|-]|$)"
+_ABOUT_A_PHASE = r"(?i)\W*(?:details?|notes?|plans?|progress|summary|requirements|dependencies|status)\W*$"
+_DESCRIPTION = r"\*\*\s?[-—–:]+\s(.+)"  # `**Phase 1: Name** - what it is for`
+_PROGRESS_NOTE = r"(?i)\W*(?:\d|complete|done|finished|shipped|in progress|not started|pending|planned|tbd)"
+_UNFILLED = r"(?i)\[[^\]]*\]\W*$|\W*(?:tbd|to be (?:planned|defined))\b"
+_OWN_LABEL = r"\*\*[^*\n]{1,60}(?:[:：]\*\*|\*\* ?[:：(])"
+_PLAIN_LABEL = r"(\w[\w ]{0,40}?) ?[:：(]"
+_FIELD_NAME = rf"{AIM}|{ACCEPTANCE}|requirements|depends on|status"
+_PLANS_LABEL = r"(?i)\s*\**(?:plans?|planos|planes|plan list|计划)\**[:：]"
+_LISTED_PLAN = rf"(?i)\W*(?:[\w.-]{{0,80}}PLAN\.md|{ids.NUMBER}(?:-\d\d)+\W{{0,3}}(?::|[—–-] |$)|TBD\b)"
+_TICKED_PLAN = rf"\W*({ids.NUMBER}(?:-\d{{1,9}}[a-z]?)+)"
+_FOLD = r"(?i)</?details[^<>]{0,40}>"
+_FOLD_TITLE = r"(?i)<summary[^<>]{0,40}>(.{0,300}?)</summary>"
+_MILESTONE = r"(?i)\bv\d|milestone"
+_SHIPPED = r"(?i)✅|\b(?:shipped|completed?|archived)\b"
+_UNDER_WAY = r"(?i)🚧|⏳|🔄|\b(?:in progress|current|active)\b"
+_PHASE_COLUMN = rf"#|no\.?|(?:{PHASE_WORD})s?(?: (?:#|no\.?|number|id))?"
+_GOAL = rf"(?:phase )?{AIM}"
+_NEARLY_A_GOAL = rf"{SUMMARY}|outcome|delivers|focus"
+
+
+class Entry(NamedTuple):
+    """One place where a roadmap speaks of a phase."""
+
+    id: PhaseId
+    kind: str  # HEADING, ITEM, TEXT or ROW
+    name: str  # inline Markdown
+    section: Document
+    is_shipped: bool  # it is folded away, or below the heading of a finished milestone
+    is_ticked: bool = False
+
+    @property
+    def goal(self) -> str:
+        return _filled(self.section.labelled(_GOAL) or self.section.paragraph(_GOAL))
+
+    @property
+    def description(self) -> str:
+        """What stands for a goal where none is named."""
+        if named := self.section.labelled(_NEARLY_A_GOAL) or self.section.paragraph(_NEARLY_A_GOAL):
+            return _filled(named)
+        if self.kind == HEADING:
+            opening = takewhile(lambda block: block.kind in (TEXT, markdown.QUOTE), self.section.blocks)
+            prose = [b for b in opening if not re.match(_OWN_LABEL, b.text) and not re.match(_PLANS_LABEL, b.text)]
+            return _filled(Document(prose).lead())
+        found = re.search(_DESCRIPTION, self.name)
+        return _filled(inline.plain(found[1])) if found and not re.match(_PROGRESS_NOTE, found[1]) else ""
+
+    @property
+    def title(self) -> str:
+        found = re.search(_DESCRIPTION, self.name) if self.kind != HEADING else None
+        return inline.plain(self.name[: found.start() + 2] if found else self.name)
+
+    @property
+    def acceptance(self) -> list[str]:
+        criteria = self.section.listed_after(ACCEPTANCE) or self.section.items(ACCEPTANCE)
+        return list(takewhile(lambda item: not re.match(_LISTED_PLAN, item), filter(_filled, criteria)))
+
+    @property
+    def risks(self) -> list[str]:
+        return self.section.risks()
+
+    @property
+    def ticked_plans(self) -> set[str]:
+        found = (re.match(_TICKED_PLAN, block.body) for block in self.section.blocks if block.box)
+        return {ids.normal(plan[1]) for plan in found if plan}
+
+
+def _filled(text: str) -> str:
+    return "" if re.match(_UNFILLED, text) else text
+
+
+def entries(project: Project, path: str) -> list[Entry]:
+    text, folded = _unfolded(project.text(path))
+    try:
+        blocks = list(_labels_apart(markdown.blocks(text, with_heads=True), text.split("\n")))
+    except LedgergateError as error:
+        raise error.at(path) from None
+    phases = [_phase_of(block) for block in blocks]
+    found: list[Entry] = []
+    head: list[str] = []
+    shipped_level = 0
+    for position, (block, phase) in enumerate(zip(blocks, phases, strict=True)):
+        if block.kind == HEADING and not phase and (not shipped_level or block.level <= shipped_level):
+            shipped_level = block.level if block.level > 1 and _is_shipped_milestone(block.text) else 0
+        is_shipped = bool(shipped_level) or block.line in folded
+        if block.kind == HEAD:
+            head = [cell.strip("*_ ").lower() for cell in block.text.split("\t")]
+        elif block.kind == ROW:
+            found += _row(head, block, is_shipped)
+        elif phase:
+            section = Document(list(_section(blocks, phases, position)))
+            found.append(Entry(phase, block.kind, block.body.partition("\n")[0], section, is_shipped, bool(block.box)))
+    return found
+
+
+def _is_shipped_milestone(heading: str) -> bool:
+    return bool(re.search(_MILESTONE, heading) and re.search(_SHIPPED, heading) and not re.search(_UNDER_WAY, heading))
+
+
+def _unfolded(text: str) -> tuple[str, set[int]]:
+    """The text without `<details>` tags, and the lines that they fold away, unless they say that work goes on there."""
+    lines, folded = text.split("\n"), set()
+    is_folded: list[bool] = []
+    for index, line in enumerate(lines):
+        if "<" in line:
+            for tag in re.findall(_FOLD, line):
+                is_folded = is_folded[:-1] if tag.startswith("</") else [*is_folded[-20:], "open" not in tag]
+            summary = re.search(_FOLD_TITLE, line)
+            if summary and is_folded and re.search(_UNDER_WAY, summary[1]):
+                is_folded[-1] = False
+            if summary or re.match(_FOLD, line.lstrip()):
+                lines[index] = ""
+            if summary and re.match(_NUMBERED, title := re.sub(r"</?\w+>", "", summary[1])):
+                lines[index] = f"### {title}"
+        if any(is_folded):
+            folded.add(index + 1)
+    return "\n".join(lines), folded
+
+
+def _labels_apart(blocks: list[Block], source: list[str]) -> Iterator[Block]:
+    """To Markdown, a label straight under a list is more of its last item, and the next list is more of that list."""
+    for block in blocks:
+        lines = block.text.split("\n")
+        written = source[block.line - 1 : block.line - 1 + len(lines)]
+        starts = [n for n, line in enumerate(written) if n and _opens_a_field(line)]
+        for start, end in zip([0, *starts], [*starts, len(lines)], strict=True):
+            text = "\n".join(lines[start:end])
+            yield Block(TEXT, text, block.line + start, 0) if start else block._replace(text=text)
+
+
+def _opens_a_field(line: str) -> bool:
+    plain = re.match(_PLAIN_LABEL, line)
+    is_known = plain and re.fullmatch(_FIELD_NAME, plain[1].lower())
+    return bool(is_known or re.match(_OWN_LABEL, line) or re.match(_PLANS_LABEL, line))
+
+
+def _phase_of(block: Block) -> PhaseId | None:
+    if block.kind not in (HEADING, ITEM, TEXT) or (block.kind == TEXT and not block.text.startswith("**")):
+        return None
+    line = block.body[:300].partition("\n")[0]
+    if found := re.match(_NUMBERED, line):
+        rest = line[found.end() :]
+        is_named = re.match(_BEFORE_A_NAME, rest) or block.kind == HEADING or block.box is not None
+        return ids.from_match(found) if is_named and not re.match(_ABOUT_A_PHASE, rest) else None
+    named = re.match(_NAMED, line)
+    return PhaseId(ids.normal(named[1])) if named else None
+
+
+def _section(blocks: list[Block], phases: list[PhaseId | None], start: int) -> Iterator[Block]:
+    """Up to the next phase or heading. An item's own further lines come first."""
+    own = blocks[start]
+    if own.kind != HEADING and "\n" in own.text:
+        yield Block(TEXT, own.text.partition("\n")[2], own.line + 1, own.level)
+    for position in range(start + 1, len(blocks)):
+        block, phase = blocks[position], phases[position]
+        if own.kind == HEADING:
+            if block.kind == HEADING and (block.level <= own.level or phase):
+                return
+        elif phase or block.kind == HEADING or (block.kind == own.kind == ITEM and _is_sibling(blocks, position, own)):
+            return
+        yield block
+
+
+def _is_sibling(blocks: list[Block], position: int, item: Block) -> bool:
+    """Not if a label or a paragraph has come between, and this is in the list below that."""
+    before = next(blocks[n] for n in range(position - 1, -1, -1) if blocks[n].level <= item.level)
+    return blocks[position].level <= item.level and before is item
+
+
+def _row(head: list[str], row: Block, is_shipped: bool) -> Iterator[Entry]:
+    cells = dict(zip(head, row.text.split("\t"), strict=False))
+    if not head or not re.fullmatch(_PHASE_COLUMN, head[0]) or not re.search(PHASE_WORD, " ".join(head)):
+        return
+    first = cells.pop(head[0])
+    found = re.match(_NUMBERED, first) or re.match(_BARE, first)
+    if not found:
+        return
+    phase = ids.from_match(found)
+    names = (text for column, text in cells.items() if re.fullmatch(rf"(?:phase )?(?:name|title)|{PHASE_WORD}", column))
+    name = first[found.end() :].strip("*.:—–- ") or next(names, "")
+    facts = [Block(TEXT, f"Goal: {text}", row.line, 0) for text in _cells(cells, _GOAL, _NEARLY_A_GOAL)]
+    # Overviews often give only the number of criteria.
+    criteria = (text for text in _cells(cells, ACCEPTANCE) if not re.fullmatch(r"\d+(?: \w+)?", text))
+    facts += [Block(TEXT, f"Success criteria: {text}", row.line, 0) for text in criteria]
+    yield Entry(phase, ROW, f"Phase {phase.number}: {name}".rstrip(": "), Document(facts), is_shipped)
+
+
+def _cells(cells: dict[str, str], *columns: str) -> list[str]:
+    return [text for wanted in columns for column, text in cells.items() if text and re.fullmatch(wanted, column)]

@@ -1,0 +1,115 @@
+"""What `STATE.md` says of where the work is. Its template is seldom kept to."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ledgergate.adapters.document import Document
+from ledgergate.adapters.gsd import front_matter, ids
+from ledgergate.adapters.gsd.ids import PHASE_WORD, PhaseId
+from ledgergate.ledger.markdown import HEAD, HEADING, ROW
+
+_CURRENT = r"current|active|atual|actual|activa|ativa|actuelle|courante|aktuelle?|attuale|corrente|aktualna|huidige"
+_CURRENT += r"|текущ\w+|当前|當前|目前|現在の?|현재|hiện tại"
+_CURRENT_PHASE = rf"(?:{_CURRENT})[ _]?(?:{PHASE_WORD})|(?:{PHASE_WORD}) (?:{_CURRENT})"
+_POSITION = rf"(?:{_CURRENT}) ?(?!milestone).*|.* (?:{_CURRENT})|position|status|(?:project )?state"
+_FOCUS = rf"(?:{_CURRENT}) (?:focus|position|work)|foco (?:{_CURRENT})|focus|position"
+_FIELD = r"[^\w\n]{0,9}([^\W\d][\w ]{0,30}?) ?[:：] ?(.*)"
+_MARKS = r"[^\w\[]{0,9}"
+_OPENING_ID = rf"(?i){_MARKS}(?:{ids.BRACKET} ?|\[)?(?:(?:{PHASE_WORD})[ -]?|第 ?)?(?!v\d+\.\d+(?![\d-])){ids.ID}"
+_MENTIONED_ID = rf"(?i)(?:{ids.BRACKET} ?)?(?<![a-z])(?:{PHASE_WORD}) ?{ids.ID}"
+_COUNTED = rf"\(({ids.NUMBER}) ?(?:of|/) ?\d"  # `Export (2 of 5)`
+_NO_PHASE = r"(?i)\W*(?:$|none|n/a|not |no |all |between|complete|milestone\b.{0,20}(?:complete|shipped|archived))"
+_OVER = r"(?i)\b(?:complete|shipped|archived|done|between|defining)"
+_UNDER_WAY = r"(?i)in.progress|executing|\bactive\b|\bcurrent\b|🔄|🚧"
+_NO_CONCERN = r"(?i)\W*(?:none|no |n/a)"
+
+Field = tuple[str, str]  # a label in lower case, and what follows it
+
+
+class State(NamedTuple):
+    named: list[PhaseId]  # what the body may mean by the phase that it names, the likeliest first
+    declared: list[PhaseId]  # the same for the front matter
+    is_between_milestones: bool
+    concerns: list[str]
+
+
+def read(text: str, path: str) -> State:
+    document = Document.parse(text, path)
+    positions = [*document.sections("current position", _CURRENT_PHASE, _POSITION), _preamble(document)]
+    everywhere = list(_fields(document))
+    at_position = [field for position in positions for field in _fields(position)]
+    declared = _opening(front_matter.entry(text, "current_?phase|active_phase|phase").text)
+    concerns = [item for item in document.items("blockers.*|.*concerns") if not re.match(_NO_CONCERN, item)]
+    stated = [*_values(at_position, f"{_CURRENT_PHASE}|{PHASE_WORD}"), *_values(everywhere, _CURRENT_PHASE)]
+    stated += [section.blocks[0].body[:300] for section in document.sections(_CURRENT_PHASE) if section.blocks]
+    if stated and re.match(_NO_PHASE, stated[0]):
+        return State([], [], bool(re.search(_OVER, stated[0])), concerns)
+    named = next(filter(None, map(_in_value, stated)), []) or _opening_a_section(positions[:-1]) or declared
+    status = " ".join((front_matter.entry(text, "status").text, *_values(at_position, "status")[:1]))
+    if not named:
+        hints = [*_values(everywhere, _FOCUS), *_values(at_position, "status"), *_values(everywhere, PHASE_WORD)[:1]]
+        named = next(filter(None, map(_hinted, hints)), []) or _marked_as_under_way(document)
+    return State(named, declared, bool(re.search(_OVER, status)), concerns)
+
+
+def _preamble(document: Document) -> Document:
+    """What stands above the first section."""
+    starts = (n for n, block in enumerate(document.blocks) if block.kind == HEADING and block.level > 1)
+    return Document(document.blocks[: next(starts, None)])
+
+
+def _fields(document: Document) -> Iterator[Field]:
+    """Each `Label: value`, be it a line, a part of one, a heading or a table's row."""
+    for block in document.blocks:
+        if block.kind == HEAD:
+            continue
+        text = re.sub(r"[*`]", "", block.body)
+        for line in [text.replace("\t", ": ", 1)] if block.kind == ROW else re.split(r"\n| [|·] ", text):
+            if found := re.match(_FIELD, line):
+                yield found[1].lower(), found[2].lstrip(": ")[:300]
+
+
+def _values(fields: list[Field], label: str) -> list[str]:
+    return [value for name, value in fields if re.fullmatch(label, name)]
+
+
+def _opening(text: str) -> list[PhaseId]:
+    found = re.match(_OPENING_ID, text)
+    return ids.shortenings(ids.from_match(found)) if found else []
+
+
+def _mentioned(text: str) -> list[PhaseId]:
+    found = re.search(_MENTIONED_ID, text)
+    return ids.shortenings(ids.from_match(found)) if found else []
+
+
+def _in_value(text: str) -> list[PhaseId]:
+    if opening := _opening(text):
+        # In `2 of 4 (Phase 12: Export)`, the first number counts within the milestone.
+        return opening + (_mentioned(text) if re.match(rf"(?i)\d+ of \d+\W+(?:{PHASE_WORD})", text) else [])
+    counted = re.search(_COUNTED, text)
+    own_name = re.match(r"[A-Z][A-Z0-9_-]+(?= \(| —|$)", text)
+    return _mentioned(text) or _opening(counted[1] if counted else "") or ([PhaseId(own_name[0])] if own_name else [])
+
+
+def _hinted(text: str) -> list[PhaseId]:
+    return [] if re.match(_NO_PHASE, text) else _mentioned(text)
+
+
+def _opening_a_section(sections: list[Document]) -> list[PhaseId]:
+    """As in `**Phase 2: Export** — in progress`, straight below the heading."""
+    for section in sections:
+        for block in section.blocks[:2]:
+            text = re.sub(r"^\W+", "", block.body[:300])
+            if re.match(_MENTIONED_ID, text) and block.box is None:
+                return _mentioned(text)
+    return []
+
+
+def _marked_as_under_way(document: Document) -> list[PhaseId]:
+    """The one row or item of a list of phases that says so."""
+    lists = document.sections(rf".*\b(?:{PHASE_WORD})s?\b.*|progress")
+    marked = {block for section in lists for block in section.blocks if re.search(_UNDER_WAY, block.text)}
+    found = [phase for block in marked if (phase := _opening(block.body))]
+    return found[0] if len(found) == 1 else []
