@@ -99,6 +99,7 @@ def standing(workspace: Workspace, found: Resolution) -> Standing:
     tree = _WorkingTree(workspace, None if has_landed else ledger)
     pushed = tree.judge(occasions.PROTECTED_PUSH)
     facts = _own_facts(workspace, ledger, pushed.facts, tree) if ledger else None
+    facts = _as_history(facts) if facts and has_landed else facts
     live = None if has_landed else facts
     everywhere = occasions.findings(_about_selection(workspace, found), occasions.COMMIT)
     at_commit, at_branch, at_protected = (
@@ -156,7 +157,7 @@ def _own_facts(workspace: Workspace, ledger: Ledger, change: ChangeFacts, tree: 
         return facts
     plan = plans.in_workspace(workspace, ledger)
     if ledger.session.status not in session.OPEN:
-        return facts._replace(plan=plan, workflow_evidence=bool(plan.plan and plan.plan.records))
+        return facts._replace(plan=plan)
     from ledgergate.sessions import workflow_records
 
     taken = workflow_records.of(workspace, ledger, plan.plan)
@@ -211,7 +212,10 @@ def audit(workspace: Workspace, only: LedgerLocation | None) -> list[Finding]:
         if not facts:
             facts = gather.without_work(proposal, reader.read(location), workspace.files)
             if facts.ledger.session.claims_completion:
-                facts = _as_history(workspace, facts)
+                plan = plans.in_commit(workspace.repo, workspace.config, facts.ledger, workspace.files)
+                facts = _as_history(facts._replace(plan=plan))
+        elif facts.landed and not facts.work:
+            facts = _as_history(facts)
         secrets = records.secrets_on_disk(location.files, location.prefix, location.shown)
         sessions.append(facts._replace(secrets=tuple(secrets)))
         about_plans += notices.of_plan(refresh.examine(workspace, facts.ledger))
@@ -221,10 +225,9 @@ def audit(workspace: Workspace, only: LedgerLocation | None) -> list[Finding]:
     return in_order([*occasions.findings(whole, occasions.AUDIT), *about_plans])
 
 
-def _as_history(workspace: Workspace, facts: SessionFacts) -> SessionFacts:
-    """For a session that has landed. Later work may have failed the workflow's gates since, which is not its fault."""
-    found = plans.in_commit(workspace.repo, workspace.config, facts.ledger, workspace.files)
-    if not found.plan:
-        return facts._replace(plan=found)
-    was_verified = bool(found.plan.records)
-    return facts._replace(plan=found._replace(plan=found.plan._replace(records=())), workflow_evidence=was_verified)
+def _as_history(facts: SessionFacts) -> SessionFacts:
+    """For a session that has landed. Later work may have rewritten the workflow's records, which is not its fault."""
+    if not (plan := facts.plan.plan):
+        return facts
+    found = facts.plan._replace(plan=plan._replace(records=()))
+    return facts._replace(plan=found, workflow_evidence=bool(plan.records))

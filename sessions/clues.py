@@ -12,7 +12,7 @@ from ledgergate.ledger import layout, reader, session
 from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.repo import content, search, upstream
 from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.snapshot import Change, join
+from ledgergate.repo.snapshot import join
 from ledgergate.sessions import branch_point, liveness
 from ledgergate.sessions.workspace import Workspace
 
@@ -47,14 +47,14 @@ class Clues:
 
     @cached_property
     def just_planned(self) -> Collection[str]:
-        repo, commit, paths = self._repo, self._base, set()
+        repo, commit, paths = self._repo, self._base, set[str]()
         for _ in range(0 if self._workspace.staged else _MOST_PLANNING_COMMITS):
             if not commit or not (parents := repo.parents(commit)):
                 break
             changes = repo.diff(parents[0], commit)
             if any(self._workspace.paths.is_work(change.path) for change in changes):
                 break
-            paths.update(_written(changes))
+            paths.update(change.path for change in changes if change.new)
             commit = parents[0]
         return paths
 
@@ -139,13 +139,18 @@ class Clues:
         return self._on_branch if began_at == self._base else self._differing_from(began_at)
 
     def _differing_from(self, commit: str | None) -> set[str]:
-        changes = [*self._repo.diff(commit, self._repo.head), *self._repo.staged]
-        gone = [change for change in changes if not change.new]
-        there = (path for path in _written(changes) if self._repo.index.entry(path))
-        paths = {*there, *self._unstaged, *self._untracked}
-        if not self._workspace.staged:
-            gone += [Change(path, None, None) for path in self._unstaged if not self._repo.working.mode(path)]
-        return _without_moved(paths, [change.path for change in gone])
+        """The files that are there and are not as in the commit, leaving out plans that only moved."""
+        repo = self._repo
+        in_index = (change.path for change in (*repo.diff(commit, repo.head), *repo.staged))
+        paths = {*in_index, *self._unstaged, *self._untracked}
+        gone = {path for path in paths if not self._workspace.files.mode(path)}
+        put_away = [path for path in gone if registry.is_planning(self.before, path)]
+        if not (commit and put_away):
+            return paths - gone
+        renamed = {target for _, target in search.staged_renames(repo, commit)}
+        # Git sees no move until it is staged, but a dated name is one plan's.
+        dated = {posixpath.basename(path) for path in put_away if names.date(path)}
+        return {path for path in paths - gone - renamed if posixpath.basename(path) not in dated}
 
     @cached_property
     def _unstaged(self) -> set[str]:
@@ -178,15 +183,3 @@ class Clues:
     def _ignored_since(self, moment: float) -> list[str]:
         """Git knows nothing of these files, so their times have to do."""
         return [path for path in self._ignored if (self.project.modified(path) or 0) >= moment]
-
-
-def _written(changes: list[Change]) -> set[str]:
-    """The files that were added or changed, without those whose very content was removed elsewhere."""
-    removed = {change.old for change in changes if not change.new}
-    return {change.path for change in changes if change.new and (change.old or change.new not in removed)}
-
-
-def _without_moved(paths: set[str], gone: list[str]) -> set[str]:
-    """A plan is often edited as it is put away. Its dated name is still the same."""
-    dated = {posixpath.basename(path) for path in gone if names.date(path)}
-    return {path for path in paths.difference(gone) if posixpath.basename(path) not in dated}

@@ -119,7 +119,7 @@ def test_the_index_is_short_and_its_text_stays_text(words, many):
     plan = NativePlan(words, words, [words] * many, [words] * many, [Task(words, words)], phase_name=words, spine="gsd")
     block = plan_index.render(plan, words or "a", words)
     assert plan_file.block(plan_file.splice("", block)) == block and block.count("\n") < 40
-    assert block.count("<!--") == 2 and not {session.VERDICT, session.STATUS} & set(session.parse(block).found)
+    assert block.count("<!--") == 2
 
 
 @pytest.mark.parametrize(

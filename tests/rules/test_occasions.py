@@ -2,7 +2,7 @@
 
 import pytest
 
-from ledgergate.adapters.model import NativePlan, Task
+from ledgergate.adapters.model import NativePlan, Record, Task
 from ledgergate.ledger import decisions, reader
 from ledgergate.ledger.pins import Pins, Run
 from ledgergate.ledger.rounds import Round
@@ -80,6 +80,10 @@ def ran(command="pytest -q", gate="tests", status=0, **more):
 
 def shipped(**how):
     return PINNED._replace(rounds=(Round("ship", "", **how),))
+
+
+def recorded(outcome):
+    return PlanFacts(NativePlan("Export", records=[Record("verdict.md", outcome, "so it says")]), expected=True)
 
 
 def changed_to(command, **more):
@@ -214,6 +218,15 @@ TABLE = {
     ),
     "an unclear status": (session(cleared(Status="done?")), *everywhere("field-invalid")),
     "no plan.md": (session({**completed(), f"{LEDGER}/plan.md": ""}), *everywhere("plan-missing")),
+    "the workflow's gate failed": (session(completed(), plan=recorded("failed")), *everywhere("workflow-gate-failed")),
+    "the workflow's gate is open": (session(completed(), plan=recorded("open")), *everywhere("workflow-gate-failed?")),
+    "its gate failed, in a checkpoint": (
+        session(ledger(), plan=recorded("failed"), **SAVED),
+        "",
+        "",
+        f"{UNREVIEWED} session-open",
+    ),
+    "its gate passed": (session(completed(evidence=""), workflow_evidence=True), *everywhere("")),
     "open tasks": (session(completed(), plan=OPEN_TASK), *everywhere("plan-incomplete?")),
     "open tasks, as an error": (
         session(completed(), Config(rules={"plan-incomplete": "error"}), plan=OPEN_TASK),
