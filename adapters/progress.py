@@ -21,7 +21,7 @@ class _Run(NamedTuple):
     """The lines about one plan."""
 
     plan: str  # as its header names it; empty without one
-    done: list[str]
+    done: dict[str, None]  # in the order of the lines
 
 
 def subproject(path: str) -> str:
@@ -57,19 +57,19 @@ def _runs(text: str) -> list[_Run]:
     """A new run starts at a header that names another plan, and where the numbering starts again."""
     if not text.strip():
         return []
-    runs = [_Run("", [])]
+    runs = [_Run("", {})]
     for number, whole in enumerate(text.strip().split("\n")):
         line, run = whole[:500], runs[-1]
         if entry := re.match(_ENTRY, line):
             name = entry[1].lower()
-            if entry[2] and len(run.done) > 1 and name == run.done[0] and _is_first(name):
-                runs.append(_Run(run.plan, [name]))
-            elif entry[2] and name not in run.done:
-                run.done.append(name)
-            elif entry[3] and name in run.done:
-                run.done.remove(name)
+            if entry[2] and len(run.done) > 1 and _is_first(name) and name == next(iter(run.done)):
+                runs.append(_Run(run.plan, {name: None}))
+            elif entry[2]:
+                run.done[name] = None
+            elif entry[3]:
+                run.done.pop(name, None)
         elif (plan := _plan_named(line, is_first=not number)) and plan != run.plan:
-            runs.append(_Run(plan, []))
+            runs.append(_Run(plan, {}))
     return runs
 
 

@@ -109,7 +109,8 @@ TASK_WORD = "task|aufgabe|tâche|tarea|tarefa|attività|taak|zadanie|görev|за
 PHASE_WORD = "phase|fase|faza|фаза|этап|阶段|階段|フェーズ|단계"
 PART = (
     rf"(?:(?:{TASK_WORD}|{PHASE_WORD}|(?:implementation )?unit|step|chunk|stage|milestone|wave|slice|(?:user )?story"
-    r"|pr|ticket|epic|sprint|单元|步骤) ?[a-z]{0,2}-?\d|(?:i?u|us)-?\d|(?:task|phase|option|approach|alternative) [a-z\d]\b).*"
+    r"|pr|ticket|epic|sprint|单元|步骤) ?[a-z]{0,2}-?\d"
+    r"|(?:i?u|us)-?\d|(?:task|phase|option|approach|alternative) [a-z\d]\b).*"
 )
 # Sections that say nothing of what the work is for.
 ASIDE = (

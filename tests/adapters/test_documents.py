@@ -1,0 +1,165 @@
+"""The goal, criteria and risks of any planning document, read as plain Markdown."""
+
+import pytest
+
+from ledgergate import Project
+from ledgergate.adapters import registry
+from ledgergate.ledger import plan_file
+from samples import Files
+
+
+def read(body, title="# Export\n\n"):
+    return registry.get("none").read(Project(Files({"design.md": title + body})), "design.md")
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "**Date:** 2026-03-02\n**Status:** Draft",
+        "Status: agreed, not begun. The [notes](notes.md) hold the open points and all of the\nnumbers.",
+        "- **Author:** Kim\n- **Deciders:** the finance team and its lead.",
+        "| Field | Value |\n|---|---|\n| Owner | Kim |",
+        "> Date: 2026-03-02 | Branch: export",
+        "> **Internal paper**\n> **Status:** Draft",
+        "**日期：** 2026-03-02\n\n**负责团队：** 财务组",
+        "**Tarih:** 2 Mart 2026\n**Durum:** Taslak",
+        "**Date** 2026-03-02\n**Status** Draft",
+        "*Draft, 2 March 2026*",
+        "> **For agentic workers:** follow the steps in order.",
+        "- [Design](#design)\n  - [Rows](#rows)",
+        "**Related:**\n\n- The import, which shipped in spring.",
+        "## Contents\n\n1. Design\n2. Tests",
+        "## Enhancement Summary\n\nThree reviews changed the order.",
+    ],
+)
+def test_metadata_is_never_the_goal(header):
+    assert read(f"{header}\n\n## Design\n\nOrders download.\n").goal == "Orders download."
+    assert read(header).goal == ""
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "Objective",
+        "1. Purpose",
+        "🎯 Goal",
+        "[S1] Problem",
+        "Цель",
+        "一、目标与范围",
+        "概要 (Summary)",
+        "목표.",
+        "Visão Geral",
+    ],
+)
+def test_the_goal_under_a_heading(heading):
+    assert read(f"## Notes\n\nSome notes.\n\n## {heading}\n\nOrders download.\n").goal == "Orders download."
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "**Ziel:** Orders download.\n**Stand:** offen",
+        "**目标：** Orders download.\n**架构：** 队列",
+        "Goal: Orders download.\nStatus: draft",
+        "| | |\n|---|---|\n| **Goal** | Orders download. |",
+        "## Background\n\nFinance retypes them.\n\n**Goal:** Orders download.",
+        "## Goals and Non-Goals\n\n### Non-goals\n\n- Charts\n\n### Goals\n\n- Orders download.",
+        "## Phase 1: Rows\n\n### Goal\n\nRows exist.\n\n## Summary\n\nOrders download.",
+        "## Writer\n\n### Purpose\n\nIt quotes.\n\n## Context\n\nOrders download.",
+    ],
+)
+def test_the_goal_is_that_of_the_whole_plan(body):
+    assert read(body).goal == "Orders download."
+
+
+@pytest.mark.parametrize("colon", [":", "："])
+def test_an_introduction_takes_its_list_along(colon):
+    assert (
+        read(f"## Overview\n\nTwo parts{colon}\n\n- Rows\n- Button\n\nMore.").goal == f"Two parts{colon} Rows; Button"
+    )
+
+
+@pytest.mark.parametrize("goal", ["Status: show it on each order", "Orders download.", ""])
+def test_the_ledgers_own_plan(goal):
+    plan = read(plan_file.new("Export", goal, [], ["Commas split fields"], has_spine=False), title="")
+    assert (plan.goal, plan.acceptance, plan.risks) == (goal, [], ["Commas split fields"])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "### Dependencies\n\n- A queue\n\n### Risks\n\n- Slow",
+        "**Assumptions:**\n- A queue\n\n**Risks:**\n- Slow\n\n**Mitigation:**\n- Stream",
+        "- **Prerequisites:**\n  - A queue\n- **Risks:**\n  - Slow",
+        "- **Upstream dependency:** A queue\n- Slow\n  Mitigation: stream",
+        "- Requires a queue.\n- The button depends on the menu.\n- Slow",
+        "- **No new dependencies** at all\n- Slow",
+        "| Dependency | State |\n|---|---|\n| Queue | Up |\n\n"
+        "| # | Risk | Impact | Mitigation |\n|-|-|-|-|\n| 1 | Slow | High | Stream |",
+        "| Type | Item |\n|---|---|\n| Dependency | Queue |\n\n| Type | Risk |\n|---|---|\n| Load | Slow |",
+        "### 依赖\n\n- 队列\n\n### 风险\n\n- Slow",
+        "### Slow\n\nWith many orders.\n\n- Mitigation: stream",
+    ],
+)
+def test_only_risks_are_risks(body):
+    assert read(f"## Dependencies & Risks\n\n{body}\n").risks == ["Slow"]
+
+
+def test_risks_with_their_mitigations_between_them():
+    body = "## Risks\n\n**Risk:** Slow\n**Mitigation:**\n- Stream\n\n**Risk:** Large\n**Mitigation:** Zip\n"
+    assert read(body).risks == ["Risk: Slow", "Risk: Large"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "## Risks\n\nNone identified.",
+        "## Risk Score\n\n- Weights",
+        "## Task 1: Rows\n\n### Risks\n\n- Slow",
+        "**Risk:** Low",
+    ],
+)
+def test_a_plan_with_no_risks_of_its_own(body):
+    assert read(body).risks == []
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "## Acceptance Checks",
+        "## 7. Definition of Done (v1)",
+        "## Exit criteria",
+        "## 验收标准",
+        "## Критерии приёмки",
+        "**Done when:**",
+        "## Acceptance Criteria\n\n### Phase 1",
+        "## Task 1: Rows\n\n### Acceptance Criteria\n\n- Quoted\n\n## Final acceptance",
+    ],
+)
+def test_acceptance(opening):
+    assert read(f"{opening}\n\n- Opens\n").acceptance == ["Opens"]
+
+
+@pytest.mark.parametrize("label", ["### Acceptance", "**Acceptance:**"])
+def test_the_criteria_of_each_part_are_not_the_plans(label):
+    assert read(f"## Rows\n\n{label}\n\n- Quoted\n\n## Button\n\n{label}\n\n- Blue\n").acceptance == []
+
+
+@pytest.mark.parametrize(
+    ("opening", "total"),
+    [
+        ("## Out of Scope", 1),
+        ("### Non-goals", 1),
+        ("## Deferred to a later release", 1),
+        ("## Future Enhancements", 1),
+        ("**Out of scope:**", 1),
+        ("## 2. Deferred loading", 2),
+        ("## Future dates", 2),
+    ],
+)
+def test_boxes_that_are_not_planned_are_not_counted(opening, total):
+    assert read(f"- [x] Rows\n\n{opening}\n\n- [ ] Charts\n").checkboxes_total == total
+
+
+def test_a_box_with_another_mark_is_open():
+    assert [task.done for task in read("- [x] Rows\n- [~] Button\n").tasks] == [True, False]
