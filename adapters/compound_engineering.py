@@ -8,6 +8,7 @@ from ledgergate.adapters import places, units, vocabulary
 from ledgergate.adapters.document import Document, stem
 from ledgergate.adapters.model import NativePlan, Project
 from ledgergate.ledger import inline, layout, markdown
+from ledgergate.ledger.markdown import ROW, TEXT
 from ledgergate.repo import yaml
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.snapshot import join
@@ -150,7 +151,10 @@ def read(project: Project, path: str) -> NativePlan:
     plan = NativePlan(
         _title(document, front, path),
         _goal(whole, is_brainstorm),
-        whole.acceptance(*headings) or whole.overall.items(vocabulary.REQUIREMENTS, "success metrics"),
+        whole.acceptance(*headings)
+        or _done_among_units(document)
+        or whole.overall.items(vocabulary.REQUIREMENTS)
+        or whole.measures(),
         whole.risks(),
         listed,
         *planned.boxes,
@@ -162,6 +166,12 @@ def read(project: Project, path: str) -> NativePlan:
     return _with_progress(project, path, plan, is_completed) if listed else plan
 
 
+def _done_among_units(document: Document) -> list[str]:
+    """A Definition of Done that closes the list of units. Where there are several, each is one unit's."""
+    sections = list(document.overall.sections("definition of done"))
+    return sections[0].entries() if len(sections) == 1 else []
+
+
 def _two_readings(plan: NativePlan) -> str:
     ticked = f"{plan.tasks_done} of {len(plan.tasks)} units are ticked"
     return f"the plan has two readings: its status is completed, but {ticked}; the ticks are used"
@@ -171,7 +181,8 @@ def _with_progress(project: Project, path: str, plan: NativePlan, is_completed: 
     """For a plan with no ticks: its status says which units are done, or the commits that name a unit do."""
     standing, undone = units.named_by(project.subjects(path))
     worked = (project.remembered | standing) - undone
-    tasks = [unit._replace(done=unit.id in worked or (is_completed and unit.id not in undone)) for unit in plan.tasks]
+    closed = {unit.id for unit in plan.tasks if is_completed and not units.is_put_off(unit)} - undone
+    tasks = [unit._replace(done=unit.id in worked or unit.id in closed) for unit in plan.tasks]
     return plan._replace(tasks=tasks, remember=[unit.id for unit in tasks if unit.id in worked])
 
 
@@ -197,7 +208,8 @@ def _title(document: Document, front: dict[str, Any], path: str) -> str:
 
 def _goal(document: Document, is_brainstorm: bool) -> str:
     """From the goal capsule; else from the first section that states a goal; else the opening paragraph."""
-    capsule = next(document.sections("goal capsule"), Document([]))
+    blocks = next(document.sections("goal capsule"), Document([])).blocks
+    capsule = Document([block._replace(kind=TEXT) if block.kind == ROW else block for block in blocks])
     goal = capsule.labelled(vocabulary.AIM) or capsule.paragraph("objective") or capsule.lead()
     return goal or document.goal(*(_BRAINSTORM_GOAL if is_brainstorm else _PLAN_GOAL))
 

@@ -51,6 +51,9 @@ class Document(Outline):
         """What is said of the whole plan: not of one task or phase, and not of what it leaves out."""
         whole = self.planned()
         parts = set(whole.positions(vocabulary.PART)) - {whole.title_position}
+        # A plan for one phase may have all its text under that phase's heading.
+        if len(whole.top_positions) == 1:
+            parts -= set(whole.top_positions) & set(whole.positions(f"(?:{vocabulary.PHASE_WORD}).*"))
         # The plan's own criteria and risks may be grouped by phase.
         for position in (*whole.positions(ACCEPTANCE), *whole.positions(RISKS)) if parts else ():
             if whole.blocks[position].level == whole.top_level:
@@ -112,15 +115,18 @@ class Document(Outline):
     @cached_property
     def _introductions(self) -> list[int]:
         """A heading that is alone at the top is a title or a subtitle, and so introduces all below it."""
-        tops = [n for n, block in enumerate(self.blocks) if block.kind == HEADING and block.level == self.top_level]
         named = (n for pattern in (*vocabulary.GOALS, vocabulary.INTRODUCTION) for n in self.positions(pattern))
-        return tops if len(tops) == 1 else list(named)
+        return self.top_positions if len(self.top_positions) == 1 else list(named)
 
     def acceptance(self, *own_patterns: str) -> list[str]:
         """Under a workflow's own headings, or a usual heading or label. A task's criteria are not the plan's."""
         whole = self.overall
         sections = (whole.under(n) for pattern in (*own_patterns, ACCEPTANCE) for n in whole._shared(pattern))
         return next(filter(None, map(Document.entries, sections)), None) or whole._shared_list(ACCEPTANCE)
+
+    def measures(self) -> list[str]:
+        """What stands in for criteria in a plan that has none."""
+        return self.overall.items(vocabulary.MEASURES)
 
     def risks(self) -> list[str]:
         """Without the dependencies, assumptions and mitigations that stand beside them."""
@@ -163,12 +169,13 @@ class Document(Outline):
         for position, block in enumerate(self.blocks):
             if block.kind in (TEXT, ITEM, QUOTE) or (block.kind == ROW and position < header):
                 for found in re.finditer(_LABEL, block.text):
-                    if re.fullmatch(label, found[1].strip().lower()):
+                    name = found[1].strip()
+                    if re.fullmatch(label, name.lower()) or re.fullmatch(label, name):
                         yield position, block.text[found.end() :].lstrip(" —–-\t")
                         break
 
     def labelled(self, label: str) -> str:
-        """What follows `**Label:**`, on its line or in the blocks below it. The pattern is in lower case."""
+        """What follows `**Label:**`, on its line or in the blocks below it."""
         for position, source in self._labels(label):
             rest = _until_metadata(source)
             value = words(rest)

@@ -15,8 +15,9 @@ _KEYS = (
 _HEADER_KEYS = (
     r"(?:\w+ )?(?:version|issues?|tickets?|spec|id)|estimate.*"
     r"|(?:related|linked|source|parent|design|depends|supersede[sd]|see|based|builds|follows|reviewed|approved)\b.*"
-    "|type|priority|origin|pr|epic|repo(?:sitory)?|project|feature|topic|plan|phase|milestone|audience|effort"
-    "|participants|references?|input|tech stack|architecture|prerequisites?|note|worktree"
+    "|type|priority|origin|pr|epic|(?:target )?repo(?:sitory)?|project|feature|topic|plan|phase"
+    "|milestone|audience|effort"
+    "|complexity|participants|references?|input|tech stack|architecture|prerequisites?|note|worktree"
     "|stand|estado|data|stato|версия|版本|关联.*|相关.*|関連.*|관련.*"
 )
 _BOLD_KEY = r"\*\*(\w[\w ]{0,20})\*\* "
@@ -62,6 +63,8 @@ def without(blocks: list[Block], *, is_header: bool = False) -> list[Block]:
 
 
 def _prose(block: Block, is_header: bool) -> str:
+    if block.kind in (HEAD, ROW):
+        return "" if block.kind == HEAD or _is_metadata(block.text[:400].replace("\t", ": ", 1), False) else block.text
     lines = [line.strip() for line in block.text.split("\n", 100)[:100]]
     flags = [_is_metadata(line[:400], is_header) for line in lines]
     if not any(flags):
@@ -91,7 +94,7 @@ def _is_metadata(line: str, is_header: bool) -> bool:
     if (bold := re.match(_BOLD_KEY, line)) and is_header and re.fullmatch(_KEYS, bold[1].lower()):
         return True
     said, references = re.subn(_REFERENCE, "", line)
-    size = _size(said)
+    size = word_count(said)
     if not is_header or not size:
         return not size
     is_sentence = said.rstrip("*_ ").endswith(_SENTENCE_ENDS)
@@ -102,7 +105,7 @@ def _is_metadata_field(key: str, value: str, is_header: bool, is_bold: bool) -> 
     if re.fullmatch(_KEYS, key):
         return True
     said, references = re.subn(_REFERENCE, "", value)
-    size = _size(said)
+    size = word_count(said)
     if re.fullmatch(GOAL, key):
         return False
     if (references and not size) or (size <= 3 and re.search(_YEAR, said)):
@@ -113,6 +116,6 @@ def _is_metadata_field(key: str, value: str, is_header: bool, is_bold: bool) -> 
     return is_header and bool(value) and (is_bold or is_short)
 
 
-def _size(text: str) -> int:
+def word_count(text: str) -> int:
     """About how many words. Chinese and Japanese have one for every two characters."""
     return len(re.findall(r"[\u3040-\u30ff\u4e00-\u9fff]{1,2}|[^\W_\u3040-\u30ff\u4e00-\u9fff]+", text))

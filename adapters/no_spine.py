@@ -18,7 +18,7 @@ def read(project: Project, path: str) -> NativePlan:
     return NativePlan(
         document.title or stem(path),
         _goal(document),
-        _recorded(document.acceptance()),
+        _recorded(document.acceptance() or document.measures()),
         _recorded(document.risks()),
         planned.checklist(r"\d+"),
         *planned.boxes,

@@ -11,8 +11,9 @@ from ledgergate.ledger import fields, inline, markdown
 from ledgergate.ledger.markdown import HEADING, ITEM, TEXT, Block
 
 COLONS = (":", "：")
+HEADING_BOX = r"(?:- )?\[([ xX])\]\s*"
 _Self = TypeVar("_Self", bound="Outline")
-_TAG = r"^\[\w{0,2} ?\d{0,2}\] "  # a checkbox, or a number such as `[S1]`
+_TAG = r"^(?:- )?\[\w{0,2} ?\d{0,2}\] "  # a checkbox, or a number such as `[S1]`
 _NUMBERING = (
     r"^\W*(?:\d+(?:\.\d+)*(?:[.)]?\s+|[.、．)）])|(?:[ivx]+|[a-h])[.)]\s+|[一二三四五六七八九十]+[、.．)）]\s*)?"
 )
@@ -67,6 +68,10 @@ class Outline:
         """The level of the highest headings below the title."""
         levels = (b.level for n, b in enumerate(self.blocks) if b.kind == HEADING and n != self.title_position)
         return min(levels, default=0)
+
+    @cached_property
+    def top_positions(self) -> list[int]:
+        return [n for n, _ in self._headings if self.blocks[n].level == self.top_level and n != self.title_position]
 
     @cached_property
     def header_size(self) -> int:
@@ -137,7 +142,7 @@ class Outline:
         """The task that a heading opens: done if all its steps are ticked, or if it has none and is marked so."""
         text, body = self.blocks[position].text[:300], self.under(position)
         all_ticked, started = body.step_progress()
-        if box := re.match(r"\[([ xX])\]\s*", text):
+        if box := re.match(HEADING_BOX, text):
             return Task(name, task_title(text[box.end() :]), box[1] != " ", started)
         status = metadata.field(body.blocks[0].text.partition("\n")[0]) if body.blocks else None
         is_marked = re.search(_DONE_HEADING, text) or (

@@ -13,7 +13,7 @@ FOLDER = ".superpowers/sdd"
 TASK_ID = r"[A-Z]{0,2}-?\d+(?:[.-]\d+)*[A-Za-z]?|[A-Z]"
 _ENTRY = rf"[-*+ ]*(?i:task) +({TASK_ID})\**:\** +\**(?i:(completed?)(?![\w-])|(blocked|fix[ -]round)\b)?"
 _FIRST_HEADER = r"(?i)\bplan\**:\**\s*(.+)"
-_LATER_HEADER = r"(?i)#.*\bplans?\b|\W*(?:[\w ]{0,20}\W{1,3})?plan(?: file)?\**:"
+_LATER_HEADER = r"(?i)(?:#.*\b|\W*)plan(?: file)?\**:\W*\S+\.md|#.*\bplans/\S+\.md"
 _ELSEWHERE = r"[/~]|\.\./|\w:/|.*worktrees?/"  # a path that starts outside the working tree
 
 

@@ -15,6 +15,7 @@ _ONLY_RANK = rf"(?i)\W*{_RANK}(?: risk)?\W*$"
 _BOLD_OPENING = r"(?:\*\*|__)([^*_\n]{1,60})(?:\*\*|__)[:：.]?\s*"
 _NEXT_FIELD = r"\n(?=\*\*[^*\n]{1,30}(?:[:：]\*\*|\*\*[:：]))"
 _NUMBER = r"\W*[A-Za-z]{0,4}-?\d+\W*"
+_PREFIX = rf"{RISK_WORD}(?: ?#?\d+)?(?: ?[—–(（-].*)?|risk-\d+"
 _NONE = r"(?i)\W*(?:none|n/a)(?: \w+ed)?\W{0,3}(?:$|[.—–(-])"
 _NO_RISK = r"(?i)\W*no (?:\w+ ){0,3}(?:risks?|dependenc\w+|prerequisites)\b"
 _OPENS_WITH_NEED = rf"\W*(?:{NEED_WORD})"
@@ -31,7 +32,8 @@ def in_section(heading: str, blocks: list[Block]) -> list[str]:
         groups = [(name, body) for name, body in groups if name or any(block.kind == HEAD for block in body)]
     found: list[str] = []
     for name, body in groups:
-        found += _entries(body, is_mixed and not name) if _is_category(name, body) else [name]
+        is_named = bool(name) or any(map(_is_risk_label, body))
+        found += _entries(_lifted(body), is_mixed and not is_named) if _is_category(name, body) else [name]
     return [re.sub(_REMEDY_TAIL, "", text[:2000]).rstrip(" \n;→—–-") for text in found if is_risk(text)]
 
 
@@ -46,8 +48,8 @@ def _plain(name: str) -> str:
 
 def _is_other(name: str) -> bool:
     """Whether a name is that of something else than a risk. A long one that mentions a dependency describes a risk."""
-    words = _plain(name)
-    if re.search(RISK_WORD, words) or len(words.split()) > 4:
+    words = re.split("[:：]", _plain(name))[0]
+    if re.search(RISK_WORD, words) or metadata.word_count(words) > 4:
         return False
     return bool(re.search(_OTHER_NAME, words))
 
@@ -59,7 +61,9 @@ def _is_category(name: str, body: list[Block]) -> bool:
         return True
     if re.match(rf"{RISK_WORD} ?(?:#?\d|[a-z]?\s*[:：—–])", words):
         return False
-    if re.fullmatch(rf"{RISKS}|.*{RISK_WORD}", words) and any(block.kind in (ITEM, ROW) for block in body):
+    if re.fullmatch(rf"{RISKS}|.*(?:{RISK_WORD}|concerns|issues)", words) and any(
+        block.kind in (ITEM, ROW) for block in body
+    ):
         return True
     keys = [_key(block) for block in body]
     if any(re.fullmatch(RISK_WORD, key) for key in keys) or re.fullmatch(RISKS, words):
@@ -85,7 +89,7 @@ def _groups(blocks: list[Block]) -> list[tuple[str, list[Block]]]:
             groups.append(("risks", [block]))
         else:
             groups[-1][1].append(block)
-    return [(name, _lifted(body)) for name, body in groups]
+    return groups
 
 
 def _by_field(blocks: list[Block]) -> Iterator[Block]:
@@ -104,13 +108,17 @@ def _label(text: str) -> str:
     return found[1].rstrip(":：") if found else ""
 
 
+def _is_risk_label(block: Block) -> bool:
+    return block.kind == ITEM and bool(re.fullmatch(RISK_LABEL, _plain(block.text)))
+
+
 def _lifted(blocks: list[Block]) -> list[Block]:
     """An item that only says `Risks:` gives way to the items under it. Any other bare label takes the first along."""
     found: list[Block] = []
     is_lifted = False
     for block in blocks:
         if block.level <= 1:
-            is_lifted = block.kind == ITEM and bool(re.fullmatch(RISK_LABEL, _plain(block.text)))
+            is_lifted = _is_risk_label(block)
             found += [] if is_lifted else [block]
         elif not is_lifted and found and found[-1].text.rstrip("*").endswith((":", "：")) and not _is_detail(block):
             found[-1] = found[-1]._replace(text=f"{found[-1].text} {block.body}")
@@ -128,7 +136,7 @@ def _key(block: Block) -> str:
 
 
 def _is_prefixed(block: Block) -> bool:
-    return bool(re.match(RISK_WORD, _key(block)))
+    return bool(re.fullmatch(_PREFIX, _key(block)))
 
 
 def _is_detail(block: Block) -> bool:
@@ -153,18 +161,20 @@ def _entries(blocks: list[Block], is_mixed: bool) -> list[str]:
     """A table's rows, or a list's top items, or paragraphs. `is_mixed` where dependencies stand among them."""
     texts = [block for block in blocks if block.kind == TEXT and not block.level and not _is_detail(block)]
     items = [block for block in blocks if block.kind == ITEM and block.level == 1 and not _is_detail(block)]
-    rows = _rows(blocks)
+    rows = _rows(blocks, is_mixed)
     first = next((block.kind for block in blocks if block.kind in (ITEM, ROW)), None)
     if rows and (first == ROW or is_mixed or not items):
         return rows
     prefixed = [block for block in (*texts, *items) if _is_prefixed(block)]
     if prefixed and (is_mixed or prefixed[0].kind == TEXT):
-        return [block.body for block in sorted(prefixed, key=lambda block: block.line)]
+        hedged = [block for block in items if re.search(_HEDGE, block.body[:400].lower()) and not _is_need(block)]
+        kept = {*prefixed, *(hedged if prefixed[0].kind == ITEM else ())}
+        return [block.body for block in blocks if block in kept]
     found = items or [block for block in texts if not block.text.endswith((":", "："))]
     return [block.body for block in found if not (is_mixed and _is_need(block))]
 
 
-def _rows(blocks: list[Block]) -> list[str]:
+def _rows(blocks: list[Block], is_mixed: bool) -> list[str]:
     """Not those of a table of dependencies, nor a row whose type is one, nor the column of mitigations."""
     found: list[str] = []
     head: list[str] = []
@@ -175,12 +185,16 @@ def _rows(blocks: list[Block]) -> list[str]:
         elif block.kind == ROW:
             columns = [(head[n] if n < len(head) else "", cell) for n, cell in enumerate(cells) if cell]
             columns = [column for column in columns if not re.fullmatch(_NUMBER, column[1])] or columns
-            if not columns or _is_no_risk(columns):
+            if not columns or _is_no_risk(columns) or (is_mixed and not _speaks_of_risk([*head, *cells])):
                 continue
             start = next((n for n, (name, _) in enumerate(columns) if re.fullmatch(RISK_WORD, name)), 0)
-            kept = [cell for name, cell in columns[start:] if not re.search(REMEDY_WORD, name) and is_risk(cell)]
-            found.append(" — ".join(kept or [columns[0][1]]))
+            kept = [cell for name, cell in columns[start + 1 :] if not re.search(REMEDY_WORD, name) and is_risk(cell)]
+            found.append(" — ".join([columns[start][1], *kept]))
     return found
+
+
+def _speaks_of_risk(cells: list[str]) -> bool:
+    return bool(re.search(f"{RISK_WORD}|{REMEDY_WORD}|impact|likelihood|severity|concern", " ".join(cells).lower()))
 
 
 def _is_no_risk(columns: list[tuple[str, str]]) -> bool:

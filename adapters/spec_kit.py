@@ -26,11 +26,11 @@ _QUOTED_INPUT = r"""(?s)[^"“「:：]{0,30}[:：]\s*["“「](.*?)["”」]?"""
 
 
 def is_planning(project: Project, path: str) -> bool:
+    if found := re.match(_FEATURE + "/", path):
+        return path.endswith(".md") or project.is_file(f"{found[0]}spec.md")
     subproject = places.owner(path, ".specify")
     if subproject is not None:
         return not layout.is_sample(subproject) and bool(re.fullmatch(_STATE, path.partition(".specify/")[2]))
-    if found := re.match(_FEATURE + "/", path):
-        return path.endswith(".md") or project.is_file(f"{found[0]}spec.md")
     return plan_of(project, path) is not None
 
 

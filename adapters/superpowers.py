@@ -132,7 +132,11 @@ def _tasks(document: Document, headings: list[tuple[str, int]], finished: frozen
 
 
 def _acceptance(document: Document) -> list[str]:
-    return document.acceptance(*_ACCEPTANCE) or document.overall.items("goals(?: ?(?:and|&|/) ?non-goals)?")
+    return (
+        document.acceptance(*_ACCEPTANCE)
+        or document.overall.items("goals(?: ?(?:and|&|/) ?non-goals)?")
+        or document.measures()
+    )
 
 
 def _document(text: str, path: str) -> Document:

@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from ledgergate.adapters import vocabulary
 from ledgergate.adapters.document import Document, heading_words, task_title
 from ledgergate.adapters.model import Task
-from ledgergate.ledger.markdown import HEADING, ITEM, TEXT, Block
+from ledgergate.adapters.outline import HEADING_BOX
+from ledgergate.ledger.markdown import HEADING, ITEM, ROW, TEXT, Block
 
 SECTION = (
     r"(?:implementation|work) units?\b.*|units(?: of work)?|实[施现]单元|實[作施]單元|実装(?:単位|ユニット)|구현 단위"
     "|unidades de implementa(?:ción|ção)|unités d'implémentation|implementierungseinheiten"
 )
-_BOX = r"(?:\[[ xX]\])?[\W_]*"
+_BOX = r"(?:(?:- )?\[[ xX]\])?[\W_]*"
 _AFTER = r"(?:[*_]*\s*(?:[:：.、—–)\]（(·-]|$)|\s)"
 _NUMBER = r"\d+(?:\.\d+)?[a-z]?"
 _WORD = "(?:implementation )?unit|unidade?|单元|單元|ユニット"
@@ -20,6 +21,8 @@ _UNIT = rf"(?i){_BOX}(?:(?:{_WORD})\s*(?:I?U-?)?|I?U-?)({_NUMBER}){_AFTER}"
 _LETTERED = rf"{_BOX}(?i:{_WORD}) ([A-Z]\d{{0,2}})[*_]*\s*[:：.—–-]"
 _NUMBERED = rf"(?i){_BOX}(?:(?:step|{vocabulary.TASK_WORD}) ?|[a-z]{{1,2}}-?)?({_NUMBER}){_AFTER}"
 _GROUP = rf"(?:{vocabulary.PHASE_WORD}|stage|wave|milestone|track|part)\b.*"
+_DONE_CELL = r"(?i)\[x\]|✅|(?:✅ )?(?:done|completed?)"
+_PUT_OFF = r"(?i)(?:[(\[]|[—–] )(?:deferred|dropped|skipped|cancell?ed|postponed|out of scope)\b|~~"
 _NAMED = r"\(((?:I?U-?)\d[^()]*)\)(?:\s*\(#\d+\))?\s*$"
 _REVERT = r'Revert "(.*)"(?:\s*\(#\d+\))?'
 
@@ -31,7 +34,22 @@ def read(document: Document) -> list[Task]:
         _with_ids(document, (_UNIT,), loose=False)
         or _with_ids(section, (_UNIT, _LETTERED), loose=True)
         or _without_ids(section)
+        or _in_table(section)
     )
+
+
+def is_put_off(unit: Task) -> bool:
+    return bool(re.search(_PUT_OFF, unit.title))
+
+
+def _in_table(section: Document) -> list[Task]:
+    rows = [block.text.split("\t") for block in section.blocks if block.kind == ROW]
+    named = ((re.match(_UNIT, cells[0][:200]), cells) for cells in rows)
+    return [
+        Task(f"U{found[1].lower()}", task_title(" ".join(cells[:2])), any(re.fullmatch(_DONE_CELL, c) for c in cells))
+        for found, cells in named
+        if found
+    ]
 
 
 def _with_ids(document: Document, patterns: tuple[str, ...], loose: bool) -> list[Task]:
@@ -50,7 +68,7 @@ def _may_open_unit(block: Block, loose: bool) -> bool:
     """A heading or a top-level checkbox. If `loose`, also an item or a paragraph that opens in bold."""
     if block.kind == HEADING or (block.box is not None and block.level == 1):
         return True
-    return loose and block.kind in (ITEM, TEXT) and block.level <= 1 and "**" in block.text[:12]
+    return loose and block.kind in (ITEM, ROW, TEXT) and block.level <= 1 and "**" in block.text[:12]
 
 
 def _without_ids(section: Document) -> list[Task]:
@@ -89,7 +107,8 @@ def _unit_at(document: Document, position: int, number: str) -> Task:
 
 def have_open_boxes(document: Document, units: list[Task]) -> bool:
     """Whether any unit has a checkbox of its own that is not ticked."""
-    titles = {task_title(block.text[3:].lstrip()) for block in document.blocks if block.text.startswith("[ ]")}
+    boxes = (re.match(HEADING_BOX, block.text) for block in document.blocks)
+    titles = {task_title(box.string[box.end() :]) for box in boxes if box and box[1] == " "}
     return any(unit.title in titles for unit in units)
 
 

@@ -3,7 +3,7 @@
 Each pattern is matched against the whole of a heading or label, in lower case.
 """
 
-_OWN = r"(?:(?:the|our|main|primary|core|overall|high.level|user-visible|project|feature|product|design|plan) )?"
+_OWN = r"(?:(?:the|our|main|primary|core|overall|high.level|user-visible|project|feature|product|design|plan) |phase )?"
 _AND_MORE = r"(?:(?: and | ?[&/+,] ?| et | und | y | e | и | 및 |[与和及と・、]|[과와] ).{1,40})?"
 
 _AIM = (
@@ -53,7 +53,9 @@ _CRITERIA = (
     "|(?:总体|整体|最终)?(?:验收|驗收|成功|完成)(?:标准|標準|条件|條件|准则|準則|清单|定义)|验收|驗收"
     "|(?:受け?入れ?|成功|完了)の?(?:基準|条件|定義)|(?:성공|완료|수용|인수|승인) ?(?:기준|조건)"
 )
-ACCEPTANCE = f"{_WHOLE}(?:{_CRITERIA}){_AND_MORE}"
+_AFTER_TESTS = r"(?:(?:tests?|testing|verification|validation|goals?)(?: and | ?[&/+] ?)|(?:测试|验证)[与和及])?"
+ACCEPTANCE = f"{_AFTER_TESTS}{_WHOLE}(?:{_CRITERIA})(?: for .{{1,30}})?{_AND_MORE}"
+MEASURES = "success(?: metrics| measures)?"  # the next best to criteria
 REQUIREMENTS = (
     "(?:functional |core |key )?requirements|anforderungen|exigences|requisitos|requisiti|требования"
     "|(?:功能)?需求(?:追踪|追溯)?|要件|요구 ?사항"

@@ -29,6 +29,7 @@ def done(plan):
         "### Rows\n\n**Goal:** One each.\n\n### Button\n\n**Files:** `menu.py`\n",
         "- [ ] Rows\n  - [ ] Quote\n- [ ] Button\n",
         "**1. Rows**\n\n- Quote\n\n**2. Button**\n",
+        "| Id | Name |\n|---|---|\n| U1 | Rows |\n| U2 | Button |\n",
         "1. Rows\n2. Button\n",
         f"{HEADINGS}\n### Deferred units\n\n#### U3. Charts\n",
     ],
@@ -43,6 +44,7 @@ def test_the_ways_to_write_units(units):
     "units",
     [
         "### [x] 1. Rows\n\n### [ ] 2. Button\n",
+        "### - [x] Unit 1: Rows\n\n### - [ ] Unit 2: Button\n",
         "### U1. Rows ✅\n\n### U2. Mark as done\n",
         "### U1. Rows\n\n**Status:** Done\n\n### U2. Button ✅\n\n- [ ] Draw it\n",
     ],
@@ -59,6 +61,10 @@ def test_a_units_own_criteria_and_goal_are_not_the_plans():
 def test_a_completed_plan_has_its_units_done():
     plan = read(HEADINGS, "completed")
     assert (done(plan), list(plan.warnings), plan.remember) == ([True, True], [], [])
+
+
+def test_a_unit_that_was_put_off_is_not_done_with_its_plan():
+    assert done(read("### U1. Rows\n\n### U2. Charts (deferred)\n", "completed")) == [True, False]
 
 
 @pytest.mark.parametrize("first", ["x", " "])

@@ -65,6 +65,8 @@ def test_the_goal_under_a_heading(heading):
         "## Background\n\nFinance retypes them.\n\n**Goal:** Orders download.",
         "## Goals and Non-Goals\n\n### Non-goals\n\n- Charts\n\n### Goals\n\n- Orders download.",
         "## Phase 1: Rows\n\n### Goal\n\nRows exist.\n\n## Summary\n\nOrders download.",
+        "## Overview\n\n**Complexity:** Low\n\n| Key | Value |\n|-|-|\n| Date | 2026-03-02 |\n\nOrders download.",
+        "## Phase 3: Export\n\nOrders download.\n\n### Task 1: Rows",
         "## Writer\n\n### Purpose\n\nIt quotes.\n\n## Context\n\nOrders download.",
     ],
 )
@@ -97,6 +99,8 @@ def test_the_ledgers_own_plan(goal):
         "| Dependency | State |\n|---|---|\n| Queue | Up |\n\n"
         "| # | Risk | Impact | Mitigation |\n|-|-|-|-|\n| 1 | Slow | High | Stream |",
         "| Type | Item |\n|---|---|\n| Dependency | Queue |\n\n| Type | Risk |\n|---|---|\n| Load | Slow |",
+        "### Dependency: a queue\n\nIt is up.\n\n### Slow\n\nWith many orders.",
+        "| Item | Owner |\n|---|---|\n| Queue | Kim |\n\n- Slow",
         "### 依赖\n\n- 队列\n\n### 风险\n\n- Slow",
         "### Slow\n\nWith many orders.\n\n- Mitigation: stream",
     ],
@@ -129,6 +133,8 @@ def test_a_plan_with_no_risks_of_its_own(body):
         "## Acceptance Checks",
         "## 7. Definition of Done (v1)",
         "## Exit criteria",
+        "## Testing & Acceptance",
+        "## Success Metrics",
         "## 验收标准",
         "## Критерии приёмки",
         "**Done when:**",
