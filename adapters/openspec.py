@@ -23,9 +23,8 @@ _LIST_MARKER = r"\s*(?:[-*+]|\d{1,9}[.)])\s*"
 _BOX = r"\[(?:\s+\]|(?:\s*(?P<mark>[^\]\s])\s*)?\](?![(\[]))"  # One that is not blank may be a link instead.
 _TASK = rf"{_LIST_MARKER}{_BOX}(?P<title>.*)"
 _TASK_ID = r"[*_`]*(\d+(?:\.\d+)+[a-z]?)\b"
-_SCENARIO = (
-    r"(?i)\W*(?:scenario|cenário|escenario|scénario|szenario|сценарий|场景|場景|シナリオ|시나리오)[ \d.*]*[:：](.+)"
-)
+_SCENARIO_WORD = "scenario|cenário|escenario|scénario|szenario|сценарий|场景|場景|シナリオ|시나리오"
+_SCENARIO = rf"(?i)\W*(?:{_SCENARIO_WORD})[ \d.*]*[:：](.+)"
 _TITLE_LABEL = r"(?i)^(?:openspec )?(?:change proposal|proposal|change|提案|变更)\s*(?:[:：—–]|- |$)\s*"
 _TEMPLATE_HEADINGS = ("why", "what changes")
 _WHY = r"why\b.*|intent|motivation|为什么|為什麼|なぜ|왜|por qu[eéê]|pourquoi|warum|зачем|почему"

@@ -11,8 +11,8 @@ from ledgergate.repo.errors import LedgergateError
 _BELOW = r"(?:\n(?:[ \t#].*|- .*|(?=\n)))*"  # an entry's further lines
 _LIST_ITEM = r"(?m)^[ \t]*- +(.+)"
 _COMMENT = r"[ \t]#.*"
-_UNFILLED = r"[|{]|^\s*[\[<]"  # as in a template: `a | b`, `{status}`
-_AFTER_THE_WORD = r"[(\d,;:.—–]| -+ "
+_UNFILLED = r"\s*[\[<{]|[\w ]+(?:\|[\w ]+)+$"  # as in a template: `{status}`, `a | b`
+_AFTER_THE_WORD = r"[(\d,;:.|—–]| -+ "
 
 
 class Entry(NamedTuple):
@@ -44,15 +44,16 @@ class Entry(NamedTuple):
         first, _, below = self.source.partition("\n")
         if first.lstrip().startswith("{") and isinstance(value := self.value, dict):
             return next((Entry(f" {value[name]}", self.line) for name in value if name.lower() == key), Entry())
-        return _entry("\n" * self.line + textwrap.dedent(below), key)
+        return entry_anywhere("\n" * self.line + textwrap.dedent(below), key)
 
 
 def entry(text: str, key: str) -> Entry:
     """`key` is a pattern, in any case."""
-    return _entry(markdown.split_front_matter(text)[0] or "", key)
+    return entry_anywhere(markdown.split_front_matter(text)[0] or "", key)
 
 
-def _entry(source: str, key: str) -> Entry:
+def entry_anywhere(source: str, key: str) -> Entry:
+    """Also one that was written below the front matter."""
     found = re.search(rf"(?mi)^[\"']?(?:{key})[\"']? *:(.*{_BELOW})", source)
     if not found:
         return Entry()
@@ -66,7 +67,7 @@ def _unquoted(text: str) -> str:
 
 def status_word(text: str) -> str:
     """`gaps_found` for `✗ Gaps found (2)`. Empty for a template's value."""
-    if re.search(_UNFILLED, text):
+    if re.match(_UNFILLED, text):
         return ""
     return "_".join(re.findall(r"[^\W_]+", re.split(_AFTER_THE_WORD, text[:200].lower())[0]))
 

@@ -13,6 +13,7 @@ _TASK_HEADING = rf"(?m)^#{{2,6}} [^\w\n]{{0,9}}(?i:(?:{TASK_WORD})[ #-]{{0,3}}[A
 _TASK_TAG = r"(?m)^[ \t]*<tasks?[ >]"
 _END_OF_OBJECTIVE = r"\n[ \t]*\n|\n[ \t*]*(?:Purpose|Output)\**:"
 _TRUTHS = r"(?:observable )?truths"
+_OPENS_A_LIST = r"(?:\s|#.*\n)*[-\[]"
 _MUST_HAVES = r"must[-_ ]?haves?"
 _LONGEST_UNCLOSED = 4000
 
@@ -36,9 +37,8 @@ def goal(text: str, path: str) -> str:
 
 def acceptance(text: str, path: str) -> list[str]:
     must_haves = front_matter.entry(text, _MUST_HAVES)
-    for entry in (must_haves.child("truths"), front_matter.entry(text, "truths"), must_haves):
-        is_list = entry.source.lstrip().startswith(("-", "[", "#"))
-        if is_list and isinstance(truths := entry.value, list) and (found := [*filter(None, map(_truth, truths))]):
+    for entry in (must_haves.child("truths"), front_matter.entry_anywhere(text, "truths"), must_haves):
+        if found := _truths(entry):
             return found
     own = _without_task_tags(text)
     document = _apart_from_tasks(own, path)
@@ -49,6 +49,11 @@ def acceptance(text: str, path: str) -> list[str]:
         or document.items(_MUST_HAVES)
         or Document.parse(_tag(own, _MUST_HAVES), path).entries()
     )
+
+
+def _truths(entry: front_matter.Entry) -> list[str]:
+    truths = entry.value if re.match(_OPENS_A_LIST, entry.source) else None
+    return [*filter(None, map(_truth, truths))] if isinstance(truths, list) else []
 
 
 def _truth(item: Any) -> str:

@@ -10,6 +10,7 @@ from ledgergate.adapters.gsd.phases import Phases
 from ledgergate.adapters.gsd.plans import Plan
 from ledgergate.adapters.gsd.roadmap import Entry
 from ledgergate.adapters.model import NativePlan, Project, Task
+from ledgergate.ledger.markdown import HEADING
 
 
 def read(project: Project, path: str) -> NativePlan:
@@ -97,6 +98,7 @@ def _read_phase(phases: Phases, phase: PhaseId, folder: str) -> NativePlan:
     project = phases.project
     entries = phases.entries_of(phase, folder)
     found = plans.in_folder(project, folder) if folder else []
+    described = [entry for entry in entries if entry.kind == HEADING] or entries
     name = entries[0].title if entries else f"Phase {phase.number}"
     total, ticked = entries[0].section.boxes if entries else (0, 0)
     goal = next(filter(None, _goals(project, entries, found, folder)), "")
@@ -104,7 +106,7 @@ def _read_phase(phases: Phases, phase: PhaseId, folder: str) -> NativePlan:
     reading = NativePlan(
         name,
         goal,
-        next(filter(None, (entry.acceptance for entry in entries)), []),
+        next(filter(None, (entry.acceptance for entry in described)), []),
         next(filter(None, (entry.risks for entry in entries)), []),
         checkboxes_total=total,
         checkboxes_done=ticked,

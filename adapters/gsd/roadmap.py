@@ -16,7 +16,7 @@ from ledgergate.repo.errors import LedgergateError
 
 _MARKS = r"[^\w\[]{0,12}"  # emphasis and emoji
 _NUMBERED = rf"(?i){_MARKS}(?:{ids.BRACKET} ?(?:(?:{PHASE_WORD}) )?|\[?(?:{PHASE_WORD})[ -]?|第 ?){ids.ID}"
-_NAMED = rf"{_MARKS}Phase ([A-Z][A-Z0-9_-]{{1,60}}):"
+_NAMED = rf"{_MARKS}Phase ([A-Z][A-Z0-9_-]{{0,60}}):"
 _BARE = rf"{_MARKS}(?:{ids.BRACKET} ?)?{ids.ID}(?![/%])"
 _BEFORE_A_NAME = r"(?:阶段|階段)?\** ?(?:[:：—–(（.·|-]|$)"
 _ABOUT_A_PHASE = r"(?i)\W*(?:details?|notes?|plans?|progress|summary|requirements|dependencies|status)\W*$"
@@ -34,6 +34,7 @@ _FOLD_TITLE = r"(?i)<summary[^<>]{0,40}>(.{0,300}?)</summary>"
 _MILESTONE = r"(?i)\bv\d|milestone"
 _SHIPPED = r"(?i)✅|\b(?:shipped|completed?|archived)\b"
 _UNDER_WAY = r"(?i)🚧|⏳|🔄|\b(?:in progress|current|active)\b"
+_A_COUNT = r"[\d/ -]+\w*"  # all that many an overview says of the criteria
 _PHASE_COLUMN = rf"#|no\.?|(?:{PHASE_WORD})s?(?: (?:#|no\.?|number|id))?"
 _GOAL = rf"(?:phase )?{AIM}"
 _NEARLY_A_GOAL = rf"{SUMMARY}|outcome|delivers|focus"
@@ -183,8 +184,8 @@ def _section(blocks: list[Block], phases: list[PhaseId | None], start: int) -> I
 
 def _is_sibling(blocks: list[Block], position: int, item: Block) -> bool:
     """Not if a label or a paragraph has come between, and this is in the list below that."""
-    before = next(blocks[n] for n in range(position - 1, -1, -1) if blocks[n].level <= item.level)
-    return blocks[position].level <= item.level and before is item
+    before = (blocks[n] for n in range(position - 1, -1, -1) if blocks[n].level <= item.level)
+    return blocks[position].level <= item.level and next(before) is item
 
 
 def _row(head: list[str], row: Block, is_shipped: bool) -> Iterator[Entry]:
@@ -199,8 +200,7 @@ def _row(head: list[str], row: Block, is_shipped: bool) -> Iterator[Entry]:
     names = (text for column, text in cells.items() if re.fullmatch(rf"(?:phase )?(?:name|title)|{PHASE_WORD}", column))
     name = first[found.end() :].strip("*.:—–- ") or next(names, "")
     facts = [Block(TEXT, f"Goal: {text}", row.line, 0) for text in _cells(cells, _GOAL, _NEARLY_A_GOAL)]
-    # Overviews often give only the number of criteria.
-    criteria = (text for text in _cells(cells, ACCEPTANCE) if not re.fullmatch(r"\d+(?: \w+)?", text))
+    criteria = (text for text in _cells(cells, ACCEPTANCE) if not re.fullmatch(_A_COUNT, text))
     facts += [Block(TEXT, f"Success criteria: {text}", row.line, 0) for text in criteria]
     yield Entry(phase, ROW, f"Phase {phase.number}: {name}".rstrip(": "), Document(facts), is_shipped)
 

@@ -10,7 +10,7 @@ from ledgergate.adapters.gsd.ids import PHASE_WORD, PhaseId
 from ledgergate.ledger.markdown import HEAD, HEADING, ROW
 
 _CURRENT = r"current|active|atual|actual|activa|ativa|actuelle|courante|aktuelle?|attuale|corrente|aktualna|huidige"
-_CURRENT += r"|текущ\w+|当前|當前|目前|現在の?|현재|hiện tại"
+_CURRENT += r"|en cours|en curso|in progress|текущ\w+|当前|當前|目前|現在の?|현재|hiện tại"
 _CURRENT_PHASE = rf"(?:{_CURRENT})[ _]?(?:{PHASE_WORD})|(?:{PHASE_WORD}) (?:{_CURRENT})"
 _POSITION = rf"(?:{_CURRENT}) ?(?!milestone).*|.* (?:{_CURRENT})|position|status|(?:project )?state"
 _FOCUS = rf"(?:{_CURRENT}) (?:focus|position|work)|foco (?:{_CURRENT})|focus|position"
@@ -22,6 +22,8 @@ _COUNTED = rf"\(({ids.NUMBER}) ?(?:of|/) ?\d"  # `Export (2 of 5)`
 _NO_PHASE = r"(?i)\W*(?:$|none|n/a|not |no |all |between|complete|milestone\b.{0,20}(?:complete|shipped|archived))"
 _OVER = r"(?i)\b(?:complete|shipped|archived|done|between|defining)"
 _UNDER_WAY = r"(?i)in.progress|executing|\bactive\b|\bcurrent\b|🔄|🚧"
+_CLAUSE_END = r"\n|[.;]\** "
+_OWN_NAME = r"[A-Z][A-Z0-9_-]*(?= \(| [—–-]|$)"
 _NO_CONCERN = r"(?i)\W*(?:none|no |n/a)"
 
 Field = tuple[str, str]  # a label in lower case, and what follows it
@@ -49,7 +51,7 @@ def read(text: str, path: str) -> State:
     status = " ".join((front_matter.entry(text, "status").text, *_values(at_position, "status")[:1]))
     if not named:
         hints = [*_values(everywhere, _FOCUS), *_values(at_position, "status"), *_values(everywhere, PHASE_WORD)[:1]]
-        named = next(filter(None, map(_hinted, hints)), []) or _marked_as_under_way(document)
+        named = next(filter(None, map(_hinted, hints)), []) or _marked_as_under_way(document, positions)
     return State(named, declared, bool(re.search(_OVER, status)), concerns)
 
 
@@ -89,7 +91,7 @@ def _in_value(text: str) -> list[PhaseId]:
         # In `2 of 4 (Phase 12: Export)`, the first number counts within the milestone.
         return opening + (_mentioned(text) if re.match(rf"(?i)\d+ of \d+\W+(?:{PHASE_WORD})", text) else [])
     counted = re.search(_COUNTED, text)
-    own_name = re.match(r"[A-Z][A-Z0-9_-]+(?= \(| —|$)", text)
+    own_name = re.match(_OWN_NAME, text)
     return _mentioned(text) or _opening(counted[1] if counted else "") or ([PhaseId(own_name[0])] if own_name else [])
 
 
@@ -98,18 +100,17 @@ def _hinted(text: str) -> list[PhaseId]:
 
 
 def _opening_a_section(sections: list[Document]) -> list[PhaseId]:
-    """As in `**Phase 2: Export** — in progress`, straight below the heading."""
-    for section in sections:
-        for block in section.blocks[:2]:
-            text = re.sub(r"^\W+", "", block.body[:300])
-            if re.match(_MENTIONED_ID, text) and block.box is None:
-                return _mentioned(text)
-    return []
+    """As in `**Phase 2: Export**`, straight below the heading."""
+    texts = (re.sub(r"^\W+", "", b.body[:1000]) for section in sections for b in section.blocks[:2] if b.box is None)
+    text = next((text for text in texts if re.match(_MENTIONED_ID, text)), "")
+    under_way = (clause for clause in re.split(_CLAUSE_END, text) if re.search(_UNDER_WAY, clause))
+    return next(filter(None, map(_mentioned, under_way)), []) or _mentioned(text)
 
 
-def _marked_as_under_way(document: Document) -> list[PhaseId]:
+def _marked_as_under_way(document: Document, positions: list[Document]) -> list[PhaseId]:
     """The one row or item of a list of phases that says so."""
-    lists = document.sections(rf".*\b(?:{PHASE_WORD})s?\b.*|progress")
+    lists = [*positions, *document.sections(rf".*\b(?:{PHASE_WORD})s?\b.*|progress")]
     marked = {block for section in lists for block in section.blocks if re.search(_UNDER_WAY, block.text)}
-    found = [phase for block in marked if (phase := _opening(block.body))]
+    numbered = (block for block in marked if block.kind == ROW or _mentioned(block.body[:40]))
+    found = [phase for block in numbered if (phase := _opening(block.body))]
     return found[0] if len(found) == 1 else []

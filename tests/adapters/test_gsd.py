@@ -57,6 +57,9 @@ class TestState:
             "# State\n\n**Current focus:** Phase 2 — Export\n",
             "## Phases\n\n| Phase | Status |\n|---|---|\n| 1 | Done |\n| 2 | In progress |\n",
             "## Estado actual\n\n- Fase activa: Fase 2 - Exportar\n",
+            "## Current Position\n\n**Phase en cours:** 2 (Export)\n",
+            "## Current Position\n\n**Phase 1 is over. Phase 2 is in progress.**\n",
+            "## Current Position\n\n| Phase | State |\n|---|---|\n| 1 — Cart | Done |\n| 2 — Export | Active |\n",
             "## 当前位置\n\n阶段：2 / 3\n",
             front("current_phase: 2"),
             front("phase: '02'", "note: a: b"),
@@ -116,7 +119,7 @@ class TestRoadmap:
         [
             "### Phase 2: Export\n**Goal**: Rows.\n**Success Criteria**:\n  1. Opens\n**Plans**: 1\n- [ ] Write it\n",
             "### Phase 2: Export\n**Goal**: Rows.\n**Success Criteria**:\n1. Opens\nPlans:\n- [ ] 02-01: Write\n",
-            "### Phase 2: Export\n\n**Goal**: Rows.\n**Success Criteria**:\n\n1. Opens\n   **Plans**: 1\n\n- 02-01-PLAN.md",
+            "### Phase 2: Export\n\n**Goal**: Rows.\n**Success Criteria**:\n\n1. Opens\n   **Plans**: 1\n- 02-01: a",
             "### Phase 2: Export\n**Goal**: Rows.\n**Success Criteria**:\n- Opens\n**Files**:\n- a.py\n",
             "## ✅ Phase 02 (new) — Export\n\n### Goal\n\nRows.\n\n### Exit criteria\n\n- Opens\n",
             "## Fase 2 - Exportar\n\n**Objetivo:** Rows.\n\n**Criterios de éxito:**\n- Opens\n",
@@ -147,6 +150,11 @@ class TestRoadmap:
     )
     def test_a_phase_without_a_goal(self, roadmap, goal):
         assert read(GSD_PHASE, {**GSD, ROADMAP: roadmap}).goal == goal
+
+    @pytest.mark.parametrize("cell", ["4", "3/4", "4 criteria"])
+    def test_a_count_of_criteria_is_none(self, cell):
+        roadmap = f"| Phase | Goal | Success criteria |\n|---|---|---|\n| 2 | Rows. | {cell} |\n"
+        assert read(GSD_PHASE, {**GSD, ROADMAP: roadmap}).acceptance == []
 
     def test_an_archived_milestone(self):
         moved = {
@@ -182,6 +190,7 @@ class TestPhaseIds:
             ("2", "Phase 2", "phase-2", "phase-1", "2"),
             ("05", "[SHOP.02] 05", "SHOP.02-05-near", "SHOP.01-05-near", "5"),
             ("[SHOP.02] 05", "[SHOP.02] Phase 05", "SHOP.02-05-near", "SHOP.01-05-near", "5"),
+            ("B — Near", "Phase B", "B-near", "A-far", "B"),
             ("AUTH", "Phase AUTH", "AUTH-near", "CART-far", "AUTH"),
         ],
     )
@@ -258,6 +267,7 @@ class TestPlans:
             front("title: a: b", "must_haves:", "  truths:", '  - "Opens: fast"', "  key_links: [`a`"),
             front("must_haves:", "  truths:", "    - statement: 'Opens: fast'"),
             "<task>\n<success_criteria>No</success_criteria>\n</task>\n<success_criteria>\n- Opens: fast\n",
+            '## must_haves\n\ntruths:\n  - "Opens: fast"\nartifacts:\n  - path: a\n',
             "# Plan\n\n## Truths\n\n- Opens: fast\n\n## Task 1\n\n### Acceptance criteria\n\n- No\n",
         ],
     )
@@ -351,6 +361,7 @@ class TestRecords:
             (front("status: passed | gaps_found | human_needed"), []),
             (front("status: {status}"), []),
             ("# Report\n\n**Verified:** today\n**Status:** gaps_found\n", ["failed"]),
+            ("# Report\n\n**Status:** gaps_found | **Score:** 3/5\n", ["failed"]),
             ("# Report\n\n## Summary\n\n**Status**: ✓ Passed (5/5)\n", ["passed"]),
             ("# Report\n\n## First check\n\n**Status:** passed\n", []),
             ("", []),

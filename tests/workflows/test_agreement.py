@@ -75,7 +75,6 @@ def test_gsd_s_plans_and_summaries(project, files):
         ("2", "Phase 2", "02-10-best-sellers", "01-tax", {}),
         ("2-02", "Phase 2-02", "02-02-export", "02-01-tax", {"phase_id_convention": "milestone-prefixed"}),
         ("05", "[SHOP.02] 05", "SHOP.02-05-export", "SHOP.02-04-tax", {"phase_id_convention": "bracket"}),
-        ("AUTH", "Phase AUTH", "AUTH-export", "CART-tax", {"phase_naming": "custom"}),
     ],
 )
 @pytest.mark.parametrize("root", [".planning", ".planning/workstreams/shop"])
@@ -88,6 +87,13 @@ def test_gsd_s_phase_ids(project, root, number, heading, folder, other, config):
     [theirs] = project.run("gsd-tools roadmap analyze").json["phases"]
     assert progress(project, ".planning") == (theirs["summary_count"], theirs["plan_count"]) == (1, 3)
     assert project.run("ledgergate plan .planning --json").json["goal"] == theirs["goal"]
+
+
+def test_gsd_s_custom_phase_id(project):
+    project.write_all(planning(".planning", "AUTH", "Phase AUTH", {"AUTH-export": empty("01-PLAN 01-SUMMARY 02-PLAN")}))
+    project.write(".planning/config.json", '{"phase_naming": "custom"}')
+    [theirs] = project.run("gsd-tools progress json").json["phases"]
+    assert progress(project, ".planning") == (theirs["summaries"], theirs["plans"])
 
 
 def test_gsd_s_success_criteria(project):
