@@ -65,7 +65,8 @@ def _tests(project: Project, report: Report, plans: list[Plan]) -> Iterator[Reco
     elif is_over and not results & {"pending", "blocked"} and results != {"skipped"}:
         yield Record(report.path, "passed", "the acceptance tests passed", line=line)
     else:
-        yield Record(report.path, "open", "the acceptance tests are not finished", _TEST, line)
+        summary = f"the acceptance tests are not finished{', and have found issues' * has_issues}"
+        yield Record(report.path, "open", summary, _TEST, line)
 
 
 def _gaps_are_closed(project: Project, report: Report, plans: list[Plan]) -> bool:

@@ -10,7 +10,7 @@ from ledgergate.adapters.model import Project
 from ledgergate.ledger.markdown import HEADING
 
 _OF_SOMETHING_ELSE = r"(?i)(?:^|-)(?:PLANS?|UI|EVAL)-REVIEW(?:-FIX)?\.md$"
-_STATUS_LINE = r"(?i)\W{0,9}(?:overall |verification |final )?status\W{0,3}:(.*)"
+_STATUS_LINE = r"(?i)\W{0,9}(?:overall |verification |final )?(?:status|verdict)\W{0,3}:(.*)"
 _CONCLUSION = r"(?:verification |executive |overall )?(?:summary|result|verdict|status|conclusion)"
 
 

@@ -19,7 +19,8 @@ _MARKS = r"[^\w\[]{0,9}"
 _OPENING_ID = rf"(?i){_MARKS}(?:{ids.BRACKET} ?|\[)?(?:(?:{PHASE_WORD})[ -]?|第 ?)?(?!v\d+\.\d+(?![\d-])){ids.ID}"
 _MENTIONED_ID = rf"(?i)(?:{ids.BRACKET} ?)?(?<![a-z])(?:{PHASE_WORD}) ?{ids.ID}"
 _COUNTED = rf"\(({ids.NUMBER}) ?(?:of|/) ?\d"  # `Export (2 of 5)`
-_NO_PHASE = r"(?i)\W*(?:$|none|n/a|not |no |all |between|complete|milestone\b.{0,20}(?:complete|shipped|archived))"
+_MILESTONE_OVER = r"(?:milestone|v\d[\d.]*) (?:(?!phase).){0,20}(?:complete|shipped|archived)"
+_NO_PHASE = rf"(?i)\W*(?:$|none|n/a|not |no |all |between|complete|{_MILESTONE_OVER})"
 _OVER = r"(?i)\b(?:complete|shipped|archived|done|between|defining)"
 _UNDER_WAY = r"(?i)in.progress|executing|\bactive\b|\bcurrent\b|🔄|🚧"
 _CLAUSE_END = r"\n|[.;]\** "
@@ -91,7 +92,7 @@ def _in_value(text: str) -> list[PhaseId]:
         # In `2 of 4 (Phase 12: Export)`, the first number counts within the milestone.
         return opening + (_mentioned(text) if re.match(rf"(?i)\d+ of \d+\W+(?:{PHASE_WORD})", text) else [])
     counted = re.search(_COUNTED, text)
-    own_name = re.match(_OWN_NAME, text)
+    own_name = re.match(_OWN_NAME, text.rpartition("Phase ")[2])
     return _mentioned(text) or _opening(counted[1] if counted else "") or ([PhaseId(own_name[0])] if own_name else [])
 
 

@@ -71,7 +71,7 @@ class TestState:
 
     @pytest.mark.parametrize("line", ["Not started", "0 of 3", "—", "All done, up to Phase 2", "v1.0 shipped"])
     def test_the_ways_to_name_none(self, line):
-        plan = read(".planning", {**GSD, STATE: f"## Current Position\n\nPhase: {line}\n"})
+        plan = read(".planning", {**GSD, STATE: f"Current focus: Phase 2\n\n## Current Position\n\nPhase: {line}\n"})
         assert (plan.phase, plan.goal) == (None, "A small shop.")
 
     def test_front_matter_that_names_another_phase(self):
@@ -191,6 +191,7 @@ class TestPhaseIds:
             ("05", "[SHOP.02] 05", "SHOP.02-05-near", "SHOP.01-05-near", "5"),
             ("[SHOP.02] 05", "[SHOP.02] Phase 05", "SHOP.02-05-near", "SHOP.01-05-near", "5"),
             ("B — Near", "Phase B", "B-near", "A-far", "B"),
+            ("v3.0 Phase B (Near)", "Phase B", "B-near", "A-far", "B"),
             ("AUTH", "Phase AUTH", "AUTH-near", "CART-far", "AUTH"),
         ],
     )
@@ -362,6 +363,7 @@ class TestRecords:
             (front("status: {status}"), []),
             ("# Report\n\n**Verified:** today\n**Status:** gaps_found\n", ["failed"]),
             ("# Report\n\n**Status:** gaps_found | **Score:** 3/5\n", ["failed"]),
+            ("# Report\n\n**Verdict:** PASS\n", ["passed"]),
             ("# Report\n\n## Summary\n\n**Status**: ✓ Passed (5/5)\n", ["passed"]),
             ("# Report\n\n## First check\n\n**Status:** passed\n", []),
             ("", []),
