@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from ledgergate.adapters.document import Document
@@ -140,13 +140,15 @@ def _unfolded(text: str) -> tuple[str, set[int]]:
 
 def _labels_apart(blocks: list[Block], source: list[str]) -> Iterator[Block]:
     """To Markdown, a label straight under a list is more of its last item, and the next list is more of that list."""
-    for block in blocks:
+    for block, following in zip_longest(blocks, blocks[1:]):
+        # A list that is indented under such a label is, to Markdown, inside the item above it.
+        level = block.level if following and following.kind == ITEM and following.level > block.level else 0
         lines = block.text.split("\n")
         written = source[block.line - 1 : block.line - 1 + len(lines)]
         starts = [n for n, line in enumerate(written) if n and _opens_a_field(line)]
         for start, end in zip([0, *starts], [*starts, len(lines)], strict=True):
             text = "\n".join(lines[start:end])
-            yield Block(TEXT, text, block.line + start, 0) if start else block._replace(text=text)
+            yield Block(TEXT, text, block.line + start, level) if start else block._replace(text=text)
 
 
 def _opens_a_field(line: str) -> bool:

@@ -121,6 +121,7 @@ class TestRoadmap:
             "### Phase 2: Export\n**Goal**: Rows.\n**Success Criteria**:\n1. Opens\nPlans:\n- [ ] 02-01: Write\n",
             "### Phase 2: Export\n\n**Goal**: Rows.\n**Success Criteria**:\n\n1. Opens\n   **Plans**: 1\n- 02-01: a",
             "### Phase 2: Export\n**Goal**: Rows.\n**Success Criteria**:\n- Opens\n**Files**:\n- a.py\n",
+            "### Phase 2: Export\n**Goal**: Rows.\n**Needs**:\n- R1\n**Success Criteria**:\n  1. Opens\nPlans:\n- a\n",
             "## ✅ Phase 02 (new) — Export\n\n### Goal\n\nRows.\n\n### Exit criteria\n\n- Opens\n",
             "## Fase 2 - Exportar\n\n**Objetivo:** Rows.\n\n**Criterios de éxito:**\n- Opens\n",
             "## 阶段 2：导出\n\n**目标**：Rows.\n**成功标准**：\n1. Opens\n",
