@@ -39,6 +39,14 @@ def lines_below(
     return tuple(lines)
 
 
+def unwrapped(field: Field, block: Block) -> Field:
+    """A formatter that wraps prose puts a long path on the line below its label."""
+    below = block.text.split("\n")[field.line - block.line + 1 :]
+    if field.value or block.kind != ITEM or not below or re.match(r"[\w *]+:(?:\s|$)", below[0]):
+        return field
+    return field._replace(value=below[0].strip(), line=field.line + 1, form=fields.BELOW)
+
+
 def behind_ticks(blocks: list[Block], labels: Collection[str]) -> Iterator[Field]:
     for position, block in enumerate(blocks):
         for number, line in enumerate(block.text.split("\n") if block.kind in (ITEM, TEXT) else (), block.line):

@@ -11,6 +11,7 @@ from ledgergate.ledger.session import (
     FIELDS,
     LABELS,
     LESSONS,
+    PLAN,
     STATUS,
     VERDICT,
     VERIFICATION,
@@ -23,6 +24,7 @@ from ledgergate.ledger.session import (
 from ledgergate.repo.errors import LedgergateError
 
 _ENTRY_LENGTH = 2000
+_LONG_WORDS = [label for label in FIELDS if label == PLAN or label.endswith(" model")]
 
 
 def read(text: str) -> Session:
@@ -79,6 +81,7 @@ class _FieldCollector:
         taken = []
         for field in fields.in_block(block):
             if label := LABELS.get(field.label):
+                field = field_forms.unwrapped(field, block) if label in _LONG_WORDS else field
                 self._first_section.setdefault(label, self._section)
                 if not self._is_note(label, field, block, in_evidence):
                     self.found.setdefault(label, []).append(field)

@@ -190,3 +190,9 @@ def test_any_mixture_is_edited_or_refused_with_a_line(start, rest):
         assert any(gate.failed for gate in session.parse(session_edit.set_gate(text, "tests", "failed")).gates)
     except LedgergateError as error:
         assert error.line >= 1
+
+
+def test_a_path_that_was_wrapped_below_its_label_is_read_and_edited_there():
+    wrapped = "- Status: active\n- Authoritative plan:\n  docs/a.md\n- Stage A model:\n- Lessons: pending\n"
+    assert session.parse(wrapped).plan == "docs/a.md" and session.parse(wrapped).value("Stage A model") == ""
+    assert session_edit.set_field(wrapped, session.PLAN, "docs/b.md") == wrapped.replace("a.md", "b.md")
