@@ -27,7 +27,8 @@ BUILT_IN = {
 _ALIASES = {"ce": "compound-engineering", "speckit": "spec-kit"}
 _OUTCOMES = ("passed", "failed", "open")
 _DOCUMENTS = (".md", ".markdown", ".html", ".htm", ".json")
-_DATA = (".yaml", ".yml", "/.gitkeep", "/active-workstream")  # what else the built-in spines' steps write
+# What else the built-in spines' steps write.
+_DATA = (".yaml", ".yml", ".lock", ".jsonl", ".txt", "/.gitkeep", "/active-workstream")
 
 
 class Adapter:

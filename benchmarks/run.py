@@ -99,6 +99,15 @@ class Table:
         small, large = medians(jobs, self.rounds).values()
         yield row("sync hook, 1 MB plan", "100 kB plan", large, small, 12)
 
+    def discovery(self) -> Iterator[str]:
+        sizes = {"50 files": 50, "100,000 files": 100_000}
+        found = {
+            size: scenes.searching(scenes.published(self.root, f"search-{n}", files=n)) for size, n in sizes.items()
+        }
+        for name in found["50 files"]:
+            small, large = medians({size: jobs[name] for size, jobs in found.items()}, self.rounds).values()
+            yield row(f"sync hook, {name}, 100,000 files", "50 files", large, small, 2)
+
     def tags(self, few: int = 20, many: int = 2000) -> Iterator[str]:
         yield from self._growth("push hook", "tags", histories.pushed_tags, few, many, target=5)
 
@@ -161,6 +170,7 @@ def main() -> int:
         "commits",
         "pushes",
         "plans",
+        "discovery",
         "tags",
         "server_tags",
         "merges",

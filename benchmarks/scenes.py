@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import subprocess
+from functools import partial
 from pathlib import Path
 
 from timing import Failed, Job
@@ -165,6 +166,22 @@ def ticking(repo: Path, plan_bytes: int) -> Job:
         sh(repo, "git add -A")
 
     return hook(repo, "sync")._replace(prepare=tick)
+
+
+def searching(repo: Path) -> dict[str, Job]:
+    """The sync hook in a session that has no plan yet: with none to find, and with one that has just been staged."""
+    sh(repo, "ledgergate start Downloads && git commit -qm Start")
+
+    def stage(plan: str) -> None:
+        sh(repo, "git restore --source=HEAD --staged --worktree .agent-work")
+        sh(repo, f"git rm -qf --ignore-unmatch services/api/{PLAN}")
+        _write(repo / "src/0/0.py", "value = None\n")
+        if plan:
+            _write(repo / "services/api" / PLAN, plan)
+        sh(repo, f"git add src/0/0.py {'services' if plan else ''}")
+
+    plans = {"no plan to find": "", "a plan to adopt": _plan(10_000)}
+    return {name: hook(repo, "sync")._replace(prepare=partial(stage, plan)) for name, plan in plans.items()}
 
 
 def changed_binary(root: Path, megabytes: int) -> Job:

@@ -96,10 +96,12 @@ def completeness(facts: SessionFacts) -> Iterator[Finding]:
 
 
 def workflow_gates(facts: SessionFacts) -> Iterator[Finding]:
+    waive = f"`ledgergate waive {WORKFLOW_GATE_FAILED.name} --reason TEXT`"
+    hint = f"if the user accepts it as it is, they can say why with {waive}" if facts.config.waivers else ""
     for record in facts.plan.plan.records if facts.plan.plan else ():
         remedy = record.remedy or "mend the work, and run that step of the workflow again"
         if record.outcome == "failed":
-            yield WORKFLOW_GATE_FAILED.at(record.path, record.line, record.summary, fix.by_hand(remedy))
+            yield WORKFLOW_GATE_FAILED.at(record.path, record.line, record.summary, fix.by_hand(remedy), hint=hint)
         elif record.outcome == "open":
             yield WORKFLOW_GATE_FAILED.at(record.path, record.line, record.summary, hint=remedy, severity=WARNING)
 

@@ -12,6 +12,16 @@ from samples import LEDGER, POLICY, REVIEWERS, SPINES, Files, ledger, with_spine
 from sandbox import CHECKPOINT, COMMIT, PROJECT
 
 PAGES = ["README.md", *sorted(str(path.relative_to(PROJECT)) for path in (PROJECT / "docs").rglob("*.md"))]
+WITH_RECORDS = """
+from ledgergate import Record
+
+plain_read = read
+read = lambda project, path: plain_read(project, path)._replace(
+    records=[Record("todo/verdict.md", project.text("todo/verdict.md"), "so it says")]
+)
+is_planning = lambda project, path: path.startswith("todo/")
+lessons = lambda project: ["todo/learned.md"]
+"""
 
 
 def read(page):
@@ -101,10 +111,19 @@ class TestTheAdapterGuide:
 
     def test_its_example_is_a_working_spine(self, plugged):
         plugged.write("todo/export.txt", "Orders download.\nRows\nButton\n")
-        folder = plugged.start("Export --spine todo")
+        folder = plugged.start("Downloads")
         plugged.replace("todo/export.txt", "Rows", "x Rows")
         index = plugged.out(f"{CHECKPOINT} && git show HEAD:{folder}/plan.md")
         assert "(To-do list)" in index and "1 of 2 tasks done" in index and "Next task:** Button" in index
+
+    def test_it_can_offer_records_and_lessons(self, box, plugged):
+        box.append("site/todo_spine.py", WITH_RECORDS)
+        plugged.write_all({"todo/export.txt": "Orders download.\nx Rows\n", "todo/verdict.md": "failed"})
+        folder = plugged.start("Downloads")
+        plugged.write("todo/learned.md", "# Commas\n\nQuote every field.\n")
+        plugged.refused("ledgergate review ship && ledgergate close", "workflow-gate-failed", "evidence-missing")
+        plugged.write("todo/verdict.md", "passed")
+        assert "todo/learned.md)" in plugged.out(f"ledgergate close && cat {folder}/lessons.md")
 
     def test_a_broken_adapter_stops_no_other(self, plugged):
         assert "the spine broken failed" in plugged.run("ledgergate start Export --spine broken", status=2).err

@@ -14,6 +14,7 @@ from ledgergate.ledger.layout import is_sample
 LABEL = "GSD"
 SKILL_MODE = 3
 _PROJECT_FILES = ("PROJECT.md", "ROADMAP.md", "REQUIREMENTS.md")
+_DATA = r"\.gitkeep|active-workstream|current-agent-id\.txt|.*\.(?:ya?ml|jsonl)|(?:milestone|\.\w+)?\.lock"
 _PHASE_BRANCH = r"gsd/phase-(.+)"
 
 
@@ -26,8 +27,8 @@ def is_planning(project: Project, path: str) -> bool:
 
 
 def is_planning_data(project: Project, path: str) -> bool:
-    is_data = posixpath.basename(path) in (".gitkeep", "active-workstream") or path.endswith((".yaml", ".yml"))
-    return is_data and claims(project, path) and not is_sample(layout.locate(path).subproject)
+    is_data = re.fullmatch(_DATA, posixpath.basename(path))
+    return bool(is_data) and claims(project, path) and not is_sample(layout.locate(path).subproject)
 
 
 def current(project: Project) -> str | None:

@@ -329,7 +329,8 @@ class TestPaths:
 
     def test_data_files(self):
         names = [".planning/phases/01-a/.gitkeep", ".planning/active-workstream", "a/.planning/b.yml"]
-        others = [".planning/run.py", "src/.gitkeep", "tests/fixtures/.planning/a.yaml"]
+        names += [".planning/milestone.lock", ".planning/current-agent-id.txt"]
+        others = [".planning/run.py", ".planning/spikes/uv.lock", "src/.gitkeep", "tests/fixtures/.planning/a.yaml"]
         assert [name for name in names + others if registry.is_planning(project({}), name)] == names
 
     def test_lessons(self):

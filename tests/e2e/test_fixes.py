@@ -90,7 +90,9 @@ CASES = [
 
 
 def test_every_rule_has_a_case(box):
-    assert {case[0] for case in CASES} == {line.split()[0] for line in box.out("ledgergate explain").split("\n")}
+    """Only a step of the workflow's own mends its failed gate, as `test_workflows.py` shows."""
+    covered = {"workflow-gate-failed", *(case[0] for case in CASES)}
+    assert covered == {line.split()[0] for line in box.out("ledgergate explain").split("\n")}
 
 
 @pytest.mark.parametrize(("rule", "files", "before", "action"), CASES, ids=[case[0] for case in CASES])
