@@ -67,7 +67,8 @@ def brought_here(workspace: Workspace, location: LedgerLocation) -> LedgerLocati
     if workspace.main and not location.tracked:
         from ledgergate.sessions import travel
 
-        travel.follow(workspace, location)
+        with editor.lock(workspace):
+            travel.follow(workspace, location)
         location = workspace.locate(location.id) or location
     if workspace.is_in_sibling(location):
         raise _in_another_worktree(location.id, workspace.moved_to(location.id) or "")

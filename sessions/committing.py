@@ -14,16 +14,27 @@ def prepare(workspace: Workspace, direct: bool) -> list[Refresh]:
     repo = workspace.repo
     if repo.rebasing:  # Later commits of the rebase would conflict with a new index.
         return []
+    if repo.git_dir != repo.common_dir:
+        _fetch_ledger(workspace)
     _carry_staged_ledger(workspace, direct)
     touched = workspace.paths.touched(repo.own_changes())
     found = current.resolve(workspace, current.named_in_environment(), touched)
-    if found.location and not found.location.tracked and workspace.main:
-        from ledgergate.sessions import travel
-
-        travel.follow(workspace, found.location)
     names = [found.location.id] if found.location else [name for name in found.candidates if name in touched]
     ledgers = (reader.read(location) for name in names if (location := workspace.locate(name)))
     return [_refreshed(workspace, ledger, direct, ledger.id in touched) for ledger in ledgers]
+
+
+def _fetch_ledger(workspace: Workspace) -> None:
+    """Worktrees may commit side by side, and none must look for the ledger while another is moving it."""
+    from ledgergate.sessions import editor
+
+    with editor.lock(workspace):
+        touched = workspace.paths.touched(workspace.repo.own_changes())
+        location = current.resolve(workspace, current.named_in_environment(), touched).location
+        if location and not location.tracked:
+            from ledgergate.sessions import travel
+
+            travel.follow(workspace, location)
 
 
 def _refreshed(workspace: Workspace, ledger: Ledger, direct: bool, is_touched: bool) -> Refresh:

@@ -12,27 +12,21 @@ from ledgergate.ledger.reader import LedgerLocation
 from ledgergate.repo import content, files, search, staging
 from ledgergate.repo import state as states
 from ledgergate.repo.snapshot import Change
-from ledgergate.sessions import editor, liveness, unrecorded
+from ledgergate.sessions import liveness, unrecorded
 from ledgergate.sessions.workspace import Workspace
 
 
-def follow(workspace: Workspace, location: LedgerLocation) -> bool:
-    """Whether the ledger is newly staged here."""
+def follow(workspace: Workspace, location: LedgerLocation) -> None:
+    """Bring the ledger here if that is due, and stage it. The caller holds the lock."""
     repo = workspace.repo
     if location.tracked or workspace.outside or not repo.branch:
-        return False
-    if workspace.moved_to(location.id) != repo.root:
-        if not _is_waiting_in_main(workspace, location):
-            return False
-        with editor.lock(workspace):
-            if not _move(workspace, location):
-                return False
-    elif repo.tree(repo.head).mode(location.prefix):  # It arrived long ago, and the user has taken it out.
-        return False
-    changes = [Change(path, None, staging.store_file(repo, path)) for path in content.untracked(repo, location.prefix)]
-    if changes:
-        staging.apply_to_commit(repo, changes)
-    return bool(changes)
+        return
+    if _is_waiting_in_main(workspace, location):
+        _move(workspace, location)
+    # A commit that is refused may leave it here unstaged. Once a commit has had it, it is the user's to stage.
+    if workspace.moved_to(location.id) == repo.root and not repo.tree(repo.head).mode(location.prefix):
+        paths = content.untracked(repo, location.prefix)
+        staging.apply_to_commit(repo, [Change(path, None, staging.store_file(repo, path)) for path in paths])
 
 
 def _is_waiting_in_main(workspace: Workspace, location: LedgerLocation) -> bool:
@@ -50,12 +44,10 @@ def _is_waiting_in_main(workspace: Workspace, location: LedgerLocation) -> bool:
     return not (main.repo.head and search.newest_naming(main.repo, there.id, [main.repo.head], here))
 
 
-def _move(workspace: Workspace, location: LedgerLocation) -> bool:
-    """False if another worktree was first. At every moment, one whole copy is where it will be looked for."""
+def _move(workspace: Workspace, location: LedgerLocation) -> None:
+    """At every moment, one whole copy is where it will be looked for."""
     main, repo = workspace.main, workspace.repo
     assert main
-    if not main.on_disk(location.id):
-        return False
     source, target = (os.path.join(root, location.prefix) for root in (main.repo.root, repo.root))
     try:
         shutil.copytree(source, target, symlinks=True, dirs_exist_ok=True)
@@ -72,4 +64,3 @@ def _move(workspace: Workspace, location: LedgerLocation) -> bool:
     shutil.rmtree(source)
     with contextlib.suppress(OSError):
         os.removedirs(os.path.dirname(source))
-    return True
