@@ -7,16 +7,15 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
-from ledgergate.adapters import names, registry
+from ledgergate.adapters import archive, names, registry
 from ledgergate.adapters.model import NativePlan, Project
 from ledgergate.adapters.registry import Adapter
 from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.snapshot import join
 
 _MOST_READ = 24  # plans that one branch touches; more is a sweep through them all, and then only the name counts
 _ORIGIN = r"(?mi)^\W*(?:origin|source|(?:design )?spec|design|brainstorm)[\w ]{0,12}\W*:.*"
 # What the branch did to a plan.
-_EDITED, _ADVANCED, _WROTE = range(3)
+_EDITED, _ADVANCED, _EXTENDED, _WROTE = range(4)
 
 
 class Clues(Protocol):
@@ -50,6 +49,7 @@ class Clues(Protocol):
     def branch_has_work(self) -> bool: ...
     @property
     def session_has_work(self) -> bool: ...
+    def is_ignored(self, path: str) -> bool: ...
     def renamed(self, path: str) -> str | None: ...
     def is_taken(self, path: str) -> bool:
         """Whether another session of this branch has the plan."""
@@ -86,27 +86,21 @@ class Search:
                 return False
             if self._spine or names.is_same_work(self._clues.session, found.path):
                 return True
-            is_history = plan and plan.is_finished and not self._clues.branch_has_work
+            is_written_here = what == _WROTE and not self._clues.is_ignored(found.path)
+            is_history = self._is_finished(found) and not (is_written_here or self._clues.branch_has_work)
             return what > _EDITED and not (is_history and not self._is_recent(found.path))
 
         ranked = {found: what for found, what in self._touched.items() if counts(found, what)}
         final = self._final(found for found, what in ranked.items() if what > _EDITED)
-        alike = self._closest([found for found in final if not self._is_finished(found)])
+        named = (found for found in final if names.is_same_work(self._clues.session, found.path))
+        alike = [found for found in named if not self._is_finished(found)]
         pool = alike or final or list(ranked)
         best = max((ranked[found] for found in pool), default=0)
         return self._likeliest([found for found in pool if ranked[found] == best])
 
     def moved(self, adapter: Adapter, old: str) -> list[Found]:
-        """Where a plan that is gone went: to an archive, which keeps its name, or wherever git saw it go."""
-
-        def ends_like(path: str, wanted: str) -> bool:
-            name = re.escape(posixpath.basename(wanted))
-            return bool(re.fullmatch(rf"(?:{names.DATE}-)?{name}", posixpath.basename(path)))
-
-        paths, (folder, name) = self._beside(adapter, old), posixpath.split(old)
-        holders = [(path, below) for path in paths for below in ("", posixpath.basename(folder))]
-        inside = [join(p, below, name) for p, below in holders if ends_like(p, folder.removesuffix(f"/{below}"))]
-        same = [*filter(self._project.is_file, inside)] or [path for path in paths if ends_like(path, old)]
+        """Where a plan that is gone went: to an archive, or wherever git saw it go."""
+        same = archive.places(adapter, self._project, old)
         new = self._clues.renamed(old) if len(same) != 1 else None
         if new and (self._project.is_file(new) or self._project.is_dir(new)):
             same = [new]
@@ -116,7 +110,11 @@ class Search:
         """The plans made from a brainstorm or spec: those that name it, have its slug, or are new and add to it."""
         own, origin = names.words(plan.path), _ORIGIN + re.escape(posixpath.basename(plan.path))
         new = {found.path for found, what in self._touched.items() if what == _WROTE}
-        paths = [path for path in dict.fromkeys([*self._beside(adapter, plan.path), *sorted(new)]) if path != plan.path]
+        paths = [
+            path
+            for path in dict.fromkeys([*archive.plans_beside(adapter, self._project, plan.path), *sorted(new)])
+            if path != plan.path
+        ]
         later = [path for path in paths if (names.date(path) or "9") >= names.date(plan.path)]
         for group in (
             [path for path in later if re.search(origin, self._project.peek(path)[:4000])],
@@ -128,21 +126,27 @@ class Search:
         return []
 
     def instead_of(self, plan: NativePlan) -> list[Found]:
-        """What takes the place of a plan that was found, and not named. One that is being carried out stays."""
-        is_provisional, clues = plan.preliminary or plan.moves_on, self._clues
-        is_over = plan.is_finished and not any(record.outcome == "failed" for record in plan.records)
-        if not (is_provisional or is_over) and clues.session_has_work:
-            return []
+        """What takes the place of a plan that was found, and not named."""
         others = [found for found, what in self._touched.items() if found.path != plan.path and what > _EDITED]
-        if is_provisional:
+        if plan.preliminary or plan.moves_on:
             return self._likeliest(self._final(others) or (others if plan.moves_on else []))
-        newcomers = self._final(found for found in others if self._is_recent(found.path))
-        if is_over:
-            may_be_next = (found for found in newcomers if not clues.session_has_work or self._has_begun(found))
-            return self._latest([*may_be_next], plan)
-        as_alike = names.likeness(clues.session, plan.path)
-        newcomers = [found for found in newcomers if names.likeness(clues.session, found.path) >= as_alike]
-        return [] if self._is_recent(plan.path) else self._likeliest(newcomers)
+        newcomers, has_work = (
+            self._final(one for one in others if self._is_recent(one.path)),
+            self._clues.session_has_work,
+        )
+        if plan.is_settled:
+            return self._next_after(plan, [one for one in newcomers if not has_work or self._has_begun(one)])
+        written = [found for found in newcomers if self._touched[found] == _WROTE]
+        return self._likeliest([found for found in written if self._is_better(found, plan)])
+
+    def _is_better(self, new: Found, plan: NativePlan) -> bool:
+        """A plan that is being carried out stays, unless the new one has the session's name."""
+        new_likeness, likeness = (names.likeness(self._clues.session, path) for path in (new.path, plan.path))
+        is_guess = not any(found.path == plan.path and what > _EDITED for found, what in self._touched.items())
+        if is_guess and not (self._clues.session_has_work and plan.has_begun):
+            return new_likeness[0] or not self._clues.session_has_work
+        is_untouched = not (self._clues.session_has_work or self._is_recent(plan.path))
+        return new_likeness > likeness or (is_untouched and new_likeness == likeness)
 
     def _by_branch_name(self) -> list[Found]:
         branch, found = self._clues.branch, []
@@ -182,6 +186,7 @@ class Search:
             lambda left: self._closest(self._final(left)) or self._closest(left),
             self._final,
             lambda left: [one for one in left if not ((plan := self._read(one)) and plan.moves_on)],
+            lambda left: [one for one in left if self._has_begun(one) and self._clues.session_has_work],
             lambda left: [one for one in left if not self._is_finished(one)],
             lambda left: [one for one in left if self._is_recent(one.path)],
             lambda left: [one for one in left if self._is_where_workflow_stands(one)],
@@ -190,7 +195,7 @@ class Search:
             found = (test(found) or found) if len(found) > 1 else found
         return found
 
-    def _latest(self, found: list[Found], finished: NativePlan) -> list[Found]:
+    def _next_after(self, finished: NativePlan, found: list[Found]) -> list[Found]:
         """A session goes on to a plan that is not finished, or to a later one that is, and so never back."""
         unfinished = [one for one in found if not self._is_finished(one)]
         later = [one for one in found if names.order(one.path) > names.order(finished.path)]
@@ -205,7 +210,7 @@ class Search:
         return [one for one in found if not ((plan := self._read(one)) and (plan.preliminary or plan.moves_on))]
 
     def _is_finished(self, found: Found) -> bool:
-        return bool((plan := self._read(found)) and plan.is_finished)
+        return bool((plan := self._read(found)) and plan.is_settled)
 
     def _has_begun(self, found: Found) -> bool:
         return bool((plan := self._read(found)) and plan.has_begun)
@@ -216,7 +221,7 @@ class Search:
     def _is_in_use(self, found: Found) -> bool:
         """An archive is searched for a plan that moved, and for no other."""
         files = self._project.walk(found.path)[:1] or [found.path]
-        return found in self._offered(files)
+        return "/archive/" not in found.path and found in self._offered(files)
 
     def _is_where_workflow_stands(self, found: Found) -> bool:
         path = None
@@ -248,13 +253,15 @@ class Search:
         old, new = _try_reading(found, self._clues.before), self._read(found)
         if not (old and new) or new.moves_on:
             return _EDITED
-        if len(new.tasks) > len(old.tasks) or (old.preliminary and not new.preliminary):
+        if not new.preliminary and (old.preliminary or (new.tasks and not old.tasks)):
             return _WROTE
+        if len(new.tasks) > len(old.tasks):
+            return _EXTENDED
         progress = [(plan.tasks_done, plan.checkboxes_done, plan.records) for plan in (old, new)]
         is_filled_in = found.adapter.reads_folders and any(
             path.startswith(f"{found.path}/") and not self._existed(path) for path in self._clues.changed
         )
-        return _ADVANCED if progress[0] != progress[1] or (is_filled_in and not old.is_finished) else _EDITED
+        return _ADVANCED if progress[0] != progress[1] or (is_filled_in and not old.is_settled) else _EDITED
 
     def _offered(self, paths: Collection[str]) -> list[Found]:
         """Each plan that an adapter takes one of the files to belong to. Two spines may share a folder."""
@@ -285,13 +292,6 @@ class Search:
     def _tolerance(self) -> contextlib.AbstractContextManager[None]:
         """The failure of an adapter is reported only to a session of its spine."""
         return contextlib.nullcontext() if self._spine else contextlib.suppress(LedgergateError)
-
-    def _beside(self, adapter: Adapter, path: str) -> list[str]:
-        """The spine's plans in the innermost project that holds this path."""
-        for root in reversed(registry.folders_above([path])):
-            if found := adapter.find(self._project.within(root)):
-                return [join(root, one) for one in found]
-        return []
 
     def _read(self, found: Found) -> NativePlan | None:
         if found not in self._readings:

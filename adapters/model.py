@@ -55,7 +55,10 @@ class NativePlan(NamedTuple):
         return next((task for task in self.tasks if not task.done), None)
 
     @property
-    def is_finished(self) -> bool:
+    def is_settled(self) -> bool:
+        """Whether all is done, and no record of the workflow's says that it failed."""
+        if any(record.outcome == "failed" for record in self.records):
+            return False
         if self.tasks:
             return not self.next_task
         return 0 < self.checkboxes_total == self.checkboxes_done

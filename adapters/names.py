@@ -8,6 +8,8 @@ _KINDS = {"fix", "refactor"}
 _FILLER = {"feat", "chore", "docs", "plan", "plans", "design", "spec", "implementation", "requirements", "brainstorm"}
 _FILLER |= {"md", "html", "a", "an", "the", "add", "to", "for", "of", "and", "in", "as", "with", "on"}
 _FILLER |= {"implement", "execute", "create", "phase"}
+_PHASE_STEPS = {"build", "run", "do", "start", "begin", "continue", "resume", "finish", "complete", "verify", "work"}
+_PHASE_STEPS |= {"close", "gap", "gaps", "closure", "execution", "verification", "review", "capture", "context", "gsd"}
 # As in "Phase 2.1", or the "docs(02)" and "feat(02-01)" of a commit's subject. A session's id has hyphens for both.
 _PHASE_IN_TITLE = r"(?:^|-)phase-(\d+(?:-\d+)*)|^(?:docs|feat|plan)-(\d+(?:-\d+)*)"
 
@@ -35,10 +37,13 @@ def order(path: str) -> list[int]:
 
 
 def names_phase(session: str, path: str) -> bool:
-    """Whether the session's title names the phase whose number opens the folder's name."""
-    named = re.search(_PHASE_IN_TITLE, re.sub(rf"^{DATE}-", "", session))
+    """Whether the session's title names the phase whose number opens the folder's name, and no other subject."""
     own = re.search(r"(?:^|/)phases/(?:[A-Z]\w*-)?(\d+(?:[.-]\d+)*)[^/]*$", path)
-    return bool(named and own and _numbers(named[1] or named[2]) == _numbers(own[1]))
+    named = [found[1] or found[2] for found in re.finditer(_PHASE_IN_TITLE, re.sub(rf"^{DATE}-", "", session))]
+    if not own or _numbers(own[1]) not in map(_numbers, named):
+        return False
+    subject = words(session) - _PHASE_STEPS
+    return not subject or bool(subject & words(path))
 
 
 def likeness(session: str, path: str) -> tuple[bool, bool, int]:
@@ -67,6 +72,12 @@ def is_same_work(session: str, path: str) -> bool:
 
 
 def is_about(session: str, path: str, title: str) -> bool:
-    """Whether half of the session's words are in the plan's name or title."""
+    """Whether most of the session's words are in the plan's name or title."""
     wanted, own = _all_words(session), _all_words(f"{posixpath.basename(path)} {title}")
-    return not (wanted - own) & _KINDS and bool(wanted & own) and len(wanted & own) * 2 >= len(wanted)
+    return not (wanted - own) & _KINDS and len(wanted & own) * 2 > len(wanted)
+
+
+def undated_end(path: str) -> str:
+    """What a move to an archive leaves of a file's path: its dated name, or else its name and that of its folder."""
+    folder, name = posixpath.split(path)
+    return name if date(name) else re.sub(rf"^{DATE}-", "", posixpath.basename(folder)) + f"/{name}"

@@ -53,7 +53,7 @@ def find(project: Project) -> list[str]:
 
 def plan_of(project: Project, path: str) -> str | None:
     found = re.match(_CHANGE, path)
-    if not found or found["archive"] or found[0].endswith("/archive") or is_sample(found["subproject"].rstrip("/")):
+    if not found or found[0].endswith("/archive") or is_sample(found["subproject"].rstrip("/")):
         return None
     return found[0] if found[0] != path or project.is_dir(path) else None
 

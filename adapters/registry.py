@@ -40,6 +40,7 @@ class Adapter:
         self.label: str = label or getattr(module, "LABEL", name)
         self.skill_mode: int = getattr(module, "SKILL_MODE", 4)
         self.reads_folders: bool = getattr(module, "READS_FOLDERS", True)  # False where a plan is always one file
+        self.keeps_records: bool = getattr(module, "KEEPS_RECORDS", name not in BUILT_IN)
 
     def find(self, project: Project) -> list[str]:
         with _guarded(self.name):

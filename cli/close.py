@@ -8,11 +8,11 @@ from ledgergate.judge import working_tree
 from ledgergate.ledger.reader import Ledger
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.report import plan_news, status
-from ledgergate.rules import lifecycle
+from ledgergate.rules import lifecycle, planning
 from ledgergate.rules.facts import PlanFacts
 from ledgergate.rules.fix import Fix
-from ledgergate.rules.rule import errors
-from ledgergate.sessions import editor, recording, reviews, workflow_records
+from ledgergate.rules.rule import Finding, errors
+from ledgergate.sessions import editor, plans, recording, refresh, reviews, workflow_records
 from ledgergate.sessions.editor import Editor
 from ledgergate.sessions.recording import LessonParts
 
@@ -44,17 +44,25 @@ def _lesson_parts(args: argparse.Namespace | None, ledger: Ledger) -> LessonPart
     return [outcome, given.get("worked"), given.get("failed"), given.get("lesson"), follow_up]
 
 
+def _as_said_here(finding: Finding, ledger: Ledger, with_lesson: Fix) -> Finding:
+    """The rules were shown the ledger as closed, and know nothing of the command that asked."""
+    needless = () if ledger.session.claims_completion else planning.REOPEN
+    steps = (with_lesson if step == lifecycle.CLOSE else step for step in finding.fix if step not in needless)
+    return finding._replace(fix=tuple(steps))
+
+
 def complete(edit: Editor, args: argparse.Namespace | None, with_lesson: Fix = lifecycle.CLOSE) -> int:
     """The lessons in `args` are written if there are none yet. `with_lesson` is the step if they are missing."""
-    edit.check_readable()
-    done = edit.refresh_plan_index() if edit.ledger.has_plan else None
-    context.say(*plan_news.lines(done) if done else ())
-    workspace, ledger, plan = edit.workspace, edit.ledger, done.facts.plan if done else PlanFacts()
+    workspace, ledger = edit.workspace, edit.check_readable()
+    plan = PlanFacts() if refresh.is_frozen(workspace, ledger) else plans.in_workspace(workspace, ledger)
+    if plan.expected and plan.plan and plans.is_moved(workspace, ledger, plan.plan):
+        context.say(*plan_news.lines(edit.refresh_plan_index(known=plan)))
+        ledger = edit.ledger
     taken, lesson = workflow_records.of(workspace, ledger, plan.plan), args and args.lesson
     to_write = _lesson_parts(args, ledger) if (lesson or taken.lessons) and not ledger.has_lessons else None
     findings = working_tree.to_close(workspace, recording.as_completed(ledger, to_write, taken))
     if errors(findings):
-        findings = [f._replace(fix=tuple(with_lesson if s == lifecycle.CLOSE else s for s in f.fix)) for f in findings]
+        findings = [_as_said_here(finding, ledger, with_lesson) for finding in findings]
         context.show(workspace, findings, f"session {ledger.id} can't be closed yet; nothing was changed")
         return 1
     recording.completion(edit, plan, to_write, taken)

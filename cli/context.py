@@ -17,7 +17,7 @@ from ledgergate.report import findings as finding_text
 from ledgergate.report import plan_news, program, quoting, terminal
 from ledgergate.rules.catalog import RULES
 from ledgergate.rules.rule import Finding, Rule
-from ledgergate.sessions import current, editor
+from ledgergate.sessions import current, editor, plans, refresh
 from ledgergate.sessions.workspace import Workspace
 
 
@@ -58,34 +58,33 @@ def _in_another_worktree(name: str, root: str) -> LedgergateError:
     return LedgergateError(message, fix="run this there, or merge its branch first; for other work, start a session")
 
 
-def session_to_edit(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation:
-    return brought_here(workspace, session(workspace, args))
-
-
-def brought_here(workspace: Workspace, location: LedgerLocation) -> LedgerLocation:
-    """In a linked worktree, the ledger is edited where the work is."""
-    if workspace.main and not location.tracked:
+def fetch_ledger(workspace: Workspace, args: argparse.Namespace) -> None:
+    """A ledger is edited in the worktree where the work is."""
+    if workspace.main or workspace.state.moved:
         from ledgergate.sessions import travel
 
         with editor.lock(workspace):
-            travel.follow(workspace, location)
-        location = workspace.locate(location.id) or location
+            travel.bring(workspace, current.for_command(workspace, args.session).location)
+
+
+def session_to_edit(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation:
+    fetch_ledger(workspace, args)
+    location = session(workspace, args)
     if workspace.is_in_sibling(location):
         raise _in_another_worktree(location.id, workspace.moved_to(location.id) or "")
     return location
 
 
 def session_up_to_date(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation:
-    return catch_up(workspace, session_to_edit(workspace, args))
-
-
-def catch_up(workspace: Workspace, location: LedgerLocation) -> LedgerLocation:
     """Adopt a plan that has come, and take in progress that the workflow may delete before the next commit."""
+    location = session_to_edit(workspace, args)
     ledger = reader.read(location)
-    if ledger.errors or not ledger.has_plan or (ledger.session.spine == "none" and not ledger.is_plan_found):
+    if ledger.errors or not ledger.has_plan or refresh.is_frozen(workspace, ledger):
+        return location
+    if not plans.is_news(workspace, ledger, found := plans.in_workspace(workspace, ledger)):
         return location
     with editor.editing(workspace, location) as edit:
-        say(*plan_news.lines(edit.refresh_plan_index()))
+        say(*plan_news.lines(edit.refresh_plan_index(known=found)))
     return edit.location
 
 

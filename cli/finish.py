@@ -12,8 +12,9 @@ from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.rules import lifecycle, occasions, review
 from ledgergate.rules.rule import errors
 from ledgergate.runners import checks, intake
-from ledgergate.sessions import current, editor, opening, plans, recording, reviews, unrecorded
+from ledgergate.sessions import current, editor, recording, reviews, unrecorded
 from ledgergate.sessions.editor import Editor
+from ledgergate.sessions.slug import slug
 from ledgergate.sessions.workspace import Workspace
 
 
@@ -51,12 +52,14 @@ def _is_other_work(workspace: Workspace, ledger: Ledger, args: argparse.Namespac
 
 def _session(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation | None:
     """None where there is none, and no work that needs one."""
+    if not any(current.for_command(workspace, args.session)):
+        context.fetch_ledger(workspace, args)
     if any(current.for_command(workspace, args.session)):
         location = context.session(workspace, args)
         if not _is_other_work(workspace, Editor(workspace, location).check_readable(), args):
-            if args.title and opening.slug(args.title) not in location.id:
+            if args.title and slug(args.title) not in location.id:
                 context.say(f"Going on with {location.id}. For a session of that title, use `ledgergate start`.")
-            return context.catch_up(workspace, context.brought_here(workspace, location))
+            return context.session_up_to_date(workspace, args)
     if not (paths := unrecorded.work(workspace)):
         return None
     if title := args.title or unrecorded.title_of_branch(workspace):
@@ -82,7 +85,7 @@ def _review(workspace: Workspace, location: LedgerLocation, reply: str) -> int:
     is_excused = not is_earned and not errors(occasions.of_review_alone(facts))
     if is_excused or not review.runnable(workspace.config, facts.work):
         return 0
-    if faults := errors(occasions.to_be_reviewed(facts._replace(plan=plans.in_workspace(workspace, ledger)))):
+    if faults := errors(occasions.to_be_reviewed(facts)):
         context.show(workspace, faults, f"session {ledger.id} is not ready for its review")
         return 1
     return review_run.round_of(workspace, location, rounds.CODE, reply)

@@ -110,7 +110,9 @@ def open_plain(workspace: Workspace, args: argparse.Namespace, title: str, tag: 
     """A session for work that is done already, so with no plan but its title, or the one on its branch."""
     fields = _fields(_USUAL_TYPE, args.model, registry.get(registry.NONE), None)
     plan_text = plan_file.new(title, title, (), (), has_spine=False)
-    return _open(workspace, args, title, plan_text, fields, FoundPlan(None, any_spine=True), tag)[0].location
+    return _open(workspace, args, title, plan_text, fields, FoundPlan(None, any_spine=True, after_work=True), tag)[
+        0
+    ].location
 
 
 def run_start(args: argparse.Namespace) -> int:

@@ -16,7 +16,7 @@ from ledgergate.ledger.reader import Ledger
 from ledgergate.repo.history import Commit
 from ledgergate.repo.snapshot import Entry, Layered, Snapshot
 from ledgergate.rules import facts
-from ledgergate.rules.facts import ChangeFacts, Coverage, Landed, LooseWork, PlanFacts, Secret, SessionFacts
+from ledgergate.rules.facts import ChangeFacts, Coverage, Landed, LooseWork, Secret, SessionFacts
 from ledgergate.sessions import liveness
 
 if TYPE_CHECKING:
@@ -98,14 +98,11 @@ class Gatherer:
         last_checkpoint = max([*checkpoints, self._last_empty_checkpoint])
         claims_completion = ledger.session.claims_completion
         last_commit = proposal.judged[max([*working, *changing], default=-1)]
-        plan = self._plan(ledger, proposal.judged[max([*own, *changing], default=-1)], is_changed=bool(changing))
-        return self._with_coverage(
+        known = self._with_coverage(
             SessionFacts(
                 ledger,
                 proposal.config,
                 written_evidence=self._has_written_evidence(ledger, last_commit),
-                plan=plan,
-                workflow_evidence=has_workflow_evidence(proposal, ledger, plan),
                 secrets=tuple(secrets),
                 rewritten_lessons=records.rewritten_lessons(proposal, self.gating, self.ledgers, name),
                 has_new_work=self._any_is_new(working),
@@ -116,6 +113,7 @@ class Gatherer:
                 landed=self._landed(name) if claims_completion else None,
             )
         )
+        return self._with_plan(known, [proposal.judged[at] for at in sorted({*own, *changing})] or proposal.judged[-1:])
 
     def _any_is_new(self, positions: list[int]) -> bool:
         return any(self.proposal.is_new(self.proposal.judged[at]) for at in reversed(positions))
@@ -234,18 +232,29 @@ class Gatherer:
         commits = {commit.oid: commit for commit in (self.proposal.judged[-1], last_commit)}.values()
         return any(has_written_evidence(self.proposal, ledger, self._files_beside(ledger, c)) for c in commits)
 
-    def _plan(self, ledger: Ledger, last_commit: Commit, is_changed: bool) -> PlanFacts:
-        """The plan is read only where a completion is claimed."""
-        proposal = self.proposal
-        if not ledger.session.claims_completion or (
-            proposal.only_pending and ledger.session.spine == "none" and not is_changed
-        ):
-            return PlanFacts()
+    def _with_plan(self, known: SessionFacts, commits: list[Commit]) -> SessionFacts:
+        """The gates read a plan only where a completion is claimed. `commits` are the session's."""
+        proposal, ledger, here = self.proposal, known.ledger, self.proposal.here
+        is_current = bool(here and proposal.pending and ledger.id == proposal.pending.message.session)
+        has_no_spine = ledger.session.spine == "none" and not ledger.pins.found
+        is_asked = ledger.session.claims_completion or (is_current and not proposal.only_pending)
+        if not is_asked or (proposal.only_pending and ledger.session.spine == "none" and not known.changes_ledger):
+            return known
+        from ledgergate.judge import workflow
         from ledgergate.sessions import plans
 
-        if proposal.here and proposal.pending and ledger.id == proposal.pending.message.session:
-            return plans.in_workspace(proposal.here, ledger)
-        return plans.in_commit(proposal.repo, proposal.config, ledger, self._files_beside(ledger, last_commit))
+        files = self._files_beside(ledger, commits[-1])
+        written = {change.path for commit in commits for change in commit.changes if change.new}
+        written = {path for path in written if not (proposal.paths.is_work(path) or proposal.paths.is_record(path))}
+        if here and (unseen := plans.ignored_files_of(here, ledger)) is not None:
+            files, written = here.files_with_main, written.union(unseen)
+        if here and is_current:
+            plan = plans.in_workspace(here, ledger)
+        else:
+            plan = plans.in_commit(proposal.repo, proposal.config, ledger, files)
+        found = () if has_no_spine else workflow.records(plan.plan, files, written)
+        is_verified = any(workflow.is_evidence(proposal, ledger, record) for record in found)
+        return known._replace(plan=plan, records=found, workflow_evidence=is_verified)
 
     def _landed(self, name: str) -> Landed | None:
         proposal = self.proposal
@@ -287,17 +296,6 @@ class Gatherer:
 def without_work(proposal: Proposal, ledger: Ledger, files: Snapshot) -> SessionFacts:
     """The facts of a ledger taken by itself."""
     return SessionFacts(ledger, proposal.config, written_evidence=has_written_evidence(proposal, ledger, files))
-
-
-def has_workflow_evidence(proposal: Proposal, ledger: Ledger, plan: PlanFacts) -> bool:
-    """A record counts where every door that sees the ledger sees it too. One that the base has is of other work."""
-    for path in (record.path for record in (plan.plan.records if plan.plan else ()) if record.outcome == "passed"):
-        entry = proposal.files.entry(path)
-        if (entry or not ledger.location.tracked) and not any(
-            entry and proposal.repo.tree(tip).entry(path) == entry for tip in proposal.base
-        ):
-            return True
-    return False
 
 
 def has_written_evidence(proposal: Proposal, ledger: Ledger, files: Snapshot) -> bool:

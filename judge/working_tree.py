@@ -70,8 +70,8 @@ def _changes(workspace: Workspace, ledger: Ledger | None) -> tuple[list[Change],
     is_reviewed, pinned = _pinned_paths(ledger) if ledger else (False, set())
     untracked = content.untracked(repo)
     head = repo.tree(repo.head)
-    to_read = [path for path in untracked if path in pinned or paths.is_record(path) or head.entry(path)]
-    others = sorted(filter(paths.is_work, set(untracked).difference(to_read)))
+    to_read = [path for path in untracked if path in pinned or not paths.is_work(path) or head.entry(path)]
+    others = sorted(set(untracked).difference(to_read))
     changes = content.working_changes(repo, to_read)
     if not is_reviewed:
         return [*changes, *(Change(path, None, _UNREAD) for path in others)], ()
@@ -153,15 +153,12 @@ def _own_facts(workspace: Workspace, ledger: Ledger, change: ChangeFacts, tree: 
     """With its plan, which the gates read only for a completion."""
     facts = change.session(ledger.id) or gather.without_work(tree.proposal(), ledger, workspace.files)
     is_read = facts.plan.plan and facts.ledger is ledger
-    if is_read:
+    facts = facts if is_read else facts._replace(plan=plans.in_workspace(workspace, ledger))
+    if ledger.has_lessons or ledger.session.status not in session.OPEN:
         return facts
-    plan = plans.in_workspace(workspace, ledger)
-    if ledger.session.status not in session.OPEN:
-        return facts._replace(plan=plan)
     from ledgergate.sessions import workflow_records
 
-    taken = workflow_records.of(workspace, ledger, plan.plan)
-    return facts._replace(plan=plan, workflow_evidence=bool(taken.evidence), workflow_lesson=bool(taken.lessons))
+    return facts._replace(workflow_lesson=bool(workflow_records.lesson_links(workspace, ledger)))
 
 
 def _distinct(findings: list[Finding]) -> list[Finding]:
@@ -227,7 +224,4 @@ def audit(workspace: Workspace, only: LedgerLocation | None) -> list[Finding]:
 
 def _as_history(facts: SessionFacts) -> SessionFacts:
     """For a session that has landed. Later work may have rewritten the workflow's records, which is not its fault."""
-    if not (plan := facts.plan.plan):
-        return facts
-    found = facts.plan._replace(plan=plan._replace(records=()))
-    return facts._replace(plan=found, workflow_evidence=bool(plan.records))
+    return facts._replace(records=(), workflow_evidence=bool(facts.plan.plan and facts.plan.plan.records))

@@ -61,6 +61,7 @@ class FoundPlan(NamedTuple):
 
     plan: str | None  # the one that was last found for it
     any_spine: bool  # it was given no spine either
+    after_work: bool = False  # it was opened for work that was there already
 
 
 class Pins(NamedTuple):
@@ -151,6 +152,11 @@ def _read_run(run: Any, files: PinSet) -> Run:
     )
 
 
+def _read_found(found: Any) -> FoundPlan:
+    flags = (_typed(found.get(key, False), bool) for key in ("any_spine", "after_work"))
+    return FoundPlan(_typed(found["plan"], str | None), *flags)
+
+
 @functools.lru_cache(maxsize=2)
 def parse(text: str) -> Pins:
     try:
@@ -167,7 +173,7 @@ def parse(text: str) -> Pins:
             tuple(_typed(name, str) for name in _typed(data.get("includes", []), list)),
             tuple(map(from_record, _typed(data.get("rounds", []), list))),
             tuple(_typed(mark, str) for mark in _typed(data.get("commits", []), list)),
-            FoundPlan(_typed(found["plan"], str | None), _typed(found["any_spine"], bool)) if found else None,
+            _read_found(found) if found else None,
         )
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError, OverflowError) as error:
         raise LedgergateError("the pins are damaged", line=getattr(error, "lineno", 1)) from None

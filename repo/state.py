@@ -17,6 +17,7 @@ class State(NamedTuple):
     branches: Mapping[str, str] = MappingProxyType({})  # a branch's ref to the session that was last selected on it
     selected_at: str | None = None  # the commit that was checked out when `selected` was chosen
     moved: Mapping[str, str] = MappingProxyType({})  # session id to the worktree that its ledger went to from here
+    earlier: Mapping[str, float] = MappingProxyType({})  # the last few sessions, and when each was selected
     hinted: str | None = None  # the last session that was told of a plan which it passes over
 
 
@@ -28,13 +29,14 @@ def load(git_dir: str) -> State:
     """A damaged file reads as no selection, which the gates then work out again."""
     try:
         data = json.loads(files.read_bytes(_path(git_dir)) or b"{}")
-        aside, seen = ({key: float(at) for key, at in data.get(name, {}).items()} for name in ("aside", "seen"))
+        times = ("aside", "seen", "earlier")
+        aside, seen, earlier = ({key: float(at) for key, at in data.get(name, {}).items()} for name in times)
         branches, moved = (_texts(data.get(name, {})) for name in ("branches", "moved"))
         texts = _texts(data)
     except (ValueError, TypeError, AttributeError):
         return State()
     selected, folder, selected_at, hinted = map(texts.get, ("selected", "folder", "selected_at", "hinted"))
-    return State(selected, aside, seen, folder, branches, selected_at, moved, hinted)
+    return State(selected, aside, seen, folder, branches, selected_at, moved, earlier, hinted)
 
 
 def _texts(data: Mapping[str, object]) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Where a session stands, as `status` shows it."""
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -54,6 +55,8 @@ def as_text(workspace: Workspace, standing: Standing, paint: Paint) -> str:
         return findings
     else:
         lines = ["No session is live, so commits and pushes pass."]
+        if (name := workspace.state.selected) and os.path.isdir(root := workspace.moved_to(name) or ""):
+            lines.append(printable(f"{name} went into the worktree {root}."))
     if findings:
         lines.append(findings)
     step, name = _next_step(facts, standing) if facts else (_START, None)
@@ -75,7 +78,7 @@ def _heading(facts: SessionFacts, has_landed: bool, paint: Paint) -> Iterator[st
         yield printable(inline.shorten(plan.goal, 200))
     if plan and (bar := symbols.bar(plan, 20)):
         yield f"\n  {bar}  {paint('dim', plan_index.progress(plan))}"
-        if plan.next_task:
+        if plan.next_task and not (fields.status == "completed" and (plan.may_be_finished or not plan.has_begun)):
             yield printable(f"  next: {inline.shorten(plan.next_task.title, 100)}")
 
 

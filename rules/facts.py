@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-from ledgergate.adapters.model import NativePlan
+from ledgergate.adapters.model import NativePlan, Record
 from ledgergate.ledger import layout
 from ledgergate.ledger.reader import Ledger
 from ledgergate.repo.config import Config
@@ -73,6 +73,7 @@ class SessionFacts(NamedTuple):
     ends_in_checkpoint: bool = False  # none of its work comes after its last checkpoint
     changes_ledger_since_checkpoint: bool = True
     landed: Landed | None = None
+    records: tuple[Record, ...] = ()  # the workflow's own verdicts on its work
     workflow_evidence: bool = False  # the workflow's own verification passed, and the base did not have it so
     workflow_lesson: bool = False  # the branch has a lessons document of the workflow's, which closing would link
 

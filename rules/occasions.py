@@ -170,7 +170,7 @@ def _false_claim(facts: SessionFacts) -> list[Finding]:
     if not (facts.landed and errors(found)):
         return found
     as_landed = SessionFacts(
-        facts.landed.ledger, facts.config, written_evidence=facts.landed.written_evidence, plan=facts.plan
+        facts.landed.ledger, facts.config, written_evidence=facts.landed.written_evidence, records=facts.records
     )
     old_faults = {finding.rule for finding in _claim(as_landed)}
     return [finding for finding in found if finding.rule not in old_faults]

@@ -50,6 +50,9 @@ INDEX_STALE = Rule(
     "edit.",
 )
 
+# The workflow's next commits are checkpoints again only once the session is open, with no verdict.
+REOPEN = (fix.ledgergate("set", "status", "active"), fix.ledgergate("set", "verdict", "pending"))
+
 
 def trouble(facts: SessionFacts) -> Iterator[Finding]:
     """Why the workflow's own plan could not be read."""
@@ -98,10 +101,13 @@ def completeness(facts: SessionFacts) -> Iterator[Finding]:
 def workflow_gates(facts: SessionFacts) -> Iterator[Finding]:
     waive = f"`ledgergate waive {WORKFLOW_GATE_FAILED.name} --reason TEXT`"
     hint = f"if the user accepts it as it is, they can say why with {waive}" if facts.config.waivers else ""
-    for record in facts.plan.plan.records if facts.plan.plan else ():
+    steps = REOPEN if facts.ledger.session.claims_completion else ()
+    for record in facts.records:
         remedy = record.remedy or "mend the work, and run that step of the workflow again"
         if record.outcome == "failed":
-            yield WORKFLOW_GATE_FAILED.at(record.path, record.line, record.summary, fix.by_hand(remedy), hint=hint)
+            yield WORKFLOW_GATE_FAILED.at(
+                record.path, record.line, record.summary, *steps, fix.by_hand(remedy), hint=hint
+            )
         elif record.outcome == "open":
             yield WORKFLOW_GATE_FAILED.at(record.path, record.line, record.summary, hint=remedy, severity=WARNING)
 

@@ -10,7 +10,7 @@ from ledgergate.adapters import names, registry
 from ledgergate.adapters.model import Project
 from ledgergate.ledger import layout, reader, session
 from ledgergate.ledger.reader import Ledger, LedgerLocation
-from ledgergate.repo import content, search, upstream
+from ledgergate.repo import content, search
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.snapshot import join
 from ledgergate.sessions import branch_point, liveness
@@ -39,7 +39,11 @@ class Clues:
 
     @cached_property
     def recent(self) -> Collection[str]:
-        return {*(path for path in self._in_session if path in self._on_branch), *self._ignored_since(self._began)}
+        return {*(path for path in self._in_session if path in self._on_branch), *self.ignored_in_session}
+
+    @property
+    def ignored_in_session(self) -> list[str]:
+        return self._ignored_since(self._began)
 
     @cached_property
     def before(self) -> Project:
@@ -77,6 +81,9 @@ class Clues:
         if any(is_work(change.path) for change in self._repo.staged):
             return True
         return any(is_work(path) and self._repo.index.entry(path) for path in self.recent)
+
+    def is_ignored(self, path: str) -> bool:
+        return any(f"{other}/".startswith(f"{path}/") for other in self._ignored)
 
     def renamed(self, path: str) -> str | None:
         repo = self._repo
@@ -119,18 +126,16 @@ class Clues:
 
     @cached_property
     def _base(self) -> str | None:
-        """A branch that forked from another on the remote did not bring the plans which that one has."""
-        repo, base = self._repo, branch_point.base_commit(self._workspace, self._ledger)
-        others = {branch.commit for branch in upstream.own_branches(repo) if branch.name != self.branch}
-        others.difference_update(self._workspace.upstream.tips)
-        start = self._ledger.pins.start
-        if not (base and others and start and start.commit and repo.commit(start.commit)) or start.commit == base:
-            return base
-        return repo.newest(filter(None, [base, repo.merge_base([start.commit], others)]))
+        return branch_point.for_plans(self._workspace, self._ledger)
 
     @cached_property
     def _on_branch(self) -> set[str]:
-        return self._differing_from(self._base)
+        """A branch that forked from another, or merged one, did not bring the plans which that one has."""
+        paths = self._differing_from(self._base)
+        if any(not self._workspace.paths.is_record(path) and not self._workspace.paths.is_work(path) for path in paths):
+            for fork in branch_point.of_other_work(self._workspace, self._ledger, self._base):
+                paths &= self._differing_from(fork)
+        return paths
 
     @cached_property
     def _in_session(self) -> set[str]:
@@ -148,9 +153,9 @@ class Clues:
         if not (commit and put_away):
             return paths - gone
         renamed = {target for _, target in search.staged_renames(repo, commit)}
-        # Git sees no move until it is staged, but a dated name is one plan's.
-        dated = {posixpath.basename(path) for path in put_away if names.date(path)}
-        return {path for path in paths - gone - renamed if posixpath.basename(path) not in dated}
+        # Git sees no move until it is staged.
+        ends = set(map(names.undated_end, put_away))
+        return {path for path in paths - gone - renamed if names.undated_end(path) not in ends}
 
     @cached_property
     def _unstaged(self) -> set[str]:

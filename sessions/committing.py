@@ -4,7 +4,7 @@ from ledgergate.ledger import reader
 from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.repo import staging
 from ledgergate.rules.facts import SessionFacts
-from ledgergate.sessions import current, refresh
+from ledgergate.sessions import current, plans, refresh
 from ledgergate.sessions.refresh import Refresh
 from ledgergate.sessions.workspace import Workspace
 
@@ -14,7 +14,7 @@ def prepare(workspace: Workspace, direct: bool) -> list[Refresh]:
     repo = workspace.repo
     if repo.rebasing:  # Later commits of the rebase would conflict with a new index.
         return []
-    if repo.git_dir != repo.common_dir:
+    if repo.git_dir != repo.common_dir or workspace.state.selected in workspace.state.moved:
         _fetch_ledger(workspace)
     _carry_staged_ledger(workspace, direct)
     touched = workspace.paths.touched(repo.own_changes())
@@ -31,10 +31,10 @@ def _fetch_ledger(workspace: Workspace) -> None:
     with editor.lock(workspace):
         touched = workspace.paths.touched(workspace.repo.own_changes())
         location = current.resolve(workspace, current.named_in_environment(), touched).location
-        if location and not location.tracked:
+        if not (location and location.tracked):
             from ledgergate.sessions import travel
 
-            travel.follow(workspace, location)
+            travel.bring(workspace, location)
 
 
 def _refreshed(workspace: Workspace, ledger: Ledger, direct: bool, is_touched: bool) -> Refresh:
@@ -43,11 +43,13 @@ def _refreshed(workspace: Workspace, ledger: Ledger, direct: bool, is_touched: b
         done = Refresh(SessionFacts(ledger, workspace.config))
     else:
         done = refresh.refresh(workspace, ledger, direct)
-    paths = workspace.paths
-    may_bring_plan = has_no_spine and any(
-        not change.old and not paths.is_work(change.path) for change in workspace.repo.staged
-    )
-    return refresh.with_hint(workspace, done) if may_bring_plan else done
+    plan = done.facts.plan
+    if not (has_no_spine or plan.candidates):
+        return done
+    if plans.may_bring_plan(workspace):
+        return refresh.with_hint(workspace, done)
+    # A session that was not given a spine hears of equal plans when they come, and not at every commit.
+    return done if plan.expected else done._replace(facts=done.facts._replace(plan=plan._replace(candidates=())))
 
 
 def _is_tracked_elsewhere(workspace: Workspace, location: LedgerLocation) -> bool:

@@ -49,7 +49,7 @@ def vanished(workspace: Workspace, found: Resolution) -> str | None:
         return None
     if location := workspace.locate(name):
         return name if _is_elsewhere(workspace, location) and liveness.is_live(workspace, location) else None
-    if workspace.moved_to(name) not in (None, workspace.repo.root):
+    if workspace.moved_to(name) not in (None, workspace.repo.root) and not is_stranded(workspace, name):
         return None
     from ledgergate.repo import search
 
@@ -59,6 +59,17 @@ def vanished(workspace: Workspace, found: Resolution) -> str | None:
     has_left_by_commit = tips and search.newest_changing(repo, path, tips)
     has_landed = landing and not has_left_by_commit and search.newest_naming(repo, name, landing)
     return None if has_left_by_commit or has_landed else name
+
+
+def is_stranded(workspace: Workspace, name: str) -> bool:
+    """Whether its ledger went into a worktree that was thrown away, together with its branch."""
+    root, repo = workspace.moved_to(name), workspace.repo
+    if not root or os.path.isdir(root) or workspace.locate(name):
+        return False
+    from ledgergate.repo import search
+
+    tips = {ref.commit for ref in repo.refs.values()}
+    return not (tips and search.newest_changing(repo, workspace.paths.in_ledger(name, layout.SESSION), tips))
 
 
 def _live(workspace: Workspace, name: str | None) -> LedgerLocation | None:
@@ -132,6 +143,19 @@ def _took_in_another_branch(workspace: Workspace, location: LedgerLocation) -> b
     return has_them(filter(None, homes)) and not has_them([repo.head, *repo.merge_heads])
 
 
+def _had_work_in_main(workspace: Workspace, location: LedgerLocation) -> bool:
+    """Whether this worktree was made without work that the session had committed by then, and so for other work."""
+    repo, tip = workspace.repo, workspace.main.repo.head if workspace.main else None
+    if not (tip and repo.head):
+        return False
+    from ledgergate.repo import history
+
+    for commit in history.load(repo, [tip], [repo.head]):
+        if location.id in commit.message.sessions and workspace.paths.work(commit.changes):
+            return repo.written_before(commit.oid, repo.last_time([commit.oid]), repo.made_at)
+    return False
+
+
 def _is_elsewhere(workspace: Workspace, location: LedgerLocation) -> bool:
     """A ledger that git ignores lies on every branch. Its session belongs where its commits are.
 
@@ -144,7 +168,7 @@ def _is_elsewhere(workspace: Workspace, location: LedgerLocation) -> bool:
     if _took_in_another_branch(workspace, location):
         return True
     if location.tracked or is_inherited:
-        return False
+        return not location.tracked and _had_work_in_main(workspace, location)
     heads = [*filter(None, [repo.head]), *repo.merge_heads]
     start = reader.read(location).pins.start
     if start and start.commit and repo.commit(start.commit) and not repo.merge_base(heads, [start.commit]):

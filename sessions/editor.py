@@ -72,9 +72,9 @@ class Editor:
         self.location = self.location._replace(tracked=to_stage is not None and repo is self.workspace.repo)
         self._written = []
 
-    def refresh_plan_index(self, last: PlanFacts | None = None) -> refresh.Refresh:
+    def refresh_plan_index(self, known: PlanFacts | None = None) -> refresh.Refresh:
         self.stage()
-        done = refresh.refresh(self.workspace, self.ledger, direct=True, last=last)
+        done = refresh.refresh(self.workspace, self.ledger, direct=True, known=known)
         if not self.location.tracked:
             self.include(*done.changed)
         return done

@@ -1,38 +1,16 @@
 """Opening a session: its id, and the first state of its ledger."""
 
-import hashlib
 import itertools
 import time
-import unicodedata
 from collections.abc import Mapping
 
-from ledgergate.ledger import decisions, layout, pins, secrets, session_edit
+from ledgergate.ledger import decisions, layout, pins, session_edit
 from ledgergate.ledger.reader import LedgerLocation
 from ledgergate.repo import files
 from ledgergate.repo.snapshot import Folder, join
 from ledgergate.sessions.editor import Editor
+from ledgergate.sessions.slug import slug
 from ledgergate.sessions.workspace import Workspace, disk_path
-
-_SLUG_LENGTH = 48
-
-
-def slug(title: str) -> str:
-    """The title's words in their own script, joined by hyphens. Latin letters lose their accents."""
-    title = secrets.mask(title)
-    characters = map(_for_slug, unicodedata.normalize("NFKC", title).lower().replace("'", ""))
-    words = "-".join("".join(characters).split())
-    if len(words) > _SLUG_LENGTH:
-        words = words[: _SLUG_LENGTH + 1].rsplit("-", 1)[0][:_SLUG_LENGTH]
-    return words or f"session-{hashlib.sha256(title.encode(errors='surrogatepass')).hexdigest()[:6]}"
-
-
-def _for_slug(character: str) -> str:
-    """In many scripts a mark is a vowel, so marks are kept with the letters and digits."""
-    plain = unicodedata.normalize("NFD", character)[0]
-    if plain.isascii() and plain.isalnum():
-        return plain
-    is_word = unicodedata.category(character)[0] in "LNM" and "VARIATION" not in unicodedata.name(character, "")
-    return character if is_word else " "
 
 
 def open_session(

@@ -3,7 +3,7 @@
 import posixpath
 
 from ledgergate.ledger import reader
-from ledgergate.repo import search
+from ledgergate.repo import message, search
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.search import Logged
 from ledgergate.repo.snapshot import Snapshot, join
@@ -21,16 +21,15 @@ def subjects(
         return []
     logged = search.logged_since(repo, tip, added, _NAMES_A_UNIT, _REVERTS)
     undone = _undone(logged)
-    doubtful, own = [], []
+    named, doubtful = [], []
     for commit in (commit for commit in logged if not _undoes(commit)):
         name = commit.message.session
         plan = None if name in (None, session) else _plan_of(files, folder, name or "")
         if (name and name == session) or plan == path:
-            own.append(commit)
+            named.append(commit)
         elif added and not plan:
             doubtful.append(commit)
-    if doubtful and added:
-        own += _while_it_was_newest(repo, tip, added, path, doubtful)
+    own = _while_it_was_newest(repo, tip, added, path, named, doubtful) if added and (named or doubtful) else named
     return [f'Revert "{c.message.subject}"' if c.oid in undone else c.message.subject for c in own]
 
 
@@ -50,22 +49,37 @@ def _undone(newest_first: list[Logged]) -> set[str]:
     undone: set[str] = set()
     for position, commit in enumerate(newest_first):
         if commit.oid not in undone and _undoes(commit):
-            older, message = newest_first[position + 1 :], commit.message
-            quoted = message.subject.replace('Reapply "', 'Revert "Revert "', 1).removeprefix('Revert "').rstrip('"')
-            named = [other.oid for other in older if other.oid.startswith(message.reverts)]
+            older, said = newest_first[position + 1 :], commit.message
+            quoted = said.subject.replace('Reapply "', 'Revert "Revert "', 1).removeprefix('Revert "').rstrip('"')
+            named = [other.oid for other in older if other.oid.startswith(said.reverts)]
             same = [other.oid for other in older if other.message.subject.rstrip('"') == quoted]
             undone.update(named or same[:1])
     return undone
 
 
-def _while_it_was_newest(repo: Repository, tip: str, added: str, path: str, commits: list[Logged]) -> list[Logged]:
-    """Those that the plan's author made before another plan came beside it, and those that change the plan."""
+def _while_it_was_newest(
+    repo: Repository, tip: str, added: str, path: str, named: list[Logged], doubtful: list[Logged]
+) -> list[Logged]:
+    """Those that change the plan, and those from before another plan came beside it.
+
+    `named` are of a session that has this plan, so only a plan which such a session wrote later is a rival to them.
+    The others must also be by the plan's author.
+    """
     arrivals = search.additions_since(repo, tip, added, posixpath.dirname(path) or ".")
-    rivals = [commit for commit, paths in arrivals.items() if any(_is_rival(other, path) for other in paths)]
-    wanted = {commit.oid for commit in commits}
-    clear = set() if added in rivals else wanted.difference(rivals, search.descendants(repo, tip, rivals))
-    author, changing = search.author(repo, added), search.all_changing(repo, path, tip)
-    return [c for c in commits if (c.oid in clear and c.author == author) or c.oid in changing]
+    rivals = {commit for commit, paths in arrivals.items() if any(_is_rival(other, path) for other in paths)}
+    sessions = {commit.message.session for commit in named}
+    own_rivals = {commit for commit in rivals - {added} if message.parse(repo.message(commit)).session in sessions}
+    kept = _before(repo, tip, own_rivals, named)
+    if doubtful:
+        author = search.author(repo, added)
+        kept += [commit for commit in _before(repo, tip, rivals, doubtful) if commit.author == author]
+    changing = search.all_changing(repo, path, tip) if len(kept) < len(named) + len(doubtful) else set()
+    return [commit for commit in (*named, *doubtful) if commit in kept or commit.oid in changing]
+
+
+def _before(repo: Repository, tip: str, arrivals: set[str], commits: list[Logged]) -> list[Logged]:
+    later = arrivals | search.descendants(repo, tip, arrivals)
+    return [commit for commit in commits if commit.oid not in later]
 
 
 def _is_rival(other: str, path: str) -> bool:

@@ -94,15 +94,29 @@ def _trouble(error: LedgergateError) -> PlanFacts:
     return PlanFacts(error=error, expected=True)
 
 
+def where_now(adapter: registry.Adapter, project: Project, path: str) -> str | None:
+    """The plan's own path, or its place in an archive."""
+    if project.is_file(path) or project.is_dir(path):
+        return path
+    from ledgergate.adapters import archive
+
+    found = archive.places(adapter, project, path)
+    return found[0] if len(found) == 1 else None
+
+
 def in_commit(repo: Repository, config: Config, ledger: Ledger, files: Snapshot) -> PlanFacts:
     """The plan that is named. One that a commit lacks may be untracked, and the commit can't tell."""
     try:
         path = _named_path(repo, ledger, files)
         if not (adapter := _adapter(ledger, Project(files, config.plan_dirs), path)):
             return own_plan(ledger)
-        if not (path and files.exists(path)):
-            return PlanFacts()
-        return PlanFacts(_read(repo, config, ledger, files, None, (adapter, path)), expected=True)
+        files.resolve(path or "")
+        place = where_now(adapter, Project(files, config.plan_dirs), path) if path else None
+        return (
+            PlanFacts(_read(repo, config, ledger, files, None, (adapter, place)), expected=True)
+            if place
+            else PlanFacts()
+        )
     except LedgergateError as error:
         return _trouble(error)
 
@@ -113,6 +127,16 @@ def in_workspace(workspace: Workspace, ledger: Ledger) -> PlanFacts:
         return _Locator(workspace, ledger).facts()
     except LedgergateError as error:
         return _trouble(error)
+
+
+def ignored_files_of(workspace: Workspace, ledger: Ledger) -> list[str] | None:
+    """Where the plan is only on disk, the ignored files of any plan that were written since the session began."""
+    path = ledger.session.plan
+    if not path or workspace.repo.index.mode(path) or not Project(workspace.files_with_main).is_dir(path):
+        return None
+    from ledgergate.sessions.clues import Clues
+
+    return Clues(workspace, ledger).ignored_in_session
 
 
 def passed_over(workspace: Workspace, ledger: Ledger) -> NativePlan | None:
@@ -171,7 +195,9 @@ class _Locator:
 
     def _or_what_follows(self, adapter: registry.Adapter, plan: NativePlan) -> PlanFacts:
         """A brainstorm or spec gives way to the plan made from it, and a plan that was found to a better one."""
-        is_under_way = not (plan.moves_on or plan.is_finished) and self._has_staged_work()
+        is_under_way = self._workspace.staged and not (
+            plan.moves_on or plan.is_settled or may_bring_plan(self._workspace)
+        )
         if not plan.preliminary and (is_under_way or not self._is_open):
             return PlanFacts(plan, expected=True)
         search = self._search_as_asked(adapter)
@@ -181,9 +207,10 @@ class _Locator:
             return PlanFacts(self.read(later[0]), expected=True)
         return PlanFacts(plan, _paths(later) if plan.preliminary or plan.moves_on else (), expected=True)
 
-    def _has_staged_work(self) -> bool:
-        """So most commits need no search."""
-        return any(self._workspace.paths.is_work(change.path) for change in self._workspace.repo.staged)
+
+def may_bring_plan(workspace: Workspace) -> bool:
+    """Whether the commit being made adds a file that is no work. Most don't, and so need no search."""
+    return any(not change.old and not workspace.paths.is_work(change.path) for change in workspace.repo.staged)
 
 
 def _paths(found: "list[Found]") -> tuple[str, ...]:
@@ -192,6 +219,14 @@ def _paths(found: "list[Found]") -> tuple[str, ...]:
 
 def is_moved(workspace: Workspace, ledger: Ledger, plan: NativePlan) -> bool:
     return _named_path(workspace.repo, ledger, workspace.files) != plan.path
+
+
+def is_news(workspace: Workspace, ledger: Ledger, found: PlanFacts) -> bool:
+    """Whether the ledger lacks what no later commit could tell it: which plan, or progress whose record may go."""
+    plan = found.plan
+    if not (plan and found.expected):
+        return False
+    return is_moved(workspace, ledger, plan) or _remembered(ledger, plan.path) != frozenset(plan.remember)
 
 
 def render(workspace: Workspace, ledger: Ledger, plan: NativePlan) -> str:

@@ -111,7 +111,7 @@ def completion(editor: Editor, plan: PlanFacts, to_write: LessonParts | None, ta
     editor.edit(layout.SESSION, lambda old: _completed(old, taken))
     editor.include(layout.LESSONS, layout.DECISIONS, layout.REVIEWS, pins.NAME)
     if plan.expected:
-        editor.refresh_plan_index(last=plan)
+        editor.refresh_plan_index(known=plan)
     else:
         editor.include(layout.PLAN)
 

@@ -67,11 +67,11 @@ def examine(workspace: Workspace, ledger: Ledger, known: PlanFacts | None = None
     return SessionFacts(ledger, workspace.config, plan=found)
 
 
-def refresh(workspace: Workspace, ledger: Ledger, direct: bool, last: PlanFacts | None = None) -> Refresh:
-    """`direct` says that no hook manager has hidden unstaged edits. `last` is the plan that a session closed with."""
-    if not last and is_frozen(workspace, ledger):
+def refresh(workspace: Workspace, ledger: Ledger, direct: bool, known: PlanFacts | None = None) -> Refresh:
+    """`direct` says that no hook manager has hidden unstaged edits. `known` is the plan, where the caller has it."""
+    if not known and is_frozen(workspace, ledger):
         return Refresh(SessionFacts(ledger, workspace.config))
-    location, found = ledger.location, last or plans.in_workspace(workspace, ledger)
+    location, found = ledger.location, known or plans.in_workspace(workspace, ledger)
     rewrites = _rewrites(workspace, ledger, found)
     changed: list[str] = []
     try:

@@ -9,10 +9,14 @@ from ledgergate.repo.state import State
 from ledgergate.sessions import liveness
 from ledgergate.sessions.workspace import Workspace
 
+_MOST_EARLIER = 8
+
 
 def select(workspace: Workspace, name: str, folder: str | None) -> None:
     """`folder` is the one given with `--dir`. Hooks are not given that, so it is remembered for them."""
     state = _selecting(workspace, name)
+    earlier = [(other, moment) for other, moment in state.earlier.items() if other != name]
+    state = state._replace(earlier=dict([*earlier[-_MOST_EARLIER:], (name, time.time())]))
     workspace.save(state._replace(folder=folder) if folder else state)
 
 

@@ -7,26 +7,77 @@ import contextlib
 import os
 import shutil
 
-from ledgergate.ledger import reader, session
+from ledgergate.ledger import layout, reader, session
 from ledgergate.ledger.reader import LedgerLocation
 from ledgergate.repo import content, files, search, staging
 from ledgergate.repo import state as states
 from ledgergate.repo.snapshot import Change
-from ledgergate.sessions import liveness, unrecorded
+from ledgergate.sessions import current, liveness, unrecorded
 from ledgergate.sessions.workspace import Workspace
 
 
-def follow(workspace: Workspace, location: LedgerLocation) -> None:
-    """Bring the ledger here if that is due, and stage it. The caller holds the lock."""
+def bring(workspace: Workspace, location: LedgerLocation | None) -> None:
+    """Fetch the current session's ledger, or with none, one that was stranded. The caller holds the lock."""
+    if location:
+        _follow(workspace, location)
+    else:
+        _recover(workspace)
+
+
+def _follow(workspace: Workspace, location: LedgerLocation) -> None:
     repo = workspace.repo
     if location.tracked or workspace.outside or not repo.branch:
         return
     if _is_waiting_in_main(workspace, location):
         _move(workspace, location)
-    # A commit that is refused may leave it here unstaged. Once a commit has had it, it is the user's to stage.
-    if workspace.moved_to(location.id) == repo.root and not repo.tree(repo.head).mode(location.prefix):
-        paths = content.untracked(repo, location.prefix)
+    _stage(workspace, location.id)
+
+
+def _recover(workspace: Workspace) -> None:
+    """After its worktree was thrown away, the selected session goes on here as it left."""
+    common = states.load(workspace.repo.common_dir)
+    name = workspace.state.selected or common.selected
+    if not name or name not in common.moved or name in workspace.state.aside:
+        return
+    if current.is_stranded(workspace, name) and os.path.isdir(_spare(workspace, name)):
+        _copy(_spare(workspace, name), os.path.join(workspace.repo.root, workspace.paths.folder, name))
+        _note_place(workspace, name)
+    _stage(workspace, name)
+
+
+def _stage(workspace: Workspace, name: str) -> None:
+    """A commit that is refused may leave it here unstaged. Once a commit has had it, it is the user's to stage."""
+    repo, prefix = workspace.repo, f"{workspace.paths.folder}/{name}"
+    if workspace.moved_to(name) == repo.root and not (repo.tree(repo.head).mode(prefix) or repo.index.mode(prefix)):
+        paths = content.untracked(repo, prefix)
         staging.apply_to_commit(repo, [Change(path, None, staging.store_file(repo, path)) for path in paths])
+
+
+def _spare(workspace: Workspace, name: str) -> str:
+    return os.path.join(workspace.repo.common_dir, "ledgergate", "moved", name)
+
+
+def _copy(source: str, target: str) -> None:
+    try:
+        shutil.copytree(source, target, symlinks=True, dirs_exist_ok=True)
+    except OSError as error:
+        raise files.cannot_write(target, error) from None
+
+
+def _note_place(workspace: Workspace, name: str) -> None:
+    """Sessions that are no longer selected, and whose worktrees are gone, are forgotten with their spare copies."""
+    repo = workspace.repo
+    state = states.load(repo.common_dir)
+    over = [
+        other for other, root in state.moved.items() if other not in (name, state.selected) and not os.path.isdir(root)
+    ]
+    for other in filter(layout.is_id, over):
+        shutil.rmtree(_spare(workspace, other), ignore_errors=True)
+    kept = {other: root for other, root in state.moved.items() if other not in over}
+    state = state._replace(moved={**kept, name: repo.root})
+    states.save(repo.common_dir, state)
+    if repo.git_dir == repo.common_dir:
+        workspace.state = state
 
 
 def _is_waiting_in_main(workspace: Workspace, location: LedgerLocation) -> bool:
@@ -49,14 +100,9 @@ def _move(workspace: Workspace, location: LedgerLocation) -> None:
     main, repo = workspace.main, workspace.repo
     assert main
     source, target = (os.path.join(root, location.prefix) for root in (main.repo.root, repo.root))
-    try:
-        shutil.copytree(source, target, symlinks=True, dirs_exist_ok=True)
-    except OSError as error:
-        shutil.rmtree(target, ignore_errors=True)
-        raise files.cannot_write(target, error) from None
-    state = states.load(repo.common_dir)
-    still_there = {name: root for name, root in state.moved.items() if name == state.selected or os.path.isdir(root)}
-    states.save(repo.common_dir, state._replace(moved={**still_there, location.id: repo.root}))
+    _copy(source, _spare(workspace, location.id))
+    _copy(source, target)
+    _note_place(workspace, location.id)
     main.repo.forget_index()
     staged = [Change(path, None, None) for path in main.repo.index.files(location.prefix)]
     if staged:

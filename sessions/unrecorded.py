@@ -36,7 +36,7 @@ def is_over(workspace: Workspace, ledger: Ledger) -> bool:
 
 def is_main_worktrees(workspace: Workspace, ledger: Ledger) -> bool:
     """Whether a linked worktree only inherits the session."""
-    return bool(workspace.main and ledger.id == workspace.main.state.selected != workspace.state.selected)
+    return bool(workspace.main and ledger.id == workspace.inherited != workspace.state.selected)
 
 
 def has_edits(workspace: Workspace, since: float) -> bool:

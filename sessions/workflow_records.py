@@ -1,6 +1,8 @@
 """What a workflow wrote down itself, taken into a session as it closes, so that nobody writes it twice."""
 
 import contextlib
+import re
+from collections import Counter
 from typing import NamedTuple
 
 from ledgergate.adapters import solutions
@@ -11,6 +13,8 @@ from ledgergate.repo.errors import LedgergateError
 from ledgergate.sessions import plans
 from ledgergate.sessions.clues import Clues
 from ledgergate.sessions.workspace import Workspace
+
+_FEWEST_NEW_WORDS = 8  # in an older document; fewer are a correction, and no new lesson
 
 
 class Taken(NamedTuple):
@@ -35,9 +39,15 @@ def lesson_links(workspace: Workspace, ledger: Ledger, clues: Clues | None = Non
         with contextlib.suppress(LedgergateError):
             title, lesson = solutions.read(clues.project.text(path), path)
             target = plans.link_from(workspace, ledger, path)
-            if lesson and not _is_anothers(workspace, clues, path, target):
+            is_added_to = _new_words(clues.before.peek(path), clues.project.text(path)) >= _FEWEST_NEW_WORDS
+            is_written = not clues.before.is_file(path) or is_added_to
+            if lesson and is_written and not _is_anothers(workspace, clues, path, target):
                 links.append(inline.link(title, target))
     return tuple(links)
+
+
+def _new_words(old: str, new: str) -> int:
+    return (Counter(re.findall(r"\w+", new)) - Counter(re.findall(r"\w+", old))).total()
 
 
 def _is_anothers(workspace: Workspace, clues: Clues, path: str, target: str) -> bool:

@@ -3,7 +3,7 @@
 import os
 from functools import cached_property
 
-from ledgergate.ledger import layout, reader
+from ledgergate.ledger import layout, reader, session
 from ledgergate.ledger.reader import LedgerLocation
 from ledgergate.repo import config as configs
 from ledgergate.repo import policy as policies
@@ -145,7 +145,8 @@ class Workspace:
     def is_in_sibling(self, location: LedgerLocation) -> bool:
         """Whether the ledger is another linked worktree's, where an edit from here would be left uncommitted."""
         root = location.files.root if isinstance(location.files, Folder) else self.repo.root
-        return root != self.repo.root and root == self.moved_to(location.id)
+        is_linked = root not in (self.repo.root, self.main and self.main.repo.root)
+        return is_linked and root == self.moved_to(location.id)
 
     def untracked_ids(self) -> list[str]:
         tracked = set(self.repo.index.names(self.paths.folder))
@@ -163,8 +164,15 @@ class Workspace:
             return self.state.selected
         if self.repo.git_dir == self.repo.common_dir:
             return None
-        inherited = states.load(self.repo.common_dir).selected
-        return None if inherited in self.state.aside else inherited
+        return None if self.inherited in self.state.aside else self.inherited
+
+    @cached_property
+    def inherited(self) -> str | None:
+        """The main worktree's session when this one was made, while that is open; else the one that it has now."""
+        state = states.load(self.repo.common_dir)
+        then = next((name for name, moment in reversed([*state.earlier.items()]) if moment < self.repo.made_at), None)
+        location = self.locate(then) if then and then != state.selected and then not in state.aside else None
+        return then if location and reader.read_session(location).status in session.OPEN else state.selected
 
     @property
     def selected_on_branch(self) -> str | None:

@@ -89,6 +89,7 @@ def imported_files(name):
 def test_the_cache_watches_its_users_and_all_that_the_parsers_import():
     sources = {path.relative_to(PROJECT).as_posix() for layer in LAYERS for path in (PROJECT / layer).rglob("*.py")}
     needed = {name for name in sources if b"cache.remember(" in (PROJECT / name).read_bytes()}
+    needed = {name for name in needed if not name.startswith("adapters/")}  # That whole folder is watched.
     parsers = ["ledger/inline.py", "ledger/markdown.py", "repo/yaml.py"]
     assert needed >= set(parsers)
     while parsers:

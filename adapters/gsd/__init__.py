@@ -13,6 +13,7 @@ from ledgergate.ledger.layout import is_sample
 
 LABEL = "GSD"
 SKILL_MODE = 3
+KEEPS_RECORDS = True
 _PROJECT_FILES = ("PROJECT.md", "ROADMAP.md", "REQUIREMENTS.md")
 _DATA = r"\.gitkeep|active-workstream|current-agent-id\.txt|.*\.(?:ya?ml|jsonl)|(?:milestone|\.\w+)?\.lock"
 _PHASE_BRANCH = r"gsd/phase-(.+)"

@@ -82,7 +82,7 @@ def test_acceptance_is_the_scenarios_that_stay_or_else_the_criteria():
         (f"{CHANGE}/specs/a/spec.md", CHANGE, True),
         (f"{CHANGE}/.openspec.yaml", CHANGE, True),
         (f"shop/{CHANGE}/tasks.md", f"shop/{CHANGE}", True),
-        ("openspec/changes/archive/2026-03-02-a/tasks.md", None, True),
+        ("openspec/changes/archive/2026-03-02-a/tasks.md", "openspec/changes/archive/2026-03-02-a", True),
         ("openspec/changes/README.md", None, True),
         ("shop/openspec/specs/a/spec.md", None, True),
         ("shop/openspec/project.md", None, True),

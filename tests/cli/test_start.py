@@ -3,7 +3,7 @@ import re
 import pytest
 
 from ledgergate.ledger.session import FIELDS
-from ledgergate.sessions.opening import slug
+from ledgergate.sessions.slug import slug
 from samples import CE, CE_PATH, LESSONS, completed
 from sandbox import COMMIT, FINISH, SESSIONS
 

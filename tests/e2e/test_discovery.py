@@ -74,6 +74,7 @@ def test_older_plans_are_left_alone(repo, edit):
         ({SUPERPOWERS_PATH: SUPERPOWERS}, "Implement the CSV export", SUPERPOWERS_PATH),
         (below("shop", GSD), "Execute phase 2", f"shop/{GSD_PHASE}"),
         (PHASE_DONE, "Execute phase 2", "none"),
+        (GSD, "TLS rollout phase 2", "none"),
         ({SUPERPOWERS_PATH: SUPERPOWERS}, "Export invoices as PDF", "none"),
     ],
 )
@@ -91,10 +92,46 @@ def test_an_older_plan_is_taken_once_the_branch_carries_it_out(repo):
     assert named(repo)[1] == SUPERPOWERS_PATH
 
 
-def test_a_plan_of_the_branch_that_this_one_forked_from_is_not_its_own(feature):
-    feature.write_all({SUPERPOWERS_PATH: SUPERPOWERS, "app.py": "new\n"})
-    feature.run(f"{COMMIT} && git push -q origin feature && git switch -qc login && ledgergate start Login")
+@pytest.mark.parametrize(
+    "then",
+    [
+        "git push -q origin feature && git switch -qc login && ledgergate start Login",
+        "git switch -qc login && ledgergate start Login",
+        "git switch -q main && git merge -q feature && git branch -D feature && ledgergate start Login",
+        "git push -q origin feature && git switch -qc login main && ledgergate start Login && git commit -qm Start"
+        " && git merge -q --no-edit origin/feature && ledgergate sync",
+    ],
+    ids=["forked from a remote branch", "from a local one", "earlier on main", "merged in"],
+)
+def test_the_plan_of_other_work_in_the_branchs_history_is_not_its_own(feature, then):
+    feature.write(SUPERPOWERS_PATH, SUPERPOWERS)
+    feature.run(f"{COMMIT} && echo x > app.py && {COMMIT} && {then}")
     assert named(feature) == ("none", "none")
+
+
+def test_a_session_that_is_named_after_the_last_commit_has_its_plan(repo):
+    repo.write_all({SUPERPOWERS_PATH: SUPERPOWERS, "app.py": "new\n"})
+    repo.run("git add -A && git commit -qm 'docs: 添加计划' && git push -q && ledgergate start 'docs: 添加计划'")
+    assert named(repo)[1] == SUPERPOWERS_PATH
+
+
+def test_a_new_plan_comes_before_an_old_one_that_gained_a_task(repo):
+    land(repo, {CE_PATH: CE})
+    repo.write_all(
+        {CE_PATH: CE.replace("## Risks", "- [ ] **Unit 3: More**\n\n## Risks"), f"{PLANS}/b.md": SUPERPOWERS}
+    )
+    repo.start("'Plan what follows the CSV export'")
+    assert named(repo)[1] == f"{PLANS}/b.md"
+
+
+def test_a_change_that_the_branch_wrote_and_archived(feature):
+    archived = "openspec/changes/archive/2026-03-09-csv-export"
+    spine = SPINES["openspec"]
+    feature.write_all(
+        {name.replace(spine.path, archived): text for name, text in {**spine.files, **spine.second}.items()}
+    )
+    feature.run(f"{COMMIT} && ledgergate start Downloads")
+    assert named(feature) == ("openspec", archived)
 
 
 def test_another_sessions_plan_is_not_taken(feature):
@@ -107,6 +144,7 @@ def test_equals_are_listed_and_the_title_or_set_plan_decides(feature):
     feature.write_all({f"{PLANS}/left.md": SUPERPOWERS, CE_PATH: CE})
     result = feature.run("ledgergate start Downloads")
     assert result.warnings == ["plan-missing"] and "left.md" in result.err and CE_PATH in result.err
+    assert feature.run(COMMIT).warnings == ["plan-missing"] and not feature.run(f"echo x > app.py && {CHECKPOINT}").said
     assert named(feature) == ("none", "none")
     feature.run(f"ledgergate set plan {CE_PATH}")
     assert named(feature) == ("compound-engineering", CE_PATH)
@@ -136,6 +174,15 @@ class TestGivingWay:
         feature.write(f"{PLANS}/2026-03-03-later.md", SUPERPOWERS)
         feature.run(COMMIT)
         assert named(feature)[1] == SUPERPOWERS_PATH
+
+    def test_a_guess_gives_way_to_the_plan_that_the_session_writes(self, repo):
+        land(repo, {SUPERPOWERS_PATH: SUPERPOWERS})
+        repo.start("'CSV export tests'")
+        assert named(repo)[1] == SUPERPOWERS_PATH
+        repo.run(f"echo x > app.py && {CHECKPOINT}")
+        repo.write(f"{PLANS}/export-tests.md", SUPERPOWERS)
+        repo.run(COMMIT)
+        assert named(repo)[1] == f"{PLANS}/export-tests.md"
 
     @pytest.mark.parametrize("options", ["", "--spine gsd"])
     def test_the_phase_that_the_branch_plans_outweighs_the_state(self, repo, options):

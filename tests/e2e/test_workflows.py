@@ -112,6 +112,27 @@ class TestTheWorkflowsVerdict:
         team.run(f"{COMMIT} && ledgergate check")
         team.lands()
 
+    def test_a_failure_in_any_plan_that_the_session_worked_on_holds_also_in_an_archive(self, team):
+        team.write_all({**GSD, ".planning/quick/1-typo/1-PLAN.md": "<objective>Mend it</objective>\n"})
+        team.start("Typo --plan .planning/quick/1-typo")
+        team.run(f"echo x > app.py && {FINISH} && {COMMIT}")
+        team.write_all(verified("gaps_found"))
+        team.refused("ledgergate close", "workflow-gate-failed")
+        team.run(UNCHECKED_COMMIT)
+        team.is_stopped("workflow-gate-failed")
+        team.run(f"mkdir .planning/milestones && git mv .planning/phases .planning/milestones/v1-phases && {COMMIT}")
+        team.is_stopped("workflow-gate-failed")
+
+    def test_gaps_found_after_finish_are_closed_along_the_refusals_steps(self, building):
+        building.write_all({".git/info/exclude": ".planning\n", **PHASE_DONE, "app.py": "new\n"})
+        building.run(f"ledgergate finish --lesson Quote && {COMMIT}")
+        building.write_all(verified("gaps_found"))
+        refusal = building.refused("git push origin HEAD:main", "workflow-gate-failed")
+        building.run(" && ".join(fix for fix in refusal.fixes if fix.startswith("ledgergate set")))
+        step(building, "feat(02-03): close the gap", {"app.py": "newer\n", **verified("passed")})
+        building.run(f"ledgergate finish && {COMMIT}")
+        building.lands()
+
     def test_a_pass_from_before_the_branch_is_no_evidence(self, repo):
         repo.write_all({**PHASE_DONE, **verified("passed")})
         repo.run(f"{COMMIT} && git push -q && ledgergate start Polish --plan {GSD_PHASE} && echo x > app.py")
@@ -129,11 +150,12 @@ class TestTheWorkflowsVerdict:
         repo.run(f"{COMMIT} && git push -q && ledgergate start Typo --spine gsd && echo x > app.py && {FINISH}")
 
 
-@pytest.mark.parametrize("whose", ["landed", "an earlier session's", "unwritten"])
+@pytest.mark.parametrize("whose", ["landed", "corrected", "an earlier session's", "unwritten"])
 def test_a_solution_that_is_not_this_sessions_lesson(feature, whose):
     feature.write_all({SOLUTION: "# Commas\n" if whose == "unwritten" else ADVICE, UNITS_PATH: UNITS})
-    if whose == "landed":
+    if whose in ("landed", "corrected"):
         feature.run(f"{COMMIT} && git push -q origin HEAD:main")
+        feature.replace(SOLUTION, "them all", "each" if whose == "corrected" else "them all")
     elif whose == "an earlier session's":
         feature.session("First", "echo 1 > app.py")
     feature.run("ledgergate start Second && echo 2 > app.py && ledgergate verify -- true && ledgergate review ship")
@@ -152,6 +174,14 @@ class TestUnitsDoneByCommits:
         step(repo, "Plan the fees", {UNITS_PATH.replace("csv-export", "fees"): UNITS})
         step(repo, "Fees (U1, U2)", {"fees.py": "1\n"})
         assert self.done(repo) == 1
+
+    def test_a_later_plan_of_the_same_session_has_its_own_units(self, feature):
+        feature.write(UNITS_PATH, UNITS)
+        feature.start()
+        step(feature, "wip: rows (U1)", {"rows.py": "1\n"})
+        step(feature, "Plan the fees", {UNITS_PATH.replace("csv-export", "fees"): UNITS})
+        step(feature, "wip: fees (U2)", {"fees.py": "1\n"})
+        assert feature.run("ledgergate status --json").json["plan"]["tasks_done"] == 1
 
     def test_a_revert_takes_a_unit_back_and_its_revert_restores_it(self, feature):
         feature.write(UNITS_PATH, UNITS)

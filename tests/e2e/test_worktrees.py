@@ -116,3 +116,28 @@ def test_an_ignored_plan_is_read_from_the_main_worktree(repo):
     tree.write_all({**GSD_TASKS[0], "app.py": "new\n"})
     assert tree.run(CHECKPOINT).said == "" and "1 of 2" in tree.read(f"{folder}/plan.md")
     assert tree.run(f"ledgergate plan {GSD_PHASE} --json").json["tasks_total"] == 2
+
+
+def test_a_ledger_outlives_a_worktree_that_is_thrown_away(repo):
+    folder = repo.start("Downloads --accept Opens")
+    worktree(repo, "first").run(f"echo x > app.py && {CHECKPOINT}")
+    assert "went into the worktree" in repo.out("ledgergate status")
+    repo.run("git worktree remove ../first && git branch -D first && echo y > app.py")
+    repo.refused("git commit -am Again", "review-pending", "lessons-pending")
+    assert "- Opens" in repo.out(f"git commit -qam 'wip: again' && git show HEAD:{folder}/plan.md")
+
+
+def test_each_worktree_works_for_the_session_that_it_was_made_under(repo):
+    made = [(repo.start(name), worktree(repo, name)) for name in ("first", "second")]
+    for folder, tree in made:
+        said = tree.out(f"echo x > app.py && {CHECKPOINT} && git show --name-only")
+        assert f"Session-Ledger: {folder.split('/')[-1]}" in said and f"{folder}/session.md" in said
+    assert repo.out(STATUS) == ""
+
+
+def test_a_worktree_that_was_made_without_the_sessions_work_is_for_other_work(repo):
+    folder = repo.start()
+    repo.run(f"echo x > lib.py && {CHECKPOINT} && git worktree add -qb hot ../hot origin/main")
+    hot = repo.at("../hot")
+    assert "Started" in hot.attempt("echo x > app.py && ledgergate finish --lesson Hot").out
+    assert "- Status: active" in repo.read(f"{folder}/session.md")

@@ -83,7 +83,7 @@ def shipped(**how):
 
 
 def recorded(outcome):
-    return PlanFacts(NativePlan("Export", records=[Record("verdict.md", outcome, "so it says")]), expected=True)
+    return (Record("verdict.md", outcome, "so it says"),)
 
 
 def changed_to(command, **more):
@@ -218,10 +218,16 @@ TABLE = {
     ),
     "an unclear status": (session(cleared(Status="done?")), *everywhere("field-invalid")),
     "no plan.md": (session({**completed(), f"{LEDGER}/plan.md": ""}), *everywhere("plan-missing")),
-    "the workflow's gate failed": (session(completed(), plan=recorded("failed")), *everywhere("workflow-gate-failed")),
-    "the workflow's gate is open": (session(completed(), plan=recorded("open")), *everywhere("workflow-gate-failed?")),
+    "the workflow's gate failed": (
+        session(completed(), records=recorded("failed")),
+        *everywhere("workflow-gate-failed"),
+    ),
+    "the workflow's gate is open": (
+        session(completed(), records=recorded("open")),
+        *everywhere("workflow-gate-failed?"),
+    ),
     "its gate failed, in a checkpoint": (
-        session(ledger(), plan=recorded("failed"), **SAVED),
+        session(ledger(), records=recorded("failed"), **SAVED),
         "",
         "",
         f"{UNREVIEWED} session-open",

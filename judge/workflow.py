@@ -1,0 +1,36 @@
+"""The verdicts of the workflow's own that bear on a session."""
+
+import contextlib
+import posixpath
+from collections.abc import Collection
+
+from ledgergate.adapters import registry
+from ledgergate.adapters.model import NativePlan, Project, Record
+from ledgergate.judge.proposal import Proposal
+from ledgergate.ledger.reader import Ledger
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.snapshot import Snapshot
+from ledgergate.sessions import plans
+
+
+def records(plan: NativePlan | None, files: Snapshot, written: Collection[str]) -> tuple[Record, ...]:
+    """All of its plan's, and of other plans the failures that it wrote itself: it may work on several in turn."""
+    project, found = Project(files), list(plan.records if plan else ())
+    names = set(map(posixpath.basename, written))
+    for adapter in registry.usable() if written else ():
+        with contextlib.suppress(LedgergateError):
+            for path in sorted(adapter.plans_of(project, written)) if adapter.keeps_records else ():
+                if place := plans.where_now(adapter, project, path):
+                    own = (record for record in adapter.read(project, place).records if record.outcome == "failed")
+                    found += [
+                        r for r in own if r.path in written or (place != path and posixpath.basename(r.path) in names)
+                    ]
+    return tuple(dict.fromkeys(found))
+
+
+def is_evidence(proposal: Proposal, ledger: Ledger, record: Record) -> bool:
+    """A pass counts where every door that sees the ledger sees it too. One that the base has is of other work."""
+    entry = proposal.files.entry(record.path)
+    if record.outcome != "passed" or not entry:
+        return record.outcome == "passed" and not ledger.location.tracked
+    return all(proposal.repo.tree(tip).entry(record.path) != entry for tip in proposal.base)
