@@ -27,7 +27,8 @@ _PLAN_KEYS = r"(?mi)^(?:type: *.?(?:feat|fix|refactor|chore)\b|origin:.*brainsto
 _SOLUTION_KEYS = r"(?mi)^(?:problem_type|applies_when|root_cause|symptoms|module):"
 _SECTIONS = "goal capsule|implementation units|problem frame"
 _ANY_PLAN = r"(?mi)^ *[-*] \[[ x]\] |^#+ .{0,20}(?:acceptance|success criteria|implementation|what we.re building)"
-_COMPLETED = ("completed", "complete", "done", "shipped", "implemented")
+_COMPLETED = r"\W*(?:completed?|done|shipped|implemented)(?: on)?(?:\W*$| ?[(（,;.]| [—–-] | 20\d\d)"
+_IN_PART = r"\b(?:part|except|but\b|only|not\b|pending|remain|defer|await|open|todo|\d+ ?(?:of|/) ?\d|phase \w\b|u\d)"
 _PLAN_GOAL = ("overview", "summary", "problem frame", "what we're building")
 _BRAINSTORM_GOAL = ("problem frame", "what we(?:'re| are) building", "overview", "summary")
 
@@ -160,7 +161,8 @@ def read(project: Project, path: str) -> NativePlan:
         *planned.boxes,
         preliminary=is_brainstorm and (not is_unified or "/brainstorms/" in f"/{path}"),
     )
-    is_completed = str(front.get("status", "")).strip().lower() in _COMPLETED
+    status = str(front.get("status") or document.status)[:200].lower()
+    is_completed = bool(re.match(_COMPLETED, status) and not re.search(_IN_PART, status))
     if plan.tasks_done or (is_completed and (plan.has_begun or units.have_open_boxes(planned, listed))):
         return plan._replace(warnings=[_two_readings(plan)] if is_completed and plan.next_task else [])
     return _with_progress(project, path, plan, is_completed) if listed else plan

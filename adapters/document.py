@@ -64,6 +64,12 @@ class Document(Outline):
     def _header(self) -> "Document":
         return Document(self.blocks[: min(self.header_size, _REACH)])
 
+    @property
+    def status(self) -> str:
+        """As the header, or a section of that name, gives it."""
+        sections = (self.under(n) for n in self.positions("status") if self.blocks[n].level == self.top_level)
+        return self._header.labelled("status") or " ".join(next(sections, Document([])).entries())
+
     def lead(self) -> str:
         """The first paragraph that is no metadata. One that only introduces a list takes the list along."""
         rest = self.without(vocabulary.ASIDE, vocabulary.NOT_PLANNED)
@@ -126,7 +132,7 @@ class Document(Outline):
 
     def measures(self) -> list[str]:
         """What stands in for criteria in a plan that has none."""
-        return self.overall.items(vocabulary.MEASURES)
+        return self.acceptance(vocabulary.MEASURES)
 
     def risks(self) -> list[str]:
         """Without the dependencies, assumptions and mitigations that stand beside them."""
@@ -136,7 +142,7 @@ class Document(Outline):
             found = risks.in_section(heading_words(whole.blocks[position]), blocks)
             if found := [entry for entry in map(words, found[:_MOST_ITEMS]) if entry]:
                 return found
-        return [entry for entry in whole._shared_list(vocabulary.RISK_LABEL) if risks.is_risk(entry)]
+        return risks.among(whole._shared_list(vocabulary.RISK_LABEL))
 
     def _shared(self, pattern: str) -> list[int]:
         """The sections of that name, less subsections that recur: each of those is about one part of the work."""

@@ -30,6 +30,12 @@ _FOR_AGENTS = (
     r"(?i)required sub-skill|superpowers:[a-z]|^\W*for (?:agentic workers|claude|codex|(?:ai )?agents)\b"
     r"|^\W*\[(?:!\w+\]|toc\]|\[?_toc_)|this template is filled in|^\W*steps use checkbox"
 )
+# What shows a quote under the title to be a note about the document, and not its subject in one line.
+_NOTE = (
+    rf"(?i){_DATE}|{_LINK}|\.md\b|#\d|⚠|\bthis (?:doc|plan|spec|design|file|brainstorm|is a)"
+    r"|\b(?:draft|supersede|approved|reviewed|generated|written|archived|historical|obsolete|read\b|see\b)"
+    "|本文|本计划|草[案稿]|документ|черновик|dokument|entwurf|documento|borrador|rascunho|brouillon|문서"
+)
 _WRAPPED = 60  # A line this long may go on in the next.
 
 
@@ -55,6 +61,7 @@ def without(blocks: list[Block], *, is_header: bool = False) -> list[Block]:
             continue
         else:
             text = "" if re.search(_FOR_AGENTS, block.text[:400]) and block.kind == QUOTE else _prose(block, is_header)
+            text = "" if is_header and block.kind == QUOTE and re.search(_NOTE, text[:400]) else text
         # The list under a field is that field's value.
         dropped = block if not text and (block.kind != TEXT or block.text.rstrip("*_").endswith((":", "："))) else None
         if text:

@@ -67,7 +67,7 @@ def read(project: Project, path: str) -> NativePlan:
     return NativePlan(
         _title(proposal) or posixpath.basename(folder),
         proposal.goal(_WHY) or design.goal(),
-        list(_scenarios(project, folder)) or proposal.acceptance(),
+        list(_scenarios(project, folder)) or proposal.acceptance() or proposal.measures(),
         design.risks() or proposal.risks(),
         tasks,
         len(tasks),

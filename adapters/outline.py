@@ -20,7 +20,8 @@ _NUMBERING = (
 _NOTE = r"\s*[(（]([^()（）]*)[)）]\W*$"
 _SUBTITLE = r"[:：]| [—–-] "
 _TWO_LANGUAGES = r"([^a-z]+) ([a-z][a-z ']+)"
-_ODD_BOX = r"\[[~/>?!.-]?\] "
+_ODD_BOX = r"\[[^\w\s\]]{0,2}\] "
+_A_TASK = rf"(?:{vocabulary.TASK_WORD}|unit|i?u|t)[ -]?\d"
 _DONE = "Done|DONE|Completed?|COMPLETED?|Shipped|SHIPPED|已完成|完了"
 _DONE_HEADING = rf"^✅|✅\W*$|(?:✅|[(\[（]|[—–] )\W{{0,3}}(?:{_DONE})[)\]）*✅ ]*$"
 _DONE_STATUS = rf"(?i)\W*(?:{_DONE})\W*(?:\(.*)?"
@@ -35,6 +36,14 @@ def heading_words(block: Block) -> str:
 def task_title(source: str) -> str:
     """Cheap, as a plan may have thousands of tasks: marks are dropped, not parsed."""
     return inline.one_line(source.partition("\n")[0][:300].replace("**", ""))
+
+
+def with_plain_box(block: Block) -> Block:
+    """A box with a check mark is ticked. One with another mark, such as `[~]`, is open."""
+    found = re.match(_ODD_BOX, block.text) if block.kind == ITEM else None
+    if not found:
+        return block
+    return block._replace(text=f"[{'x' if found[0][1] in '✓✔✅' else ' '}] {block.text[found.end() :]}")
 
 
 @lru_cache(maxsize=4096)
@@ -114,17 +123,18 @@ class Outline:
         return type(self)(kept)
 
     def planned(self: _Self) -> _Self:
-        """Less what is out of scope or put off, under a heading or a label. A box such as `[~]` is an open one."""
+        """Less what is out of scope or put off, under a heading or a label."""
         kept: list[Block] = []
         label: Block | None = None
-        for block in self.without(vocabulary.NOT_PLANNED).blocks:
+        rest = self.without(vocabulary.NOT_PLANNED)
+        for block in rest.without_sections_at(
+            lambda n: n != rest.title_position and _is_put_off(rest.blocks[n])
+        ).blocks:
             if label and block.kind != HEADING and block.level > label.level:
                 continue
-            label = block if _is_label(block) and re.fullmatch(vocabulary.NOT_PLANNED, heading_words(block)) else None
-            if block.kind == ITEM and re.match(_ODD_BOX, block.text):
-                kept.append(block._replace(text=f"[ ]{block.text.partition(']')[2]}"))
-            elif not label:
-                kept.append(block)
+            label = block if _is_label(block) and _is_not_planned(block) else None
+            if not label:
+                kept.append(with_plain_box(block))
         return type(self)(kept)
 
     @property
@@ -159,6 +169,16 @@ class Outline:
                 name = found[1] if found else str(len(tasks) + 1)
                 tasks.append(Task(name, task_title(block.body), block.box))
         return tasks
+
+
+def _is_put_off(block: Block) -> bool:
+    """As `Polish (deferred)` is. A task with such a note stays in the plan, and is open."""
+    note = re.search(_NOTE, block.text[:200].lower())
+    return bool(note and re.fullmatch(vocabulary.PUT_OFF, note[1]) and not re.match(_A_TASK, heading_words(block)))
+
+
+def _is_not_planned(label: Block) -> bool:
+    return _is_put_off(label) or bool(re.fullmatch(vocabulary.NOT_PLANNED, heading_words(label)))
 
 
 def _is_label(block: Block) -> bool:

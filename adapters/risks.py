@@ -8,38 +8,53 @@ from ledgergate.adapters.vocabulary import NEED_WORD, REMEDY_WORD, RISK_LABEL, R
 from ledgergate.ledger.markdown import HEAD, HEADING, ITEM, ROW, TEXT, Block
 
 _OTHER = f"{NEED_WORD}|{REMEDY_WORD}"
-_OTHER_NAME = rf"(?:{_OTHER})\w*(?: strateg\w+| plan| ?\d+| ?[(（].*)?$|^(?:depends|assumes|requires)"
+_OTHER_NAME = rf"(?:{_OTHER})\w*(?: strateg\w+| plan| ?\d+)?$|^(?:depends|assumes|requires)"
 _DETAIL = r"impact|likelihood|probability|severity|owner|status|detection|level|影响|概率|影響"
 _RANK = r"(?:very )?(?:high|medium|med|moderate|low|critical|major|minor|[高中低])(?:[ -](?:priority|impact|severity))?"
 _ONLY_RANK = rf"(?i)\W*{_RANK}(?: risk)?\W*$"
-_BOLD_OPENING = r"(?:\*\*|__)([^*_\n]{1,60})(?:\*\*|__)[:：.]?\s*"
+_BOLD_OPENING = r"(?:\*\*|__)([^*\n]{1,120}?)(?:\*\*|__)(?: ?[(（][^()（）\n]{0,120}[)）])?[:：.]?\s*"
 _NEXT_FIELD = r"\n(?=\*\*[^*\n]{1,30}(?:[:：]\*\*|\*\*[:：]))"
 _NUMBER = r"\W*[A-Za-z]{0,4}-?\d+\W*"
 _PREFIX = rf"{RISK_WORD}(?: ?#?\d+)?(?: ?[—–(（-].*)?|risk-\d+"
 _NONE = r"(?i)\W*(?:none|n/a)(?: \w+ed)?\W{0,3}(?:$|[.—–(-])"
 _NO_RISK = r"(?i)\W*no (?:\w+ ){0,3}(?:risks?|dependenc\w+|prerequisites)\b"
 _OPENS_WITH_NEED = rf"\W*(?:{NEED_WORD})"
-_STATES_NEED = r"\b(?:depends on|relies on|must (?:be )?(?:merge|land|ship)|is required|already (?:exists|installed))"
-_HEDGE = r"\b(?:risk|may|might|could|if|unless|break|fail)"
-_REMEDY_TAIL = r"(?is)(?<=[\s.。;→—])[*_]{0,2}(?:mitigation|mitigated by|缓解|対策)[*_]{0,2}[:：].*"
+_STATES_NEED = (
+    r"\b(?:depends on|relies on|must (?:be )?(?:merge|land|ship|available|installed|running|configured)|is required"
+    r"|already (?:exists|installed))"
+)
+_HEDGE = r"\b(?:risk|may|might|could|can\b|if|unless|break|fail)"
+_REMEDY_TAIL = rf"(?is)(?<=[\s.。;；→—])[*_]{{0,2}}(?:{REMEDY_WORD})\w{{0,9}}(?: by)?[*_]{{0,2}} ?[:：].*"
 
 
 def in_section(heading: str, blocks: list[Block]) -> list[str]:
-    """Inline Markdown, one for each risk. Where a group is named as risks, the loose text beside it is dependencies."""
+    """Inline Markdown, one for each risk. Where a group is named as risks, what stands above it is dependencies."""
     groups = [group for group in _groups(blocks) if not _is_other(group[0])]
     is_mixed = bool(re.search(NEED_WORD, heading))
-    if is_mixed and any(re.search(RISK_WORD, name.lower()) for name, _ in groups):
-        groups = [(name, body) for name, body in groups if name or any(block.kind == HEAD for block in body)]
+    first = next((n for n, (name, _) in enumerate(groups) if is_mixed and re.search(RISK_WORD, name.lower())), 0)
+    groups = [group for n, group in enumerate(groups) if n >= first or _describes_risks(*group)]
     found: list[str] = []
     for name, body in groups:
         is_named = bool(name) or any(map(_is_risk_label, body))
         found += _entries(_lifted(body), is_mixed and not is_named) if _is_category(name, body) else [name]
-    return [re.sub(_REMEDY_TAIL, "", text[:2000]).rstrip(" \n;→—–-") for text in found if is_risk(text)]
+    return among(found)
 
 
-def is_risk(text: str) -> bool:
+def among(entries: list[str]) -> list[str]:
+    """Those that are risks, each without the mitigation at its end."""
+    return [re.sub(_REMEDY_TAIL, "", text[:2000]).rstrip(" \n;→—–-") for text in entries if _is_risk(text)]
+
+
+def _is_risk(text: str) -> bool:
     """Not where it only says that there is none, or how high the risk is."""
-    return not any(re.match(pattern, text[:200]) for pattern in (_NONE, _NO_RISK, _ONLY_RANK))
+    if re.match(_NO_RISK, text[:200]):
+        return bool(re.search(_HEDGE, text[:400].lower().partition(". ")[2]))
+    return not any(re.match(pattern, text[:200]) for pattern in (_NONE, _ONLY_RANK))
+
+
+def _describes_risks(name: str, body: list[Block]) -> bool:
+    """A table that stands loose, or a group with a mitigation."""
+    return any(re.search(REMEDY_WORD, _key(block)) if name else block.kind == HEAD for block in body)
 
 
 def _plain(name: str) -> str:
@@ -48,7 +63,7 @@ def _plain(name: str) -> str:
 
 def _is_other(name: str) -> bool:
     """Whether a name is that of something else than a risk. A long one that mentions a dependency describes a risk."""
-    words = re.split("[:：]", _plain(name))[0]
+    words = re.split("[:：(（]|(?<=dependency) on ", _plain(name))[0].rstrip("* ")
     if re.search(RISK_WORD, words) or metadata.word_count(words) > 4:
         return False
     return bool(re.search(_OTHER_NAME, words))
@@ -130,7 +145,7 @@ def _lifted(blocks: list[Block]) -> list[Block]:
 def _key(block: Block) -> str:
     """What an item or a paragraph is prefixed with."""
     if pair := metadata.field(block.body):
-        return pair[0]
+        return re.split(" ?[→—;]", pair[0])[0]
     found = re.match(rf"{_BOLD_OPENING}|(\w+) [—–-] ", block.body)
     return _plain(found[1] or found[2]) if found else ""
 
@@ -188,7 +203,7 @@ def _rows(blocks: list[Block], is_mixed: bool) -> list[str]:
             if not columns or _is_no_risk(columns) or (is_mixed and not _speaks_of_risk([*head, *cells])):
                 continue
             start = next((n for n, (name, _) in enumerate(columns) if re.fullmatch(RISK_WORD, name)), 0)
-            kept = [cell for name, cell in columns[start + 1 :] if not re.search(REMEDY_WORD, name) and is_risk(cell)]
+            kept = [cell for name, cell in columns[start + 1 :] if not re.search(REMEDY_WORD, name) and _is_risk(cell)]
             found.append(" — ".join([columns[start][1], *kept]))
     return found
 

@@ -20,6 +20,7 @@ _WORD = "(?:implementation )?unit|unidade?|单元|單元|ユニット"
 _UNIT = rf"(?i){_BOX}(?:(?:{_WORD})\s*(?:I?U-?)?|I?U-?)({_NUMBER}){_AFTER}"
 _LETTERED = rf"{_BOX}(?i:{_WORD}) ([A-Z]\d{{0,2}})[*_]*\s*[:：.—–-]"
 _NUMBERED = rf"(?i){_BOX}(?:(?:step|{vocabulary.TASK_WORD}) ?|[a-z]{{1,2}}-?)?({_NUMBER}){_AFTER}"
+_PLAIN_ID = rf"(?i)(?:(?:{_WORD}) |I?U-?){_NUMBER} ?[:：.—–] ?\D"
 _GROUP = rf"(?:{vocabulary.PHASE_WORD}|stage|wave|milestone|track|part)\b.*"
 _DONE_CELL = r"(?i)\[x\]|✅|(?:✅ )?(?:done|completed?)"
 _PUT_OFF = r"(?i)(?:[(\[]|[—–] )(?:deferred|dropped|skipped|cancell?ed|postponed|out of scope)\b|~~"
@@ -43,8 +44,10 @@ def is_put_off(unit: Task) -> bool:
 
 
 def _in_table(section: Document) -> list[Task]:
+    """The rows with a unit's id; else the numbered ones."""
     rows = [block.text.split("\t") for block in section.blocks if block.kind == ROW]
-    named = ((re.match(_UNIT, cells[0][:200]), cells) for cells in rows)
+    pattern = _UNIT if any(re.match(_UNIT, cells[0][:200]) for cells in rows) else rf"\W*({_NUMBER})\W*$"
+    named = ((re.match(pattern, cells[0][:200]), cells) for cells in rows)
     return [
         Task(f"U{found[1].lower()}", task_title(" ".join(cells[:2])), any(re.fullmatch(_DONE_CELL, c) for c in cells))
         for found, cells in named
@@ -65,10 +68,11 @@ def _with_ids(document: Document, patterns: tuple[str, ...], loose: bool) -> lis
 
 
 def _may_open_unit(block: Block, loose: bool) -> bool:
-    """A heading or a top-level checkbox. If `loose`, also an item or a paragraph that opens in bold."""
+    """A heading or a top-level checkbox. If `loose`, also an item or a paragraph that opens in bold or with `U1:`."""
     if block.kind == HEADING or (block.box is not None and block.level == 1):
         return True
-    return loose and block.kind in (ITEM, ROW, TEXT) and block.level <= 1 and "**" in block.text[:12]
+    is_marked = "**" in block.text[:12] or (block.kind != ROW and re.match(_PLAIN_ID, block.text))
+    return loose and block.kind in (ITEM, ROW, TEXT) and block.level <= 1 and bool(is_marked)
 
 
 def _without_ids(section: Document) -> list[Task]:
@@ -94,7 +98,18 @@ def _unit_positions(section: Document) -> list[int]:
     if found_at := bold or [n for n, block in items if block.box is not None]:
         return found_at
     # Phases with nothing smaller in them are the units. Other headings are remarks, and so are their lists.
-    return [] if own else [n for n, _ in headings or items]
+    return [] if own else [n for n, _ in headings] or _first_list(section)
+
+
+def _first_list(section: Document) -> list[int]:
+    """A list below a table or below the units is of remarks on them."""
+    found: list[int] = []
+    for position, block in enumerate(section.blocks):
+        if block.kind == ITEM and block.level == 1:
+            found.append(position)
+        elif not block.level and (found or block.kind == ROW):
+            break
+    return found
 
 
 def _unit_at(document: Document, position: int, number: str) -> Task:

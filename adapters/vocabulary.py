@@ -14,13 +14,14 @@ _AIM = (
 )
 _SUMMARY = (
     rf"{_OWN}(?:overview|summary|description|vision)|executive summary|tl;? ?dr|abstract|synopsis|in short|what"
-    "|what (?:we(?:'re| are)|i'm) (?:building|doing|changing|fixing)|what this (?:is|does)|what it (?:is|does)"
+    "|what (?:we(?:'re| are)|i'm) (?:building|doing|changing|fixing|adding|solving|exploring|evaluating|deciding)"
+    "|what (?:this|it) (?:is|does)"
     "|überblick|übersicht|zusammenfassung|kurzfassung|worum (?:es geht|geht es)|was wir bauen"
     "|résumé|aperçu|vue d'ensemble|ce que (?:nous construisons|l'on construit)"
     "|resumen(?: ejecutivo)?|(?:descripción|visión) general|qué (?:estamos construyendo|vamos a construir)"
     "|resumo(?: executivo)?|visão geral|o que (?:estamos construindo|vamos construir)|panoramica|riepilogo|sintesi"
     "|overzicht|samenvatting|przegląd|podsumowanie|özet|genel bakış|ringkasan|tổng quan|tóm tắt"
-    "|обзор|резюме|суть|кратко|(?:краткое )?описание|что (?:мы )?(?:строим|делаем)|огляд"
+    "|обзор|резюме|суть(?: задачи)?|кратко|(?:краткое )?описание|что (?:мы )?(?:строим|делаем)|огляд"
     "|(?:功能|项目|需求|方案|機能)?(?:概述|概要|摘要|概览|概覽)|总览|简介|簡介|我们要(?:构建|做)什么|サマリー?|要約|何を作るか"
     "|개요|요약"
 )
@@ -55,7 +56,12 @@ _CRITERIA = (
 )
 _AFTER_TESTS = r"(?:(?:tests?|testing|verification|validation|goals?)(?: and | ?[&/+] ?)|(?:测试|验证)[与和及])?"
 ACCEPTANCE = f"{_AFTER_TESTS}{_WHOLE}(?:{_CRITERIA})(?: for .{{1,30}})?{_AND_MORE}"
-MEASURES = "success(?: metrics| measures)?"  # the next best to criteria
+# The next best to criteria.
+MEASURES = (
+    r"success(?: metrics| measures| signals)?|acceptance \w+|(?:\w+ ){0,2}(?:acceptance|success|done) criteria\b.*"
+    "|(?:verification|validation|pass|release) criteria|métricas de (?:éxito|sucesso)|метрики успеха"
+    "|成功指[标標]|성공 지표"
+)
 REQUIREMENTS = (
     "(?:functional |core |key )?requirements|anforderungen|exigences|requisitos|requisiti|требования"
     "|(?:功能)?需求(?:追踪|追溯)?|要件|요구 ?사항"
@@ -93,7 +99,8 @@ NEED_WORD = (
 )
 
 NOT_PLANNED = (
-    r"(?:explicit(?:ly)? )?(?:out[ -]of[ -]scope|not in scope|non[ -]?goals?)\b.*"
+    r"(?:explicit(?:ly)? )?(?:out[ -]of[ -](?:\S+ )?scope|not in scope|non[ -]?goals?)\b.*"
+    r"|(?:open questions|follow-ups?|deferred) ?(?:and|&|/) ?out[ -]of[ -]scope|excluded|exclusions"
     r"|(?:deferred|postponed)"
     r"(?: (?:to|for|until|work|items?|tasks|units|questions|features|scope|ideas|[&/]|and)(?!\w).*)?"
     "|won't (?:do|fix|have).*"
@@ -102,9 +109,11 @@ NOT_PLANNED = (
     "|nicht[ -]ziele|nicht im (?:umfang|scope)|hors (?:périmètre|scope)|fuera del? alcance|fora d[eo] escopo"
     "|вне (?:рамок|скоупа|объ[её]ма)|не входит.*|非目[标標]|范围外|範圍外|不在范围内?|不做.*|未来.*"
     "|后续(?:工作|优化|迭代)"
-    "|スコープ外|対象外|今後の.*|将来の.*"
-    "|범위 (?:외|밖)|비목표|향후.*"
+    "|スコープ外|非スコープ|対象外|今後の.*|将来の.*"
+    "|범위 (?:외|밖)|제외|비목표|향후.*"
 )
+# The same, as a note at the end of any heading.
+PUT_OFF = r"out[ -]of[ -]scope|not in scope|deferred|postponed|future(?: work)?|later|post[ -](?:mvp|v1)"
 
 # A numbered part of the work, whose goal, criteria and risks are its own.
 TASK_WORD = "task|aufgabe|tâche|tarea|tarefa|attività|taak|zadanie|görev|задача|завдання|任务|任務|タスク|작업|태스크"
@@ -124,7 +133,7 @@ ASIDE = (
 NO_GOAL = (
     r"tasks|steps|phases|implementation (?:units|steps|tasks)|files?(?: structure| map| to \w+)?|tech(?:nical)? \w+"
     "|prerequisites|dependencies|global constraints|verification.*|testing|open questions|next steps"
-    "|protected external actions"
+    "|protected external actions|must[-_ ]?haves?|truths"
 )
 # Sections under which a goal may have a subheading.
 INTRODUCTION = r"product contract|scope|requirements|.*\b(?:overview|summary|goals?|context)"

@@ -30,7 +30,10 @@ def done(plan):
         "- [ ] Rows\n  - [ ] Quote\n- [ ] Button\n",
         "**1. Rows**\n\n- Quote\n\n**2. Button**\n",
         "| Id | Name |\n|---|---|\n| U1 | Rows |\n| U2 | Button |\n",
+        "| # | Name |\n|---|---|\n| 1 | Rows |\n| 2 | Button |\n\n- Both are small\n",
         "1. Rows\n2. Button\n",
+        "1. Rows\n2. Button\n\nIn what order:\n\n- U1 comes first\n",
+        "U1: Rows\n\n- Quote\n\nU2: Button\n",
         f"{HEADINGS}\n### Deferred units\n\n#### U3. Charts\n",
     ],
 )
@@ -61,6 +64,26 @@ def test_a_units_own_criteria_and_goal_are_not_the_plans():
 def test_a_completed_plan_has_its_units_done():
     plan = read(HEADINGS, "completed")
     assert (done(plan), list(plan.warnings), plan.remember) == ([True, True], [], [])
+
+
+@pytest.mark.parametrize(
+    ("status", "is_done"),
+    [
+        ("completed (went out on 2026-03-09)", True),
+        ("done 2026-03-09", True),
+        ("completed (U1 only)", False),
+        ("completed, apart from what is deferred", False),
+        ("completed-in-part", False),
+    ],
+)
+def test_a_status_with_a_note(status, is_done):
+    assert done(read(HEADINGS, status)) == [is_done, is_done]
+
+
+@pytest.mark.parametrize("status", ["**Status:** Completed", "## Status\n\nDone."])
+def test_a_status_below_the_title(status):
+    text = f"# Export\n\n{status}\n\n## Implementation Units\n\n{HEADINGS}"
+    assert done(compound_engineering.read(Project(Files({PATH: text})), PATH)) == [True, True]
 
 
 def test_a_unit_that_was_put_off_is_not_done_with_its_plan():

@@ -28,6 +28,8 @@ def read(body, title="# Export\n\n"):
         "> **For agentic workers:** follow the steps in order.",
         "- [Design](#design)\n  - [Rows](#rows)",
         "**Related:**\n\n- The import, which shipped in spring.",
+        "> Put together after the call of 2026-03-02, and kept for the record.",
+        "> This document goes with the import's, which comes first.",
         "## Contents\n\n1. Design\n2. Tests",
         "## Enhancement Summary\n\nThree reviews changed the order.",
     ],
@@ -49,6 +51,7 @@ def test_metadata_is_never_the_goal(header):
         "概要 (Summary)",
         "목표.",
         "Visão Geral",
+        "What We're Evaluating",
     ],
 )
 def test_the_goal_under_a_heading(heading):
@@ -72,6 +75,10 @@ def test_the_goal_under_a_heading(heading):
 )
 def test_the_goal_is_that_of_the_whole_plan(body):
     assert read(body).goal == "Orders download."
+
+
+def test_a_quote_that_says_what_the_work_is_for():
+    assert read("> Orders download.\n\n## Design\n\nA queue.\n").goal == "Orders download."
 
 
 @pytest.mark.parametrize("colon", [":", "："])
@@ -101,12 +108,26 @@ def test_the_ledgers_own_plan(goal):
         "| Type | Item |\n|---|---|\n| Dependency | Queue |\n\n| Type | Risk |\n|---|---|\n| Load | Slow |",
         "### Dependency: a queue\n\nIt is up.\n\n### Slow\n\nWith many orders.",
         "| Item | Owner |\n|---|---|\n| Queue | Kim |\n\n- Slow",
+        "**In place:**\n- A queue\n\n**Risks** (all small):\n- Slow",
+        "**Outside dependencies (the other team has the list of them all):**\n- A queue\n\n**Risks:**\n- Slow",
+        "- **Your prerequisites (none of them blocks the start):** A queue\n- Slow → Mitigate: stream",
+        "- **Firm dependency on Q-12.** It comes first.\n- The queue must be running.\n- Slow",
         "### 依赖\n\n- 队列\n\n### 风险\n\n- Slow",
         "### Slow\n\nWith many orders.\n\n- Mitigation: stream",
     ],
 )
 def test_only_risks_are_risks(body):
     assert read(f"## Dependencies & Risks\n\n{body}\n").risks == ["Slow"]
+
+
+def test_a_risk_that_follows_a_denial():
+    assert read("## Risks\n\nNo new dependencies. Rows can vanish.\n").risks == [
+        "No new dependencies. Rows can vanish."
+    ]
+
+
+def test_risks_under_a_label_lose_their_mitigations():
+    assert read("**Risks:**\n- Slow. Mitigation: stream\n").risks == ["Slow."]
 
 
 def test_risks_with_their_mitigations_between_them():
@@ -135,6 +156,9 @@ def test_a_plan_with_no_risks_of_its_own(body):
         "## Exit criteria",
         "## Testing & Acceptance",
         "## Success Metrics",
+        "## Acceptance Examples",
+        "## Combined Acceptance Criteria",
+        "## Verification Criteria",
         "## 验收标准",
         "## Критерии приёмки",
         "**Done when:**",
@@ -159,6 +183,11 @@ def test_the_criteria_of_each_part_are_not_the_plans(label):
         ("## Deferred to a later release", 1),
         ("## Future Enhancements", 1),
         ("**Out of scope:**", 1),
+        ("## Polish (deferred)", 1),
+        ("**Extras (out of scope):**", 1),
+        ("## Out of v1 scope", 1),
+        ("## Task 2: Charts (deferred)", 2),
+        ("## Scope and Non-goals", 2),
         ("## 2. Deferred loading", 2),
         ("## Future dates", 2),
     ],
@@ -167,5 +196,5 @@ def test_boxes_that_are_not_planned_are_not_counted(opening, total):
     assert read(f"- [x] Rows\n\n{opening}\n\n- [ ] Charts\n").checkboxes_total == total
 
 
-def test_a_box_with_another_mark_is_open():
-    assert [task.done for task in read("- [x] Rows\n- [~] Button\n").tasks] == [True, False]
+def test_a_box_with_another_mark_than_a_tick_is_open():
+    assert [task.done for task in read("- [✓] Rows\n- [~] Button\n- [🚧] Menu\n").tasks] == [True, False, False]
