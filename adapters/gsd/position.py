@@ -56,7 +56,16 @@ def _caught_up(phases: Phases, stated: Position, *, is_silent: bool) -> Position
     if all(plan.is_done for plan in own) and not is_newly_inserted:
         return later
     # Work may go back to an earlier phase, and may leave one behind unfinished.
-    taken = stated if is_finished else later
     number, other = stated.phase.number, phases.folders[folder].number
+    went_back = is_finished and not _was_closed(phases, number, stated.folder, own)
     message = f"STATE.md names phase {number}, which is unfinished, and phase {other} has a summary"
-    return taken._replace(warnings=[f"{message}; phase {number if is_finished else other} was read"])
+    taken = stated if went_back else later
+    return taken._replace(warnings=[f"{message}; phase {number if went_back else other} was read"])
+
+
+def _was_closed(phases: Phases, number: str, folder: str, own: list[plans.Plan]) -> bool:
+    """Whether a phase was closed with no summary for each plan: by one for them all, or by the roadmap's tick alone."""
+    if any(plan.summary for plan in own):
+        return False
+    is_ticked = any(entry.is_ticked and not entry.is_shipped for entry in phases.listed.get(number, []))
+    return is_ticked or bool(folder and plans.summaries_in(phases.project, folder))

@@ -9,6 +9,7 @@ from ledgergate.adapters.document import Document
 from ledgergate.adapters.gsd import ids
 from ledgergate.adapters.gsd.ids import PHASE_WORD, PhaseId
 from ledgergate.adapters.model import Project
+from ledgergate.adapters.outline import with_plain_box
 from ledgergate.adapters.vocabulary import ACCEPTANCE, AIM, SUMMARY
 from ledgergate.ledger import inline, markdown
 from ledgergate.ledger.markdown import HEAD, HEADING, ITEM, ROW, TEXT, Block
@@ -16,13 +17,14 @@ from ledgergate.repo.errors import LedgergateError
 
 _MARKS = r"[^\w\[]{0,12}"  # emphasis and emoji
 _NUMBERED = rf"(?i){_MARKS}(?:{ids.BRACKET} ?(?:(?:{PHASE_WORD}) )?|\[?(?:{PHASE_WORD})[ -]?|第 ?){ids.ID}"
-_NAMED = rf"{_MARKS}Phase ([A-Z][A-Z0-9_-]{{0,60}}):"
+_NAMED = rf"{_MARKS}Phase ([A-Z][A-Z0-9_-]{{0,60}})(?::| [—–-] )"
 _BARE = rf"{_MARKS}(?:{ids.BRACKET} ?)?{ids.ID}(?![/%])"
 _BEFORE_A_NAME = r"(?:阶段|階段)?\** ?(?:[:：—–(（.·|-]|$)"
 _ABOUT_A_PHASE = r"(?i)\W*(?:details?|notes?|plans?|progress|summary|requirements|dependencies|status)\W*$"
 _DESCRIPTION = r"\*\*\s?[-—–:]+\s(.+)"  # `**Phase 1: Name** - what it is for`
 _PROGRESS_NOTE = r"(?i)\W*(?:\d|complete|done|finished|shipped|in progress|not started|pending|planned|tbd)"
-_UNFILLED = r"(?i)\[[^\]]*\]\W*$|\W*(?:tbd|to be (?:planned|defined))\b"
+_STATUS = "completed?|done|finished|shipped|in progress|not started|pending|planned|next|todo|blocked|deferred|已?完成"
+_UNFILLED = rf"(?i)\[[^\]]*\]\W*$|\W*(?:tbd|to be (?:planned|defined))\b|[\W\d]*(?:$|(?:{_STATUS}) ?(?:$|[^\w\s/-]|\d))"
 _OWN_LABEL = r"\*\*[^*\n]{1,60}(?:[:：]\*\*|\*\* ?[:：(])"
 _PLAIN_LABEL = r"(\w[\w ]{0,40}?) ?[:：(]"
 _FIELD_NAME = rf"{AIM}|{ACCEPTANCE}|requirements|depends on|status"
@@ -87,13 +89,14 @@ class Entry(NamedTuple):
 
 
 def _filled(text: str) -> str:
-    return "" if re.match(_UNFILLED, text) else text
+    """Empty for a template's hint, and for a status that stands in its place."""
+    return "" if re.match(_UNFILLED, text[:200]) else text
 
 
 def entries(project: Project, path: str) -> list[Entry]:
     text, folded = _unfolded(project.text(path))
     try:
-        blocks = list(_labels_apart(markdown.blocks(text, with_heads=True), text.split("\n")))
+        blocks = list(_labels_apart([*map(with_plain_box, markdown.blocks(text, with_heads=True))], text.split("\n")))
     except LedgergateError as error:
         raise error.at(path) from None
     phases = [_phase_of(block) for block in blocks]

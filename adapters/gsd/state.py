@@ -53,6 +53,7 @@ def read(text: str, path: str) -> State:
     if not named:
         hints = [*_values(everywhere, _FOCUS), *_values(at_position, "status"), *_values(everywhere, PHASE_WORD)[:1]]
         named = next(filter(None, map(_hinted, hints)), []) or _marked_as_under_way(document, positions)
+        named = named or _told(positions[:-1])
     return State(named, declared, bool(re.search(_OVER, status)), concerns)
 
 
@@ -106,6 +107,13 @@ def _opening_a_section(sections: list[Document]) -> list[PhaseId]:
     text = next((text for text in texts if re.match(_MENTIONED_ID, text)), "")
     under_way = (clause for clause in re.split(_CLAUSE_END, text) if re.search(_UNDER_WAY, clause))
     return next(filter(None, map(_mentioned, under_way)), []) or _mentioned(text)
+
+
+def _told(sections: list[Document]) -> list[PhaseId]:
+    """The phase that a section's first sentence speaks of, unless a milestone ends there."""
+    text = next((section.blocks[0].body[:300] for section in sections if section.blocks), "")
+    sentence = re.split(_CLAUSE_END, text)[0]
+    return [] if re.search(_MILESTONE_OVER, sentence.lower()) else _hinted(sentence)
 
 
 def _marked_as_under_way(document: Document, positions: list[Document]) -> list[PhaseId]:

@@ -60,6 +60,7 @@ class TestState:
             "## Current Position\n\n**Phase en cours:** 2 (Export)\n",
             "## Current Position\n\n**Phase 1 is over. Phase 2 is in progress.**\n",
             "## Current Position\n\n| Phase | State |\n|---|---|\n| 1 — Cart | Done |\n| 2 — Export | Active |\n",
+            "## Current Position\n\nFirst release: Phase 2 (export) is being planned\n",
             "## 当前位置\n\n阶段：2 / 3\n",
             front("current_phase: 2"),
             front("phase: '02'", "note: a: b"),
@@ -112,6 +113,12 @@ class TestLaggingState:
         plan = read(".planning", self.FIRST | more)
         assert (plan.phase, done(plan)) == ("1", [True, False]) and "phase 2 has a summary" in plan.warnings[0]
 
+    @pytest.mark.parametrize("sign", [phases("01-cart/01-SUMMARY"), {ROADMAP: f"- [x] Phase 1: Cart\n\n{THREE}"}])
+    def test_a_phase_that_was_closed_without_its_summaries(self, sign):
+        files = phases("01-cart/01-01-PLAN", "02-export/02-01-PLAN", "02-export/02-01-SUMMARY")
+        plan = read(".planning", files | {STATE: "Phase: 1 of 3\n", ROADMAP: THREE} | sign)
+        assert plan.phase == "2" and "phase 1, which is unfinished" in plan.warnings[0]
+
 
 class TestRoadmap:
     @pytest.mark.parametrize(
@@ -147,6 +154,9 @@ class TestRoadmap:
             ("### Phase 2: Export\n\n**Goal:** [To be planned]\n**Depends on:** Phase 1\n", "Write the rows"),
             ("### Phase 2: Export\n\nPlans:\n- [ ] 02-01: Rows\n", "Write the rows"),
             ("### Phase 2: Export\n\nRows for finance.\n", "Rows for finance."),
+            ("- [🚧] **Phase 2: Export** - Rows for finance\n", "Rows for finance"),
+            ("| Phase | Goal |\n|---|---|\n| 2 | ✅ Done (March) |\n", "Write the rows"),
+            ("| Phase | Goal |\n|---|---|\n| 2 | Complete the export |\n", "Complete the export"),
         ],
     )
     def test_a_phase_without_a_goal(self, roadmap, goal):
@@ -205,6 +215,10 @@ class TestPhaseIds:
             plan = read(path, files)
             assert (plan.phase, plan.goal, done(plan), plan.warnings) == (phase, "Yes", [False], [])
 
+    def test_a_letter_before_a_dash(self):
+        plan = read(".planning", {STATE: "Phase: B — Near\n", ROADMAP: "## Phase B — Near\n**Goal**: Yes\n"})
+        assert (plan.phase, plan.goal) == ("B", "Yes")
+
     def test_two_folders_for_one_number(self):
         assert read(".planning", GSD | phases("02-cart/PLAN")).warnings == []
         assert "02-export and 02-export-2 are each" in read(".planning", GSD | phases("02-export-2/PLAN")).warnings[0]
@@ -254,6 +268,7 @@ class TestPlans:
             front("objective: Sort rows.") + "<tasks>\n<task>\n<objective>No.</objective>\n</task>\n</tasks>\n",
             front("description: Sort rows.") + "# Plan\n\n## Task 1\n\n**Goal:** No.\n",
             "# Plan\n\n## Ziel\n\nSort rows.\n",
+            "# Sort rows.\n\n## Must Haves\n\n- No\n",
             "# Sort rows.\n\n## Tasks\n\n- [ ] No\n",
         ],
     )
