@@ -8,7 +8,9 @@ from ledgergate.adapters.vocabulary import NEED_WORD, REMEDY_WORD, RISK_LABEL, R
 from ledgergate.ledger.markdown import HEAD, HEADING, ITEM, ROW, TEXT, Block
 
 _OTHER = f"{NEED_WORD}|{REMEDY_WORD}"
-_OTHER_NAME = rf"(?:{_OTHER})\w*(?: strateg\w+| plan| ?\d+)?$|^(?:depends|assumes|requires)"
+_OTHER_NAME = (
+    rf"(?:{_OTHER})\w*(?: strateg\w+| plan| ?\d+)?$|^(?:depends|assumes|requires|blocked by|research insights|next$)"
+)
 _DETAIL = r"impact|likelihood|probability|severity|owner|status|detection|level|影响|概率|影響"
 _RANK = r"(?:very )?(?:high|medium|med|moderate|low|critical|major|minor|[高中低])(?:[ -](?:priority|impact|severity))?"
 _ONLY_RANK = rf"(?i)\W*{_RANK}(?: risk)?\W*$"
@@ -21,9 +23,11 @@ _NO_RISK = r"(?i)\W*no (?:\w+ ){0,3}(?:risks?|dependenc\w+|prerequisites)\b"
 _OPENS_WITH_NEED = rf"\W*(?:{NEED_WORD})"
 _STATES_NEED = (
     r"\b(?:depends on|relies on|must (?:be )?(?:merge|land|ship|available|installed|running|configured)|is required"
-    r"|already (?:exists|installed))"
+    r"|already (?:exists?|\w+ed\b|in\b|present|available))"
 )
 _HEDGE = r"\b(?:risk|may|might|could|can\b|if|unless|break|fail)"
+_REMARK_COLUMN = "notes?|details?|description|comments?"
+_SUBJECT_COLUMN = "item|area|component|dependency"
 _REMEDY_TAIL = rf"(?is)(?<=[\s.。;；→—])[*_]{{0,2}}(?:{REMEDY_WORD})\w{{0,9}}(?: by)?[*_]{{0,2}} ?[:：].*"
 
 
@@ -200,16 +204,20 @@ def _rows(blocks: list[Block], is_mixed: bool) -> list[str]:
         elif block.kind == ROW:
             columns = [(head[n] if n < len(head) else "", cell) for n, cell in enumerate(cells) if cell]
             columns = [column for column in columns if not re.fullmatch(_NUMBER, column[1])] or columns
-            if not columns or _is_no_risk(columns) or (is_mixed and not _speaks_of_risk([*head, *cells])):
+            if not columns or _is_no_risk(columns) or (is_mixed and not _may_be_a_risk(head, block)):
                 continue
             start = next((n for n, (name, _) in enumerate(columns) if re.fullmatch(RISK_WORD, name)), 0)
             kept = [cell for name, cell in columns[start + 1 :] if not re.search(REMEDY_WORD, name) and _is_risk(cell)]
-            found.append(" — ".join([columns[start][1], *kept]))
+            subject = [cell for name, cell in columns[:start] if re.fullmatch(_SUBJECT_COLUMN, name)]
+            found.append(" — ".join([*subject, columns[start][1], *kept]))
     return found
 
 
-def _speaks_of_risk(cells: list[str]) -> bool:
-    return bool(re.search(f"{RISK_WORD}|{REMEDY_WORD}|impact|likelihood|severity|concern", " ".join(cells).lower()))
+def _may_be_a_risk(head: list[str], row: Block) -> bool:
+    """Among dependencies: a row that speaks of one. A table of nothing but remarks is read as a list is."""
+    if re.search(f"{RISK_WORD}|{REMEDY_WORD}|impact|likelihood|severity|concern", " ".join([*head, row.text.lower()])):
+        return True
+    return bool(head) and bool(re.fullmatch(_REMARK_COLUMN, head[-1])) and "status" not in head and not _is_need(row)
 
 
 def _is_no_risk(columns: list[tuple[str, str]]) -> bool:

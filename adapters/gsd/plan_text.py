@@ -28,7 +28,7 @@ def goal(text: str, path: str) -> str:
         document.labelled(AIM)
         or document.paragraph(AIM)
         or inline.plain(front_matter.entry(text, "objective|goal").text)
-        or inline.plain(front_matter.entry(text, "description").text)
+        or inline.plain(front_matter.entry(text, "description|task").text)
         or document.goal("outcome")
         or inline.plain(front_matter.entry(text, "title|name").text)
         or document.title

@@ -112,12 +112,25 @@ def test_the_ledgers_own_plan(goal):
         "**Outside dependencies (the other team has the list of them all):**\n- A queue\n\n**Risks:**\n- Slow",
         "- **Your prerequisites (none of them blocks the start):** A queue\n- Slow → Mitigate: stream",
         "- **Firm dependency on Q-12.** It comes first.\n- The queue must be running.\n- Slow",
+        "- The queue is already deployed.\n- **Blocked by:** the import\n- Slow",
+        "- Slow\n\n### Research Insights (Risks)\n\n**Streams:**\n- They are cheap",
         "### 依赖\n\n- 队列\n\n### 风险\n\n- Slow",
         "### Slow\n\nWith many orders.\n\n- Mitigation: stream",
     ],
 )
 def test_only_risks_are_risks(body):
     assert read(f"## Dependencies & Risks\n\n{body}\n").risks == ["Slow"]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| Item | Notes |\n|-|-|\n| Queue | Already installed |\n| Export | Slow |",
+        "| Item | Risk | Mitigation |\n|-|-|-|\n| Export | Slow | Stream |",
+    ],
+)
+def test_a_table_of_items(table):
+    assert read(f"## Dependencies & Risks\n\n{table}\n").risks == ["Export — Slow"]
 
 
 def test_a_risk_that_follows_a_denial():

@@ -267,6 +267,7 @@ class TestPlans:
             "# Plan\n\n**Goal:** Sort rows.\n\n### Task 1: Query\n<objective>\nNo.\n</objective>\n",
             front("objective: Sort rows.") + "<tasks>\n<task>\n<objective>No.</objective>\n</task>\n</tasks>\n",
             front("description: Sort rows.") + "# Plan\n\n## Task 1\n\n**Goal:** No.\n",
+            front("task: Sort rows.") + "# Plan\n",
             "# Plan\n\n## Ziel\n\nSort rows.\n",
             "# Sort rows.\n\n## Must Haves\n\n- No\n",
             "# Sort rows.\n\n## Tasks\n\n- [ ] No\n",
