@@ -194,14 +194,15 @@ class Document(Outline):
         return ""
 
     def listed_after(self, label: str) -> list[str]:
-        """The list that follows `**Label**`, or the label's own text."""
+        """The list or table that follows `**Label**`, or the label's own text."""
         for position, rest in self._labels(label):
             level, found = self.blocks[position].level + 1, []
             for block in self.blocks[position + 1 : position + _MOST_ITEMS]:
-                if block.kind == HEADING or block.level < level:
+                is_table = block.kind in (HEAD, ROW) and self.blocks[position + 1].kind == HEAD
+                if not is_table and (block.kind == HEADING or block.level < level):
                     break
-                if block.kind == ITEM and block.level == level:
-                    found.append(words(block.body))
+                if block.kind == ROW or (block.kind == ITEM and block.level == level):
+                    found.append(words(_row(block.text) if block.kind == ROW else block.body))
             own, *others = re.split(_NEXT_LABEL, rest, maxsplit=1)
             # A list that is indented under its label is, to Markdown, more of the label's paragraph.
             inside = re.split(r"\n[ \t]*(?:\d+[.)]|[-*]) ", own)[:_MOST_ITEMS]

@@ -45,14 +45,19 @@ def is_put_off(unit: Task) -> bool:
 
 def _in_table(section: Document) -> list[Task]:
     """The rows with a unit's id; else the numbered ones."""
-    rows = [block.text.split("\t") for block in section.blocks if block.kind == ROW]
-    pattern = _UNIT if any(re.match(_UNIT, cells[0][:200]) for cells in rows) else rf"\W*({_NUMBER})\W*$"
-    named = ((re.match(pattern, cells[0][:200]), cells) for cells in rows)
+    rows = [block.text for block in section.blocks if block.kind == ROW]
+    pattern = _UNIT if any(re.match(_UNIT, row[:200]) for row in rows) else _NUMBERED
+    rows = [row for row in rows if re.match(pattern, row[:200])]
     return [
-        Task(f"U{found[1].lower()}", task_title(" ".join(cells[:2])), any(re.fullmatch(_DONE_CELL, c) for c in cells))
-        for found, cells in named
-        if found
+        Task(f"U{number.lower()}", task_title(" ".join(cells[:2])), any(re.fullmatch(_DONE_CELL, c) for c in cells))
+        for number, cells in zip(_numbers(pattern, rows), (row.split("\t") for row in rows), strict=True)
     ]
+
+
+def _numbers(pattern: str, texts: list[str]) -> list[str]:
+    """Their own, if each has one of its own. Otherwise they are counted."""
+    numbers = [found[1] for text in texts if (found := re.match(pattern, text[:200]))]
+    return numbers if len(set(numbers)) == len(texts) else [str(count + 1) for count in range(len(texts))]
 
 
 def _with_ids(document: Document, patterns: tuple[str, ...], loose: bool) -> list[Task]:
@@ -77,10 +82,7 @@ def _may_open_unit(block: Block, loose: bool) -> bool:
 
 def _without_ids(section: Document) -> list[Task]:
     positions = _unit_positions(section)
-    matches = (re.match(_NUMBERED, section.blocks[position].text[:200]) for position in positions)
-    numbers = [found[1] for found in matches if found]
-    if len(set(numbers)) != len(positions):
-        numbers = [str(count + 1) for count in range(len(positions))]
+    numbers = _numbers(_NUMBERED, [section.blocks[position].text for position in positions])
     return [_unit_at(section, position, number) for position, number in zip(positions, numbers, strict=True)]
 
 

@@ -25,6 +25,7 @@ _OVER = r"(?i)\b(?:complete|shipped|archived|done|between|defining)"
 _UNDER_WAY = r"(?i)in.progress|executing|\bactive\b|\bcurrent\b|🔄|🚧"
 _CLAUSE_END = r"\n|[.;]\** "
 _OWN_NAME = r"[A-Z][A-Z0-9_-]*(?= \(| [—–-]|$)"
+_FENCE = r"(?m)^```\w*[ \t]*$"  # The position is often set as code, to line up its columns.
 _NO_CONCERN = r"(?i)\W*(?:none|no |n/a)"
 
 Field = tuple[str, str]  # a label in lower case, and what follows it
@@ -38,12 +39,13 @@ class State(NamedTuple):
 
 
 def read(text: str, path: str) -> State:
-    document = Document.parse(text, path)
+    document = Document.parse(re.sub(_FENCE, "", text), path)
     positions = [*document.sections("current position", _CURRENT_PHASE, _POSITION), _preamble(document)]
     everywhere = list(_fields(document))
     at_position = [field for position in positions for field in _fields(position)]
     declared = _opening(front_matter.entry(text, "current_?phase|active_phase|phase").text)
-    concerns = [item for item in document.items("blockers.*|.*concerns") if not re.match(_NO_CONCERN, item)]
+    listed = Document.parse(text, path).items("blockers.*|.*concerns")
+    concerns = [item for item in listed if not re.match(_NO_CONCERN, item)]
     stated = [*_values(at_position, f"{_CURRENT_PHASE}|{PHASE_WORD}"), *_values(everywhere, _CURRENT_PHASE)]
     stated += [section.blocks[0].body[:300] for section in document.sections(_CURRENT_PHASE) if section.blocks]
     if stated and re.match(_NO_PHASE, stated[0]):

@@ -31,6 +31,7 @@ def done(plan):
         "**1. Rows**\n\n- Quote\n\n**2. Button**\n",
         "| Id | Name |\n|---|---|\n| U1 | Rows |\n| U2 | Button |\n",
         "| # | Name |\n|---|---|\n| 1 | Rows |\n| 2 | Button |\n\n- Both are small\n",
+        "| Id | Name |\n|---|---|\n| E3-01 | Rows |\n| E3-02 | Button |\n",
         "1. Rows\n2. Button\n",
         "1. Rows\n2. Button\n\nIn what order:\n\n- U1 comes first\n",
         "U1: Rows\n\n- Quote\n\nU2: Button\n",
