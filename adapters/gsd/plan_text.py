@@ -12,6 +12,8 @@ from ledgergate.ledger import inline, markdown
 _TASK_HEADING = rf"(?m)^#{{2,6}} [^\w\n]{{0,9}}(?i:(?:{TASK_WORD})[ #-]{{0,3}}[A-Z]?\d|T\d)"
 _TASK_TAG = r"(?m)^[ \t]*<tasks?[ >]"
 _END_OF_OBJECTIVE = r"\n[ \t]*\n|\n[ \t*]*(?:Purpose|Output)\**:"
+_BOLD_TITLE = r"\A(\*\*[^*\n]+[^*:：]\*\*)\n\n(?=\w)"  # which says little without the paragraph below it
+_TRUTH_TAG = r"<truth(?: [^<>]{0,80})?>([^<]*)</truth>"
 _TRUTHS = r"(?:observable )?truths"
 _OPENS_A_LIST = r"(?:\s|#.*\n)*[-\[]"
 _MUST_HAVES = r"must[-_ ]?haves?"
@@ -47,7 +49,8 @@ def acceptance(text: str, path: str) -> list[str]:
         or document.acceptance(_TRUTHS)
         or document.listed_after(_TRUTHS)
         or document.items(_MUST_HAVES)
-        or Document.parse(_tag(own, _MUST_HAVES), path).entries()
+        or [inline.plain(truth.strip()) for truth in re.findall(_TRUTH_TAG, own)]
+        or Document.parse(_tag(own, "truths") or _tag(own, _MUST_HAVES), path).entries()
     )
 
 
@@ -74,6 +77,7 @@ def _tag(text: str, name: str) -> str:
 
 
 def _opening(objective: str, path: str) -> str:
+    objective = re.sub(_BOLD_TITLE, r"\1\n", objective)
     first = re.split(_END_OF_OBJECTIVE, objective, maxsplit=1)[0]
     if first.startswith("#") or first.rstrip("* ").endswith(":"):
         return Document.parse(objective, path).lead() or inline.plain(first.lstrip("# "))

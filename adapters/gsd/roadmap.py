@@ -19,12 +19,15 @@ _MARKS = r"[^\w\[]{0,12}"  # emphasis and emoji
 _NUMBERED = rf"(?i){_MARKS}(?:{ids.BRACKET} ?(?:(?:{PHASE_WORD}) )?|\[?(?:{PHASE_WORD})[ -]?|第 ?){ids.ID}"
 _NAMED = rf"{_MARKS}Phase ([A-Z][A-Z0-9_-]{{0,60}})(?::| [—–-] )"
 _BARE = rf"{_MARKS}(?:{ids.BRACKET} ?)?{ids.ID}(?![/%])"
+_PHASE_LIST = rf"(?:{PHASE_WORD})[sn]?(?: details| overview)?"
+_OWN_NUMBER = rf"\W{{0,12}}(?:[xX]\]\W{{1,4}})?({ids.NUMBER})(?!\w|[-.]\d)"  # in the source, which has a list's numbers
 _BEFORE_A_NAME = r"(?:阶段|階段)?\** ?(?:[:：—–(（.·|-]|$)"
 _ABOUT_A_PHASE = r"(?i)\W*(?:details?|notes?|plans?|progress|summary|requirements|dependencies|status)\W*$"
 _DESCRIPTION = r"\*\*\s?[-—–:]+\s(.+)"  # `**Phase 1: Name** - what it is for`
-_PROGRESS_NOTE = r"(?i)\W*(?:\d|complete|done|finished|shipped|in progress|not started|pending|planned|tbd)"
-_STATUS = "completed?|done|finished|shipped|in progress|not started|pending|planned|next|todo|blocked|deferred|已?完成"
-_UNFILLED = rf"(?i)\[[^\]]*\]\W*$|\W*(?:tbd|to be (?:planned|defined))\b|[\W\d]*(?:$|(?:{_STATUS}) ?(?:$|[^\w\s/-]|\d))"
+_STATUS = "completed?|done|finished|shipped|in progress|not started|pending|planned|blocked|deferred|已?完成"
+_PROGRESS_NOTE = rf"(?i)\W*(?:\d|{_STATUS}|tbd)"
+_ONLY_A_STATUS = rf"[\W\d]*(?:$|(?:{_STATUS})(?:\W*$| ?[(（—–]| - |\W+20\d\d))"
+_UNFILLED = rf"(?i)\[[^\]]*\]\W*$|\W*(?:tbd|to be (?:planned|defined))\b|{_ONLY_A_STATUS}"
 _OWN_LABEL = r"\*\*[^*\n]{1,60}(?:[:：]\*\*|\*\* ?[:：(])"
 _PLAIN_LABEL = r"(\w[\w ]{0,40}?) ?[:：(]"
 _FIELD_NAME = rf"{AIM}|{ACCEPTANCE}|requirements|depends on|status"
@@ -100,6 +103,7 @@ def entries(project: Project, path: str) -> list[Entry]:
     except LedgergateError as error:
         raise error.at(path) from None
     phases = [_phase_of(block) for block in blocks]
+    phases = phases if any(phases) else _only_numbered(blocks, text.split("\n"))
     found: list[Entry] = []
     head: list[str] = []
     shipped_level = 0
@@ -170,6 +174,15 @@ def _phase_of(block: Block) -> PhaseId | None:
         return ids.from_match(found) if is_named and not re.match(_ABOUT_A_PHASE, rest) else None
     named = re.match(_NAMED, line)
     return PhaseId(ids.normal(named[1])) if named else None
+
+
+def _only_numbered(blocks: list[Block], source: list[str]) -> list[PhaseId | None]:
+    """Under `Phases`, a number is enough: that of a heading or, where there is none, of an item in bold."""
+    listed = [block for section in Document(blocks).sections(_PHASE_LIST) for block in section.blocks]
+    named = [b for b in listed if b.kind == HEADING and re.match(_OWN_NUMBER, source[b.line - 1])]
+    named = named or [b for b in listed if b.kind == ITEM and b.level == 1 and b.body.startswith("**")]
+    numbers = {block: re.match(_OWN_NUMBER, source[block.line - 1]) for block in named}
+    return [PhaseId(ids.normal(found[1])) if (found := numbers.get(block)) else None for block in blocks]
 
 
 def _section(blocks: list[Block], phases: list[PhaseId | None], start: int) -> Iterator[Block]:
