@@ -169,8 +169,8 @@ def read(project: Project, path: str) -> NativePlan:
 
 
 def _done_among_units(document: Document) -> list[str]:
-    """A Definition of Done that closes the list of units. Where there are several, each is one unit's."""
-    sections = list(document.overall.sections("definition of done"))
+    """The plan's criteria, where they close the list of units. Of several such sections, each is one unit's."""
+    sections = list(document.overall.sections(f"definition of done|(?=overall|final){vocabulary.ACCEPTANCE}"))
     return sections[0].entries() if len(sections) == 1 else []
 
 

@@ -102,8 +102,10 @@ class Document(Outline):
             if found := whole._upper(pattern).paragraph(pattern):
                 return found
         for pattern in vocabulary.GOALS:
-            upper = whole._upper(pattern)
-            if found := whole._header.labelled(pattern) or upper.paragraph(pattern):
+            upper, in_header = whole._upper(pattern), whole._header.labelled(pattern)
+            if pattern == vocabulary.BACKGROUND and metadata.is_origin(in_header):
+                in_header = ""
+            if found := in_header or upper.paragraph(pattern):
                 return found
             if pattern == vocabulary.AIM and (found := upper.labelled(pattern)):
                 return found
@@ -223,6 +225,8 @@ def _opening(blocks: list[Block]) -> str:
     if first.kind != ITEM and not introduces:
         return inline.plain(_row(first.text) if first.kind == ROW else first.text)
     intro, listed = (first.body, []) if introduces else ("", [first.body])
+    if introduces and rest and rest[0].kind == HEADING and rest[0].level > 2 and _follows_at_once(first, rest[0]):
+        listed = [block.text for block in rest if block.kind == HEADING and block.level == rest[0].level][:11]
     for block in rest[:11]:
         is_listed = block.kind in (ITEM, ROW) or (block.kind == QUOTE and block.level > 0)
         if is_listed or (not listed and block.kind != HEADING):
@@ -230,6 +234,11 @@ def _opening(blocks: list[Block]) -> str:
         if not is_listed:
             break
     return inline.plain(f"{intro} {'; '.join(listed)}")
+
+
+def _follows_at_once(block: Block, following: Block) -> bool:
+    """With no code between them, which the blocks leave out."""
+    return following.line - block.line - block.text.count("\n") <= 2
 
 
 def _row(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from ledgergate.adapters.vocabulary import GOAL
+from ledgergate.adapters.vocabulary import BACKGROUND, GOAL
 from ledgergate.ledger.markdown import HEAD, HEADING, QUOTE, ROW, TEXT, Block
 
 _FIELD = r"[^\w*`\[]{0,4}([*_]{0,2})([^\W\d_][^:：*`\n.。,，]{0,32}?)[*_]{0,2} ?[:：](?!//)[*_]{0,2}\s*(.*)"
@@ -30,12 +30,14 @@ _FOR_AGENTS = (
     r"(?i)required sub-skill|superpowers:[a-z]|^\W*for (?:agentic workers|claude|codex|(?:ai )?agents)\b"
     r"|^\W*\[(?:!\w+\]|toc\]|\[?_toc_)|this template is filled in|^\W*steps use checkbox"
 )
-# What shows a quote under the title to be a note about the document, and not its subject in one line.
+# What shows a quote or italics under the title to be a note about the document, and not its subject in one line.
 _NOTE = (
     rf"(?i){_DATE}|{_LINK}|\.md\b|#\d|⚠|\bthis (?:doc|plan|spec|design|file|brainstorm|is a)"
-    r"|\b(?:draft|supersede|approved|reviewed|generated|written|archived|historical|obsolete|read\b|see\b)"
+    r"|\b(?:draft|supersede|approved|reviewed|generated|brainstormed|written|archived|historical|obsolete)"
+    r"|(?:^|\. )(?:read|see)\b"
     "|本文|本计划|草[案稿]|документ|черновик|dokument|entwurf|documento|borrador|rascunho|brouillon|문서"
 )
+_ITALICS = r"\*[^*]+\*|_[^_]+_"
 _WRAPPED = 60  # A line this long may go on in the next.
 
 
@@ -61,7 +63,8 @@ def without(blocks: list[Block], *, is_header: bool = False) -> list[Block]:
             continue
         else:
             text = "" if re.search(_FOR_AGENTS, block.text[:400]) and block.kind == QUOTE else _prose(block, is_header)
-            text = "" if is_header and block.kind == QUOTE and re.search(_NOTE, text[:400]) else text
+            is_set_off = block.kind == QUOTE or re.fullmatch(_ITALICS, text)
+            text = "" if is_header and is_set_off and re.search(_NOTE, text[:400].strip("*_")) else text
         # The list under a field is that field's value.
         dropped = block if not text and (block.kind != TEXT or block.text.rstrip("*_").endswith((":", "："))) else None
         if text:
@@ -114,13 +117,18 @@ def _is_metadata_field(key: str, value: str, is_header: bool, is_bold: bool) -> 
     said, references = re.subn(_REFERENCE, "", value)
     size = word_count(said)
     if re.fullmatch(GOAL, key):
-        return False
+        return is_header and bool(value and re.fullmatch(BACKGROUND, key)) and is_origin(value)
     if (references and not size) or (size <= 3 and re.search(_YEAR, said)):
         return True
     if re.fullmatch(_HEADER_KEYS, key):
         return is_header or size <= 3
     is_short = size <= 2 or (size <= 6 and not said.endswith(_SENTENCE_ENDS))
     return is_header and bool(value) and (is_bold or is_short)
+
+
+def is_origin(context: str) -> bool:
+    """A few words after `Context:` say where a document comes from, and not what it is for."""
+    return word_count(re.sub(_REFERENCE, "", context[:400])) <= 8
 
 
 def word_count(text: str) -> int:

@@ -11,7 +11,7 @@ from ledgergate.ledger import fields, inline, markdown
 from ledgergate.ledger.markdown import HEADING, ITEM, TEXT, Block
 
 COLONS = (":", "：")
-HEADING_BOX = r"(?:- )?\[([ xX])\]\s*"
+HEADING_BOX = r"(?:- |\*\*)?\[([ xX])\]\s*"
 _Self = TypeVar("_Self", bound="Outline")
 _TAG = r"^(?:- )?\[\w{0,2} ?\d{0,2}\] "  # a checkbox, or a number such as `[S1]`
 _NUMBERING = (
@@ -23,7 +23,11 @@ _TWO_LANGUAGES = r"([^a-z]+) ([a-z][a-z ']+)"
 _ODD_BOX = r"\[[^\w\s\]]{0,2}\] "
 _A_TASK = rf"(?:{vocabulary.TASK_WORD}|unit|i?u|t)[ -]?\d"
 _DONE = "Done|DONE|Completed?|COMPLETED?|Shipped|SHIPPED|已完成|完了"
-_DONE_HEADING = rf"^✅|✅\W*$|(?:✅|[(\[（]|[—–] )\W{{0,3}}(?:{_DONE})[)\]）*✅ ]*$"
+_TICK = r"(?:[✅✓✔☑]|\[[xX]\])"
+_DONE_HEADING = (
+    rf"^(?:\D{{0,9}}[\d.]+\W{{1,3}})?{_TICK}|{_TICK}\W*$"
+    rf"|(?:✅|[(\[（]|[—–] )\W{{0,3}}(?:{_DONE}|done|completed?)(?: 20[\d-]+)?[)\]）*✅ ]*$"
+)
 _DONE_STATUS = rf"(?i)\W*(?:{_DONE})\W*(?:\(.*)?"
 
 
@@ -43,7 +47,7 @@ def with_plain_box(block: Block) -> Block:
     found = re.match(_ODD_BOX, block.text) if block.kind == ITEM else None
     if not found:
         return block
-    return block._replace(text=f"[{'x' if found[0][1] in '✓✔✅' else ' '}] {block.text[found.end() :]}")
+    return block._replace(text=f"[{'x' if found[0][1] in '✅✓✔☑' else ' '}] {block.text[found.end() :]}")
 
 
 @lru_cache(maxsize=4096)

@@ -165,7 +165,7 @@ def _goal(plan: Document, spec: Document) -> str:
         spec.stated_goal("summary|overview"),
         quoted[1] if quoted else asked,
         plan.stated_goal(),
-        spec.overall.paragraph("primary user story"),
+        spec.paragraph("primary user story", "user story 1"),
     )
     return next((goal for goal in goals if goal and not re.fullmatch(_PLACEHOLDER, goal)), "")
 

@@ -13,12 +13,12 @@ SECTION = (
     r"(?:implementation|work) units?\b.*|units(?: of work)?|实[施现]单元|實[作施]單元|実装(?:単位|ユニット)|구현 단위"
     "|unidades de implementa(?:ción|ção)|unités d'implémentation|implementierungseinheiten"
 )
-_BOX = r"(?:(?:- )?\[[ xX]\])?[\W_]*"
+_BOX = r"(?:(?:- |\*\*)?\[[ xX]\])?[\W_]*"
 _AFTER = r"(?:[*_]*\s*(?:[:：.、—–)\]（(·-]|$)|\s)"
 _NUMBER = r"\d+(?:\.\d+)?[a-z]?"
 _WORD = "(?:implementation )?unit|unidade?|单元|單元|ユニット"
 _UNIT = rf"(?i){_BOX}(?:(?:{_WORD})\s*(?:I?U-?)?|I?U-?)({_NUMBER}){_AFTER}"
-_LETTERED = rf"{_BOX}(?i:{_WORD}) ([A-Z]\d{{0,2}})[*_]*\s*[:：.—–-]"
+_LETTERED = rf"{_BOX}(?:(?i:{_WORD}) |I?U-)([A-Z]\d{{0,2}})[*_]*\s*[:：.—–-]"
 _NUMBERED = rf"(?i){_BOX}(?:(?:step|{vocabulary.TASK_WORD}) ?|[a-z]{{1,2}}-?)?({_NUMBER}){_AFTER}"
 _PLAIN_ID = rf"(?i)(?:(?:{_WORD}) |I?U-?){_NUMBER} ?[:：.—–] ?\D"
 _GROUP = rf"(?:{vocabulary.PHASE_WORD}|stage|wave|milestone|track|part)\b.*"
@@ -91,7 +91,7 @@ def _unit_positions(section: Document) -> list[int]:
     blocks = list(enumerate(section.blocks))
     headings = [(n, block) for n, block in blocks if block.kind == HEADING]
     own = [(n, block) for n, block in headings if not re.fullmatch(_GROUP, heading_words(block))]
-    numbered = [(n, block) for n, block in own if re.match(_NUMBERED, block.text[:200]) or block.text[:1] == "["]
+    numbered = [(n, block) for n, block in own if re.match(rf"{_NUMBERED}|\[|[a-z][.)] ", block.text[:200])]
     if found := numbered or [(n, block) for n, block in own if section.under(n).labelled("goal|files?")]:
         top = min(block.level for _, block in found)
         return [n for n, block in found if block.level == top]

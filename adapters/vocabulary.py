@@ -27,7 +27,7 @@ _SUMMARY = (
 )
 _PROBLEM = (
     r"(?:the )?problems?(?: statement| frame| framing| summary| description| definition| to solve)?|why|motivation"
-    "|problemstellung|problème|problema|motivación|motivação|проблема|мотивация|зачем"
+    "|problemstellung|problème|problema|motivación|motivação|проблема|задача|мотивация|зачем"
     "|(?:问题|問題)(?:陈述|描述|定义|背景|框架)?|課題|动机|動機|문제(?: 정의)?"
 )
 _BACKGROUND = (
@@ -44,7 +44,7 @@ _WHOLE = r"(?:(?:overall|final|global|key|functional|product|feature|project|pla
 _CRITERIA = (
     r"acceptance(?: (?:test )?(?:criteria|criterion|checks?|checklist|conditions|evidence|gates?|bar|tests?))?"
     r"|(?:success|done|completion|exit) (?:criteria|criterion|conditions?|definition)"
-    r"|(?:definition|criteria) (?:of|for) (?:done|success|acceptance|completion)|dod"
+    r"|(?:definition|criteria) (?:of|for) (?:done|success|acceptance|completion|complete)|dod"
     r"|done(?: when| means| looks like)|what (?:done|success) (?:looks like|means)"
     "|(?:akzeptanz|abnahme|erfolgs)kriterien|critères (?:d'acceptation|de (?:succès|réussite))"
     "|criterios de (?:aceptación|éxito)|critérios de (?:aceitação|aceite|sucesso)|definição de pronto"
@@ -59,11 +59,12 @@ ACCEPTANCE = f"{_AFTER_TESTS}{_WHOLE}(?:{_CRITERIA})(?: for .{{1,30}})?{_AND_MOR
 # The next best to criteria.
 MEASURES = (
     r"success(?: metrics| measures| signals)?|acceptance \w+|(?:\w+ ){0,2}(?:acceptance|success|done) criteria\b.*"
-    "|(?:verification|validation|pass|release) criteria|métricas de (?:éxito|sucesso)|метрики успеха"
+    "|(?:verification|validation|pass|release) criteria|(?:completion|done) checklist"
+    "|métricas de (?:éxito|sucesso)|метрики успеха"
     "|成功指[标標]|성공 지표"
 )
 REQUIREMENTS = (
-    "(?:functional |core |key )?requirements|anforderungen|exigences|requisitos|requisiti|требования"
+    "(?:functional |core |key )?requirements(?: traceability)?|anforderungen|exigences|requisitos|requisiti|требования"
     "|(?:功能)?需求(?:追踪|追溯)?|要件|요구 ?사항"
 )
 
@@ -99,7 +100,7 @@ NEED_WORD = (
 )
 
 NOT_PLANNED = (
-    r"(?:explicit(?:ly)? )?(?:out[ -]of[ -](?:\S+ )?scope|not in scope|non[ -]?goals?)\b.*"
+    r"(?:explicit(?:ly)? )?(?:out[ -]of[ -](?:\S+ )?scope|not in (?:scope|mvp|v\d|this)|non[ -]?goals?)\b.*"
     r"|(?:open questions|follow-ups?|deferred) ?(?:and|&|/) ?out[ -]of[ -]scope|excluded|exclusions"
     r"|(?:deferred|postponed)"
     r"(?: (?:to|for|until|work|items?|tasks|units|questions|features|scope|ideas|[&/]|and)(?!\w).*)?"
@@ -131,7 +132,8 @@ ASIDE = (
     "|文档信息|状态|ステータス"
 )
 NO_GOAL = (
-    r"tasks|steps|phases|implementation (?:units|steps|tasks)|files?(?: structure| map| to \w+)?|tech(?:nical)? \w+"
+    r"tasks|aufgaben|tâches|tareas|tarefas|задачи|タスク|verifica\w+|验证|検証|검증"
+    r"|steps|phases|implementation (?:units|steps|tasks)|files?(?: structure| map| to \w+)?|tech(?:nical)? \w+"
     "|prerequisites|dependencies|global constraints|verification.*|testing|open questions|next steps"
     "|protected external actions|must[-_ ]?haves?|truths"
 )

@@ -11,6 +11,7 @@ from ledgergate.ledger import inline, markdown
 
 _TASK_HEADING = rf"(?m)^#{{2,6}} [^\w\n]{{0,9}}(?i:(?:{TASK_WORD})[ #-]{{0,3}}[A-Z]?\d|T\d)"
 _TASK_TAG = r"(?m)^[ \t]*<tasks?[ >]"
+_OTHER_TAG = r"(?m)^<(?!plan>)\w+>"
 _END_OF_OBJECTIVE = r"\n[ \t]*\n|\n[ \t*]*(?:Purpose|Output)\**:"
 _BOLD_TITLE = r"\A(\*\*[^*\n]+[^*:：]\*\*)\n\n(?=\w)"  # which says little without the paragraph below it
 _TRUTH_TAG = r"<truth(?: [^<>]{0,80})?>([^<]*)</truth>"
@@ -31,7 +32,9 @@ def goal(text: str, path: str) -> str:
         or document.paragraph(AIM)
         or inline.plain(front_matter.entry(text, "objective|goal").text)
         or inline.plain(front_matter.entry(text, "description|task").text)
-        or document.goal("outcome")
+        or document.stated_goal("outcome")
+        or document.labelled("task")
+        or _apart_from_tasks(re.split(_OTHER_TAG, own, maxsplit=1)[0], path).goal()
         or inline.plain(front_matter.entry(text, "title|name").text)
         or document.title
     )

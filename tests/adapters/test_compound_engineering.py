@@ -32,6 +32,7 @@ def done(plan):
         "| Id | Name |\n|---|---|\n| U1 | Rows |\n| U2 | Button |\n",
         "| # | Name |\n|---|---|\n| 1 | Rows |\n| 2 | Button |\n\n- Both are small\n",
         "| Id | Name |\n|---|---|\n| E3-01 | Rows |\n| E3-02 | Button |\n",
+        "### A. Rows\n\n### B. Button\n",
         "1. Rows\n2. Button\n",
         "1. Rows\n2. Button\n\nIn what order:\n\n- U1 comes first\n",
         "U1: Rows\n\n- Quote\n\nU2: Button\n",
@@ -49,6 +50,10 @@ def test_the_ways_to_write_units(units):
     [
         "### [x] 1. Rows\n\n### [ ] 2. Button\n",
         "### - [x] Unit 1: Rows\n\n### - [ ] Unit 2: Button\n",
+        "### **[x] IU1 — Rows**\n\n### **[ ] IU2 — Button**\n",
+        "### IU-A: Rows [x]\n\n### IU-B: Button [ ]\n",
+        "### U1. ✅ Rows\n\n### U2. Draw a ✅ on it\n",
+        "### U1. Rows (done 2026-03-09)\n\n### U2. Button (not done)\n",
         "### U1. Rows ✅\n\n### U2. Mark as done\n",
         "### U1. Rows\n\n**Status:** Done\n\n### U2. Button ✅\n\n- [ ] Draw it\n",
     ],
@@ -60,6 +65,10 @@ def test_the_ways_to_mark_a_unit(units):
 def test_a_units_own_criteria_and_goal_are_not_the_plans():
     plan = read("- [ ] **Unit 1: Rows**\n\n**Goal:** One each.\n\n**Acceptance criteria:**\n\n- Quoted\n")
     assert (plan.goal, plan.acceptance) == ("", [])
+
+
+def test_the_plans_criteria_below_its_units():
+    assert read(f"{HEADINGS}\n### Overall Acceptance Criteria\n\n- Opens\n").acceptance == ["Opens"]
 
 
 def test_a_completed_plan_has_its_units_done():

@@ -30,6 +30,8 @@ def read(body, title="# Export\n\n"):
         "**Related:**\n\n- The import, which shipped in spring.",
         "> Put together after the call of 2026-03-02, and kept for the record.",
         "> This document goes with the import's, which comes first.",
+        "*Agreed on 2026-03-02, after two long talks with the finance team*",
+        "**Context:** Follows the import",
         "## Contents\n\n1. Design\n2. Tests",
         "## Enhancement Summary\n\nThree reviews changed the order.",
     ],
@@ -86,6 +88,11 @@ def test_an_introduction_takes_its_list_along(colon):
     assert (
         read(f"## Overview\n\nTwo parts{colon}\n\n- Rows\n- Button\n\nMore.").goal == f"Two parts{colon} Rows; Button"
     )
+
+
+def test_an_introduction_to_subheadings():
+    assert read("## Overview\n\nTwo parts:\n\n### Rows\n\nMore.\n\n### Button\n").goal == "Two parts: Rows; Button"
+    assert read("## Overview\n\nOne command:\n\n```\nexport\n```\n\n### Notes\n").goal == "One command:"
 
 
 @pytest.mark.parametrize("goal", ["Status: show it on each order", "Orders download.", ""])
@@ -172,6 +179,7 @@ def test_a_plan_with_no_risks_of_its_own(body):
         "## Acceptance Examples",
         "## Combined Acceptance Criteria",
         "## Verification Criteria",
+        "## Completion Checklist",
         "## 验收标准",
         "## Критерии приёмки",
         "**Done when:**",
@@ -199,6 +207,7 @@ def test_the_criteria_of_each_part_are_not_the_plans(label):
         ("## Polish (deferred)", 1),
         ("**Extras (out of scope):**", 1),
         ("## Out of v1 scope", 1),
+        ("## Not in this release", 1),
         ("## Task 2: Charts (deferred)", 2),
         ("## Scope and Non-goals", 2),
         ("## 2. Deferred loading", 2),

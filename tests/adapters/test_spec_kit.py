@@ -33,6 +33,10 @@ def test_the_goal(plan, goal):
     assert (found.goal, found.preliminary) == (goal, False)
 
 
+def test_a_spec_with_nothing_but_stories():
+    assert read(spec="## Scenarios\n\n### User Story 1 - Export (P1)\n\nOrders download.\n").goal == "Orders download."
+
+
 def test_a_criterion_that_is_mentioned_again_counts_once():
     spec = "## Notes\n\n- SC-001 is hard\n\n## Success Criteria\n\n- **SC-001**: Opens\n"
     assert read(spec=spec).acceptance == ["SC-001: Opens"]
