@@ -3,7 +3,7 @@
 import re
 
 from ledgergate.adapters.vocabulary import BACKGROUND, GOAL
-from ledgergate.ledger.markdown import HEAD, HEADING, QUOTE, ROW, TEXT, Block
+from ledgergate.ledger.markdown import HEAD, HEADING, ITEM, QUOTE, ROW, TEXT, Block
 
 _FIELD = r"[^\w*`\[]{0,4}([*_]{0,2})([^\W\d_][^:：*`\n.。,，]{0,32}?)[*_]{0,2} ?[:：](?!//)[*_]{0,2}\s*(.*)"
 _KEYS = (
@@ -61,6 +61,8 @@ def without(blocks: list[Block], *, is_header: bool = False) -> list[Block]:
             text = block.text
         elif (dropped and block.level > dropped.level) or (is_header and block.kind in (HEAD, ROW)):
             continue
+        elif is_header and dropped and dropped.kind == block.kind == ITEM and _is_other_field(block.text):
+            text = ""  # A field in a list of metadata is more of it.
         else:
             text = "" if re.search(_FOR_AGENTS, block.text[:400]) and block.kind == QUOTE else _prose(block, is_header)
             is_set_off = block.kind == QUOTE or re.fullmatch(_ITALICS, text)
@@ -70,6 +72,11 @@ def without(blocks: list[Block], *, is_header: bool = False) -> list[Block]:
         if text:
             kept.append(block._replace(text=text))
     return kept
+
+
+def _is_other_field(text: str) -> bool:
+    pair = field(text)
+    return bool(pair and not re.fullmatch(GOAL, pair[0]))
 
 
 def _prose(block: Block, is_header: bool) -> str:

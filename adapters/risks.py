@@ -20,6 +20,7 @@ _NUMBER = r"\W*[A-Za-z]{0,4}-?\d+\W*"
 _PREFIX = rf"{RISK_WORD}(?: ?#?\d+)?(?: ?[—–(（-].*)?|risk-\d+"
 _NONE = r"(?i)\W*(?:none|n/a)(?: \w+ed)?\W{0,3}(?:$|[.—–(-])"
 _NO_RISK = r"(?i)\W*no (?:\w+ ){0,3}(?:risks?|dependenc\w+|prerequisites)\b"
+_ELSEWHERE = r"(?i)\W*(?:see|tracked in|listed in) "
 _OPENS_WITH_NEED = rf"\W*(?:{NEED_WORD})"
 _STATES_NEED = (
     r"\b(?:depends on|relies on|must (?:be )?(?:merge|land|ship|available|installed|running|configured)|is required"
@@ -50,10 +51,10 @@ def among(entries: list[str]) -> list[str]:
 
 
 def _is_risk(text: str) -> bool:
-    """Not where it only says that there is none, or how high the risk is."""
+    """Not where it only says that there is none, how high the risk is, or where to look."""
     if re.match(_NO_RISK, text[:200]):
         return bool(re.search(_HEDGE, text[:400].lower().partition(". ")[2]))
-    return not any(re.match(pattern, text[:200]) for pattern in (_NONE, _ONLY_RANK))
+    return not any(re.match(pattern, text[:200]) for pattern in (_NONE, _ONLY_RANK, _ELSEWHERE))
 
 
 def _describes_risks(name: str, body: list[Block]) -> bool:

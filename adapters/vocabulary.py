@@ -10,7 +10,9 @@ _AIM = (
     rf"{_OWN}(?:goals?|objectives?|purpose|aims?|intent|mission)(?: statement)?"
     "|ziele?|zielsetzung|zweck|objectifs?|but|objetivos?|metas?|propósito|obiettiv[oi]|scopo|doel(?:en)?|cele?|cíl|mål"
     "|amaç|hedef|tujuan|mục tiêu|mục đích|цел[ьи]|назначение|мета"
-    "|(?:项目|设计|核心|总体|功能|專案|設計)?(?:目标|目標|目的)|ゴール|목표|목적"
+    r"|(?:goal|purpose|ziel|objectif|objetivo|obiettivo) (?:of|de[lrs]?|d[aou]|della|dies\w+) .{1,30}"
+    "|(?:项目|设计|核心|总体|整体|功能|实现|本[期次]|阶段|專案|設計)?(?:目标|目標|目的)|ゴール"
+    "|(?:상위 |핵심 )?(?:목표|목적)"
 )
 _SUMMARY = (
     rf"{_OWN}(?:overview|summary|description|vision)|executive summary|tl;? ?dr|abstract|synopsis|in short|what"

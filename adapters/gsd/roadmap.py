@@ -10,7 +10,7 @@ from ledgergate.adapters.gsd import ids
 from ledgergate.adapters.gsd.ids import PHASE_WORD, PhaseId
 from ledgergate.adapters.model import Project
 from ledgergate.adapters.outline import with_plain_box
-from ledgergate.adapters.vocabulary import ACCEPTANCE, AIM, SUMMARY
+from ledgergate.adapters.vocabulary import ACCEPTANCE, AIM, MEASURES, SUMMARY
 from ledgergate.ledger import inline, markdown
 from ledgergate.ledger.markdown import HEAD, HEADING, ITEM, ROW, TEXT, Block
 from ledgergate.repo.errors import LedgergateError
@@ -43,6 +43,7 @@ _A_COUNT = r"[\d/ -]+\w*"  # all that many an overview says of the criteria
 _PHASE_COLUMN = rf"#|no\.?|(?:{PHASE_WORD})s?(?: (?:#|no\.?|number|id))?"
 _GOAL = rf"(?:phase )?{AIM}"
 _NEARLY_A_GOAL = rf"{SUMMARY}|outcome|delivers|focus"
+_NEARLY_CRITERIA = rf"uat(?: criteria)?|{MEASURES}"
 
 
 class Entry(NamedTuple):
@@ -79,6 +80,7 @@ class Entry(NamedTuple):
     @property
     def acceptance(self) -> list[str]:
         criteria = self.section.listed_after(ACCEPTANCE) or self.section.items(ACCEPTANCE)
+        criteria = criteria or self.section.listed_after(_NEARLY_CRITERIA) or self.section.items(_NEARLY_CRITERIA)
         return list(takewhile(lambda item: not re.match(_LISTED_PLAN, item), filter(_filled, criteria)))
 
     @property

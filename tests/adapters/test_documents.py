@@ -32,6 +32,7 @@ def read(body, title="# Export\n\n"):
         "> This document goes with the import's, which comes first.",
         "*Agreed on 2026-03-02, after two long talks with the finance team*",
         "**Context:** Follows the import",
+        "- Date: 2026-03-02\n- Comes after: the import, which went out with the second release of the shop.",
         "## Contents\n\n1. Design\n2. Tests",
         "## Enhancement Summary\n\nThree reviews changed the order.",
     ],
@@ -53,6 +54,7 @@ def test_metadata_is_never_the_goal(header):
         "概要 (Summary)",
         "목표.",
         "Visão Geral",
+        "Objetivo de esta entrega",
         "What We're Evaluating",
     ],
 )
@@ -159,6 +161,7 @@ def test_risks_with_their_mitigations_between_them():
     "body",
     [
         "## Risks\n\nNone identified.",
+        "## Risks\n\nSee the register.",
         "## Risk Score\n\n- Weights",
         "## Task 1: Rows\n\n### Risks\n\n- Slow",
         "**Risk:** Low",

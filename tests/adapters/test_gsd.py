@@ -136,6 +136,7 @@ class TestRoadmap:
             "## Phases\n\n1. **Cart**\n2. **Export**\n   - Goal: Rows.\n   - Done when: Opens\n3. **Tax**\n",
             "### Phase 2: Export\n**Goal**: Rows.\n**Success Criteria** — all of:\n1. Opens\nPlans (1):\n- Write it\n",
             "### Phase 2: Export\n**Goal**: Rows.\n**成功标准**（全部）：\n- Opens\n\n- Plan 02-01: Write it\n",
+            "### Phase 2: Export\n**Goal**: Rows.\n\n**UAT:**\n- [ ] Opens\n",
             "## Fase 2 - Exportar\n\n**Objetivo:** Rows.\n\n**Criterios de éxito:**\n- Opens\n",
             "## 阶段 2：导出\n\n**目标**：Rows.\n**成功标准**：\n1. Opens\n",
             "| # | Phase | Goal | Success criteria |\n|---|---|---|---|\n| 2 | Export | Rows. | Opens |\n",
