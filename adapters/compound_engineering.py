@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from itertools import takewhile
 from typing import Any
 
 from ledgergate.adapters import places, units, vocabulary
@@ -182,7 +183,9 @@ def _two_readings(plan: NativePlan) -> str:
 def _with_progress(project: Project, path: str, plan: NativePlan, is_completed: bool) -> NativePlan:
     """For a plan with no ticks: its status says which units are done, or the commits that name a unit do."""
     standing, undone = units.named_by(project.subjects(path))
-    worked = (project.remembered | standing) - undone
+    # The commits of the first units may have been squashed. One that is missing among later ones was dropped.
+    squashed = project.remembered.intersection(takewhile(lambda name: name not in standing, (u.id for u in plan.tasks)))
+    worked = (squashed | standing) - undone
     closed = {unit.id for unit in plan.tasks if is_completed and not units.is_put_off(unit)} - undone
     tasks = [unit._replace(done=unit.id in worked or unit.id in closed) for unit in plan.tasks]
     return plan._replace(tasks=tasks, remember=[unit.id for unit in tasks if unit.id in worked])

@@ -134,10 +134,12 @@ class Search:
             self._final(one for one in others if self._is_recent(one.path)),
             self._clues.session_has_work,
         )
-        if plan.is_settled:
-            return self._next_after(plan, [one for one in newcomers if not has_work or self._has_begun(one)])
         written = [found for found in newcomers if self._touched[found] == _WROTE]
-        return self._likeliest([found for found in written if self._is_better(found, plan)])
+        better = self._likeliest([found for found in written if self._is_better(found, plan)])
+        if not plan.is_settled:
+            return better
+        following = self._next_after(plan, [one for one in newcomers if not has_work or self._has_begun(one)])
+        return following or [found for found in better if not self._is_finished(found)]
 
     def _is_better(self, new: Found, plan: NativePlan) -> bool:
         """A plan that is being carried out stays, unless the new one has the session's name."""

@@ -113,6 +113,8 @@ def test_open_boxes_outweigh_the_status(first):
         (["Write both (U1-U2)"], [], [True, True]),
         (["Write rows (IU-1) (#7)"], [], [True, False]),
         ([], ["U2"], [False, True]),
+        (["Add the button (U2)"], ["U1"], [True, True]),
+        (["Write rows (U1)"], ["U1", "U2"], [True, False]),
         (['Revert "Add the button (U2)"'], ["U1", "U2"], [True, False]),
         (['Revert "Add the button (U2)"', "Add it again (U2)"], [], [False, True]),
     ],
