@@ -91,7 +91,7 @@ def test_progress_is_recalled_only_without_a_file():
     ],
 )
 def test_progress_of_a_subproject(files, expected):
-    assert read(files, f"api/{PATH}").is_finished is expected
+    assert read(files, f"api/{PATH}").is_settled is expected
 
 
 def test_the_spec_is_the_subprojects():
