@@ -21,7 +21,7 @@ _MOST_PLANNING_COMMITS = 8
 
 
 class Clues:
-    """See `adapters.discovery.Clues`. A hook never lists the whole tree: it looks where the branch changed it."""
+    """See `adapters.candidates.Clues`. A hook never lists the whole tree: it looks where the branch changed it."""
 
     def __init__(self, workspace: Workspace, ledger: Ledger):
         self._workspace, self._repo, self._ledger = workspace, workspace.repo, ledger

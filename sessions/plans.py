@@ -18,7 +18,8 @@ from ledgergate.rules.facts import PlanFacts
 from ledgergate.sessions.workspace import Workspace
 
 if TYPE_CHECKING:
-    from ledgergate.adapters.discovery import Found, Search
+    from ledgergate.adapters.candidates import Found
+    from ledgergate.adapters.discovery import Search
 
 
 def _named_path(repo: Repository, ledger: Ledger, files: Snapshot) -> str | None:

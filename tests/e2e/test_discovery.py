@@ -124,6 +124,13 @@ def test_a_new_plan_comes_before_an_old_one_that_gained_a_task(repo):
     assert named(repo)[1] == f"{PLANS}/b.md"
 
 
+def test_a_new_spec_comes_before_an_old_plan_that_is_ticked_off_in_passing(repo):
+    land(repo, {CE_PATH: CE})
+    repo.write_all({CE_PATH: CE.replace("[ ]", "[x]"), SPEC: "# Design\n\nA file.\n"})
+    repo.start("Downloads")
+    assert named(repo)[1] == SPEC
+
+
 def test_a_change_that_the_branch_wrote_and_archived(feature):
     archived = "openspec/changes/archive/2026-03-09-csv-export"
     spine = SPINES["openspec"]
@@ -194,13 +201,15 @@ class TestGivingWay:
 
     def test_a_session_goes_on_to_the_next_phase_once_that_has_begun(self, feature):
         feature.write_all(GSD)
-        feature.start("Shop")
+        feature.start("Export")
         feature.write_all({**PHASE_DONE, "app.py": "new\n", f"{IMPORT}/03-01-PLAN.md": OBJECTIVE})
         feature.run(CHECKPOINT)
         assert named(feature)[1] == GSD_PHASE
         feature.write(f"{IMPORT}/03-01-SUMMARY.md", "Done.\n")
-        feature.run(f"{CHECKPOINT} && ledgergate sync")
-        assert named(feature)[1] == IMPORT
+        feature.write(f"{IMPORT}/03-02-PLAN.md", OBJECTIVE)
+        for step in (CHECKPOINT, "ledgergate sync"):
+            feature.run(step)
+            assert named(feature)[1] == IMPORT
 
 
 class TestNoSpine:
