@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
-from ledgergate.adapters import registry
+from ledgergate.adapters import names, registry
 from ledgergate.adapters.model import NativePlan, Project
 from ledgergate.adapters.registry import Adapter
 from ledgergate.repo.errors import LedgergateError
@@ -76,7 +76,7 @@ class Candidates:
         found = self.plans_of(self._clues.changed)
         if len(found) > MOST_READ:
             new = [one for one in found if not self._existed(one.path)]
-            found = new if len(new) <= MOST_READ else self._closest(found)[:MOST_READ]
+            found = new if len(new) <= MOST_READ else self.closest(found)[:MOST_READ]
         return {one: self._what_changed(one) for one in found if not self._clues.is_taken(one.path)}
 
     def find(self, adapter: Adapter) -> list[str]:
@@ -113,6 +113,10 @@ class Candidates:
     def final(self, found: Iterable[Found]) -> list[Found]:
         """Without brainstorms, specs and whole projects. One that can't be read may be a plan, and is reported."""
         return [one for one in found if not ((plan := self.read(one)) and (plan.preliminary or plan.moves_on))]
+
+    def closest(self, found: list[Found]) -> list[Found]:
+        paths = names.closest(self._clues.session, [one.path for one in found])
+        return [one for one in found if one.path in paths]
 
     def is_finished(self, found: Found) -> bool:
         return bool((plan := self.read(found)) and plan.is_settled)

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from ledgergate.adapters import archive, names
 from ledgergate.adapters.candidates import EDITED, MOST_READ, WROTE, Candidates, Clues, Found
@@ -40,9 +40,7 @@ class Search:
             return what > EDITED and not (is_history and not self._known.is_recent(found.path))
 
         ranked = {found: what for found, what in self._known.touched.items() if counts(found, what)}
-        final = self._known.final(found for found, what in ranked.items() if what > EDITED)
-        if not self._clues.branch_has_work:  # Then an older plan was only marked as finished, in passing.
-            final = [found for found in final if ranked[found] == WROTE or not self._known.is_finished(found)]
+        final = self._worked_on(found for found, what in ranked.items() if what > EDITED)
         named = (found for found in final if names.is_same_work(self._clues.session, found.path))
         alike = [found for found in named if not self._known.is_finished(found)]
         pool = alike or final or list(ranked)
@@ -76,13 +74,20 @@ class Search:
         """What takes the place of a plan that was found, and not named."""
         others = [found for found, what in self._known.touched.items() if found.path != plan.path and what > EDITED]
         if plan.preliminary or plan.moves_on:
-            return self._likeliest(self._known.final(others) or (others if plan.moves_on else []))
+            return self._likeliest(self._worked_on(others) or (others if plan.moves_on else []))
         newcomers = self._known.final(one for one in others if self._known.is_recent(one.path))
         has_work = self._clues.session_has_work
         written = [found for found in newcomers if self._known.touched[found] == WROTE]
         better = self._likeliest([found for found in written if self._is_better(found, plan)])
         following = [one for one in newcomers if plan.is_settled and (not has_work or self._known.has_begun(one))]
         return self._next_after(plan, following) or better
+
+    def _worked_on(self, touched: Iterable[Found]) -> list[Found]:
+        """The plans proper. With no work on the branch, an older one was only marked as finished in passing."""
+        final = self._known.final(touched)
+        if self._clues.branch_has_work:
+            return final
+        return [found for found in final if self._known.touched[found] == WROTE or not self._known.is_finished(found)]
 
     def _is_better(self, new: Found, plan: NativePlan) -> bool:
         """A plan that is being carried out stays, unless the new one has the session's name."""
@@ -138,7 +143,7 @@ class Search:
     def _likeliest(self, found: list[Found]) -> list[Found]:
         """Each test narrows the choice, unless it would leave none."""
         tests: Sequence[Callable[[list[Found]], list[Found]]] = (
-            lambda left: self._closest(self._known.final(left)) or self._closest(left),
+            lambda left: self._known.closest(self._known.final(left)) or self._known.closest(left),
             self._known.final,
             lambda left: [one for one in left if not ((plan := self._known.read(one)) and plan.moves_on)],
             lambda left: [one for one in left if self._known.has_begun(one) and self._clues.session_has_work],
@@ -155,7 +160,3 @@ class Search:
         unfinished = [one for one in found if not self._known.is_finished(one)]
         later = [one for one in found if names.order(one.path) > names.order(finished.path)]
         return self._likeliest(unfinished) or sorted(later, key=lambda one: names.order(one.path))[:1]
-
-    def _closest(self, found: list[Found]) -> list[Found]:
-        paths = names.closest(self._clues.session, [one.path for one in found])
-        return [one for one in found if one.path in paths]

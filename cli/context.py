@@ -64,7 +64,8 @@ def fetch_ledger(workspace: Workspace, args: argparse.Namespace) -> None:
         from ledgergate.sessions import travel
 
         with editor.lock(workspace):
-            travel.bring(workspace, current.for_command(workspace, args.session).location)
+            if name := travel.bring(workspace, current.for_command(workspace, args.session).location):
+                say(plan_news.recovered(name))
 
 
 def session_to_edit(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation:
@@ -113,8 +114,9 @@ def spine_of(workspace: Workspace, plan: str) -> registry.Adapter:
     project = Project(workspace.files_with_main, workspace.config.plan_dirs)
     if (adapter := registry.detect(project, plan)).name != registry.NONE:
         return adapter
-    if not project.is_file(plan):
-        problem = "is a folder, and of no known spine" if project.is_dir(plan) else "does not exist"
+    if not (project.is_file(plan) and plan.lower().endswith((".md", ".markdown"))):
+        is_there = project.is_dir(plan) or project.is_file(plan)
+        problem = "is of no known spine, and is no Markdown file" if is_there else "does not exist"
         raise LedgergateError(f"{plan} {problem}", fix="correct the path, or name the spine with --spine")
     return registry.reader(registry.MARKDOWN)
 

@@ -6,7 +6,7 @@ from ledgergate.adapters import registry
 from ledgergate.adapters.model import Project
 from ledgergate.cli import close, context, review
 from ledgergate.cli.arguments import Commands, words
-from ledgergate.ledger import fields, inline, layout, session
+from ledgergate.ledger import fields, inline, layout, plan_file, session
 from ledgergate.repo.errors import LedgergateError, nearest
 from ledgergate.rules import notices
 from ledgergate.sessions import editor, recording, refresh
@@ -70,7 +70,7 @@ def _new_spine(edit: Editor, path: str) -> registry.Adapter | None:
     spine, owner = registry.canonical(ledger.session.spine), registry.detect(project, path)
     is_claimed = owner.name != registry.NONE
     if spine in (registry.NONE, registry.MARKDOWN) or (ledger.pins.found and ledger.pins.found.any_spine):
-        is_document = project.is_file(path) and path != ledger.location.path(layout.PLAN)
+        is_document = path.endswith(".md") and project.is_file(path) and path != ledger.location.path(layout.PLAN)
         return owner if is_claimed else registry.reader(registry.MARKDOWN) if is_document else None
     is_foreign = spine and spine in registry.BUILT_IN and not registry.get(spine).plans_of(project, [path])
     return owner if is_claimed and is_foreign else None
@@ -101,6 +101,8 @@ def run_set(args: argparse.Namespace) -> int:
             if (label, choice) == (session.VERDICT, "ship"):
                 return review.record(edit, "ship")
             recording.set_field(edit, label, value)
+            if label == session.PLAN and edit.ledger.has_plan:
+                edit.edit(layout.PLAN, plan_file.without_block)
         if label in (session.PHASE, session.PLAN, session.SPINE):
             context.show(workspace, notices.of_plan(edit.refresh_plan_index().facts))
     context.say(f"{label}: {value}")

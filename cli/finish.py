@@ -52,7 +52,7 @@ def _is_other_work(workspace: Workspace, ledger: Ledger, args: argparse.Namespac
 
 def _session(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation | None:
     """None where there is none, and no work that needs one."""
-    if not any(current.for_command(workspace, args.session)):
+    if not (args.title or any(current.for_command(workspace, args.session))):
         context.fetch_ledger(workspace, args)
     if any(current.for_command(workspace, args.session)):
         location = context.session(workspace, args)

@@ -81,6 +81,8 @@ def run_plan(args: argparse.Namespace) -> int:
 
 def run_sync(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
+    if not args.check:
+        context.fetch_ledger(workspace, args)
     if not any(current.for_command(workspace, args.session)):
         context.say("No session is live, so there is nothing to refresh.")
         return 0

@@ -143,11 +143,8 @@ def run_use(args: argparse.Namespace) -> int:
             context.say("No session is selected. Those that exist now are set aside.")
             return 0
         typed = os.path.basename(args.id.rstrip("/"))
-        names = (
-            [typed]
-            if workspace.locate(typed)
-            else [location.id for location in workspace.locations() if typed and typed in location.id]
-        )
+        known = {location.id for place in (workspace, workspace.main) if place for location in place.locations()}
+        names = [typed] if workspace.locate(typed) else sorted(name for name in known if typed and typed in name)
         if not names:
             raise context.no_such_session(workspace, args.id)
         if len(names) > 1:

@@ -12,6 +12,10 @@ from ledgergate.sessions.workspace import Workspace
 
 
 def run(workspace: Workspace, direct: bool) -> int:
+    if recovered := committing.fetch_ledger(workspace):
+        from ledgergate.report import plan_news
+
+        sys.stderr.write(f"ledgergate: {plan_news.recovered(recovered)}\n")
     refreshed = committing.prepare(workspace, direct)
     findings = [finding for done in refreshed for finding in notices.of_sync_hook(done.facts, bool(done.changed))]
     if any(done.changed for done in refreshed) and git.MERGE_DRIVER not in workspace.repo.settings:

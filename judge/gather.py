@@ -236,7 +236,6 @@ class Gatherer:
         """The gates read a plan only where a completion is claimed. `commits` are the session's."""
         proposal, ledger, here = self.proposal, known.ledger, self.proposal.here
         is_current = bool(here and proposal.pending and ledger.id == proposal.pending.message.session)
-        has_no_spine = ledger.session.spine == "none" and not ledger.pins.found
         is_asked = ledger.session.claims_completion or (is_current and not proposal.only_pending)
         if not is_asked or (proposal.only_pending and ledger.session.spine == "none" and not known.changes_ledger):
             return known
@@ -252,7 +251,7 @@ class Gatherer:
             plan = plans.in_workspace(here, ledger)
         else:
             plan = plans.in_commit(proposal.repo, proposal.config, ledger, files)
-        found = () if has_no_spine else workflow.records(plan.plan, files, written)
+        found = workflow.records(plan.plan, files, written)
         is_verified = any(workflow.is_evidence(proposal, ledger, record) for record in found)
         return known._replace(plan=plan, records=found, workflow_evidence=is_verified)
 

@@ -15,7 +15,7 @@ from ledgergate.repo.history import Commit
 from ledgergate.repo.repository import Repository
 from ledgergate.rules import occasions
 from ledgergate.sessions import current, liveness
-from ledgergate.sessions.paths import Paths, sessions_folder
+from ledgergate.sessions.paths import Paths, UnderWay, sessions_folder
 from ledgergate.sessions.workspace import Workspace
 
 
@@ -87,7 +87,7 @@ class _Push:
         new = self._position if target.is_protected else self._new
 
         def judge_part(config: Config, since: Sequence[str], part: list[Commit], occasion: str) -> Verdict:
-            paths = self._paths(config, part)
+            paths = self._paths(config, part, since)
             return judge(Committed(self._repo, config, paths, self._here, since, part, exempt, new), occasion)
 
         verdict = judge_part(target.config, base, commits, occasion)
@@ -100,7 +100,7 @@ class _Push:
             return verdict
         from ledgergate.judge import first_push
 
-        folder = self._paths(target.config, commits).folder
+        folder = self._paths(target.config, commits, base).folder
         landed = first_push.landed_piece_by_piece(self._repo, folder, base, commits, judge_part)
         rest = self.between(landed, target.tip)
         return judge_part(target.config, landed, rest, occasion) if len(rest) < len(commits) else verdict
@@ -116,7 +116,7 @@ class _Push:
         at_tip = search.committed_files_named(self._repo, layout.SESSION, self._targets[0].tip)
         return [*dict.fromkeys([*at_tip, *(path for path in changed if path.endswith(f"/{layout.SESSION}"))])]
 
-    def _paths(self, config: Config, commits: list[Commit]) -> Paths:
+    def _paths(self, config: Config, commits: list[Commit], base: Sequence[str]) -> Paths:
         """Where the commits show no ledger, the clone's own folder of ledgers counts."""
         tip = self._repo.tree(commits[-1].oid)
         folder = sessions_folder(config, tip, lambda: self._ledgers_anywhere)
@@ -124,7 +124,9 @@ class _Push:
             changed = (edit.path for commit in commits for edit in commit.edits)
             if not any(path.startswith(f"{folder}/") for path in changed):
                 folder = self._here.paths.folder
-        return Paths(config, folder, tip, lambda: self._ledgers_of(commits, folder))
+        return Paths(
+            config, folder, tip, lambda: UnderWay(self._ledgers_of(commits, folder), [*map(self._repo.tree, base)])
+        )
 
     def _ledgers_of(self, commits: list[Commit], folder: str) -> Iterator[LedgerLocation]:
         """Those that the commits name or change, at their tip or else in the clone."""

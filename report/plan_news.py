@@ -1,4 +1,4 @@
-"""What a user should hear once about a session's plan: that it was adopted, or passed over."""
+"""What a user should hear once: that a plan was adopted or passed over, or that a ledger came back."""
 
 from collections.abc import Iterator
 
@@ -11,6 +11,10 @@ from ledgergate.sessions.refresh import Refresh
 
 def named(plan: NativePlan) -> str:
     return printable(f"Plan: {plan.path} ({registry.reader(plan.spine).label})")
+
+
+def recovered(name: str) -> str:
+    return printable(f"The worktree of the session {name} is gone, so its ledger is back here as it left.")
 
 
 def lines(done: Refresh) -> Iterator[str]:

@@ -15,6 +15,7 @@ from ledgergate.rules import fix, lifecycle, review, verification
 from ledgergate.rules.facts import SessionFacts
 from ledgergate.rules.fix import Fix
 from ledgergate.rules.rule import errors
+from ledgergate.sessions import current
 from ledgergate.sessions.workspace import Workspace
 
 _START = fix.ledgergate("start", fix.Placeholder("TITLE"))
@@ -54,14 +55,23 @@ def as_text(workspace: Workspace, standing: Standing, paint: Paint) -> str:
     elif errors(standing.findings):
         return findings
     else:
-        lines = ["No session is live, so commits and pushes pass."]
-        if (name := workspace.state.selected) and os.path.isdir(root := workspace.moved_to(name) or ""):
-            lines.append(printable(f"{name} went into the worktree {root}."))
+        lines = list(map(printable, _without_session(workspace)))
     if findings:
         lines.append(findings)
     step, name = _next_step(facts, standing) if facts else (_START, None)
     lines.append(f"Next: {paint('cyan', printable(fixes.shell_in(workspace).line(step, name)))}")
     return "\n".join(lines) + "\n"
+
+
+def _without_session(workspace: Workspace) -> Iterator[str]:
+    name = workspace.state.selected or ""
+    if name and current.is_stranded(workspace, name):
+        yield f"The worktree of the session {name} is gone. The next commit or `sync` brings its ledger back here."
+        yield "If that work is given up, run `ledgergate use --none`."
+        return
+    yield "No session is live, so commits and pushes pass."
+    if os.path.isdir(root := workspace.moved_to(name) or "") and root != workspace.repo.root:
+        yield f"{name} went into the worktree {root}."
 
 
 def last_commit(ledger: Ledger) -> str:

@@ -14,8 +14,6 @@ def prepare(workspace: Workspace, direct: bool) -> list[Refresh]:
     repo = workspace.repo
     if repo.rebasing:  # Later commits of the rebase would conflict with a new index.
         return []
-    if repo.git_dir != repo.common_dir or workspace.state.selected in workspace.state.moved:
-        _fetch_ledger(workspace)
     _carry_staged_ledger(workspace, direct)
     touched = workspace.paths.touched(repo.own_changes())
     found = current.resolve(workspace, current.named_in_environment(), touched)
@@ -24,17 +22,24 @@ def prepare(workspace: Workspace, direct: bool) -> list[Refresh]:
     return [_refreshed(workspace, ledger, direct, ledger.id in touched) for ledger in ledgers]
 
 
-def _fetch_ledger(workspace: Workspace) -> None:
-    """Worktrees may commit side by side, and none must look for the ledger while another is moving it."""
+def fetch_ledger(workspace: Workspace) -> str | None:
+    """Bring the session's ledger into this worktree, if that is due. Gives the id of one that was stranded."""
+    repo = workspace.repo
+    if repo.rebasing or (repo.git_dir == repo.common_dir and workspace.state.selected not in workspace.state.moved):
+        return None
     from ledgergate.sessions import editor
 
+    # Worktrees may commit side by side, and none must look for the ledger while another is moving it.
     with editor.lock(workspace):
-        touched = workspace.paths.touched(workspace.repo.own_changes())
+        touched = workspace.paths.touched(repo.own_changes())
+        for changed in filter(None, map(workspace.locate, touched)):
+            editor.drop_spare_if_closed(workspace, changed)
         location = current.resolve(workspace, current.named_in_environment(), touched).location
-        if not (location and location.tracked):
-            from ledgergate.sessions import travel
+        if location and location.tracked:
+            return None
+        from ledgergate.sessions import travel
 
-            travel.bring(workspace, location)
+        return travel.bring(workspace, location)
 
 
 def _refreshed(workspace: Workspace, ledger: Ledger, direct: bool, is_touched: bool) -> Refresh:

@@ -49,7 +49,7 @@ def vanished(workspace: Workspace, found: Resolution) -> str | None:
         return None
     if location := workspace.locate(name):
         return name if _is_elsewhere(workspace, location) and liveness.is_live(workspace, location) else None
-    if workspace.moved_to(name) not in (None, workspace.repo.root) and not is_stranded(workspace, name):
+    if workspace.moved_to(name) not in (None, workspace.repo.root):
         return None
     from ledgergate.repo import search
 
@@ -62,9 +62,9 @@ def vanished(workspace: Workspace, found: Resolution) -> str | None:
 
 
 def is_stranded(workspace: Workspace, name: str) -> bool:
-    """Whether its ledger went into a worktree that was thrown away, together with its branch."""
+    """Whether it is open, and its ledger went into a worktree that was thrown away, together with its branch."""
     root, repo = workspace.moved_to(name), workspace.repo
-    if not root or os.path.isdir(root) or workspace.locate(name):
+    if not root or os.path.isdir(root) or not os.path.isdir(workspace.spare_of(name)) or workspace.locate(name):
         return False
     from ledgergate.repo import search
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 from ledgergate.ledger import layout, pins, reader
 from ledgergate.ledger.reader import Ledger, LedgerLocation
+from ledgergate.ledger.session import OPEN
 from ledgergate.repo import content, files, limits, staging
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.git import index_locked
@@ -119,3 +120,12 @@ def editing(workspace: Workspace, location: LedgerLocation, wait: bool = True) -
         editor = Editor(workspace, location)
         yield editor
         editor.stage()
+        drop_spare_if_closed(workspace, location)
+
+
+def drop_spare_if_closed(workspace: Workspace, location: LedgerLocation) -> None:
+    """A session that came to its end in a worktree must not come back when that is removed."""
+    if os.path.isdir(spare := workspace.spare_of(location.id)) and reader.read_session(location).status not in OPEN:
+        import shutil
+
+        shutil.rmtree(spare, ignore_errors=True)

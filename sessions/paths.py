@@ -1,7 +1,8 @@
 """Where a repository keeps its ledgers, and which of its paths are work."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from ledgergate.adapters.model import Project
 from ledgergate.ledger import layout, reader
@@ -21,12 +22,16 @@ def sessions_folder(config: Config, files: Snapshot, paths: Callable[[], Iterabl
         return chosen
 
 
+class UnderWay(NamedTuple):
+    ledgers: Iterable[LedgerLocation]  # of the sessions that have not landed
+    base: Sequence[Snapshot]
+
+
 class Paths:
     """Sorts a repository's paths into ledgers, planning documents and work."""
 
-    def __init__(self, config: Config, folder: str, files: Snapshot, ledgers: Callable[[], Iterable[LedgerLocation]]):
-        """`ledgers` gives those of the sessions that have not landed."""
-        self.folder, self._ledgers = folder, ledgers
+    def __init__(self, config: Config, folder: str, files: Snapshot, under_way: Callable[[], UnderWay]):
+        self.folder, self._under_way = folder, under_way
         self._project = Project(files, config.plan_dirs)
         self._evidence = (f"{config.evidence_dir}/",) if config.evidence_dir else ()
         self._known: dict[str, bool] = {}
@@ -54,10 +59,12 @@ class Paths:
         return registry.is_planning(self._project, path) or (path.endswith(".md") and path in self._named_plans)
 
     @cached_property
-    def _named_plans(self) -> set[str | None]:
-        """A plan that is kept outside any workflow's folders is a planning document while its session is under way."""
-        sessions = map(reader.read_session, self._ledgers())
-        return {fields.plan for fields in sessions if fields.spine != "none" and fields.status != "superseded"}
+    def _named_plans(self) -> set[str]:
+        """A new plan outside any workflow's folders is a planning document. One that has landed may be the product."""
+        ledgers, base = self._under_way()
+        sessions = (fields for fields in map(reader.read_session, ledgers) if fields.status != "superseded")
+        named = filter(None, (fields.plan for fields in sessions if fields.spine != "none"))
+        return {path for path in named if not any(tree.mode(path) for tree in base)}
 
     def work(self, changes: Iterable[Change]) -> list[Change]:
         return [change for change in changes if self.is_work(change.path)]

@@ -84,6 +84,10 @@ def _adapter(ledger: Ledger, project: Project, path: str | None) -> registry.Ada
         return None
     if not spine:
         return registry.detect(project, path or "")
+    found = ledger.pins.found
+    if path and found and found.any_spine and found.plan != path:  # The spine came with a plan that was replaced.
+        owner = registry.detect(project, path)
+        return registry.reader(spine) if owner.name == registry.NONE else owner
     if path:
         return registry.reader(spine)
     return registry.get(spine) if registry.is_meant_as_known(spine) else None
@@ -238,7 +242,8 @@ def render(workspace: Workspace, ledger: Ledger, plan: NativePlan) -> str:
 
 def link_from(workspace: Workspace, ledger: Ledger, path: str) -> str:
     """A path from the root, as seen from the ledger's folder."""
-    root = workspace.repo.root
+    # A linked worktree goes away, and a ledger outside the repository stays.
+    root = workspace.main.repo.root if workspace.outside and workspace.main else workspace.repo.root
     # A ledger that is read from the main worktree is merged with the plan later, at the same place.
     folder = ledger.location.shown if workspace.outside else os.path.join(root, ledger.location.prefix)
     return os.path.relpath(os.path.join(root, path), os.path.join(root, folder)).replace(os.sep, "/")

@@ -16,33 +16,33 @@ from ledgergate.sessions import current, liveness, unrecorded
 from ledgergate.sessions.workspace import Workspace
 
 
-def bring(workspace: Workspace, location: LedgerLocation | None) -> None:
-    """Fetch the current session's ledger, or with none, one that was stranded. The caller holds the lock."""
+def bring(workspace: Workspace, location: LedgerLocation | None) -> str | None:
+    """Fetch the current session's ledger, or with none, one that was stranded, whose id is then given.
+
+    The caller holds the lock.
+    """
     if location:
         _follow(workspace, location)
-    else:
-        _recover(workspace)
+    return None if location else _recover(workspace)
 
 
 def _follow(workspace: Workspace, location: LedgerLocation) -> None:
-    repo = workspace.repo
-    if location.tracked or workspace.outside or not repo.branch:
+    if location.tracked or workspace.outside:
         return
     if _is_waiting_in_main(workspace, location):
         _move(workspace, location)
     _stage(workspace, location.id)
 
 
-def _recover(workspace: Workspace) -> None:
+def _recover(workspace: Workspace) -> str | None:
     """After its worktree was thrown away, the selected session goes on here as it left."""
-    common = states.load(workspace.repo.common_dir)
-    name = workspace.state.selected or common.selected
-    if not name or name not in common.moved or name in workspace.state.aside:
-        return
-    if current.is_stranded(workspace, name) and os.path.isdir(_spare(workspace, name)):
-        _copy(_spare(workspace, name), os.path.join(workspace.repo.root, workspace.paths.folder, name))
-        _note_place(workspace, name)
+    name = workspace.state.selected or states.load(workspace.repo.common_dir).selected
+    if not name or name in workspace.state.aside or not current.is_stranded(workspace, name):
+        return None
+    _copy(workspace.spare_of(name), os.path.join(workspace.repo.root, workspace.paths.folder, name))
+    _note_place(workspace, name)
     _stage(workspace, name)
+    return name
 
 
 def _stage(workspace: Workspace, name: str) -> None:
@@ -51,10 +51,6 @@ def _stage(workspace: Workspace, name: str) -> None:
     if workspace.moved_to(name) == repo.root and not (repo.tree(repo.head).mode(prefix) or repo.index.mode(prefix)):
         paths = content.untracked(repo, prefix)
         staging.apply_to_commit(repo, [Change(path, None, staging.store_file(repo, path)) for path in paths])
-
-
-def _spare(workspace: Workspace, name: str) -> str:
-    return os.path.join(workspace.repo.common_dir, "ledgergate", "moved", name)
 
 
 def _copy(source: str, target: str) -> None:
@@ -72,9 +68,11 @@ def _note_place(workspace: Workspace, name: str) -> None:
         other for other, root in state.moved.items() if other not in (name, state.selected) and not os.path.isdir(root)
     ]
     for other in filter(layout.is_id, over):
-        shutil.rmtree(_spare(workspace, other), ignore_errors=True)
+        shutil.rmtree(workspace.spare_of(other), ignore_errors=True)
     kept = {other: root for other, root in state.moved.items() if other not in over}
-    state = state._replace(moved={**kept, name: repo.root})
+    # The selection is how the main worktree and those beside this one still know of the session.
+    selected = state.selected if name in state.earlier else name
+    state = state._replace(moved={**kept, name: repo.root}, selected=selected)
     states.save(repo.common_dir, state)
     if repo.git_dir == repo.common_dir:
         workspace.state = state
@@ -100,7 +98,7 @@ def _move(workspace: Workspace, location: LedgerLocation) -> None:
     main, repo = workspace.main, workspace.repo
     assert main
     source, target = (os.path.join(root, location.prefix) for root in (main.repo.root, repo.root))
-    _copy(source, _spare(workspace, location.id))
+    _copy(source, workspace.spare_of(location.id))
     _copy(source, target)
     _note_place(workspace, location.id)
     main.repo.forget_index()

@@ -13,7 +13,7 @@ from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.snapshot import Folder, Layered, OutsideRepository, Snapshot, Untracked, join
 from ledgergate.rules.catalog import RULES
-from ledgergate.sessions.paths import Paths, sessions_folder
+from ledgergate.sessions.paths import Paths, UnderWay, sessions_folder
 
 
 class Workspace:
@@ -94,13 +94,14 @@ class Workspace:
     def paths(self) -> Paths:
         inside = self.repo.relative(self._named_folder) if self._named_folder else None
         folder = inside or sessions_folder(self.config, self.files, self._possible_ledgers)
-        return Paths(self.config, folder, self.files, self._live_ledgers)
+        return Paths(self.config, folder, self.files, self._under_way)
 
-    def _live_ledgers(self) -> list[LedgerLocation]:
+    def _under_way(self) -> UnderWay:
         from ledgergate.sessions import liveness
 
         selected = filter(None, (self.locate(name) for name in (self.selected_on_branch, self.selected) if name))
-        return [*liveness.own_live(self), *(location for location in selected if liveness.is_live(self, location))]
+        live = [*liveness.own_live(self), *(location for location in selected if liveness.is_live(self, location))]
+        return UnderWay(live, [self.repo.tree(tip) for tip in self.upstream.tips])
 
     def _possible_ledgers(self) -> list[str]:
         from ledgergate.repo import search
@@ -142,6 +143,10 @@ class Workspace:
         """The linked worktree that a ledger followed its session into."""
         return states.load(self.repo.common_dir).moved.get(name)
 
+    def spare_of(self, name: str) -> str:
+        """Where a copy of a ledger that moved is kept, until its session is closed."""
+        return os.path.join(self.repo.common_dir, "ledgergate", "moved", name)
+
     def is_in_sibling(self, location: LedgerLocation) -> bool:
         """Whether the ledger is another linked worktree's, where an edit from here would be left uncommitted."""
         root = location.files.root if isinstance(location.files, Folder) else self.repo.root
@@ -171,8 +176,21 @@ class Workspace:
         """The main worktree's session when this one was made, while that is open; else the one that it has now."""
         state = states.load(self.repo.common_dir)
         then = next((name for name, moment in reversed([*state.earlier.items()]) if moment < self.repo.made_at), None)
-        location = self.locate(then) if then and then != state.selected and then not in state.aside else None
-        return then if location and reader.read_session(location).status in session.OPEN else state.selected
+        for name in dict.fromkeys([then, state.selected]):
+            location = self.locate(name) if name and name not in state.aside else None
+            if location and reader.read_session(location).status in session.OPEN:
+                return name
+        return self._written_by_hand_in_main() or state.selected
+
+    def _written_by_hand_in_main(self) -> str | None:
+        """Nothing has selected such a session until its first commit."""
+        from ledgergate.sessions import liveness
+
+        if not (main := self.main):
+            return None
+        new = (one for one in liveness.own_live(main) if not main.repo.tree(main.repo.head).mode(one.prefix))
+        waiting = [one for one in new if reader.read_session(one).status in session.OPEN]
+        return waiting[0].id if len(waiting) == 1 and liveness.began(main, waiting[0]) < self.repo.made_at else None
 
     @property
     def selected_on_branch(self) -> str | None:

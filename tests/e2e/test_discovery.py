@@ -126,9 +126,16 @@ def test_a_new_plan_comes_before_an_old_one_that_gained_a_task(repo):
 
 def test_a_new_spec_comes_before_an_old_plan_that_is_ticked_off_in_passing(repo):
     land(repo, {CE_PATH: CE})
-    repo.write_all({CE_PATH: CE.replace("[ ]", "[x]"), SPEC: "# Design\n\nA file.\n"})
+    spec = SPEC.replace("csv-export", "fees")
+    repo.write_all({CE_PATH: CE.replace("[ ]", "[x]"), spec: "# Design\n\nA fee.\n"})
     repo.start("Downloads")
-    assert named(repo)[1] == SPEC
+    assert named(repo)[1] == spec
+
+
+def test_a_sweep_that_writes_many_plans_leaves_the_one_with_the_sessions_name(feature):
+    feature.write_all({f"{PLANS}/{name}.md": SUPERPOWERS for name in ("downloads", *(f"part{n}" for n in range(30)))})
+    feature.start("Downloads")
+    assert named(feature)[1] == f"{PLANS}/downloads.md"
 
 
 def test_a_change_that_the_branch_wrote_and_archived(feature):
@@ -212,6 +219,16 @@ class TestGivingWay:
             assert named(feature)[1] == IMPORT
 
 
+def test_a_plan_that_is_written_in_by_hand_stays_and_is_read_by_its_own_spine(feature):
+    feature.write(CE_PATH, CE)
+    feature.run(f"{COMMIT} && git push -q origin HEAD:main")
+    feature.write(SUPERPOWERS_PATH, SUPERPOWERS)
+    folder = feature.start("Downloads")
+    feature.replace(f"{folder}/session.md", SUPERPOWERS_PATH, CE_PATH)
+    feature.run(COMMIT)
+    assert named(feature)[1] == CE_PATH and "Unit 1: Write the rows" in feature.read(f"{folder}/plan.md")
+
+
 class TestNoSpine:
     @pytest.mark.parametrize("begin", ["ledgergate start Downloads --spine none", "true"], ids=["flag", "typed"])
     def test_it_stays_and_gets_one_hint(self, feature, begin):
@@ -238,9 +255,18 @@ class TestPlainMarkdown:
         folder = team.start(f"Downloads --plan notes/design.md {options}")
         assert team.run(COMMIT).said == "" and named(team)[0] == spine
         assert "Orders download." in team.read(f"{folder}/plan.md") and "1 of 2" in team.read(f"{folder}/plan.md")
-        team.lands()
         team.write("notes/other.md", "Work.\n")
         team.refused(COMMIT, "review-pending", "lessons-pending")
+        team.run("git reset -q --hard")
+        team.lands()
+
+    def test_one_that_has_landed_stays_work(self, team):
+        team.adopt({"skill.md": self.DESIGN})
+        team.start("Rework --plan skill.md")
+        team.append("skill.md", "\nMore.\n")
+        team.refused(COMMIT, "review-pending", "lessons-pending")
+        team.run(CHECKPOINT)
+        team.is_stopped("review-pending")
 
     def test_a_slip_in_a_spines_name_is_no_new_spine(self, repo):
         repo.write("design.md", self.DESIGN)

@@ -95,7 +95,9 @@ class TestTheWorkflowsVerdict:
     def test_gaps_stop_finish_before_a_reviewer_is_asked(self, building):
         building.write_all({**PHASE_DONE, **verified("gaps_found"), "app.py": "new\n"})
         assert VERIFICATION in building.refused("ledgergate finish --lesson Quote", "workflow-gate-failed").err
+        building.refused("ledgergate set spine none && ledgergate finish --lesson Quote", "workflow-gate-failed")
         assert not building.requests()
+        building.run(f"ledgergate set plan {GSD_PHASE}")
         building.write_all(verified("human_needed"))
         assert building.run("ledgergate finish --lesson Quote").warnings == ["workflow-gate-failed"]
 

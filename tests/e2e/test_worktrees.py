@@ -2,7 +2,7 @@
 
 import pytest
 
-from samples import GSD, GSD_PHASE, SPINES, SUPERPOWERS, SUPERPOWERS_PATH
+from samples import GSD, GSD_PHASE, LEDGER, SPINES, SUPERPOWERS, SUPERPOWERS_PATH, ledger
 from sandbox import CHECKPOINT, COMMIT, FINISH
 
 STATUS = "git status --porcelain"
@@ -123,7 +123,8 @@ def test_a_ledger_outlives_a_worktree_that_is_thrown_away(repo):
     worktree(repo, "first").run(f"echo x > app.py && {CHECKPOINT}")
     assert "went into the worktree" in repo.out("ledgergate status")
     repo.run("git worktree remove ../first && git branch -D first && echo y > app.py")
-    repo.refused("git commit -am Again", "review-pending", "lessons-pending")
+    assert "brings its ledger back" in repo.out("ledgergate status")
+    assert "is back here" in repo.refused("git commit -am Again", "review-pending", "lessons-pending").err
     assert "- Opens" in repo.out(f"git commit -qam 'wip: again' && git show HEAD:{folder}/plan.md")
 
 
@@ -141,3 +142,19 @@ def test_a_worktree_that_was_made_without_the_sessions_work_is_for_other_work(re
     hot = repo.at("../hot")
     assert "Started" in hot.attempt("echo x > app.py && ledgergate finish --lesson Hot").out
     assert "- Status: active" in repo.read(f"{folder}/session.md")
+
+
+@pytest.mark.parametrize("end", [FINISH, "ledgergate set status superseded"], ids=["completed", "superseded"])
+def test_a_session_that_ended_in_its_worktree_does_not_come_back(repo, end):
+    folder = repo.start()
+    worktree(repo, "first").run(f"echo x > app.py && {end} && {CHECKPOINT}")
+    assert repo.run(f"git worktree remove ../first && git branch -qD first && echo y > app.py && {COMMIT}").said == ""
+    assert not (repo.root / folder).exists()
+
+
+def test_a_hand_written_ledger_follows_into_a_detached_worktree(repo):
+    repo.write_all(ledger())
+    repo.run("git worktree add -q --detach ../first && git worktree add -q --detach ../second")
+    for name in ("first", "second"):
+        repo.at(f"../{name}").refused("echo x > app.py && git commit -am Rows", "review-pending", "lessons-pending")
+    assert f"{LEDGER}/session.md" in repo.at("../first").out("git commit -qam wip && git show --name-only")
