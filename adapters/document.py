@@ -21,7 +21,9 @@ _NEXT_LABEL = r"\n[ \t]*\*\*[^\W\da-z_][\w /-]{1,30}(?:[:：]\*\*|\*\*[ \t]*[:�
 _LABEL_END = r"[*_]{0,2} ?(?:[(（][^()（）\n]{0,80}[)）])?[*_]{0,2} ?[:：\t][*_]{0,2}|\.?\*\*(?! ?[a-z])|$"
 _LABEL = rf"(?m)^[^\w\n*]{{0,3}}[*_]{{0,2}}([^\W_][^:：*(（\t\n]{{0,60}}?)(?:{_LABEL_END})"
 _BOLD_LINE = r"\*\*[^*]{1,30}[^*.。!]\*\*"
+_BARE_LABEL = r"[*_]{1,2}[^*_\n]{1,30}[*_]{1,2}[:：]?|\w[\w ]{0,20}[:：]"
 _MOST_ITEMS = 200
+_SENTENCE = 5  # words
 _REACH = 200  # blocks in which an opening paragraph is looked for
 
 
@@ -159,14 +161,23 @@ class Document(Outline):
         return (self if is_single else self._header).listed_after(label)
 
     def entries(self) -> list[str]:
-        """A list's top items; else a table's rows; else paragraphs or subheadings."""
+        """Subheadings that are statements; else a list's top items, a table's rows, paragraphs or any subheadings."""
         found = [block.body for block in self.blocks if block.kind == ITEM and block.level == 1]
         rows = [_row(block.text) for block in self.blocks if block.kind == ROW]
         first = next((block.kind for block in self.blocks if block.kind in (ITEM, ROW)), None)
-        found = rows if first == ROW else found
+        found = self._statements() or (rows if first == ROW else found)
         found = found or [block.text for block in self.blocks if block.kind == TEXT]
         found = found or [block.text for block in self.blocks if block.kind == HEADING]
         return [entry for entry in map(words, found[:_MOST_ITEMS]) if entry]
+
+    def _statements(self) -> list[str]:
+        """Subheadings that are sentences have their evidence below them. A few words, or checkboxes, mark a group."""
+        headings = [self.blocks[n] for n in self.top_positions]
+        is_listed_above = any(block.kind in (ITEM, ROW) for block in self.blocks[: self.header_size])
+        if len(headings) < 2 or is_listed_above or self.boxes[0] or self.positions(vocabulary.PART):
+            return []
+        are_sentences = all(metadata.word_count(heading_words(block)) >= _SENTENCE for block in headings)
+        return [block.text for block in headings] if are_sentences else []
 
     def items(self, *patterns: str) -> list[str]:
         return next(filter(None, (section.entries() for section in self.sections(*patterns))), [])
@@ -198,18 +209,42 @@ class Document(Outline):
     def listed_after(self, label: str) -> list[str]:
         """The list or table that follows `**Label**`, or the label's own text."""
         for position, rest in self._labels(label):
-            level, found = self.blocks[position].level + 1, []
-            for block in self.blocks[position + 1 : position + _MOST_ITEMS]:
-                is_table = block.kind in (HEAD, ROW) and self.blocks[position + 1].kind == HEAD
-                if not is_table and (block.kind == HEADING or block.level < level):
-                    break
-                if block.kind == ROW or (block.kind == ITEM and block.level == level):
-                    found.append(words(_row(block.text) if block.kind == ROW else block.body))
             own, *others = re.split(_NEXT_LABEL, rest, maxsplit=1)
+            level, following = self.blocks[position].level, self.blocks[position + 1 : position + _MOST_ITEMS]
+            if not words(own) and following and _is_remark(following[0], level):
+                own = following.pop(0).text
+            found = _leading_list(following, level + 1) or ([] if words(own) else _grouped_lists(following, level + 1))
             # A list that is indented under its label is, to Markdown, more of the label's paragraph.
-            inside = re.split(r"\n[ \t]*(?:\d+[.)]|[-*]) ", own)[:_MOST_ITEMS]
+            inside = re.split(r"\n[ \t]*(?:\d+[.)]|[-*•✅✓]) ", own)[:_MOST_ITEMS]
             return [item for item in (found if found and not others else map(words, inside[1:] or inside)) if item]
         return []
+
+
+def _is_remark(block: Block, level: int) -> bool:
+    """A paragraph below a label that is not the next field. It introduces the label's list, or stands for one."""
+    pair = metadata.field(block.text)
+    is_field = re.match(_NEXT_LABEL, f"\n{block.text}") or (pair and metadata.word_count(pair[0]) <= 2)
+    return block.level == level and (block.kind == QUOTE or (block.kind == TEXT and not (is_field or _is_group(block))))
+
+
+def _is_group(block: Block) -> bool:
+    """A line such as `**Backend:**`, unless it names another part of a plan."""
+    is_label = block.kind == TEXT and re.fullmatch(_BARE_LABEL, block.text)
+    return bool(is_label) and not re.fullmatch(vocabulary.FIELD, heading_words(block))
+
+
+def _grouped_lists(blocks: list[Block], level: int) -> list[str]:
+    grouped = takewhile(lambda block: _is_group(block) or (block.kind != HEADING and block.level >= level), blocks)
+    return [words(block.body) for block in grouped if block.kind == ITEM and block.level == level]
+
+
+def _leading_list(blocks: list[Block], level: int) -> list[str]:
+    """The items or rows that the blocks open with. Checkboxes that follow plain items are another list."""
+    if blocks and blocks[0].kind == HEAD:
+        return [words(_row(row.text)) for row in takewhile(lambda block: block.kind == ROW, blocks[1:])]
+    inside = takewhile(lambda block: block.kind != HEADING and block.level >= level, blocks)
+    items = [block for block in inside if block.kind == ITEM and block.level == level]
+    return [words(item.body) for item in takewhile(lambda item: item.box is None or items[0].box is not None, items)]
 
 
 def _until_metadata(source: str) -> str:

@@ -8,7 +8,7 @@ _AND_MORE = r"(?:(?: and | ?[&/+,] ?| et | und | y | e | и | 및 |[与和及と
 
 _AIM = (
     rf"{_OWN}(?:goals?|objectives?|purpose|aims?|intent|mission)(?: statement)?"
-    "|ziele?|zielsetzung|zweck|objectifs?|but|objetivos?|metas?|propósito|obiettiv[oi]|scopo|doel(?:en)?|cele?|cíl|mål"
+    "|ziele?|zielsetzung|zweck|objectifs?|but|objec?tivos?|metas?|propósito|obiettiv[oi]|scopo|doel(?:en)?|cele?|cíl|mål"
     "|amaç|hedef|tujuan|mục tiêu|mục đích|цел[ьи]|назначение|мета"
     r"|(?:goal|purpose|ziel|objectif|objetivo|obiettivo) (?:of|de[lrs]?|d[aou]|della|dies\w+) .{1,30}"
     "|(?:项目|设计|核心|总体|整体|功能|实现|本[期次]|阶段|專案|設計)?(?:目标|目標|目的)|ゴール"
@@ -42,22 +42,24 @@ _LISTED_AIMS = f"{_OWN}(?:goals|objectives|aims).*"
 GOALS = (f"(?!{_LISTED_AIMS}){AIM}", SUMMARY, AIM, PROBLEM, BACKGROUND)
 GOAL = f"(?:{'|'.join((_AIM, _SUMMARY, _PROBLEM, _BACKGROUND))}){_AND_MORE}"
 
-_WHOLE = r"(?:(?:overall|final|global|key|functional|product|feature|project|plan|mvp|v\d|user|measurable) )?"
+_WHOLE = r"(?:(?:overall|final|global|key|functional|product|feature|project|plan|mvp|v\d|user|measurable|phase) )?"
 _CRITERIA = (
     r"acceptance(?: (?:test )?(?:criteria|criterion|checks?|checklist|conditions|evidence|gates?|bar|tests?))?"
     r"|(?:success|done|completion|exit) (?:criteria|criterion|conditions?|definition)"
     r"|(?:definition|criteria) (?:of|for) (?:done|success|acceptance|completion|complete)|dod"
     r"|done(?: when| means| looks like)|what (?:done|success) (?:looks like|means)"
-    "|(?:akzeptanz|abnahme|erfolgs)kriterien|critères (?:d'acceptation|de (?:succès|réussite))"
-    "|criterios de (?:aceptación|éxito)|critérios de (?:aceitação|aceite|sucesso)|definição de pronto"
+    "|(?:akzeptanz|abnahme|erfolgs)kriterien|critères? (?:d'acceptation|de (?:succès|réussite))"
+    "|criterios? de (?:aceptaci[oó]n|[eé]xito)|crit[eé]rios? de (?:aceitação|aceite|sucesso)|definição de pronto"
     "|criteri di (?:accettazione|successo)|(?:acceptatie|succes)criteria|kryteria (?:akceptacji|sukcesu)"
-    "|(?:kabul|başarı) kriterleri|tiêu chí (?:chấp nhận|thành công|nghiệm thu|hoàn thành)"
+    "|kriteria (?:sukses|keberhasilan|penerimaan)|(?:kabul|başarı) kriterleri"
+    "|tiêu chí (?:chấp nhận|thành công|nghiệm thu|hoàn thành)"
     "|критерии (?:при[её]мки|успеха|готовности|завершения)|критерії (?:приймання|успіху|готовності)"
     "|(?:总体|整体|最终)?(?:验收|驗收|成功|完成)(?:标准|標準|条件|條件|准则|準則|清单|定义)|验收|驗收"
     "|(?:受け?入れ?|成功|完了)の?(?:基準|条件|定義)|(?:성공|완료|수용|인수|승인) ?(?:기준|조건)"
 )
 _AFTER_TESTS = r"(?:(?:tests?|testing|verification|validation|goals?)(?: and | ?[&/+] ?)|(?:测试|验证)[与和及])?"
-ACCEPTANCE = f"{_AFTER_TESTS}{_WHOLE}(?:{_CRITERIA})(?: for .{{1,30}})?{_AND_MORE}"
+_OF_WHAT = r"(?: (?:for|del?|d[aou]|des|della|für|для) .{1,30})?"
+ACCEPTANCE = f"{_AFTER_TESTS}{_WHOLE}(?:{_CRITERIA}){_OF_WHAT}{_AND_MORE}"
 # The next best to criteria.
 MEASURES = (
     r"success(?: metrics| measures| signals)?|acceptance \w+|(?:\w+ ){0,2}(?:acceptance|success|done) criteria\b.*"
@@ -141,3 +143,9 @@ NO_GOAL = (
 )
 # Sections under which a goal may have a subheading.
 INTRODUCTION = r"product contract|scope|requirements|.*\b(?:overview|summary|goals?|context)"
+PLANS = "plans?|planos|planes|piani|pläne|plan list|планы|计划|計畫|計画|플랜"
+# The labels that stand beside one another in a phase or a task.
+FIELD = (
+    f"{AIM}|{ACCEPTANCE}|{REQUIREMENTS}|{RISK_LABEL}|{PLANS}|depends on|dependencies|status|tasks|files"
+    r"|(?:key )?deliverables|notes?|wave \d+"
+)

@@ -102,7 +102,7 @@ def _read_phase(phases: Phases, phase: PhaseId, folder: str) -> NativePlan:
     name = entries[0].title if entries else f"Phase {phase.number}"
     total, ticked = entries[0].section.boxes if entries else (0, 0)
     goal = next(filter(None, _goals(project, entries, found, folder)), "")
-    is_missed = not entries and (not folder or (bool(phases.listed) and not layout.locate(folder).is_archived))
+    is_missed = not entries and bool(phases.listed) and not layout.locate(folder).is_archived
     reading = NativePlan(
         name,
         goal,
@@ -147,12 +147,16 @@ def _read_project(phases: Phases) -> NativePlan:
     main_files = (f"{root}/ROADMAP.md", f"{root}/STATE.md", f"{top}/PROJECT.md")
     return reading._replace(
         title=about.title or reading.title,
-        goal=reading.goal or about.paragraph("what this is", "core value", "vision") or about.goal() or about.lead(),
+        goal=reading.goal or _project_goal(about) or Document.open(project, main_files[0]).stated_goal(),
         risks=reading.risks or (stated.concerns if at.phase else []),
         warnings=[*reading.warnings, *at.warnings, *_no_active_workstream(project, top, root)],
         link=next(filter(project.is_file, main_files), root),
         moves_on=True,
     )
+
+
+def _project_goal(about: Document) -> str:
+    return about.paragraph("what this is", "core value", "vision") or about.goal() or about.lead()
 
 
 def _no_active_workstream(project: Project, top: str, root: str) -> Iterator[str]:

@@ -10,7 +10,7 @@ from ledgergate.adapters.gsd import ids
 from ledgergate.adapters.gsd.ids import PHASE_WORD, PhaseId
 from ledgergate.adapters.model import Project
 from ledgergate.adapters.outline import with_plain_box
-from ledgergate.adapters.vocabulary import ACCEPTANCE, AIM, MEASURES, SUMMARY
+from ledgergate.adapters.vocabulary import ACCEPTANCE, AIM, FIELD, MEASURES, PLANS, SUMMARY
 from ledgergate.ledger import inline, markdown
 from ledgergate.ledger.markdown import HEAD, HEADING, ITEM, ROW, TEXT, Block
 from ledgergate.repo.errors import LedgergateError
@@ -19,31 +19,38 @@ _MARKS = r"[^\w\[]{0,12}"  # emphasis and emoji
 _NUMBERED = rf"(?i){_MARKS}(?:{ids.BRACKET} ?(?:(?:{PHASE_WORD}) )?|\[?(?:{PHASE_WORD})[ -]?|第 ?){ids.ID}"
 _NAMED = rf"{_MARKS}Phase ([A-Z][A-Z0-9_-]{{0,60}})(?::| [—–-] )"
 _BARE = rf"{_MARKS}(?:{ids.BRACKET} ?)?{ids.ID}(?![/%])"
+_BEFORE_THE_PHASE = rf"(?i)^(?:\[[ x]\]|[vm]?\d[\d.]{{0,9}})\W{{1,4}}(?=(?:{PHASE_WORD}) \d)"  # `v1.1 / Phase 2`
 _PHASE_LIST = rf"(?:{PHASE_WORD})[sn]?(?: details| overview)?"
 _OWN_NUMBER = rf"\W{{0,12}}(?:[xX]\]\W{{1,4}})?({ids.NUMBER})(?!\w|[-.]\d)"  # in the source, which has a list's numbers
 _BEFORE_A_NAME = r"(?:阶段|階段)?\** ?(?:[:：—–(（.·|-]|$)"
 _ABOUT_A_PHASE = r"(?i)\W*(?:details?|notes?|plans?|progress|summary|requirements|dependencies|status)\W*$"
-_DESCRIPTION = r"\*\*\s?[-—–:]+\s(.+)"  # `**Phase 1: Name** - what it is for`
+# `**Phase 1: Name** - what it is for`, perhaps with a note in brackets before the dash, or without the bold
+_DESCRIPTION = (
+    r"(.{1,200}?\*\*(?!: .{1,120} [—–-] )|[^:]{1,40}: [^*]{1,120}?(?= [(—–-]))(?: \([^()]{0,60}\))?\s?[-—–:]+\s(.+)"
+)
 _STATUS = "completed?|done|finished|shipped|in progress|not started|pending|planned|blocked|deferred|已?完成"
-_PROGRESS_NOTE = rf"(?i)\W*(?:\d|{_STATUS}|tbd)"
+_PROGRESS_NOTE = rf"(?i)\W*(?:\d|{_STATUS}|tbd|(?:\w+ ){{1,2}}20\d\d-)"
 _ONLY_A_STATUS = rf"[\W\d]*(?:$|(?:{_STATUS})(?:\W*$| ?[(（—–]| - |\W+20\d\d))"
-_UNFILLED = rf"(?i)\[[^\]]*\]\W*$|\W*(?:tbd|to be (?:planned|defined))\b|{_ONLY_A_STATUS}"
+_ONLY_A_FILE = r"(?:see )?\S+\.md(?:\W*$| [|·] )"
+_UNFILLED = rf"(?i)\[[^\]]*\]\W*$|\W*(?:tbd|to be (?:planned|defined))\b|{_ONLY_A_STATUS}|{_ONLY_A_FILE}"
 _OWN_LABEL = r"\*\*[^*\n]{1,60}(?:[:：]\*\*|\*\* ?[:：(])"
+_BOLD_LINE = r" {0,2}\*\*[^*\n]{1,30}\*\*$"
 _PLAIN_LABEL = r"\**(\w[\w ]{0,40}?)(?:\*\*| ?[:：(（])"
-_FIELD_NAME = rf"{AIM}|{ACCEPTANCE}|requirements|depends on|status|plans"
-_PLANS_LABEL = r"(?i)\s*\**(?:plans?|planos|planes|plan list|计划)\**[:：]"
-_LISTED_PLAN = rf"(?i)\W*(?:[\w.-]{{0,80}}PLAN\.md|(?:plan )?{ids.NUMBER}(?:-\d\d)+\W{{0,3}}(?::|[—–-] |$)|TBD\b)"
+_PLANS_LABEL = rf"(?i)\s*\**(?:{PLANS})\**[:：]"
+_LISTED_PLAN = (
+    rf"(?i)\W*(?:[\w.-]{{0,80}}PLAN\.md|(?:plan )?{ids.NUMBER}(?:-\d\d)+\W{{0,3}}(?::|[—–-] |$)|TBD\b|plans:)"
+)
 _TICKED_PLAN = rf"\W*({ids.NUMBER}(?:-\d{{1,9}}[a-z]?)+)"
 _FOLD = r"(?i)</?details[^<>]{0,40}>"
 _FOLD_TITLE = r"(?i)<summary[^<>]{0,40}>(.{0,300}?)</summary>"
-_MILESTONE = r"(?i)\bv\d|milestone"
+_MILESTONE = r"(?i)\b[vm]\d|milestone|里程碑"
 _SHIPPED = r"(?i)✅|\b(?:shipped|completed?|archived)\b"
 _UNDER_WAY = r"(?i)🚧|⏳|🔄|\b(?:in progress|current|active)\b"
 _A_COUNT = r"[\d/ -]+\w*"  # all that many an overview says of the criteria
 _PHASE_COLUMN = rf"#|no\.?|(?:{PHASE_WORD})s?(?: (?:#|no\.?|number|id))?"
 _GOAL = rf"(?:phase )?{AIM}"
 _NEARLY_A_GOAL = rf"{SUMMARY}|outcome|delivers|focus"
-_NEARLY_CRITERIA = rf"uat(?: criteria)?|{MEASURES}"
+_NEARLY_CRITERIA = rf"uat(?: criteria)?|must[ -]haves|observable \w+|{MEASURES}"
 
 
 class Entry(NamedTuple):
@@ -63,25 +70,31 @@ class Entry(NamedTuple):
     @property
     def description(self) -> str:
         """What stands for a goal where none is named."""
-        if named := self.section.labelled(_NEARLY_A_GOAL) or self.section.paragraph(_NEARLY_A_GOAL):
-            return _filled(named)
-        if self.kind == HEADING:
-            opening = takewhile(lambda block: block.kind in (TEXT, markdown.QUOTE), self.section.blocks)
-            prose = [b for b in opening if not re.match(_OWN_LABEL, b.text) and not re.match(_PLANS_LABEL, b.text)]
-            return _filled(Document(prose).lead())
-        found = re.search(_DESCRIPTION, self.name)
-        return _filled(inline.plain(found[1])) if found and not re.match(_PROGRESS_NOTE, found[1]) else ""
+        if named := _filled(self.section.labelled(_NEARLY_A_GOAL) or self.section.paragraph(_NEARLY_A_GOAL)):
+            return named
+        found = re.match(_DESCRIPTION, self.name) if self.kind != HEADING else None
+        if found and not re.match(_PROGRESS_NOTE, found[2]):
+            return _filled(inline.plain(found[2]))
+        opening = takewhile(lambda block: block.kind in (TEXT, markdown.QUOTE), self.section.blocks)
+        # What follows a list of phases is not about the last one.
+        own = (block for block in opening if self.kind != ITEM or block.level)
+        return _filled(Document([block for block in own if not _opens_a_field(block.text)]).lead())
 
     @property
     def title(self) -> str:
-        found = re.search(_DESCRIPTION, self.name) if self.kind != HEADING else None
-        return inline.plain(self.name[: found.start() + 2] if found else self.name)
+        found = re.match(_DESCRIPTION, self.name) if self.kind != HEADING else None
+        return inline.plain(found[1] if found else self.name)
 
     @property
     def acceptance(self) -> list[str]:
-        criteria = self.section.listed_after(ACCEPTANCE) or self.section.items(ACCEPTANCE)
-        criteria = criteria or self.section.listed_after(_NEARLY_CRITERIA) or self.section.items(_NEARLY_CRITERIA)
-        return list(takewhile(lambda item: not re.match(_LISTED_PLAN, item), filter(_filled, criteria)))
+        criteria = filter(_filled, self._listed(ACCEPTANCE) or self._listed(_NEARLY_CRITERIA))
+        return list(takewhile(lambda item: not re.match(_LISTED_PLAN, item), criteria))
+
+    def _listed(self, name: str) -> list[str]:
+        """After a label, or under a heading and up to the phase's next field."""
+        blocks = next(self.section.sections(name), Document([])).blocks
+        own = takewhile(lambda block: block.kind != TEXT or not _is_known_field(block.text), blocks)
+        return self.section.listed_after(name) or Document(list(own)).entries()
 
     @property
     def risks(self) -> list[str]:
@@ -94,7 +107,7 @@ class Entry(NamedTuple):
 
 
 def _filled(text: str) -> str:
-    """Empty for a template's hint, and for a status that stands in its place."""
+    """Empty for a template's hint, and for a status or a file's name that stands in its place."""
     return "" if re.match(_UNFILLED, text[:200]) else text
 
 
@@ -106,6 +119,7 @@ def entries(project: Project, path: str) -> list[Entry]:
         raise error.at(path) from None
     phases = [_phase_of(block) for block in blocks]
     phases = phases if any(phases) else _only_numbered(blocks, text.split("\n"))
+    phases = phases if any(phases) else list(map(_with_a_goal, blocks, [*blocks[1:], *blocks[:1]]))
     found: list[Entry] = []
     head: list[str] = []
     shipped_level = 0
@@ -161,15 +175,19 @@ def _labels_apart(blocks: list[Block], source: list[str]) -> Iterator[Block]:
 
 
 def _opens_a_field(line: str) -> bool:
+    return _is_known_field(line) or any(re.match(label, line) for label in (_OWN_LABEL, _PLANS_LABEL, _BOLD_LINE))
+
+
+def _is_known_field(line: str) -> bool:
     plain = re.match(_PLAIN_LABEL, line)
-    is_known = plain and re.fullmatch(_FIELD_NAME, plain[1].lower())
-    return bool(is_known or re.match(_OWN_LABEL, line) or re.match(_PLANS_LABEL, line))
+    return bool(plain and re.fullmatch(FIELD, plain[1].lower()))
 
 
 def _phase_of(block: Block) -> PhaseId | None:
     if block.kind not in (HEADING, ITEM, TEXT) or (block.kind == TEXT and not block.text.startswith("**")):
         return None
     line = block.body[:300].partition("\n")[0]
+    line = re.sub(_BEFORE_THE_PHASE, "", line) if block.kind == HEADING else line
     if found := re.match(_NUMBERED, line):
         rest = line[found.end() :]
         is_named = re.match(_BEFORE_A_NAME, rest) or block.kind == HEADING or block.box is not None
@@ -187,6 +205,14 @@ def _only_numbered(blocks: list[Block], source: list[str]) -> list[PhaseId | Non
     return [PhaseId(ids.normal(found[1])) if (found := numbers.get(block)) else None for block in blocks]
 
 
+def _with_a_goal(block: Block, following: Block) -> PhaseId | None:
+    """Whatever it is called, a numbered heading that opens with a goal is a phase, unless it is a milestone."""
+    if block.kind != HEADING or block.level == 1 or re.search(_MILESTONE, block.text):
+        return None
+    found = re.search(ids.NUMBER, block.text[:200])
+    return PhaseId(ids.normal(found[0])) if found and Document([following]).labelled(_GOAL) else None
+
+
 def _section(blocks: list[Block], phases: list[PhaseId | None], start: int) -> Iterator[Block]:
     """Up to the next phase or heading. An item's own further lines come first."""
     own = blocks[start]
@@ -199,7 +225,9 @@ def _section(blocks: list[Block], phases: list[PhaseId | None], start: int) -> I
                 return
         elif phase or block.kind == HEADING or (block.kind == own.kind == ITEM and _is_sibling(blocks, position, own)):
             return
-        yield block
+        # A table may hold the phase's fields.
+        field = block.text.replace("\t", ": ", 1) if block.kind == ROW else ""
+        yield Block(TEXT, field, block.line, 0) if _is_known_field(field) else block
 
 
 def _is_sibling(blocks: list[Block], position: int, item: Block) -> bool:
@@ -210,14 +238,17 @@ def _is_sibling(blocks: list[Block], position: int, item: Block) -> bool:
 
 def _row(head: list[str], row: Block, is_shipped: bool) -> Iterator[Entry]:
     cells = dict(zip(head, row.text.split("\t"), strict=False))
-    if not head or not re.fullmatch(_PHASE_COLUMN, head[0]) or not re.search(PHASE_WORD, " ".join(head)):
+    # Tables of risks and of requirements also have a column of phases, but neither first nor beside a goal.
+    columns = head if _cells(cells, _GOAL) else head[:1]
+    column = next((name for name in columns if re.fullmatch(_PHASE_COLUMN, name)), "")
+    if not column or not re.search(PHASE_WORD, " ".join(head)):
         return
-    first = cells.pop(head[0])
+    first = cells.pop(column, "")
     found = re.match(_NUMBERED, first) or re.match(_BARE, first)
     if not found:
         return
     phase = ids.from_match(found)
-    names = (text for column, text in cells.items() if re.fullmatch(rf"(?:phase )?(?:name|title)|{PHASE_WORD}", column))
+    names = iter(_cells(cells, rf"(?:phase )?(?:name|title)|{PHASE_WORD}"))
     name = first[found.end() :].strip("*.:—–- ") or next(names, "")
     facts = [Block(TEXT, f"Goal: {text}", row.line, 0) for text in _cells(cells, _GOAL, _NEARLY_A_GOAL)]
     criteria = (text for text in _cells(cells, ACCEPTANCE) if not re.fullmatch(_A_COUNT, text))

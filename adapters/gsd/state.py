@@ -7,13 +7,13 @@ from typing import NamedTuple
 from ledgergate.adapters.document import Document
 from ledgergate.adapters.gsd import front_matter, ids
 from ledgergate.adapters.gsd.ids import PHASE_WORD, PhaseId
-from ledgergate.ledger.markdown import HEAD, HEADING, ROW
+from ledgergate.ledger.markdown import HEAD, HEADING, ROW, Block
 
 _CURRENT = r"current|active|atual|actual|activa|ativa|actuelle|courante|aktuelle?|attuale|corrente|aktualna|huidige"
 _CURRENT += r"|en cours|en curso|in progress|текущ\w+|当前|當前|目前|現在の?|현재|hiện tại"
 _CURRENT_PHASE = rf"(?:{_CURRENT})[ _]?(?:{PHASE_WORD})|(?:{PHASE_WORD}) (?:{_CURRENT})"
 _POSITION = rf"(?:{_CURRENT}) ?(?!milestone).*|.* (?:{_CURRENT})|position|status|(?:project )?state"
-_FOCUS = rf"(?:{_CURRENT}) (?:focus|position|work)|foco (?:{_CURRENT})|focus|position"
+_FOCUS = rf"(?:(?:{_CURRENT}) ?)?(?:fo[ck]us|foco|фокус|焦点|重点|position)(?: (?:{_CURRENT}))?|(?:{_CURRENT}) work"
 _FIELD = r"[^\w\n]{0,9}([^\W\d][\w ]{0,30}?) ?[:：] ?(.*)"
 _MARKS = r"[^\w\[]{0,9}"
 _OPENING_ID = rf"(?i){_MARKS}(?:{ids.BRACKET} ?|\[)?(?:(?:{PHASE_WORD})[ -]?|第 ?)?(?!v\d+\.\d+(?![\d-])){ids.ID}"
@@ -26,7 +26,7 @@ _UNDER_WAY = r"(?i)in.progress|executing|\bactive\b|\bcurrent\b|🔄|🚧"
 _CLAUSE_END = r"\n|[.;]\** "
 _OWN_NAME = r"[A-Z][A-Z0-9_-]*(?= \(| [—–-]|$)"
 _FENCE = r"(?m)^```\w*[ \t]*$"  # The position is often set as code, to line up its columns.
-_NO_CONCERN = r"(?i)\W*(?:none|no |n/a)"
+_NO_CONCERN = r"(?i)~~|\[[^\]]*\]$|\W*(?:none|no |n/a|resolved\b|nenhum|ningun|aucun|keine|нет\b|暂?无\W*$|없음|なし)"
 
 Field = tuple[str, str]  # a label in lower case, and what follows it
 
@@ -60,8 +60,8 @@ def read(text: str, path: str) -> State:
 
 
 def _preamble(document: Document) -> Document:
-    """What stands above the first section."""
-    starts = (n for n, block in enumerate(document.blocks) if block.kind == HEADING and block.level > 1)
+    """What stands above the first section. A heading that opens the file is its title, whatever its level."""
+    starts = (n for n, block in enumerate(document.blocks) if n and block.kind == HEADING and block.level > 1)
     return Document(document.blocks[: next(starts, None)])
 
 
@@ -104,11 +104,16 @@ def _hinted(text: str) -> list[PhaseId]:
 
 
 def _opening_a_section(sections: list[Document]) -> list[PhaseId]:
-    """As in `**Phase 2: Export**`, straight below the heading."""
-    texts = (re.sub(r"^\W+", "", b.body[:1000]) for section in sections for b in section.blocks[:2] if b.box is None)
-    text = next((text for text in texts if re.match(_MENTIONED_ID, text)), "")
+    """As in `**Phase 2: Export**`, straight below the heading. Of several, the one that is under way."""
+    opened = next((section for section in sections if _about_phases(section.blocks[:2])), Document([]))
+    text = "\n".join(_about_phases(opened.blocks[:100]))
     under_way = (clause for clause in re.split(_CLAUSE_END, text) if re.search(_UNDER_WAY, clause))
     return next(filter(None, map(_mentioned, under_way)), []) or _mentioned(text)
+
+
+def _about_phases(blocks: list[Block]) -> list[str]:
+    texts = (re.sub(r"^\W+", "", block.body[:1000]) for block in blocks if block.box is None)
+    return [text for text in texts if re.match(_MENTIONED_ID, text)]
 
 
 def _told(sections: list[Document]) -> list[PhaseId]:

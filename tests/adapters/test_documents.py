@@ -194,6 +194,27 @@ def test_acceptance(opening):
     assert read(f"{opening}\n\n- Opens\n").acceptance == ["Opens"]
 
 
+@pytest.mark.parametrize(
+    ("between", "expected"),
+    [("Each of these has to hold.", ["Opens"]), ("> Agreed in March", ["Opens"]), ("**Files:**", []), ("Tasks:", [])],
+)
+def test_a_paragraph_between_a_label_and_its_list(between, expected):
+    assert read(f"**Acceptance criteria:**\n\n{between}\n\n- Opens\n").acceptance == expected
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "are_criteria"),
+    [
+        ("The file opens in a spreadsheet", "Its sums match the invoices", True),
+        ("Reading", "Its sums match the invoices", False),
+        ("Phase 1: rows and their order", "Phase 2: sums and their rounding", False),
+    ],
+)
+def test_criteria_as_subheadings(first, second, are_criteria):
+    plan = read(f"## Success criteria\n\n### {first}\n\n- One\n\n### {second}\n\n- Two\n")
+    assert plan.acceptance == ([first, second] if are_criteria else ["One", "Two"])
+
+
 @pytest.mark.parametrize("label", ["### Acceptance", "**Acceptance:**"])
 def test_the_criteria_of_each_part_are_not_the_plans(label):
     assert read(f"## Rows\n\n{label}\n\n- Quoted\n\n## Button\n\n{label}\n\n- Blue\n").acceptance == []

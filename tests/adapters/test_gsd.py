@@ -62,6 +62,8 @@ class TestState:
             "## Current Position\n\n| Phase | State |\n|---|---|\n| 1 — Cart | Done |\n| 2 — Export | Active |\n",
             "## Current Position\n\nFirst release: Phase 2 (export) is being planned\n",
             "Current focus: Phase 1\n\n## Current Position\n\n```text\nPhase:   2 of 3\nPlan:    1 of 2\n```\n",
+            "## Referência\n\n**Focus atual:** Fase 02 — Exportar\n",
+            "## STATE\n\n- Phase 1 complete\n- Phase 2 in progress\n\n## Decisions\n\n- Phase 3 is active\n",
             "## 当前位置\n\n阶段：2 / 3\n",
             front("current_phase: 2"),
             front("phase: '02'", "note: a: b"),
@@ -75,6 +77,20 @@ class TestState:
     def test_the_ways_to_name_none(self, line):
         plan = read(".planning", {**GSD, STATE: f"Current focus: Phase 2\n\n## Current Position\n\nPhase: {line}\n"})
         assert (plan.phase, plan.goal) == (None, "A small shop.")
+
+    @pytest.mark.parametrize(
+        "gone", ["~~Slow disk~~ mended in 01-02", "[Resolved] Slow disk", "Nenhum por ora", "暂无"]
+    )
+    def test_a_concern_that_is_gone_is_no_risk(self, gone):
+        plan = read(".planning", {**GSD, STATE: f"Phase: 2\n\n## Blockers\n\n- {gone}\n- Big files\n"})
+        assert plan.risks == ["Big files"]
+
+    def test_a_project_without_a_roadmap_gives_no_warning(self):
+        assert read(".planning", {STATE: "Phase: 2\n"}).warnings == []
+        assert read(".planning", {STATE: "Phase: 7\n", ROADMAP: THREE}).warnings == ["ROADMAP.md has no phase 7"]
+
+    def test_the_roadmap_stands_in_for_the_project_s_page(self):
+        assert read(".planning", {ROADMAP: "# Roadmap\n\n## Vision\n\nA small shop.\n"}).goal == "A small shop."
 
     def test_front_matter_that_names_another_phase(self):
         plan = read(".planning", {**GSD, STATE: front("current_phase: 3") + "Phase: 2\n"})
@@ -137,6 +153,11 @@ class TestRoadmap:
             "### Phase 2: Export\n**Goal**: Rows.\n**Success Criteria** — all of:\n1. Opens\nPlans (1):\n- Write it\n",
             "### Phase 2: Export\n**Goal**: Rows.\n**成功标准**（全部）：\n- Opens\n\n- Plan 02-01: Write it\n",
             "### Phase 2: Export\n**Goal**: Rows.\n\n**UAT:**\n- [ ] Opens\n",
+            "## Fase 2\n\n**Objectivo:** Rows.\n\n**Critério de sucesso da fase:**\n- Opens\n",
+            "### v1.1 / Phase 2: Export\n**Goal**: Rows.\n**Done when:** Opens\n",
+            "## Milestone 2\n**Goal**: No.\n### Sprint 2: Export\n**Goal**: Rows.\n**Done when:** Opens\n",
+            "### Phase 2: Export\n\n| Field | Value |\n|-|-|\n| **Goal** | Rows. |\n| Done when | Opens |\n",
+            "| Release | Phase | Goal | Done when |\n|-|-|-|-|\n| 3 | 2. Export | Rows. | Opens |\n",
             "## Fase 2 - Exportar\n\n**Objetivo:** Rows.\n\n**Criterios de éxito:**\n- Opens\n",
             "## 阶段 2：导出\n\n**目标**：Rows.\n**成功标准**：\n1. Opens\n",
             "| # | Phase | Goal | Success criteria |\n|---|---|---|---|\n| 2 | Export | Rows. | Opens |\n",
@@ -163,6 +184,11 @@ class TestRoadmap:
             ("### Phase 2: Export\n\nRows for finance.\n", "Rows for finance."),
             ("## Phases\n\n- [x] **02 — Export** — Rows for finance\n", "Rows for finance"),
             ("### Phase 2: Export\n**Goal:** Pending, paid and void rows\n", "Pending, paid and void rows"),
+            ("- [ ] **Phase 2: Export** (0/2 plans) — Rows for finance\n", "Rows for finance"),
+            ("- [ ] Phase 2: Export — Rows for finance\n", "Rows for finance"),
+            ("- [ ] **Phase 2: Export**\n  Rows for finance\n", "Rows for finance"),
+            ("- [ ] Fase 2: Export (2/2) — finita 2026-03-02\n\nNo more phases follow.\n", "Write the rows"),
+            ("### Phase 2: Export\nRows for finance.\n- **Summary**: [02-SUMMARY.md](a.md)\n", "Rows for finance."),
             ("- [🚧] **Phase 2: Export** - Rows for finance\n", "Rows for finance"),
             ("| Phase | Goal |\n|---|---|\n| 2 | ✅ Done (March) |\n", "Write the rows"),
             ("| Phase | Goal |\n|---|---|\n| 2 | Complete the export |\n", "Complete the export"),
@@ -170,6 +196,23 @@ class TestRoadmap:
     )
     def test_a_phase_without_a_goal(self, roadmap, goal):
         assert read(GSD_PHASE, {**GSD, ROADMAP: roadmap}).goal == goal
+
+    @pytest.mark.parametrize(
+        "criteria",
+        [
+            "**Success Criteria**:\n\nEach of these has to hold.\n\n1. Opens\n2. Sums\n\n**Files**:\n- a.py\n",
+            "**Success Criteria**:\n\n**Reading:**\n- Opens\n\n**Totals:**\n- Sums\n\n**Deliverables:**\n- a.py\n",
+            "**Success Criteria**:\n1. Opens\n2. Sums\n**Wave 1**\n- Write it\n",
+            "**Success Criteria**:\n1. Opens\n2. Sums\n\n- [ ] Write it\n",
+            "**Success Criteria**:\n- Opens\n- Sums\n- **Plans:** 2\n",
+            "**Success Criteria**:\n1. Opens\n2. Sums\nПланы:\n- Write it\n",
+            "**Success Criteria**:\n✅ Opens\n✅ Sums\n",
+            "#### Success Criteria\n\n1. Opens\n2. Sums\n\n**Dependencies:**\n- The cart\n",
+        ],
+    )
+    def test_where_the_criteria_start_and_end(self, criteria):
+        roadmap = f"### Phase 2: Export\n**Goal**: Rows.\n{criteria}"
+        assert read(GSD_PHASE, {**GSD, ROADMAP: roadmap}).acceptance == ["Opens", "Sums"]
 
     @pytest.mark.parametrize("cell", ["4", "3/4", "4 criteria"])
     def test_a_count_of_criteria_is_none(self, cell):
