@@ -9,12 +9,14 @@ from ledgergate.adapters.gsd import front_matter
 from ledgergate.adapters.vocabulary import AIM, TASK_WORD
 from ledgergate.ledger import inline, markdown
 
-_TASK_HEADING = rf"(?m)^#{{2,6}} [^\w\n]{{0,9}}(?i:(?:{TASK_WORD})[ #-]{{0,3}}[A-Z]?\d|T\d)"
+_TASK_HEADING = rf"(?m)^#{{2,6}} [^\w\n]{{0,9}}(?i:(?:{TASK_WORD}|step)[ #-]{{0,3}}[A-Z]?\d|T\d|tasks$)"
+_NUMBERED_HEADING = r"(?m)^#{2,6} [^\d\n]{0,20}\d"
 _TASK_TAG = r"(?m)^[ \t]*<tasks?[ >]"
 _OTHER_TAG = r"(?m)^<(?!plan>)\w+>"
 _END_OF_OBJECTIVE = r"\n[ \t]*\n|\n[ \t*]*(?:Purpose|Output)\**:"
 _BOLD_TITLE = r"\A(\*\*[^*\n]+[^*:：]\*\*)\n\n(?=\w)"  # which says little without the paragraph below it
-_TRUTH_TAG = r"<truth(?: [^<>]{0,80})?>([^<]*)</truth>"
+_ATTRIBUTES = r"(?: [^<>]{0,200})?"
+_ELEMENT = rf"(?m)^[ \t]{{0,20}}<(\w{{1,30}}){_ATTRIBUTES}>([^<]*)</\1>"
 _TRUTHS = r"(?:observable )?truths"
 _OPENS_A_LIST = r"(?:\s|#.*\n)*[-\[]"
 _MUST_HAVES = r"must[-_ ]?haves?"
@@ -23,38 +25,51 @@ _LONGEST_UNCLOSED = 4000
 
 def goal(text: str, path: str) -> str:
     own = _without_task_tags(text)
-    first_task = re.search(_TASK_HEADING, own)
-    if objective := _tag(own[: first_task.start()] if first_task else own, "objective|goal"):
+    above = _above_the_tasks(own, "objective")
+    if objective := _tag(above, "objective|goal") or _tag(above, "purpose|objetivo|objectif"):
         return _opening(objective, path)
     document = _apart_from_tasks(own, path)
     return (
         document.labelled(AIM)
         or document.paragraph(AIM)
         or inline.plain(front_matter.entry(text, "objective|goal").text)
-        or inline.plain(front_matter.entry(text, "description|task").text)
+        or inline.plain(front_matter.entry(text, "description|summary|task").text)
         or document.stated_goal("outcome")
         or document.labelled("task")
+        or inline.plain(_tag(above, "description"))
         or _apart_from_tasks(re.split(_OTHER_TAG, own, maxsplit=1)[0], path).goal()
         or inline.plain(front_matter.entry(text, "title|name").text)
+        or next((inline.plain(block.text) for block in document.blocks[:1] if block.kind == markdown.HEADING), "")
         or document.title
+        or (inline.plain(_tag(text, "name|title")) if text.count("</task>") == 1 else "")
     )
 
 
 def acceptance(text: str, path: str) -> list[str]:
-    must_haves = front_matter.entry(text, _MUST_HAVES)
+    must_haves = front_matter.entry_anywhere(text, _MUST_HAVES)
     for entry in (must_haves.child("truths"), front_matter.entry_anywhere(text, "truths"), must_haves):
         if found := _truths(entry):
             return found
     own = _without_task_tags(text)
     document = _apart_from_tasks(own, path)
     return (
-        Document.parse(_tag(own, "success_criteria"), path).entries()
+        _listed_in(own, "success_criteria", path)
         or document.acceptance(_TRUTHS)
         or document.listed_after(_TRUTHS)
         or document.items(_MUST_HAVES)
-        or [inline.plain(truth.strip()) for truth in re.findall(_TRUTH_TAG, own)]
-        or Document.parse(_tag(own, "truths") or _tag(own, _MUST_HAVES), path).entries()
+        or document.listed_after(_MUST_HAVES)
+        or [inline.plain(truth.strip()) for name, truth in re.findall(_ELEMENT, own) if name == "truth"]
+        or _listed_in(own, "truths", path)
+        or _listed_in(own, _MUST_HAVES, path)
+        or _listed_in(_above_the_tasks(own, "acceptance_criteria"), "acceptance_criteria", path)
     )
+
+
+def _listed_in(text: str, tag: str, path: str) -> list[str]:
+    """As Markdown, or as one element for each."""
+    inside = _tag(text, tag)
+    elements = [inline.plain(said.strip()) for _, said in re.findall(_ELEMENT, inside)]
+    return elements if inside.startswith("<") and elements else Document.parse(inside, path).entries()
 
 
 def _truths(entry: front_matter.Entry) -> list[str]:
@@ -72,7 +87,7 @@ def _truth(item: Any) -> str:
 
 def _tag(text: str, name: str) -> str:
     """The tags are not well-formed XML, so they are cut out as text."""
-    opening = re.search(rf"(?<!`)<({name})>", text)
+    opening = re.search(rf"(?<!`)<({name}){_ATTRIBUTES}>", text)
     if not opening:
         return ""
     end = text.find(f"</{opening[1]}>", opening.end())
@@ -87,8 +102,18 @@ def _opening(objective: str, path: str) -> str:
     return inline.plain(first)
 
 
+def _above_the_tasks(text: str, tag: str) -> str:
+    """Where the tag recurs, each numbered section is a task, whatever it is called."""
+    return re.split(_NUMBERED_HEADING if text.count(f"<{tag}>") > 1 else _TASK_HEADING, text, maxsplit=1)[0]
+
+
 def _apart_from_tasks(text: str, path: str) -> Document:
-    return Document.parse(text, path).overall.without("tasks", r"t\d.*")
+    """Numbered sections that each have a goal are tasks too."""
+    whole = Document.parse(text, path).overall.without("tasks", r"t\d.*")
+    headings = (n for n, block in enumerate(whole.blocks) if block.kind == markdown.HEADING and block.level > 1)
+    sections = {n: whole.under(n) for n in headings if re.search(r"\d", whole.blocks[n].text)}
+    tasks = {n for n, section in sections.items() if section.labelled(AIM) or section.positions(AIM)}
+    return whole.without_sections_at(tasks.__contains__) if len(tasks) > 1 else whole
 
 
 def _without_task_tags(text: str) -> str:

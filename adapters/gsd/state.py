@@ -14,15 +14,17 @@ _CURRENT += r"|en cours|en curso|in progress|текущ\w+|当前|當前|目前|
 _CURRENT_PHASE = rf"(?:{_CURRENT})[ _]?(?:{PHASE_WORD})|(?:{PHASE_WORD}) (?:{_CURRENT})"
 _POSITION = rf"(?:{_CURRENT}) ?(?!milestone).*|.* (?:{_CURRENT})|position|status|(?:project )?state"
 _FOCUS = rf"(?:(?:{_CURRENT}) ?)?(?:fo[ck]us|foco|фокус|焦点|重点|position)(?: (?:{_CURRENT}))?|(?:{_CURRENT}) work"
+_NEXT = r"next(?: steps?| actions?)?"
 _FIELD = r"[^\w\n]{0,9}([^\W\d][\w ]{0,30}?) ?[:：] ?(.*)"
 _MARKS = r"[^\w\[]{0,9}"
 _OPENING_ID = rf"(?i){_MARKS}(?:{ids.BRACKET} ?|\[)?(?:(?:{PHASE_WORD})[ -]?|第 ?)?(?!v\d+\.\d+(?![\d-])){ids.ID}"
 _MENTIONED_ID = rf"(?i)(?:{ids.BRACKET} ?)?(?<![a-z])(?:{PHASE_WORD}) ?{ids.ID}"
 _COUNTED = rf"\(({ids.NUMBER}) ?(?:of|/) ?\d"  # `Export (2 of 5)`
 _MILESTONE_OVER = r"(?:milestone|v\d[\d.]*) (?:(?!phase).){0,20}(?:complete|shipped|archived)"
-_NO_PHASE = rf"(?i)\W*(?:$|none|n/a|not |no |all |between|complete|{_MILESTONE_OVER})"
+_NO_PHASE = rf"(?i)\W*(?:$|none|n/a|not |no |all |between|complete(?!d phase \d)|{_MILESTONE_OVER})"
 _OVER = r"(?i)\b(?:complete|shipped|archived|done|between|defining)"
 _UNDER_WAY = r"(?i)in.progress|executing|\bactive\b|\bcurrent\b|🔄|🚧"
+_MOVED_ON = r"(?i)(?:phase )?[\d.]+ (?:complete|done)\W+((?:phase )?[\d.]+)\W+(?:in progress|executing)"
 _CLAUSE_END = r"\n|[.;]\** "
 _OWN_NAME = r"[A-Z][A-Z0-9_-]*(?= \(| [—–-]|$)"
 _FENCE = r"(?m)^```\w*[ \t]*$"  # The position is often set as code, to line up its columns.
@@ -53,10 +55,20 @@ def read(text: str, path: str) -> State:
     named = next(filter(None, map(_in_value, stated)), []) or _opening_a_section(positions[:-1]) or declared
     status = " ".join((front_matter.entry(text, "status").text, *_values(at_position, "status")[:1]))
     if not named:
-        hints = [*_values(everywhere, _FOCUS), *_values(at_position, "status"), *_values(everywhere, PHASE_WORD)[:1]]
+        elsewhere = _values(everywhere, PHASE_WORD)[:1]
+        hints = [*_values(everywhere, _FOCUS), *_values(at_position, "status"), *elsewhere]
         named = next(filter(None, map(_hinted, hints)), []) or _marked_as_under_way(document, positions)
-        named = named or _told(positions[:-1])
-    return State(named, declared, bool(re.search(_OVER, status)), concerns)
+        named = named or _told(positions[:-1]) or next(map(_opening, elsewhere), [])
+    is_over = bool(re.search(_OVER, status))
+    if not named and not is_over:
+        named = _hinted(status) or _from_the_last_steps(text, document, everywhere)
+    return State(named, declared, is_over, concerns)
+
+
+def _from_the_last_steps(text: str, document: Document, fields: list[Field]) -> list[PhaseId]:
+    """Where the work goes on, or else where it stopped."""
+    hints = [*_values(fields, _NEXT), front_matter.entry(text, "stopped_at").text, *_values(fields, "stopped at")]
+    return _told(list(document.sections(_NEXT))) or next(filter(None, map(_hinted, hints)), [])
 
 
 def _preamble(document: Document) -> Document:
@@ -91,6 +103,8 @@ def _mentioned(text: str) -> list[PhaseId]:
 
 
 def _in_value(text: str) -> list[PhaseId]:
+    if moved_on := re.match(_MOVED_ON, text):
+        return _opening(moved_on[1])
     if opening := _opening(text):
         # In `2 of 4 (Phase 12: Export)`, the first number counts within the milestone.
         return opening + (_mentioned(text) if re.match(rf"(?i)\d+ of \d+\W+(?:{PHASE_WORD})", text) else [])

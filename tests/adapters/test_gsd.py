@@ -64,6 +64,12 @@ class TestState:
             "Current focus: Phase 1\n\n## Current Position\n\n```text\nPhase:   2 of 3\nPlan:    1 of 2\n```\n",
             "## Referência\n\n**Focus atual:** Fase 02 — Exportar\n",
             "## STATE\n\n- Phase 1 complete\n- Phase 2 in progress\n\n## Decisions\n\n- Phase 3 is active\n",
+            "# Stato\n\n## Posizione\n\n**Fase:** 2 di 3\n",
+            "## Current Position\n\nPhase: Completed Phase 2\n",
+            "## Current Position\n\nPhase: 1 complete, 2 in progress\n",
+            "# State\n\n## Next Steps\n\n- Start with `/gsd-plan-phase 2`\n",
+            front("status: Executing Phase 02"),
+            front("stopped_at: Phase 2 discussed"),
             "## 当前位置\n\n阶段：2 / 3\n",
             front("current_phase: 2"),
             front("phase: '02'", "note: a: b"),
@@ -91,6 +97,10 @@ class TestState:
 
     def test_the_roadmap_stands_in_for_the_project_s_page(self):
         assert read(".planning", {ROADMAP: "# Roadmap\n\n## Vision\n\nA small shop.\n"}).goal == "A small shop."
+
+    def test_the_next_step_names_no_phase_between_milestones(self):
+        state = front("status: archived") + "# State\n\n## Next Steps\n\n- Look at Phase 2 again\n"
+        assert read(".planning", {**GSD, STATE: state}).phase is None
 
     def test_front_matter_that_names_another_phase(self):
         plan = read(".planning", {**GSD, STATE: front("current_phase: 3") + "Phase: 2\n"})
@@ -321,6 +331,13 @@ class TestPlans:
             front("objective: Sort rows.") + "<tasks>\n<task>\n<objective>No.</objective>\n</task>\n</tasks>\n",
             front("description: Sort rows.") + "# Plan\n\n## Task 1\n\n**Goal:** No.\n",
             front("task: Sort rows.") + "# Plan\n",
+            "# Sort rows.\n\n## Part 1\n<objective>No.</objective>\n\n## Part 2\n<objective>No.</objective>\n",
+            "# Plan\n\nSort rows.\n\n## Tasks\n\n### Query\n<objective>No.</objective>\n",
+            "# Plan\n\nSort rows.\n\n## Plan 1.1\n**Goal:** No.\n\n## Plan 1.2\n### Objective\nNo.\n",
+            '<plan>\n<purpose lang="en">Sort rows.</purpose>\n</plan>\n',
+            "<plan>\n<description>Sort rows.</description>\n<task>\n<description>No.</description>\n</task>\n",
+            "## Sort rows.\n\n### Task 1: Query\n\nNo.\n",
+            "<task>\n<name>Sort rows.</name>\n</task>\n",
             "# Plan\n\n**Task:** Sort rows.\n",
             "# Sort rows.\n\n<context>\n@rows.py\n</context>\n",
             "# Sort rows.\n\n## Tarefas\n\n1. No\n",
@@ -343,6 +360,10 @@ class TestPlans:
             "<task>\n<success_criteria>No</success_criteria>\n</task>\n<success_criteria>\n- Opens: fast\n",
             '## must_haves\n\ntruths:\n  - "Opens: fast"\nartifacts:\n  - path: a\n',
             '<must_haves>\n<truth id="1">Opens: fast</truth>\n</must_haves>\n',
+            "<success_criteria>\n  <criterion>Opens: fast</criterion>\n</success_criteria>\n",
+            "<acceptance_criteria>\n- Opens: fast\n</acceptance_criteria>\n\n## Task 1\n",
+            "# Plan\n\n**must_haves:**\n- Opens: fast\n",
+            '# Plan\n\n```yaml\nmust_haves:\n  truths:\n    - "Opens: fast"\n```\n',
             "# Plan\n\n## Truths\n\n- Opens: fast\n\n## Task 1\n\n### Acceptance criteria\n\n- No\n",
         ],
     )
