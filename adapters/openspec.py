@@ -4,13 +4,14 @@ import posixpath
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from itertools import zip_longest
 from typing import Any
 
-from ledgergate.adapters.document import Document, heading_words, task_title
+from ledgergate.adapters.document import Document, task_title
 from ledgergate.adapters.model import NativePlan, Project, Task
 from ledgergate.ledger import inline
 from ledgergate.ledger.layout import is_sample
-from ledgergate.ledger.markdown import HEADING
+from ledgergate.ledger.markdown import HEADING, TEXT
 from ledgergate.repo import yaml
 from ledgergate.repo.errors import LedgergateError
 
@@ -25,6 +26,8 @@ _TASK = rf"{_LIST_MARKER}{_BOX}(?P<title>.*)"
 _TASK_ID = r"[*_`]*(\d+(?:\.\d+)+[a-z]?)\b"
 _SCENARIO_WORD = "scenario|cenário|escenario|scénario|szenario|сценарий|场景|場景|シナリオ|시나리오"
 _SCENARIO = rf"(?i)\W*(?:{_SCENARIO_WORD})[ \d.*]*[:：](.+)"
+_STEP = r"(?i)\W{0,4}(?:given|when)\b"
+_REQUIREMENT = r"(?:requirement|req|fr)\b.*"
 _TITLE_LABEL = r"(?i)^(?:openspec )?(?:change proposal|proposal|change|提案|变更)\s*(?:[:：—–]|- |$)\s*"
 _TEMPLATE_HEADINGS = ("why", "what changes")
 _WHY = r"why\b.*|intent|motivation|为什么|為什麼|なぜ|왜|por qu[eéê]|pourquoi|warum|зачем|почему"
@@ -67,7 +70,7 @@ def read(project: Project, path: str) -> NativePlan:
     return NativePlan(
         _title(proposal) or posixpath.basename(folder),
         proposal.goal(_WHY) or design.goal(),
-        list(_scenarios(project, folder)) or proposal.acceptance() or proposal.measures(),
+        next(filter(None, _acceptance(project, folder, proposal, design)), []),
         design.risks() or proposal.risks(),
         tasks,
         len(tasks),
@@ -82,16 +85,32 @@ def _title(proposal: Document) -> str:
     return "" if title.lower() in _TEMPLATE_HEADINGS else title
 
 
-def _scenarios(project: Project, folder: str) -> Iterator[str]:
-    for path in project.walk(f"{folder}/specs"):
-        is_removed = False
-        for block in Document.open(project, path).blocks if path.endswith(".md") else ():
-            if block.kind != HEADING:
-                continue
-            if block.level <= 2:
-                is_removed = heading_words(block).startswith("removed")
-            if not is_removed and (found := re.match(_SCENARIO, block.text)):
-                yield inline.plain(found[1].removeprefix("** "))
+def _acceptance(project: Project, folder: str, proposal: Document, design: Document) -> Iterator[list[str]]:
+    """Its sources, the best first."""
+    paths = (path for path in project.walk(f"{folder}/specs") if path.endswith(".md"))
+    specs = [_without_removed(Document.open(project, path)) for path in paths]
+    yield [name for spec in specs for name in _scenarios(spec)]
+    yield proposal.acceptance() or proposal.measures()
+    yield design.acceptance()
+    yield Document.open(project, f"{folder}/tasks.md").acceptance()
+    requirements = (spec.under(n) for spec in specs for n in spec.positions(_REQUIREMENT))
+    yield [criterion for requirement in requirements for criterion in requirement.acceptance()]
+
+
+def _without_removed(spec: Document) -> Document:
+    removed = {n for n in spec.positions("removed.*") if spec.blocks[n].level <= 2}
+    return spec.without_sections_at(removed.__contains__)
+
+
+def _scenarios(spec: Document) -> Iterator[str]:
+    """Headings and bold lines that are called so, and any lowest heading whose text opens with Given or When."""
+    for block, following in zip_longest(spec.blocks, spec.blocks[1:]):
+        line = block.text.partition("\n")[0]
+        is_bold = block.kind == TEXT and line.startswith("**")
+        if (block.kind == HEADING or is_bold) and (found := re.match(_SCENARIO, line)):
+            yield from filter(None, [inline.plain(found[1].replace("**", "").strip())])
+        elif block.kind == HEADING and block.level > 3 and following and re.match(_STEP, following.text):
+            yield inline.plain(line)
 
 
 def _task_lines(project: Project, path: str) -> dict[int, re.Match[str]]:

@@ -22,7 +22,9 @@ _TASK_ID = r"T-?\d+(?:[.-]\d+)*[A-Za-z]?\d?"
 _TASK = rf"(?:\[[ xX]\])?\W*(?:P\] \W*)?({_TASK_ID})\b"
 _PHASE = rf"(?i)\W*(?:{vocabulary.PHASE_WORD})\s*\d"
 _PLACEHOLDER = r"\[[^\[\]]*\]|\$ARGUMENTS"
-_QUOTED_INPUT = r"""(?s)[^"“「:：]{0,30}[:：]\s*["“「](.*?)["”」]?"""
+_QUOTED_INPUT = r"""(?s)(?:[^"“「:：]{0,40}[:：]\s*)?["“「](.*?)(?:["”」](?: \([^()]{0,200}\))?)?"""
+_INPUT = r"(?:user )?(?:input|eingabe|entrada|entrée|输入|輸入|入力|입력|ввод|входные данные)(?: d\w+ \w+)?"
+_FIRST_STORY = r"\bP1[)）]"  # its priority, which is written so in every language
 
 
 def is_planning(project: Project, path: str) -> bool:
@@ -158,14 +160,18 @@ def _title(spec: Document, plan: Document) -> str:
 
 def _goal(plan: Document, spec: Document) -> str:
     """The plan's summary; else the spec's; else what the user asked for. The template's own hints are none of them."""
-    asked = spec.labelled("input|eingabe|entrada|entrée|输入|輸入|入力|입력|ввод|входные данные")
+    asked = spec.labelled(_INPUT)
     quoted = re.fullmatch(_QUOTED_INPUT, asked)
+    stories = (
+        n for n, block in enumerate(spec.blocks) if block.kind == HEADING and re.search(_FIRST_STORY, block.text)
+    )
     goals = (
         plan.overall.paragraph("summary", vocabulary.SUMMARY, vocabulary.AIM),
         spec.stated_goal("summary|overview"),
         quoted[1] if quoted else asked,
         plan.stated_goal(),
         spec.paragraph("primary user story", "user story 1"),
+        next((spec.under(position).lead() for position in stories), ""),
     )
     return next((goal for goal in goals if goal and not re.fullmatch(_PLACEHOLDER, goal)), "")
 

@@ -49,7 +49,7 @@ _UNDER_WAY = r"(?i)🚧|⏳|🔄|\b(?:in progress|current|active)\b"
 _A_COUNT = r"[\d/ -]+\w*"  # all that many an overview says of the criteria
 _PHASE_COLUMN = rf"#|no\.?|(?:{PHASE_WORD})s?(?: (?:#|no\.?|number|id))?"
 _GOAL = rf"(?:phase )?{AIM}"
-_NEARLY_A_GOAL = rf"{SUMMARY}|outcome|delivers|focus"
+_NEARLY_A_GOAL = rf"{SUMMARY}|outcome|delivers|focus|scope"
 _NEARLY_CRITERIA = rf"uat(?: criteria)?|must[ -]haves|observable \w+|{MEASURES}"
 
 

@@ -199,6 +199,7 @@ class TestRoadmap:
             ("- [ ] **Phase 2: Export**\n  Rows for finance\n", "Rows for finance"),
             ("- [ ] Fase 2: Export (2/2) — finita 2026-03-02\n\nNo more phases follow.\n", "Write the rows"),
             ("### Phase 2: Export\nRows for finance.\n- **Summary**: [02-SUMMARY.md](a.md)\n", "Rows for finance."),
+            ("### Phase 2: Export\n**Status**: open\n**Scope**: Rows for finance\n", "Rows for finance"),
             ("- [🚧] **Phase 2: Export** - Rows for finance\n", "Rows for finance"),
             ("| Phase | Goal |\n|---|---|\n| 2 | ✅ Done (March) |\n", "Write the rows"),
             ("| Phase | Goal |\n|---|---|\n| 2 | Complete the export |\n", "Complete the export"),

@@ -95,3 +95,17 @@ def test_acceptance_is_the_scenarios_that_stay_or_else_the_criteria():
 def test_what_a_path_is(path, plan, is_planning):
     project = Project(Files({path: ""}))
     assert (openspec.plan_of(project, path), registry.is_planning(project, path)) == (plan, is_planning)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("specs/a/spec.md", "### Requirement: Rows\n\n**Scenario: Saved**\n- WHEN asked\n"),
+        ("specs/a/spec.md", "### Requirement: Rows\n\n#### Notes\n- No\n\n#### Saved\n- **GIVEN** an order\n"),
+        ("specs/a/spec.md", "## ADDED\n\n### REQ-1: Rows\n\n**Acceptance Criteria:**\n- Saved\n"),
+        ("design.md", "## Success Criteria\n\n- Saved\n"),
+        ("tasks.md", "## 1. Rows\n\n- [ ] 1.1 Write\n\n## Definition of Done\n\n- Saved\n"),
+    ],
+)
+def test_acceptance_without_scenario_headings(name, text):
+    assert read({name: text}).acceptance == ["Saved"]

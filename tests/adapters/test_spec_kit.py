@@ -99,3 +99,15 @@ def test_the_current_feature_may_be_any_folder(named, expected):
 def test_a_branch_names_a_feature_by_its_number(branch, expected):
     project = Project(Files({f"specs/{name}/spec.md": SPEC for name in ("004-vaults", "005-cart", "005-fees")}))
     assert spec_kit.for_branch(project, branch) == expected
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        '**Entrada del usuario**: "Bajar pedidos."\n',
+        '**Entrada**: Descripción: "Bajar pedidos." (ver las notas)\n',
+        "## Escenarios\n\n### Historia 1 - Exportar (Prioridad: P1)\n\nBajar pedidos.\n",
+    ],
+)
+def test_the_goal_of_a_translated_spec(spec):
+    assert read(spec=f"# Exportar\n\n{spec}").goal == "Bajar pedidos."
