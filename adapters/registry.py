@@ -84,7 +84,8 @@ class Adapter:
             return hasattr(self.module, "is_planning_data") and bool(self.module.is_planning_data(project, path))
 
     def read(self, project: Project, path: str) -> NativePlan:
-        if self.name in _offered():  # Another package's adapter may read by other ways, or change unseen.
+        # Another package's adapter may read by other ways, or change unseen.
+        if self.name not in BUILT_IN and self.name in _offered():
             return self._read_anew(project, path)
         return reuse.read(self.name, project, path, lambda watched: self._read_anew(watched, path))
 
@@ -130,8 +131,14 @@ def _offered() -> dict[str, str]:
     return cache.remember(f"adapters\0{cache.packages_stamp()}", look)
 
 
+def _built_in_first() -> Iterator[str]:
+    """Other packages are looked for only if it comes to them."""
+    yield from BUILT_IN
+    yield from _offered()
+
+
 def names() -> list[str]:
-    return [*BUILT_IN, *_offered()]
+    return list(_built_in_first())
 
 
 def canonical(name: str | None) -> str | None:
@@ -184,7 +191,7 @@ def folders_above(paths: Iterable[str]) -> list[str]:
 
 
 def _ask_each(question: str, project: Project, path: str) -> str | None:
-    for name in names():
+    for name in _built_in_first():
         with contextlib.suppress(LedgergateError):  # One broken adapter stops no other.
             if getattr(get(name), question)(project, path):
                 return name

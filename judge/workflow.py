@@ -16,6 +16,8 @@ from ledgergate.sessions import plans
 def records(plan: NativePlan | None, files: Snapshot, written: Collection[str]) -> tuple[Record, ...]:
     """All of its plan's, and of other plans the failures that it wrote itself: it may work on several in turn."""
     project, found = Project(files), list(plan.records if plan else ())
+    if plan and not plan.moves_on:
+        written = {path for path in written if not f"{path}/".startswith(f"{plan.path}/")}
     names = set(map(posixpath.basename, written))
     for adapter in registry.usable() if written else ():
         with contextlib.suppress(LedgergateError):
