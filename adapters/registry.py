@@ -4,7 +4,7 @@ import contextlib
 import functools
 import importlib
 import posixpath
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any
 
 from ledgergate.adapters import reuse
@@ -27,6 +27,8 @@ BUILT_IN = {
 _ALIASES = {"ce": "compound-engineering", "speckit": "spec-kit"}
 _OUTCOMES = ("passed", "failed", "open")
 _DOCUMENTS = (".md", ".markdown", ".html", ".htm", ".json")
+# All documents in these are planning documents. The adapters say so too, but a hook need not load them to hear it.
+_USUAL_FOLDERS = (".planning/", "openspec/", "docs/superpowers/", "docs/plans/")
 # What else the built-in spines' steps write.
 _DATA = (".yaml", ".yml", ".lock", ".jsonl", ".txt", "/.gitkeep", "/active-workstream")
 
@@ -34,13 +36,33 @@ _DATA = (".yaml", ".yml", ".lock", ".jsonl", ".txt", "/.gitkeep", "/active-works
 class Adapter:
     """A spine's module, with defaults for what it leaves out. Whatever goes wrong in it becomes a plain error."""
 
-    def __init__(self, name: str, module: Any, label: str = ""):
-        self.name = name
-        self.module = module
-        self.label: str = label or getattr(module, "LABEL", name)
-        self.skill_mode: int = getattr(module, "SKILL_MODE", 4)
-        self.reads_folders: bool = getattr(module, "READS_FOLDERS", True)  # False where a plan is always one file
-        self.keeps_records: bool = getattr(module, "KEEPS_RECORDS", name not in BUILT_IN)
+    def __init__(self, name: str, load: Callable[[], Any], label: str = ""):
+        """Most commits leave their plan as it was last read, so the module is loaded when it is first needed."""
+        self.name, self._load, self._label = name, load, label
+
+    @functools.cached_property
+    def module(self) -> Any:
+        return self._load()
+
+    @property
+    def label(self) -> str:
+        def own() -> str:
+            return str(getattr(self.module, "LABEL", self.name))
+
+        return self._label or (cache.remember(f"label\0{self.name}", own) if self.name in BUILT_IN else own())
+
+    @property
+    def skill_mode(self) -> int:
+        return getattr(self.module, "SKILL_MODE", 4)
+
+    @property
+    def reads_folders(self) -> bool:
+        """False where a plan is always one file."""
+        return getattr(self.module, "READS_FOLDERS", True)
+
+    @property
+    def keeps_records(self) -> bool:
+        return getattr(self.module, "KEEPS_RECORDS", self.name not in BUILT_IN)
 
     def find(self, project: Project) -> list[str]:
         with _guarded(self.name):
@@ -149,13 +171,14 @@ def canonical(name: str | None) -> str | None:
 @functools.cache
 def get(name: str) -> Adapter:
     if name in BUILT_IN:
-        return Adapter(name, importlib.import_module(f"{__package__}.{BUILT_IN[name]}"))
+        return Adapter(name, lambda: importlib.import_module(f"{__package__}.{BUILT_IN[name]}"))
     if name not in _offered():
         raise LedgergateError(f"unknown spine {name!r}; did you mean {nearest(name, names())!r}?")
     from importlib.metadata import EntryPoint
 
     with _guarded(name):
-        return Adapter(name, EntryPoint(name, _offered()[name], GROUP).load())
+        module = EntryPoint(name, _offered()[name], GROUP).load()
+    return Adapter(name, lambda: module)
 
 
 @functools.cache
@@ -163,7 +186,9 @@ def reader(name: str) -> Adapter:
     """For a plan that is named. Where its spine has no adapter, it is read as plain Markdown."""
     if name in BUILT_IN or name in _offered():
         return get(name)
-    return Adapter(name, get(NONE).module, label="Markdown" if name == MARKDOWN else f"{name}, read as plain Markdown")
+    return Adapter(
+        name, lambda: get(NONE).module, label="Markdown" if name == MARKDOWN else f"{name}, read as plain Markdown"
+    )
 
 
 def is_meant_as_known(name: str) -> bool:
@@ -206,6 +231,6 @@ def is_planning(project: Project, path: str) -> bool:
     """Whether a file is a planning document, and so not work."""
     if not path.lower().endswith(_DOCUMENTS):
         return path.endswith(_DATA) and any(get(name).is_planning_data(project, path) for name in BUILT_IN)
-    return path.startswith(tuple(f"{folder}/" for folder in project.plan_dirs)) or bool(
+    return path.startswith((*_USUAL_FOLDERS, *(f"{folder}/" for folder in project.plan_dirs))) or bool(
         _ask_each("is_planning", project, path)
     )
