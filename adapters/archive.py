@@ -3,15 +3,16 @@
 import posixpath
 import re
 
-from ledgergate.adapters import names, registry
+from ledgergate.adapters import names
 from ledgergate.adapters.model import Project
+from ledgergate.adapters.places import ancestors
 from ledgergate.adapters.registry import Adapter
 from ledgergate.repo.snapshot import join
 
 
 def plans_beside(adapter: Adapter, project: Project, path: str) -> list[str]:
     """The spine's plans in the innermost project that holds this path."""
-    for root in reversed(registry.folders_above([path])):
+    for root in ancestors(path):
         if found := adapter.find(project.within(root)):
             return [join(root, one) for one in found]
     return []
@@ -23,6 +24,6 @@ def places(adapter: Adapter, project: Project, gone: str) -> list[str]:
     for depth in reversed(range(max(len(parts) - 2, 1), len(parts) + 1)):
         name = rf"(?:{names.DATE}-)?{re.escape(parts[depth - 1])}"
         moved = (join(plan, *parts[depth:]) for plan in plans if re.fullmatch(name, posixpath.basename(plan)))
-        if found := [path for path in moved if project.is_file(path) or project.is_dir(path)]:
+        if found := list(filter(project.exists, moved)):
             return found
     return []

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
-from ledgergate.adapters import names, registry
+from ledgergate.adapters import names, places, registry
 from ledgergate.adapters.model import NativePlan, Project
 from ledgergate.adapters.registry import Adapter
 from ledgergate.repo.errors import LedgergateError
@@ -102,7 +102,7 @@ class Candidates:
             return Found(owner, path) if owner in self.adapters else None
         if self._spine:
             return Found(adapter, path)
-        is_in_plan_dir = path.startswith(tuple(f"{folder}/" for folder in self._project.plan_dirs))
+        is_in_plan_dir = places.is_below(path, self._project.plan_dirs)
         return Found(registry.reader(registry.MARKDOWN), path) if is_in_plan_dir and path.endswith(".md") else None
 
     def read(self, found: Found) -> NativePlan | None:
@@ -125,7 +125,7 @@ class Candidates:
         return bool((plan := self.read(found)) and plan.has_begun)
 
     def is_recent(self, path: str) -> bool:
-        return any(f"{other}/".startswith(f"{path}/") for other in self._clues.recent)
+        return any(places.is_part(other, path) for other in self._clues.recent)
 
     def is_in_use(self, found: Found) -> bool:
         """An archive is searched for a plan that moved, and for no other."""
@@ -145,7 +145,7 @@ class Candidates:
         return contextlib.nullcontext() if self._spine else contextlib.suppress(LedgergateError)
 
     def _existed(self, path: str) -> bool:
-        return self._clues.before.is_file(path) or self._clues.before.is_dir(path)
+        return self._clues.before.exists(path)
 
     def _what_changed(self, found: Found) -> int:
         if not self._existed(found.path):

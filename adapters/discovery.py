@@ -51,7 +51,7 @@ class Search:
         """Where a plan that is gone went: to an archive, or wherever git saw it go."""
         same = archive.places(adapter, self._project, old)
         new = self._clues.renamed(old) if len(same) != 1 else None
-        if new and (self._project.is_file(new) or self._project.is_dir(new)):
+        if new and self._project.exists(new):
             same = [new]
         return [Found(adapter, path) for path in same]
 

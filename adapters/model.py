@@ -111,6 +111,9 @@ class Project:
         except OutsideRepository:
             return False
 
+    def exists(self, path: str) -> bool:
+        return self.is_file(path) or self.is_dir(path)
+
     def children(self, folder: str) -> list[str]:
         """The paths directly in a folder, sorted."""
         return [join(folder, name) for name in self._files.names(folder)]

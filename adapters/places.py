@@ -23,10 +23,20 @@ def is_below(path: str, folders: Iterable[str]) -> bool:
     return any(path.startswith(f"{folder}/") for folder in folders)
 
 
+def is_part(path: str, plan: str) -> bool:
+    """Whether a file is the plan, or lies in the plan's folder."""
+    return f"{path}/".startswith(f"{plan}/")
+
+
 def ancestors(path: str) -> list[str]:
     """The folders above a path, the nearest first. The last is the root, which is empty."""
     parts = path.split("/")
     return ["/".join(parts[:size]) for size in reversed(range(len(parts)))]
+
+
+def folders_above(paths: Iterable[str]) -> list[str]:
+    """Where the projects that hold these paths may begin: the root, and then each folder on the way down."""
+    return list(dict.fromkeys(["", *(folder for path in paths for folder in reversed(ancestors(path)))]))
 
 
 def owner(path: str, folder: str) -> str | None:

@@ -4,10 +4,10 @@ import contextlib
 import functools
 import importlib
 import posixpath
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from ledgergate.adapters import reuse
+from ledgergate.adapters import places, reuse
 from ledgergate.adapters.model import NativePlan, Project, Record, Task
 from ledgergate.repo import cache
 from ledgergate.repo.errors import LedgergateError, nearest
@@ -85,7 +85,7 @@ class Adapter:
             if hasattr(self.module, "plan_of"):
                 found = (self.module.plan_of(project, path) for path in paths)
                 return {posixpath.normpath(plan) for plan in found if plan}
-            return set(self.find(project)).intersection([*paths, *folders_above(paths)])
+            return set(self.find(project)).intersection([*paths, *places.folders_above(paths)])
 
     def for_branch(self, project: Project, branch: str) -> str | None:
         with _guarded(self.name):
@@ -207,12 +207,6 @@ def usable() -> list[Adapter]:
         with contextlib.suppress(LedgergateError):
             found += [get(name)] if name != NONE else []
     return found
-
-
-def folders_above(paths: Iterable[str]) -> list[str]:
-    """Where the projects that hold these paths may begin: the root, and then each folder on the way down."""
-    parts = (path.split("/")[:-1] for path in paths)
-    return list(dict.fromkeys(["", *("/".join(one[:depth]) for one in parts for depth in range(1, len(one) + 1))]))
 
 
 def _ask_each(question: str, project: Project, path: str) -> str | None:

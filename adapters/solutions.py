@@ -4,7 +4,7 @@ import contextlib
 import re
 from collections.abc import Collection
 
-from ledgergate.adapters import registry
+from ledgergate.adapters import places, registry
 from ledgergate.adapters.model import Project
 from ledgergate.ledger import inline, markdown
 from ledgergate.repo.errors import LedgergateError
@@ -25,7 +25,7 @@ def paths(project: Project, root: str = "") -> list[str]:
 def among(project: Project, changed: Collection[str]) -> list[str]:
     """Those of the files that are lessons, in any subproject."""
     documents = {path for path in changed if registry.is_planning(project, path)}
-    found = (path for root in registry.folders_above(sorted(documents)) for path in paths(project, root))
+    found = (path for root in places.folders_above(sorted(documents)) for path in paths(project, root))
     return sorted(documents.intersection(found))
 
 

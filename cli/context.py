@@ -115,8 +115,7 @@ def spine_of(workspace: Workspace, plan: str) -> registry.Adapter:
     if (adapter := registry.detect(project, plan)).name != registry.NONE:
         return adapter
     if not (project.is_file(plan) and plan.lower().endswith((".md", ".markdown"))):
-        is_there = project.is_dir(plan) or project.is_file(plan)
-        problem = "is of no known spine, and is no Markdown file" if is_there else "does not exist"
+        problem = "is of no known spine, and is no Markdown file" if project.exists(plan) else "does not exist"
         raise LedgergateError(f"{plan} {problem}", fix="correct the path, or name the spine with --spine")
     return registry.reader(registry.MARKDOWN)
 

@@ -34,16 +34,12 @@ def _read(args: argparse.Namespace) -> NativePlan:
         history = functools.partial(
             plans.subjects, workspace.repo, workspace.files, workspace.paths.folder, workspace.repo.head, None
         )
-        project = Project(
-            workspace.files if workspace.repo.index.mode(path) else workspace.files_with_main,
-            workspace.config.plan_dirs,
-            subjects=history,
-        )
+        project = Project(workspace.files_for(path), workspace.config.plan_dirs, subjects=history)
     except NotARepository:
         path, here = os.path.relpath(args.path).replace(os.sep, "/"), Folder(os.getcwd())
         here.resolve(path)
         project = Project(here)
-    if not project.is_file(path) and not project.is_dir(path):
+    if not project.exists(path):
         raise LedgergateError(f"there is no file or folder {args.path}")
     adapter = context.spine_named(args.spine, has_plan=True) if args.spine else registry.detect(project, path)
     if project.is_dir(path) and not adapter.reads_folders:

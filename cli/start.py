@@ -110,9 +110,8 @@ def open_plain(workspace: Workspace, args: argparse.Namespace, title: str, tag: 
     """A session for work that is done already, so with no plan but its title, or the one on its branch."""
     fields = _fields(_USUAL_TYPE, args.model, registry.get(registry.NONE), None)
     plan_text = plan_file.new(title, title, (), (), has_spine=False)
-    return _open(workspace, args, title, plan_text, fields, FoundPlan(None, any_spine=True, after_work=True), tag)[
-        0
-    ].location
+    found = FoundPlan(None, any_spine=True, after_work=True)
+    return _open(workspace, args, title, plan_text, fields, found, tag)[0].location
 
 
 def run_start(args: argparse.Namespace) -> int:
@@ -143,8 +142,8 @@ def run_use(args: argparse.Namespace) -> int:
             context.say("No session is selected. Those that exist now are set aside.")
             return 0
         typed = os.path.basename(args.id.rstrip("/"))
-        known = {location.id for place in (workspace, workspace.main) if place for location in place.locations()}
-        names = [typed] if workspace.locate(typed) else sorted(name for name in known if typed and typed in name)
+        known = (location.id for place in (workspace, workspace.main) if place for location in place.locations())
+        names = [typed] if workspace.locate(typed) else sorted({name for name in known if typed and typed in name})
         if not names:
             raise context.no_such_session(workspace, args.id)
         if len(names) > 1:

@@ -4,7 +4,7 @@ import contextlib
 import posixpath
 from collections.abc import Collection
 
-from ledgergate.adapters import registry
+from ledgergate.adapters import places, registry
 from ledgergate.adapters.model import NativePlan, Project, Record
 from ledgergate.judge.proposal import Proposal
 from ledgergate.ledger.reader import Ledger
@@ -17,7 +17,7 @@ def records(plan: NativePlan | None, files: Snapshot, written: Collection[str]) 
     """All of its plan's, and of other plans the failures that it wrote itself: it may work on several in turn."""
     project, found = Project(files), list(plan.records if plan else ())
     if plan and not plan.moves_on:
-        written = {path for path in written if not f"{path}/".startswith(f"{plan.path}/")}
+        written = {path for path in written if not places.is_part(path, plan.path)}
     names = set(map(posixpath.basename, written))
     for adapter in registry.usable() if written else ():
         with contextlib.suppress(LedgergateError):

@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
-from ledgergate.adapters import names, registry
+from ledgergate.adapters import names, places, registry
 from ledgergate.adapters.model import Project
 from ledgergate.ledger import layout, reader, session
 from ledgergate.ledger.reader import Ledger, LedgerLocation
@@ -83,7 +83,7 @@ class Clues:
         return any(is_work(path) and self._repo.index.entry(path) for path in self.recent)
 
     def is_ignored(self, path: str) -> bool:
-        return any(f"{other}/".startswith(f"{path}/") for other in self._ignored)
+        return any(places.is_part(other, path) for other in self._ignored)
 
     def renamed(self, path: str) -> str | None:
         repo = self._repo
@@ -91,7 +91,7 @@ class Clues:
         is_in_head = repo.tree(repo.head).mode(path)
         before = last if is_in_head or not last else repo.commit(f"{last}^")
         for source, target in search.staged_renames(repo, before) if before else ():
-            if source == path or source.startswith(f"{path}/"):
+            if places.is_part(source, path):
                 return target.removesuffix(source[len(path) :])
         return None
 
@@ -102,7 +102,7 @@ class Clues:
         for other in self._naming(path, {*on_branch, *self._workspace.untracked_ids()}):
             is_earlier = not any(paths.session_of(changed) == other.id for changed in self.recent)
             is_past = is_earlier and reader.read_session(other).status not in session.OPEN
-            if not (is_past and any(f"{changed}/".startswith(f"{path}/") for changed in self.recent)):
+            if not (is_past and any(places.is_part(changed, path) for changed in self.recent)):
                 return True
         return False
 
@@ -167,7 +167,7 @@ class Clues:
         repo = self._repo
         here = repo.relative(os.path.realpath(os.getcwd())) or ""
         nearby = [join(here, "."), self._ledger.session.plan or "", *(change.path for change in repo.staged)]
-        roots = registry.folders_above([*nearby, *sorted(self._unstaged)])[:_MOST_FOLDERS]
+        roots = places.folders_above([*nearby, *sorted(self._unstaged)])[:_MOST_FOLDERS]
         plans: set[str] = set()
         for adapter in registry.usable():
             with contextlib.suppress(LedgergateError):

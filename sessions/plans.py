@@ -101,7 +101,7 @@ def _trouble(error: LedgergateError) -> PlanFacts:
 
 def where_now(adapter: registry.Adapter, project: Project, path: str) -> str | None:
     """The plan's own path, or its place in an archive."""
-    if project.is_file(path) or project.is_dir(path):
+    if project.exists(path):
         return path
     from ledgergate.adapters import archive
 
@@ -168,7 +168,7 @@ class _Locator:
         if not adapter:
             found = self.search(None).first() if self._takes_any_spine else []
             return self._chosen(found) if len(found) == 1 else own_plan(ledger)._replace(candidates=_paths(found))
-        if path and self._files_for(path).exists(path):
+        if path and workspace.files_for(path).exists(path):
             return self._or_what_follows(adapter, self.read((adapter, path)))
         moved = self.search(adapter).moved(adapter, path) if path else []
         return self._chosen(moved or self._search_as_asked(adapter).first())
@@ -182,15 +182,11 @@ class _Locator:
 
     def read(self, found: "tuple[registry.Adapter, str]") -> NativePlan:
         workspace = self._workspace
-        files = self._files_for(found[1])
+        files = workspace.files_for(found[1])
         return _read(workspace.repo, workspace.config, self._ledger, files, workspace.repo.head, found)
 
     def _search_as_asked(self, adapter: registry.Adapter) -> "Search":
         return self.search(None if self._takes_any_spine else adapter)
-
-    def _files_for(self, path: str) -> Snapshot:
-        workspace = self._workspace
-        return workspace.files if workspace.repo.index.mode(path) else workspace.files_with_main
 
     def _chosen(self, found: "list[Found]") -> PlanFacts:
         if len(found) != 1:

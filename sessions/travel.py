@@ -21,9 +21,10 @@ def bring(workspace: Workspace, location: LedgerLocation | None) -> str | None:
 
     The caller holds the lock.
     """
-    if location:
-        _follow(workspace, location)
-    return None if location else _recover(workspace)
+    if not location:
+        return _recover(workspace)
+    _follow(workspace, location)
+    return None
 
 
 def _follow(workspace: Workspace, location: LedgerLocation) -> None:

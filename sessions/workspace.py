@@ -39,6 +39,10 @@ class Workspace:
             return self.files
         return Layered(self.files, Untracked(self.main.repo.working, self.main.repo.index))
 
+    def files_for(self, plan: str) -> Snapshot:
+        """Where a plan is read from: here alone if git tracks it."""
+        return self.files if self.repo.index.mode(plan) else self.files_with_main
+
     @cached_property
     def own_config(self) -> configs.Config:
         """As the file here has it. `config` is what is in force."""
