@@ -244,7 +244,7 @@ class Gatherer:
 
         files = self._files_beside(ledger, commits[-1])
         written = {change.path for commit in commits for change in commit.changes if change.new}
-        written = {path for path in written if not (proposal.paths.is_work(path) or proposal.paths.is_record(path))}
+        written = set(filter(proposal.paths.is_planning, written))
         if here and (unseen := plans.ignored_files_of(here, ledger)) is not None:
             files, written = here.files_with_main, written.union(unseen)
         if here and is_current:
@@ -269,6 +269,7 @@ class Gatherer:
         judged, config = self.proposal.judged, self.proposal.config
         for owners, paths in self._work.shares.loose.items():
             own = [at for at, commit in enumerate(judged) if self.gating.owners(commit) == owners]
+            own = [at for at in own if not self.gating.exemption(judged[at])]
             working = [at for at in own if self._work_of[judged[at].oid]] or own
             if not working:
                 continue  # It is an earlier commit's, and the commit gate judges only its own.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ledgergate.judge.ledgers import Ledgers
 from ledgergate.judge.proposal import Proposal
@@ -11,6 +11,9 @@ from ledgergate.ledger.reader import LedgerLocation
 from ledgergate.repo.history import UNCOMMITTED, Commit
 from ledgergate.repo.snapshot import Entry
 from ledgergate.sessions import current, liveness
+
+if TYPE_CHECKING:
+    from ledgergate.judge.exemptions import Exemptions
 
 Owners = tuple[str, ...]  # the sessions of a commit: none if it is not gated, and several for a squash
 
@@ -39,7 +42,31 @@ class Gating:
         proposal, reading = self._proposal, self._reading(commit)
         if reading.owners or reading.undoes_base or commit.oid == UNCOMMITTED or commit.oid in proposal.exempt:
             return False
-        return bool(proposal.paths.work(commit.changes))
+        return bool(proposal.paths.work(commit.changes)) and not self._is_by_exempt_author(commit)
+
+    def exemption(self, commit: Commit) -> str | None:
+        """Why a commit that has no session needs none, in the words of `exemptions.py`."""
+        if self.owners(commit):
+            return None
+        if commit.oid in self._proposal.exempt:
+            from ledgergate.judge.exemptions import BEFORE_ADOPTION
+
+            return BEFORE_ADOPTION
+        return self._exemptions.of_commit(commit, self.undoes_base(commit))
+
+    def spares_file(self, commit: Commit, path: str) -> bool:
+        """Whether one file of a commit that has no session needs none, though the others may."""
+        return not self.owners(commit) and self._exemptions.spares_file(commit, path)
+
+    @cached_property
+    def _exemptions(self) -> "Exemptions":
+        from ledgergate.judge.exemptions import Exemptions
+
+        return Exemptions(self._proposal)
+
+    def _is_by_exempt_author(self, commit: Commit) -> bool:
+        exempt = self._proposal.config.exempt
+        return bool(exempt.authors) and not exempt.is_proposed and self._exemptions.has_author_of(commit)
 
     @cached_property
     def _taken_in(self) -> dict[str, Owners]:
@@ -105,6 +132,8 @@ class Gating:
             return _Reading(stated.sessions, stated.sessions, touched)
         if undoes_base(self._proposal, commit):
             return _Reading(passes_on=() if stated.says_none else inherited(), undoes_base=True)
+        if not touched and self._is_by_exempt_author(commit):  # As when a bot formats a session's branch.
+            return _Reading(passes_on=() if stated.says_none else inherited())
         owners = touched if stated.says_none else touched or self._claimed(commit) or inherited()
         passes_on = () if stated.says_none else owners
         if len(commit.parents) > 1 and not owners:  # What a merge adds of its own is gated if any parent is.
@@ -147,7 +176,7 @@ def undoes_base(proposal: Proposal, commit: Commit) -> bool:
     removed = (change.path for change in commit.changes if not change.new)
     ends = (f"/{layout.SESSION}", f"/{layout.LESSONS}")
     records = {name: path for path in removed if path.endswith(ends) and (name := proposal.paths.session_of(path))}
-    if not (records or commit.message.reverts):
+    if not (records or commit.message.reverts or (proposal.config.exempt.reverts and commit.message.is_called_revert)):
         return False
     from ledgergate.judge import undoing
 

@@ -167,7 +167,7 @@ class Work:
     def _steps_of(self, commit: Commit, edits: Iterable[Edit]) -> Iterator[Step]:
         proposal, owners = self._proposal, self._gating.owners(commit)
         if proposal.config.require_session:
-            is_upstreams = commit.oid in proposal.exempt
+            is_upstreams = bool(self._gating.exemption(commit))
         else:
             is_upstreams = all(map(self._was_judged_elsewhere, owners))
         # A ledger's file that is moved to an archive is no new work.
@@ -175,7 +175,10 @@ class Work:
         for edit in edits:
             if not proposal.paths.is_work(edit.path):
                 continue
-            if is_upstreams or edit.is_automatic or (edit.new in archived and not edit.old):
+            is_spared = is_upstreams or (
+                proposal.config.require_session and self._gating.spares_file(commit, edit.path)
+            )
+            if is_spared or edit.is_automatic or (edit.new in archived and not edit.old):
                 yield Step(edit, owners, needs_review=False)
             else:
                 typed_by = self._reviews.typed_cover(commit, owners, edit.path)

@@ -21,6 +21,7 @@ from ledgergate.sessions.workspace import Workspace
 
 # Stands for a new file that no pin has. What it holds can make no difference, so it is not read.
 _UNREAD = Entry(FILE, "unread")
+_ANY_WORK = LooseWork(NO_SESSION, None, ())
 
 
 class Standing(NamedTuple):
@@ -106,6 +107,8 @@ def standing(workspace: Workspace, found: Resolution) -> Standing:
         [*everywhere, *verdict.findings, *_as_if_it_had_work(live, verdict.occasion, tree.has_work)]
         for verdict in (tree.judge(occasions.COMMIT), pushed.at(occasions.PUSH), pushed)
     )
+    if workspace.config.require_session and not any(found) and not tree.changes:  # What it would say to work.
+        at_commit += occasions.findings(ChangeFacts(workspace.config, loose_work=(_ANY_WORK,)), occasions.COMMIT)
     shown = [*at_commit, *at_branch, *(_to_attend_to(workspace, facts, has_landed) if facts else ())]
     if not errors(shown):  # What only a protected ref would refuse is shown when nothing nearer is in the way.
         shown += [finding for finding in at_protected if not (live and _says_it_is_open(finding, live))]
@@ -140,13 +143,7 @@ def _says_it_is_open(finding: Finding, facts: SessionFacts) -> bool:
 
 
 def _about_selection(workspace: Workspace, found: Resolution) -> ChangeFacts:
-    needs_session = workspace.config.require_session and not any(found)
-    return ChangeFacts(
-        workspace.config,
-        loose_work=(LooseWork(NO_SESSION, None, ()),) if needs_session else (),
-        candidates=found.candidates,
-        vanished=current.vanished(workspace, found),
-    )
+    return ChangeFacts(workspace.config, candidates=found.candidates, vanished=current.vanished(workspace, found))
 
 
 def _own_facts(workspace: Workspace, ledger: Ledger, change: ChangeFacts, tree: _WorkingTree) -> SessionFacts:

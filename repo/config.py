@@ -6,16 +6,21 @@ from collections.abc import Collection, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from ledgergate.repo import declared, yaml
+from ledgergate.repo import declared, exempt, yaml
 from ledgergate.repo.declared import Check, Reviewer
 from ledgergate.repo.errors import LedgergateError, nearest
+from ledgergate.repo.exempt import Exempt
 from ledgergate.repo.snapshot import Snapshot
 
 NAME = ".ledgergate.yaml"
 CHOICES = {"checkpoints": ("marked", "build", "never"), "lessons_gate": ("commit", "push")}
 SEVERITIES = ("error", "warning", "off")
-_SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_DECLARED = {"formatters": declared.formatters, "checks": declared.checks, "reviewers": declared.reviewers}
+_DECLARED = {
+    "formatters": declared.formatters,
+    "checks": declared.checks,
+    "reviewers": declared.reviewers,
+    "exempt": exempt.parse,
+}
 
 
 class Config(NamedTuple):
@@ -33,6 +38,7 @@ class Config(NamedTuple):
     formatters: tuple[str, ...] = ()
     checks: Mapping[str, Check] = MappingProxyType({})
     reviewers: tuple[Reviewer, ...] = ()
+    exempt: Exempt = Exempt()
 
     @property
     def has_gates(self) -> bool:
@@ -68,7 +74,7 @@ def _parse(text: str, rule_names: Collection[str]) -> Config:
             raise LedgergateError(
                 f"unknown key {key!r}; did you mean {nearest(key, Config._fields)!r}?", line=lines[key]
             )
-        if value in ("", "~", "null"):
+        if value in declared.NOTHING:
             continue
         if key in _DECLARED:
             values[key] = _DECLARED[key](value, lines)
@@ -93,9 +99,9 @@ def _value(key: str, value: Any) -> object:
         if word not in CHOICES[key]:
             raise ValueError(f"one of {', '.join(CHOICES[key])}")
         return word
-    if word not in _SWITCHES:
+    if word not in declared.SWITCHES:
         raise ValueError("true or false")
-    return _SWITCHES[word]
+    return declared.SWITCHES[word]
 
 
 def _folder(value: Any) -> str:

@@ -11,6 +11,8 @@ from ledgergate.repo.errors import LedgergateError, nearest
 PROGRAMS = ("claude", "codex", "gemini", "pi")
 COMMAND, PERSON = "command", "person"
 GATE_NAME = r"[A-Za-z][A-Za-z0-9_-]{0,39}"
+NOTHING = ("", "~", "null")  # how YAML writes that a key has no value
+SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _TIMEOUT = 900.0
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
 
@@ -54,11 +56,15 @@ def named_paths(command: str) -> list[str]:
 
 
 def _matches(path: str, pattern: str) -> bool:
-    """`*` crosses folders, a folder stands for all that is in it, and a bare name is found at any depth."""
-    forms = {pattern, pattern.replace("**/", "")}
+    return any(fnmatchcase(path, form) for form in forms(pattern))
+
+
+def forms(pattern: str) -> set[str]:
+    """For `fnmatch`. `*` crosses folders, a folder stands for all in it, and a bare name is found at any depth."""
+    whole = {pattern.lstrip("/"), pattern.lstrip("/").replace("**/", "")}
     if "/" not in pattern:
-        forms.add(f"*/{pattern}")
-    return any(fnmatchcase(path, form) or fnmatchcase(path, f"{form}/*") for form in forms)
+        whole.add(f"*/{pattern}")
+    return whole | {f"{form}/*" for form in whole}
 
 
 def formatters(value: Any, lines: Lines) -> tuple[str, ...]:
@@ -75,9 +81,9 @@ def checks(value: Any, lines: Lines) -> dict[str, Check]:
         if not re.fullmatch(GATE_NAME, name) or name.lower() in found:
             raise LedgergateError("each check needs a name of its own, in one word such as tests", line=lines[place])
         options = declared if isinstance(declared, dict) else {"run": declared}
-        _refuse_unknown(options, ("run", "paths"), place, lines)
-        patterns = _patterns(options["paths"], lines[f"{place}.paths"]) if "paths" in options else ()
-        found[name.lower()] = Check(_command(options.get("run"), f"the check {name}", lines[place]), patterns)
+        refuse_unknown(options, ("run", "paths"), place, lines)
+        paths = patterns(options["paths"], lines[f"{place}.paths"]) if "paths" in options else ()
+        found[name.lower()] = Check(_command(options.get("run"), f"the check {name}", lines[place]), paths)
     return found
 
 
@@ -87,7 +93,7 @@ def reviewers(value: Any, lines: Lines) -> tuple[Reviewer, ...]:
 
 def _reviewer(declared: Any, place: str, lines: Lines) -> Reviewer:
     options, line = declared if isinstance(declared, dict) else {"use": declared}, lines[place]
-    _refuse_unknown(options, ("use", COMMAND, "model", "timeout"), place, lines)
+    refuse_unknown(options, ("use", COMMAND, "model", "timeout"), place, lines)
     if ("use" in options) == (COMMAND in options):
         raise LedgergateError("a reviewer needs either `use` or `command`", line=line)
     model = options.get("model", "")
@@ -108,7 +114,7 @@ def _items(value: Any, key: str) -> list[tuple[str, Any]]:
     return [(f"{key}.{at}", item) for at, item in enumerate(value)] if isinstance(value, list) else [(key, value)]
 
 
-def _refuse_unknown(options: dict[str, Any], known: Collection[str], place: str, lines: Lines) -> None:
+def refuse_unknown(options: dict[str, Any], known: Collection[str], place: str, lines: Lines) -> None:
     for key in options:
         if key not in known:
             message = f"unknown key {key!r}; did you mean {nearest(key, known)!r}?"
@@ -116,7 +122,7 @@ def _refuse_unknown(options: dict[str, Any], known: Collection[str], place: str,
 
 
 def _command(value: Any, what: str, line: int) -> str:
-    if not isinstance(value, str) or value.strip() in ("", "~", "null") or "\0" in value:
+    if not isinstance(value, str) or value.strip() in NOTHING or "\0" in value:
         message = f"{what} must be a command; put it in quotes if it has a colon, a comma or a bracket"
         raise LedgergateError(message, line=line)
     unquoted = re.sub(r"'[^']*'|\"[^\"]*\"|\s#.*", "", value.strip())
@@ -125,13 +131,20 @@ def _command(value: Any, what: str, line: int) -> str:
     return value.strip()
 
 
-def _patterns(value: Any, line: int) -> tuple[str, ...]:
+def refuse_curly_quotes(items: Iterable[str], line: int) -> None:
+    """YAML takes them for part of the name, which then matches nothing."""
+    if any(item.strip()[0] in "‘’“”" for item in items):
+        raise LedgergateError("a name here is in curly quotes; type plain ones", line=line)
+
+
+def patterns(value: Any, line: int) -> tuple[str, ...]:
     """One that could never match would turn its check off without a word."""
     items = value if isinstance(value, list) else [value]
-    patterns = tuple(item.strip().removeprefix("./").strip("/") if isinstance(item, str) else "" for item in items)
-    if not patterns or any(not pattern or pattern[0] == "!" or {"{", "\\"} & set(pattern) for pattern in patterns):
+    found = tuple(item.strip().removeprefix("./").strip("/") if isinstance(item, str) else "" for item in items)
+    if not found or any(not pattern or pattern[0] == "!" or {"{", "\\"} & set(pattern) for pattern in found):
         raise LedgergateError('paths must be a list such as ["*.py", src], with no `!`, `{` or `\\`', line=line)
-    return tuple("*" if pattern == "." else pattern for pattern in patterns)
+    refuse_curly_quotes(found, line)
+    return tuple("*" if pattern == "." else pattern for pattern in found)
 
 
 def _timeout(value: Any, line: int) -> float:

@@ -12,7 +12,7 @@ from ledgergate.repo.snapshot import Change, Entry
 
 # Each of these undoes a setting that a user may have for reading logs.
 _PLAIN = ("--no-show-signature", "--no-notes", "--no-color", "--no-mailmap", "--no-relative", "--encoding=UTF-8")
-_RAW = ("--raw", "-z", "--no-abbrev", "--ignore-submodules=none", "--root", "--format=%x01%H %at %P%n%ae%n%B")
+_RAW = ("--raw", "-z", "--no-abbrev", "--ignore-submodules=none", "--root", "--format=%x01%H %at %P%n%ae%n%an%n%B")
 _RENAMES = ("-M", "-l1000")
 UNCOMMITTED = ""  # the id of a commit that is not made yet
 
@@ -39,8 +39,9 @@ class Commit(NamedTuple):
     message: message.Message
     edits: Sequence[Edit]  # for a merge, only the files that differ from every parent
     changes: Sequence[Change]  # what its author changed: the edits, less what git merged by itself
-    author: str = ""
+    author: str = ""  # the address, in lower case
     time: int = 0
+    author_name: str = ""
 
     @property
     def mark(self) -> str:
@@ -85,6 +86,12 @@ def uncommitted(repo: Repository, changes: Iterable[Change], stated: message.Mes
     if edits and (merged := repo.automatic_merge):
         edits = [edit._replace(is_automatic=merged.entry(edit.path) == edit.new) for edit in edits]
     return Commit(UNCOMMITTED, parents, stated, edits, _authors_changes(edits))
+
+
+def own_author(repo: Repository) -> tuple[str, str]:
+    """The name and address that a commit made now gets. In a hook, that is also what `--author` said."""
+    name, _, rest = (repo.git.maybe("var", "GIT_AUTHOR_IDENT") or "").partition("<")
+    return name.strip(), rest.partition(">")[0]
 
 
 def ancestry(commits: Sequence[Commit], tips: Iterable[str]) -> set[str]:
@@ -146,8 +153,8 @@ def _edits(record: bytes, fields: Iterator[bytes]) -> list[Edit]:
 
 
 def _commit(header: bytes, edits: list[Edit]) -> Commit:
-    numbers, author, body = header.lstrip(b"\n\x01").decode(errors="replace").split("\n", 2)
+    numbers, author, name, body = header.lstrip(b"\n\x01").decode(errors="replace").split("\n", 3)
     oid, time, *parents = numbers.rstrip().split(" ")
     return Commit(
-        oid, tuple(parents), message.parse(body), edits, _authors_changes(edits), author.lower(), int(time or 0)
+        oid, tuple(parents), message.parse(body), edits, _authors_changes(edits), author.lower(), int(time or 0), name
     )

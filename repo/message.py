@@ -26,6 +26,10 @@ class Message(NamedTuple):
     def session(self) -> str | None:
         return self.sessions[0] if self.sessions else None
 
+    @property
+    def is_called_revert(self) -> bool:
+        return self.subject.lower().startswith("revert")
+
 
 def parse(body: str) -> Message:
     subject, _, rest = body.lstrip("\ufeff").strip().partition("\n")

@@ -1,4 +1,4 @@
-"""The policy: `checks`, `formatters` and `reviewers`. Every door takes it from the base, where that has one."""
+"""The policy: `checks`, `formatters`, `reviewers` and `exempt`. Each door takes it from the base, if that has one."""
 
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.snapshot import Snapshot, Tree
 
-KEYS = ("formatters", "checks", "reviewers")
+KEYS = ("formatters", "checks", "reviewers", "exempt")
 
 
 class Policy(NamedTuple):
@@ -38,7 +38,7 @@ def of_repository(repo: Repository, patterns: tuple[str, ...] | None, rule_names
 def in_clone(own: Config, files: Snapshot, policy: Policy | None) -> Config:
     """Under a policy a clone goes by the base's config, as CI does, but for the keys that only shape its commits."""
     if not policy:
-        return own
+        return own._replace(exempt=own.exempt._replace(is_proposed=True))
     kept = policy.config._replace(
         sessions_dir=own.sessions_dir, checkpoints=own.checkpoints, lessons_gate=own.lessons_gate, trailer=own.trailer
     )
@@ -57,6 +57,7 @@ def applied(config: Config, own: Config, files: Snapshot, policy: Policy | None)
         formatters=base.formatters or own.formatters,
         checks=checks | {name: check for name, check in own.checks.items() if name not in checks},
         reviewers=(*base.reviewers, *added),
+        exempt=base.exempt,
     )
 
 

@@ -22,11 +22,11 @@ SESSION_REQUIRED = Rule(
     "session-required",
     ERROR,
     "Work has no session, or its session has no ledger.",
-    "Work without a session passes, unless `require_session` is on. Removing a ledger does not free its work: take "
-    "the work back, or review it in a new session. A commit whose trailer or `LEDGERGATE_SESSION` names an unknown "
-    "session is refused. At a push that is a warning, because an ignored ledger is in no commit; but a protected ref "
-    "refuses such work while its last commit is a checkpoint. A selected session whose ledger has vanished is a "
-    "warning.",
+    "Work without a session passes, unless `require_session` is on and `exempt` does not list its author, its paths "
+    "or reverts. Removing a ledger does not free its work: take the work back, or review it in a new session. A "
+    "commit whose trailer or `LEDGERGATE_SESSION` names an unknown session is refused. At a push that is a warning, "
+    "because an ignored ledger is in no commit; but a protected ref refuses such work while its last commit is a "
+    "checkpoint. A selected session whose ledger has vanished is a warning.",
     waivable=False,
 )
 LESSONS_PENDING = Rule(

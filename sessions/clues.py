@@ -132,7 +132,7 @@ class Clues:
     def _on_branch(self) -> set[str]:
         """A branch that forked from another, or merged one, did not bring the plans which that one has."""
         paths = self._differing_from(self._base)
-        if any(not self._workspace.paths.is_record(path) and not self._workspace.paths.is_work(path) for path in paths):
+        if any(map(self._workspace.paths.is_planning, paths)):
             for fork in branch_point.of_other_work(self._workspace, self._ledger, self._base):
                 paths &= self._differing_from(fork)
         return paths

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ledgergate.adapters.model import Project
 from ledgergate.ledger import layout, reader
 from ledgergate.ledger.reader import LedgerLocation
+from ledgergate.repo import config as configs
 from ledgergate.repo.config import Config
 from ledgergate.repo.snapshot import Change, OutsideRepository, Snapshot
 
@@ -28,12 +29,13 @@ class UnderWay(NamedTuple):
 
 
 class Paths:
-    """Sorts a repository's paths into ledgers, planning documents and work."""
+    """Sorts a repository's paths into ledgers, planning documents, exempt files and work."""
 
     def __init__(self, config: Config, folder: str, files: Snapshot, under_way: Callable[[], UnderWay]):
         self.folder, self._under_way = folder, under_way
         self._project = Project(files, config.plan_dirs)
         self._evidence = (f"{config.evidence_dir}/",) if config.evidence_dir else ()
+        self._exempt = config.exempt
         self._known: dict[str, bool] = {}
 
     def session_of(self, path: str) -> str | None:
@@ -49,11 +51,22 @@ class Paths:
         return path.startswith(self._evidence) or bool(self.session_of(path))
 
     def is_work(self, path: str) -> bool:
+        return self._is_of_product(path) and not self.is_exempt(path)
+
+    def is_planning(self, path: str) -> bool:
+        return not self._is_of_product(path) and not self.is_record(path)
+
+    def is_exempt(self, path: str) -> bool:
+        """Whether it would be work but for `exempt.paths`. The config always is, or `*.yaml` would end all policy."""
+        exempt = self._exempt
+        return not exempt.is_proposed and exempt.has_path(path) and path != configs.NAME and self._is_of_product(path)
+
+    def _is_of_product(self, path: str) -> bool:
         if path not in self._known:
-            self._known[path] = not self.is_record(path) and not self._is_planning(path)
+            self._known[path] = not self.is_record(path) and not self._is_of_workflow(path)
         return self._known[path]
 
-    def _is_planning(self, path: str) -> bool:
+    def _is_of_workflow(self, path: str) -> bool:
         from ledgergate.adapters import registry
 
         return registry.is_planning(self._project, path) or (path.endswith(".md") and path in self._named_plans)

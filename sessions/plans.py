@@ -210,8 +210,9 @@ class _Locator:
 
 
 def may_bring_plan(workspace: Workspace) -> bool:
-    """Whether the commit being made adds a file that is no work. Most don't, and so need no search."""
-    return any(not change.old and not workspace.paths.is_work(change.path) for change in workspace.repo.staged)
+    """Whether the commit being made adds a ledger's file or a planning document. Most don't, and so need no search."""
+    added = (change.path for change in workspace.repo.staged if not change.old)
+    return any(workspace.paths.is_record(path) or workspace.paths.is_planning(path) for path in added)
 
 
 def _paths(found: "list[Found]") -> tuple[str, ...]:

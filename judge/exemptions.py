@@ -1,0 +1,72 @@
+"""Work that needs no session: what the config exempts, and what it takes to turn `require_session` on."""
+
+from functools import cached_property
+
+from ledgergate.judge.proposal import Proposal
+from ledgergate.repo import config as configs
+from ledgergate.repo import history
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.history import UNCOMMITTED, Commit
+from ledgergate.repo.snapshot import SUBMODULE
+from ledgergate.rules.catalog import RULES
+
+AUTHOR, REVERT, BEFORE_ADOPTION = "author", "revert", "before adoption"
+_NAME = "ledgergate"
+
+
+class Exemptions:
+    """Asked only about commits that no session has."""
+
+    def __init__(self, proposal: Proposal):
+        self._proposal, self._exempt = proposal, proposal.config.exempt
+
+    def of_commit(self, commit: Commit, undoes_base: bool) -> str | None:
+        """Why none of the commit needs a session."""
+        if not self._exempt.is_proposed or self._is_adopting:
+            if self.has_author_of(commit):
+                return AUTHOR
+            if undoes_base and self._exempt.reverts:
+                return REVERT
+        return BEFORE_ADOPTION if commit.oid in self._before_adoption else None
+
+    def has_author_of(self, commit: Commit) -> bool:
+        if not self._exempt.authors:
+            return False
+        author = self._own_author if commit.oid == UNCOMMITTED else (commit.author_name, commit.author)
+        return self._exempt.has_author(*author)
+
+    def spares_file(self, commit: Commit, path: str) -> bool:
+        """A branch that turns the rule on may set ledgergate up, and make its own exceptions, until it has landed."""
+        if not self._is_adopting:
+            return False
+        if _NAME in path or self._exempt.has_path(path):
+            return True
+        here = self._proposal.here
+        files = here.files if here and commit.oid == UNCOMMITTED else self._proposal.repo.tree(commit.oid)
+        return files.mode(path) not in (None, SUBMODULE) and _NAME.encode() in (files.content(path) or b"")
+
+    @cached_property
+    def _own_author(self) -> tuple[str, str]:
+        return history.own_author(self._proposal.repo)
+
+    @cached_property
+    def _is_adopting(self) -> bool:
+        """Whether only the branch requires sessions. CI and the server then ask for none."""
+        proposal = self._proposal
+        return proposal.config.require_session and not any(map(self._requires_sessions, proposal.landing))
+
+    @cached_property
+    def _before_adoption(self) -> set[str]:
+        commits = self._proposal.commits if self._is_adopting else []
+        for commit in commits:
+            if any(change.path == configs.NAME for change in commit.changes) and self._requires_sessions(commit.oid):
+                return history.ancestry(commits, commit.parents)
+        return set()
+
+    def _requires_sessions(self, oid: str) -> bool:
+        if oid == UNCOMMITTED:
+            return self._proposal.config.require_session
+        try:
+            return configs.load(self._proposal.repo.tree(oid), RULES).require_session
+        except LedgergateError:
+            return False

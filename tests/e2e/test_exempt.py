@@ -1,0 +1,88 @@
+"""What needs no session under `require_session`. `lands` and `is_stopped` ask the push hook, CI and the server."""
+
+import pytest
+
+from sandbox import CHECKPOINT, COMMIT, FINISH, UNCHECKED_COMMIT, UNHOOKED
+
+CONFIG = ".ledgergate.yaml"
+REQUIRED = "require_session: true\n"
+EXEMPT = 'exempt:\n  authors: ["bump[bot]"]\n  paths: [CHANGES.md, "*.yaml", docs/]\n  reverts: true\n'
+AS_BOT = "--author 'bump[bot] <7+bump@example.com>'"
+BY_BOT = f"git add -A && {UNHOOKED} commit -qm Bump {AS_BOT}"
+
+
+@pytest.fixture
+def strict(team):
+    team.adopt({CONFIG: REQUIRED + EXEMPT})
+    return team
+
+
+def test_a_bot_needs_no_session_and_vouches_for_nobody_else(strict):
+    strict.run(f"echo 2 > deps.txt && git add -A && git commit -qm Bump {AS_BOT}")
+    strict.lands()
+    strict.run(f"echo mine >> deps.txt && {UNCHECKED_COMMIT} && echo 3 >> deps.txt && git add -A")
+    strict.run(f"git commit -qm Bump {AS_BOT}")
+    assert "deps.txt" in strict.is_stopped("session-required").err
+
+
+def test_a_bot_may_touch_up_a_finished_session_and_does_not_end_its_chain(strict):
+    strict.session("One", "echo 'x=1' > one.py")
+    strict.run(f"echo 'x = 1' > one.py && {BY_BOT} && echo late > late.py && {UNCHECKED_COMMIT}")
+    refusal = strict.is_stopped("review-stale")
+    assert "late.py" in refusal.err and "one.py" not in refusal.err
+    strict.run("git reset -q --hard HEAD^")
+    strict.lands()
+
+
+def test_a_session_answers_for_its_commits_whoever_is_their_author(strict):
+    strict.run(f"ledgergate start One && {COMMIT} && echo 1 > one.py && {CHECKPOINT} {AS_BOT}")
+    strict.is_stopped("review-pending")
+
+
+def test_exempt_paths_are_no_work_with_a_session_or_without(strict):
+    strict.write_all({"CHANGES.md": "One\n", "docs/guide.txt": "One\n"})
+    status = strict.run("ledgergate status --json").json
+    assert status["can_commit"] and status["can_push"]
+    assert "Nothing to finish" in strict.out("ledgergate finish")
+    strict.run(f"{COMMIT} && ledgergate start One && echo 1 > one.py && {FINISH} && echo Two >> CHANGES.md && {COMMIT}")
+    strict.lands()
+    strict.write_all({"src/docs/render.py": "1\n", CONFIG: f"{REQUIRED}{EXEMPT}waivers: false\n"})
+    refusal = strict.refused(COMMIT, "session-required")
+    assert "src/docs/render.py" in refusal.err and CONFIG in refusal.err
+
+
+def test_only_a_true_revert_is_exempt(strict):
+    strict.run(f"echo 2 > deps.txt && echo new > lib.py && {BY_BOT} && git push -q origin HEAD:main")
+    strict.run("git revert -n HEAD && echo more >> lib.py && git add -A")
+    strict.refused("git commit --no-edit", "session-required")
+    strict.run("git commit -q --no-edit --no-verify")
+    strict.is_stopped("session-required")
+    strict.run("git reset -q --hard HEAD^ && git revert -n HEAD && git commit -qm 'revert: bump (#2)'")
+    strict.lands()
+
+
+@pytest.mark.parametrize("base", [REQUIRED, f"{REQUIRED}exempt: {{paths: [NEWS]}}\n"])
+def test_a_branch_does_not_exempt_itself(team, base):
+    team.adopt({CONFIG: base})
+    team.session("Loosen", f"printf '{REQUIRED}{EXEMPT}' > {CONFIG}")
+    team.run("ledgergate use --none")
+    team.refused(f"echo One > CHANGES.md && {COMMIT}", "session-required")
+    team.run(f"git commit -qm Bump --no-verify {AS_BOT} -m 'Session-Ledger: none'")
+    team.is_stopped("session-required")
+
+
+def test_with_no_config_in_the_base_a_branch_does_not_exempt_its_session_from_review(team):
+    team.write(CONFIG, REQUIRED + EXEMPT)
+    team.run(f"ledgergate start One && {FINISH} && {COMMIT} && echo One > CHANGES.md && {UNCHECKED_COMMIT}")
+    team.is_stopped("review-stale")
+
+
+def test_turning_it_on_needs_no_session_until_that_has_landed(team):
+    team.run(f"echo earlier > earlier.py && {COMMIT}")
+    team.write_all({CONFIG: REQUIRED + EXEMPT, "ci/check.yml": "run: ledgergate check\n", "work.py": "1\n"})
+    assert "check.yml" not in team.refused(COMMIT, "session-required").err
+    team.run("git rm -qf work.py")
+    assert team.run("ledgergate status --json").json["can_commit"]
+    team.run(f"{COMMIT} && echo One > CHANGES.md && {COMMIT} && echo 2 > deps.txt && {BY_BOT}")
+    team.lands()
+    team.refused(f"echo 'again: ledgergate' >> ci/check.yml && {COMMIT}", "session-required")
