@@ -17,7 +17,8 @@ def run(workspace: Workspace, message_file: str, direct: bool) -> int:
     settings, raw = workspace.repo.settings, saved.decode(errors="surrogateescape")
     comment = settings.get("core.commentstring") or settings.get("core.commentchar") or "#"
     is_edited = os.environ.get("GIT_EDITOR") != ":"
-    draft = message.Draft(raw, comment, is_edited)
+    cleanup = settings.get("commit.cleanup", "default")
+    draft = message.Draft(raw, comment, is_edited, cleanup)
     stated = message.parse(draft.body)
     commitment = commit.judge_index(workspace, stated, direct)
     verdict, ledger = commitment.verdict, commitment.ledger
@@ -30,7 +31,7 @@ def run(workspace: Workspace, message_file: str, direct: bool) -> int:
     # A trailer would keep git from aborting on an empty message.
     if not draft.is_empty and (added := trailers.to_add(workspace, stated, commitment)):
         if stated.says_none and ledger:
-            draft = message.Draft(message.without_none(raw), comment, is_edited)
+            draft = message.Draft(message.without_none(raw), comment, is_edited, cleanup)
         files.write_atomic(message_file, draft.with_trailers(added).encode(errors="surrogateescape"), lasting=False)
     if ledger and commitment.selects_its_session:
         selection.follow_commit(workspace, ledger)

@@ -12,6 +12,7 @@ CHECKPOINT_TRAILER = "Checkpoint: yes"
 _SESSION = re.compile(r"(?im)^([ \t]*)Session-Ledger[ \t]*:[ \t]*(\S.*?)[ \t\r]*$")
 _CHECKPOINT_SUBJECT = re.compile(r"(?i:\[?wip)(?![\w-])|(?:fixup|squash|amend)!")
 _CHECKPOINT = r"(?im)^Checkpoint[ \t]*:[ \t]*yes[ \t\r]*$"
+_ASIDE = r"(?i)#|[\w-]+-by: |\s*$"
 _TRAILER = r"[\w-]+: |[ \t]|\(cherry picked from"
 
 
@@ -44,10 +45,15 @@ def _parse_rest(rest: str) -> tuple[tuple[str, ...], bool, bool, tuple[str, ...]
     trailers = _SESSION.findall(rest)
     names = [name for indent, name in reversed(trailers) if not indent] + [name for indent, name in trailers if indent]
     sessions = tuple(name for name in dict.fromkeys(names) if name.lower() != NO_SESSION)
-    last_paragraph = rest.replace("\r", "").rpartition("\n\n")[2]
-    is_marked = "checkpoint" in last_paragraph.lower() and re.search(_CHECKPOINT, last_paragraph)
+    is_marked = "checkpoint" in rest.lower() and re.search(_CHECKPOINT, _last_paragraph(rest))
     reverted = re.findall(r"This reverts commit ([0-9a-f]{7,64})", rest) if "This reverts" in rest else []
     return sessions, bool(names and not sessions), bool(is_marked), tuple(reverted)
+
+
+def _last_paragraph(rest: str) -> str:
+    """Comments that git kept don't count as one, and neither does a `Co-authored-by` that was given its own `-m`."""
+    paragraphs = reversed(rest.replace("\r", "").split("\n\n"))
+    return next((one for one in paragraphs if not all(re.match(_ASIDE, line) for line in one.split("\n"))), "")
 
 
 def without_none(body: str) -> str:
@@ -56,18 +62,28 @@ def without_none(body: str) -> str:
 
 
 class Draft:
-    """The file that git hands to commit-msg, still with its comments and the diff of `commit -v`."""
+    """The file that git hands to commit-msg, still with its comments and the diff of `commit -v`.
 
-    def __init__(self, raw: str, comment: str, edited: bool):
+    `cleanup` is git's `commit.cleanup`. A hook is not told of `--cleanup`, so a wrong guess must leave the trailers
+    readable: `parse` looks past comment lines at the end.
+    """
+
+    def __init__(self, raw: str, comment: str, edited: bool, cleanup: str = "default"):
         self._raw = raw
         lines = text.split_lines(raw)
-        if comment == "auto":
-            comment = next((line[0] for line in lines if re.fullmatch(r"[#;@!$%^&|:]\s*", line)), "#")
+        if comment == "auto":  # Git takes a character that starts no line of the message, and shows it in its template.
+            comment = next((line[0] for line in reversed(lines) if re.fullmatch(r"[#;@!$%^&|:]\s*", line)), "\0")
+        self._comment = comment
         scissors = f"{comment} ------------------------ >8 ------------------------"
         lines = lines[: next((n for n, line in enumerate(lines) if line.startswith(scissors)), None)]
-        # Without an editor git keeps comment lines: `-m "#12 Fix"` is a subject.
-        literal = not edited and raw.startswith(comment)
-        self._kept = [(n, line) for n, line in enumerate(lines, 1) if literal or not line.startswith(comment)]
+        # Git's template starts with an empty line. It is there without an edit if the editor itself is `:`.
+        is_template = edited or (bool(lines) and not lines[0].strip())
+        strips = cleanup == "strip" or (is_template and cleanup not in ("whitespace", "verbatim", "scissors"))
+        # Git strips its own list of conflicts under a flag when it goes on with a cherry-pick.
+        gits_own = next((n for n, line in enumerate(lines, 1) if line.rstrip() == f"{comment} Conflicts:"), None)
+        first_stripped = 0 if strips else gits_own or len(lines) + 1
+        numbered = enumerate(lines, 1)
+        self._kept = [(n, line) for n, line in numbered if n < first_stripped or not line.startswith(comment)]
         self.body = "".join(line for _, line in self._kept).strip()
 
     @property
@@ -75,7 +91,12 @@ class Draft:
         return all(not line.strip() or line.startswith("Signed-off-by: ") for _, line in self._kept)
 
     def with_trailers(self, trailers: list[str]) -> str:
+        """They end the message. A `Checkpoint` that they would part from the end is said again."""
         last = max(number for number, line in self._kept if line.strip())
         head, _, paragraph = text.normalize(self.body).rpartition("\n\n")
-        joins = head and all(re.match(_TRAILER, line) for line in paragraph.split("\n")) and paragraph[0] not in " \t"
-        return text.insert_lines(self._raw, last, ("" if joins else "\n") + "".join(f"{t}\n" for t in trailers))
+        lines = [line for line in paragraph.split("\n") if not line.startswith(self._comment)]
+        joins = head and lines and all(re.match(_TRAILER, line) for line in lines) and paragraph[0] not in " \t"
+        added = ("" if joins else "\n") + "".join(f"{trailer}\n" for trailer in trailers)
+        if parse(self.body).checkpoint and not parse(f"{self.body}\n{added}").checkpoint:
+            added += f"{CHECKPOINT_TRAILER}\n"
+        return text.insert_lines(self._raw, last, added)

@@ -1,10 +1,12 @@
 """What the two gates say: their findings, and with a refusal, the other ways on."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from ledgergate.judge.verdict import Verdict
 from ledgergate.ledger.reader import Ledger
+from ledgergate.repo import message
 from ledgergate.report import findings as finding_text
 from ledgergate.report import fixes, program, quoting
 from ledgergate.report.terminal import Paint, printable
@@ -24,7 +26,8 @@ _UNFINISHED = {
     )
 }
 _UNRECORDED = {rule.name for rule in (review.REVIEW_PENDING, lifecycle.LESSONS_PENDING, verification.EVIDENCE_MISSING)}
-_COMMIT_LEDGER = fix.git("commit", "--allow-empty", "-m", "Update the session ledger")
+_CONVENTIONAL = r"[a-z]+(\([^)\n]*\))?!?: "
+_AS_TRAILER = f'--trailer "{message.CHECKPOINT_TRAILER}"'
 
 
 def of_commit(workspace: Workspace, verdict: Verdict, ledger: Ledger | None, paint: Paint) -> str:
@@ -50,7 +53,7 @@ def _commit_advice(facts: SessionFacts, broken: set[str]) -> Iterator[str]:
         yield f"If the session is not finished after all, reopen it: {name} set status active"
     may_save = facts.work and not facts.ends_in_checkpoint and facts.config.checkpoints != "never"
     if may_save and broken & _UNFINISHED:
-        yield 'To save unfinished work, start the subject with "wip:".'
+        yield f'To save unfinished work, start the subject with "wip:", or commit with {_AS_TRAILER}.'
     has_spine = fields.spine not in (None, "none")
     if has_spine and review.REVIEW_PENDING.name in broken and facts.config.checkpoints == "marked":
         yield "If your workflow commits after each task, set `checkpoints: build` in .ledgergate.yaml."
@@ -66,18 +69,23 @@ def of_push(here: Workspace | None, ref: str, verdict: Verdict, paint: Paint) ->
     if here and _is_committed(here, names):
         # A warning's command may change the ledger too, so the commit comes after the last of all.
         last = [f for f in findings if f.is_error or any(step.program for step in f.fix)][-1]
-        findings = [_then_commit(finding) if finding is last else finding for finding in findings]
+        findings = [_then_commit(here, finding) if finding is last else finding for finding in findings]
     advice = ["A push is judged by its commits: what is only in the working tree does not count."]
     is_unfinished = any(finding.rule in (*_UNFINISHED, lifecycle.SESSION_OPEN.name) for finding in faults)
     if is_unfinished and verdict.facts.config.checkpoints != "never":
         is_protected = verdict.occasion == occasions.PROTECTED_PUSH
         where = "push to another branch, with a checkpoint on top" if is_protected else "put a checkpoint on top"
         advice.append(f'To share unfinished work, {where}: git commit --allow-empty -m "wip: not finished"')
+        advice.append(f'Where "wip:" is not allowed, any subject will do with {_AS_TRAILER}.')
     return finding_text.render(here, findings, paint, title, advice)
 
 
-def _then_commit(finding: Finding) -> Finding:
-    return finding._replace(fix=(*finding.fix, _COMMIT_LEDGER))
+def _then_commit(here: Workspace, finding: Finding) -> Finding:
+    """In the style of the last commit, since a linter of messages may insist on that."""
+    last = message.parse(here.repo.message(here.repo.head or "HEAD")).subject
+    is_conventional = re.match(_CONVENTIONAL, last) and not last.startswith("wip")
+    subject = "chore: update the session ledger" if is_conventional else "Update the session ledger"
+    return finding._replace(fix=(*finding.fix, fix.git("commit", "--allow-empty", "-m", subject)))
 
 
 def _is_committed(here: Workspace, names: list[str]) -> bool:

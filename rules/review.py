@@ -20,7 +20,7 @@ REVIEW_PENDING = Rule(
     "The work has no `ship` verdict.",
     "Work is committed after its review. `ledgergate review run` asks a configured reviewer. With none, have it "
     "reviewed, and record the verdict with `ledgergate review ship --by NAME`, or write `Review verdict: ship`. To "
-    "save unfinished work, make a checkpoint: start the subject with `wip:`.",
+    "save unfinished work, make a checkpoint: start the subject with `wip:`, or add the trailer `Checkpoint: yes`.",
 )
 REVIEW_BLOCKED = Rule(
     "review-blocked",

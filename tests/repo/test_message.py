@@ -11,6 +11,8 @@ from ledgergate.repo import message
         ("Add x\n\nCheckpoint: yes\n\nFinish x\n\nSession-Ledger: a", "a", False),
         ("Squashed\n\n    Two\n\n    Session-Ledger: b\n\n    One\n\n    Session-Ledger: a", "b", False),
         ("Drop the wip flag\n\nCheckpoint: no", None, False),
+        ("Fix\n\nCheckpoint: yes\n\n#12 is why\n\nCo-authored-by: A <a@example.com>", None, True),
+        ("Fix\n\nCheckpoint: yes\n\n#12 is why\nand more", None, False),
         ('Revert "wip: x"', None, False),
     ],
 )
