@@ -14,6 +14,10 @@ AUTHOR, REVERT, BEFORE_ADOPTION = "author", "revert", "before adoption"
 _NAME = "ledgergate"
 
 
+def _changes_config(commit: Commit) -> bool:
+    return any(change.path == configs.NAME for change in commit.changes)
+
+
 class Exemptions:
     """Asked only about commits that no session has."""
 
@@ -25,7 +29,7 @@ class Exemptions:
         if not self._exempt.is_proposed or self._is_adopting:
             if self.has_author_of(commit):
                 return AUTHOR
-            if undoes_base and self._exempt.reverts:
+            if undoes_base and self._exempt.reverts and not _changes_config(commit):
                 return REVERT
         return BEFORE_ADOPTION if commit.oid in self._before_adoption else None
 
@@ -59,7 +63,7 @@ class Exemptions:
     def _before_adoption(self) -> set[str]:
         commits = self._proposal.commits if self._is_adopting else []
         for commit in commits:
-            if any(change.path == configs.NAME for change in commit.changes) and self._requires_sessions(commit.oid):
+            if _changes_config(commit) and self._requires_sessions(commit.oid):
                 return history.ancestry(commits, commit.parents)
         return set()
 

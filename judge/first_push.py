@@ -10,12 +10,13 @@ from ledgergate.judge.base import config_of_base
 from ledgergate.judge.verdict import Verdict
 from ledgergate.ledger import layout
 from ledgergate.repo import config as configs
-from ledgergate.repo import history
+from ledgergate.repo import history, policy
 from ledgergate.repo.config import Config
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.history import Commit
 from ledgergate.repo.repository import Repository
 from ledgergate.rules import occasions
+from ledgergate.rules.catalog import RULES
 
 JudgePart = Callable[[Config, Sequence[str], list[Commit], str], Verdict]
 # A fault that was never mended fails every later piece. The search ends when it has judged each commit this often.
@@ -37,6 +38,12 @@ def landed_piece_by_piece(
             landed = [*(earlier for earlier in landed if earlier not in reached), tip]
             waiting = [commit for commit in waiting if commit.oid not in reached]
     return landed
+
+
+def config_after(repo: Repository, landed: list[str], config: Config) -> Config:
+    """What those pieces exempt, the rest of the push may rely on."""
+    found = policy.find(repo, reversed(landed), RULES)
+    return config._replace(exempt=found.config.exempt) if found else config
 
 
 def _is_accepted(repo: Repository, landed: list[str], piece: list[Commit], judge_part: JudgePart) -> bool:

@@ -103,7 +103,9 @@ class _Push:
         folder = self._paths(target.config, commits, base).folder
         landed = first_push.landed_piece_by_piece(self._repo, folder, base, commits, judge_part)
         rest = self.between(landed, target.tip)
-        return judge_part(target.config, landed, rest, occasion) if len(rest) < len(commits) else verdict
+        if len(rest) == len(commits):
+            return verdict
+        return judge_part(first_push.config_after(self._repo, landed, target.config), landed, rest, occasion)
 
     @cached_property
     def _new(self) -> set[str]:

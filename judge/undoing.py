@@ -10,7 +10,6 @@ from ledgergate.repo.repository import Repository
 from ledgergate.repo.snapshot import Change
 
 _MOST_UNDONE = 20  # Each costs a search of the history, and a commit that removes more ledgers is tidying up.
-_MOST_TRACED = 3  # files of a revert that names no commit
 
 
 def undoes_base(proposal: Proposal, commit: Commit, removed_records: list[str]) -> bool:
@@ -46,7 +45,7 @@ def _suspects(proposal: Proposal, commit: Commit, removed_records: list[str]) ->
     if named and not history.unreached(repo, named, base):
         yield named
     if proposal.config.exempt.reverts and commit.message.is_called_revert:
-        yield from _last_to_change(repo, [change.path for change in commit.changes[:_MOST_TRACED]], base)
+        yield from _last_to_change(repo, [change.path for change in commit.changes[:_MOST_UNDONE]], base)
     if not 0 < len(removed_records) <= _MOST_UNDONE:
         return
     if all(any(repo.tree(tip).entry(path) for tip in base) for path in removed_records):
@@ -58,8 +57,11 @@ def _suspects(proposal: Proposal, commit: Commit, removed_records: list[str]) ->
 
 def _last_to_change(repo: Repository, paths: list[str], base: Sequence[str]) -> Iterator[set[str]]:
     """For a revert whose message has lost the commit's id, as a forge's squash or a conventional commit does."""
-    found = (search.newest_changing(repo, path, base, first_parent) for path in paths for first_parent in (True, False))
-    return ({suspect} for suspect in dict.fromkeys(found) if suspect)
+    for first_parent in (True, False):
+        found = set(filter(None, (search.newest_changing(repo, path, base, first_parent) for path in paths)))
+        yield found
+        if len(found) > 1:  # It undoes only one of them, where later commits changed some of its files.
+            yield from ({suspect} for suspect in found)
 
 
 def _is_inverse(repo: Repository, change: Change, undone: list[Change]) -> bool:

@@ -98,7 +98,10 @@ def loose(work: LooseWork, config: Config) -> Finding:
         hint = "or take the work back; if it is other work, remove the ledger in a commit of its own"
     else:
         message = f"no review covers this work of the session {work.session}, whose ledger is in none of these commits"
-        hint = "or bring its ledger along; if that is ignored, close the session where it is and commit once more"
+        if_ignored = "close the session where it is and commit once more"
+        if config.require_session:
+            if_ignored = "stop ignoring it, since `require_session` needs ledgers that CI and the server can see"
+        hint = f"or bring its ledger along; if that is ignored, {if_ignored}"
     place = work.paths[0] if work.paths else None
     return SESSION_REQUIRED.at(place, None, message, *_new_session(config), files=work.paths, hint=hint)
 

@@ -39,13 +39,17 @@ def test_a_session_answers_for_its_commits_whoever_is_their_author(strict):
     strict.is_stopped("review-pending")
 
 
-def test_exempt_paths_are_no_work_with_a_session_or_without(strict):
+def test_exempt_paths_are_no_work_with_a_session_or_without(box, strict):
     strict.write_all({"CHANGES.md": "One\n", "docs/guide.txt": "One\n"})
     status = strict.run("ledgergate status --json").json
     assert status["can_commit"] and status["can_push"]
     assert "Nothing to finish" in strict.out("ledgergate finish")
     strict.run(f"{COMMIT} && ledgergate start One && echo 1 > one.py && {FINISH} && echo Two >> CHANGES.md && {COMMIT}")
     strict.lands()
+    strict.run("git init -q --bare ../new.git && (cd ../new.git && ledgergate install --server)")
+    moved = box.clone("moved")
+    moved.install_direct()
+    moved.run("git remote remove origin && git remote add origin ../new.git && git push -q origin main")
     strict.write_all({"src/docs/render.py": "1\n", CONFIG: f"{REQUIRED}{EXEMPT}waivers: false\n"})
     refusal = strict.refused(COMMIT, "session-required")
     assert "src/docs/render.py" in refusal.err and CONFIG in refusal.err
@@ -59,6 +63,10 @@ def test_only_a_true_revert_is_exempt(strict):
     strict.is_stopped("session-required")
     strict.run("git reset -q --hard HEAD^ && git revert -n HEAD && git commit -qm 'revert: bump (#2)'")
     strict.lands()
+    strict.run(f"echo 1 > a.txt && {BY_BOT} && echo 1 > b.txt && {BY_BOT} && git push -q origin HEAD:main")
+    strict.run("git revert -n HEAD HEAD^ && git commit -qm 'Revert two bumps'")
+    strict.run("git revert --no-edit ':/Adopt'")
+    strict.is_stopped("session-required")
 
 
 @pytest.mark.parametrize("base", [REQUIRED, f"{REQUIRED}exempt: {{paths: [NEWS]}}\n"])
