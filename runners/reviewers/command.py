@@ -64,7 +64,8 @@ def _among_its_neighbours(path: str, data: bytes, root: str, folder: str) -> str
         os.makedirs(folder)
         for other in os.listdir(root) if os.path.isdir(root) else ():
             if other != name:
-                os.symlink(os.path.join(root, other), os.path.join(folder, other))
+                with contextlib.suppress(OSError):  # Windows lets few users make links, and most scripts need none.
+                    os.symlink(os.path.join(root, other), os.path.join(folder, other))
         root, folder = os.path.join(root, name), os.path.join(folder, name)
     files.write_atomic(folder, data, mode=0o700, lasting=False)
     return folder
