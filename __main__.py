@@ -7,6 +7,7 @@ import sys
 
 def main() -> int:
     argv = sys.argv[1:]
+    prefix = os.environ.pop("LEDGERGATE_PREFIX", None)  # from our git alias
     if argv[:1] == ["hook"]:
         # A hook is short and makes few cycles. Collecting them, and tearing down at exit, would be a sixth of its time.
         gc.disable()
@@ -16,6 +17,10 @@ def main() -> int:
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()
         os._exit(status)
+    if prefix is not None:
+        from ledgergate.repo import alias
+
+        alias.go_back(prefix)
     from ledgergate.cli.main import main as run_command
 
     return run_command(argv)

@@ -63,25 +63,30 @@ def run_install(args: argparse.Namespace) -> int:
     context.say(message, *(f"  wrote {path}" for path in changed))
     if "codex" in args.agent:
         context.say("Codex runs a project's hooks only once you have trusted them.")
-    if not args.server and any(not path.startswith((".git/", "/")) for path in changed):
+    if not args.server and any(not (path.startswith(".git/") or os.path.isabs(path)) for path in changed):
         context.say("Commit the files outside .git, so that the team has them too.")
+    if gap := doctor.gap(Repository(os.getcwd())):  # Git's config has changed since `repo` read it.
+        context.say(gap.line())
     return 0
 
 
 def run_uninstall(args: argparse.Namespace) -> int:
     repo = Repository(os.getcwd())
     changed = setup.remove(repo)
+    repo = Repository(os.getcwd())
     context.say(
         "Uninstalled." if changed else "Nothing was installed.", *(f"  restored or removed {path}" for path in changed)
     )
     if not repo.bare and any(health.runs for health in doctor.examine(repo)):
         context.say("Your own entry in .pre-commit-config.yaml still runs the hooks. Remove it by hand.")
+    if changed and not all(health.runs for health in doctor.examine_large_files(repo)):
+        context.suggest("git lfs install", "Git LFS now needs a pre-push hook of its own")
     return 0
 
 
 def run_doctor(args: argparse.Namespace) -> int:
     repo, paint = Repository(os.getcwd()), terminal.painter(sys.stdout)
-    results = doctor.examine(repo)
+    results = [*doctor.examine(repo), *doctor.examine_large_files(repo)]
     for hook, runs, message, fix in results:
         label = paint("red", "will not run:") + " " if not runs else ""
         print(f"{paint('bold', f'{hook:<12}')} {label}{terminal.printable(message)}")

@@ -6,6 +6,7 @@ import os
 from ledgergate.adapters import registry
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands, words
+from ledgergate.install import doctor
 from ledgergate.ledger import inline, plan_file, session
 from ledgergate.ledger.pins import FoundPlan
 from ledgergate.ledger.reader import LedgerLocation
@@ -114,6 +115,11 @@ def open_plain(workspace: Workspace, args: argparse.Namespace, title: str, tag: 
     return _open(workspace, args, title, plan_text, fields, found, tag)[0].location
 
 
+def tell_of_gap(workspace: Workspace) -> None:
+    if gap := doctor.gap(workspace.repo):
+        context.say(gap.line())
+
+
 def run_start(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
     plan = context.inside(workspace, args.plan) if args.plan else None
@@ -129,6 +135,7 @@ def run_start(args: argparse.Namespace) -> int:
         context.say("", "Lessons from earlier work:", *lines, "")
     if refreshed.facts.plan.expected and workspace.config.checkpoints == "marked":
         context.say("If your workflow commits after each task, set `checkpoints: build` in .ledgergate.yaml.")
+    tell_of_gap(workspace)
     step = 'ledgergate finish --lesson "..."' if workspace.config.has_gates else "ledgergate verify -- TEST_COMMAND"
     context.suggest(step, "After the work")
     return 0

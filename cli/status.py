@@ -5,6 +5,7 @@ import sys
 
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands
+from ledgergate.install import doctor
 from ledgergate.judge import working_tree
 from ledgergate.report import brief, status, terminal
 from ledgergate.rules.records import FIELD_INVALID
@@ -28,9 +29,11 @@ def run_status(args: argparse.Namespace) -> int:
     if found.unknown:
         raise context.no_such_session(workspace, found.unknown)
     standing = working_tree.standing(workspace, found)
+    gap = doctor.gap(workspace.repo)
     if args.json:
-        context.print_json(status.as_json(workspace, standing))
+        context.print_json(status.as_json(workspace, standing, gap))
     else:
+        context.say(*([gap.line()] if gap else []))
         print(status.as_text(workspace, standing, terminal.painter(sys.stdout)), end="")
     return int(any(finding.rule == FIELD_INVALID.name for finding in errors(standing.own_findings)))
 
@@ -39,5 +42,5 @@ def run_brief(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
     if args.session and not workspace.locate(args.session):
         raise context.no_such_session(workspace, args.session)
-    print(brief.write(workspace, args.session), end="")
+    print(brief.write(workspace, doctor.gap(workspace.repo), args.session), end="")
     return 0

@@ -1,7 +1,8 @@
 """After `install`, a hook runs twice: from our own script, and then from the manager's config.
 
-The first run does the work, before the manager hides unstaged changes. It leaves its exit status for the second.
-Only `os` is imported: this is on the path of every commit.
+The first run does the work, before the manager hides unstaged changes. It leaves an empty file for the second, whose
+name has its exit status, the manager's process and the commit's date. So the config's entry can take a pass with `rm`,
+and no file that was left over passes another commit. Only `os` is imported: this is on the path of every commit.
 """
 
 import os
@@ -9,14 +10,20 @@ import os
 from ledgergate.repo.processes import ancestors
 
 
-def _path(git_dir: str, hook: str) -> str:
-    return os.path.join(git_dir, f"ledgergate-{hook}.ran")
+def _occasion(manager: int) -> str:
+    return f"{manager}{os.environ.get('GIT_AUTHOR_DATE', '')}"
+
+
+def _left(git_dir: str, hook: str) -> list[str]:
+    return [name for name in os.listdir(git_dir) if name.startswith(f"ledgergate-{hook}.")]
 
 
 def leave(git_dir: str, hook: str, status: int) -> None:
     try:
-        with open(_path(git_dir, hook), "w") as file:
-            file.write(f"{os.getppid()} {status}")
+        for name in _left(git_dir, hook):
+            os.unlink(os.path.join(git_dir, name))
+        with open(os.path.join(git_dir, f"ledgergate-{hook}.{status}.{_occasion(os.getppid())}"), "w"):
+            pass
     except OSError:
         return  # The second run then does the work again.
 
@@ -24,11 +31,11 @@ def leave(git_dir: str, hook: str, status: int) -> None:
 def take(git_dir: str, hook: str) -> int | None:
     """The status of a first run under the same manager process."""
     try:
-        with open(_path(git_dir, hook)) as file:
-            manager, status = map(int, file.read().split())
-        if manager not in ancestors():
-            return None
-        os.unlink(_path(git_dir, hook))
+        for name in _left(git_dir, hook):
+            status, _, occasion = name.partition(".")[2].partition(".")
+            if occasion in map(_occasion, ancestors()):
+                os.unlink(os.path.join(git_dir, name))
+                return int(status)
     except (OSError, ValueError):
         return None
-    return status
+    return None

@@ -35,15 +35,20 @@ def _is_skipped(name: str) -> bool:
     return f"ledgergate-{name}" in skipped
 
 
+def _is_lint_job(name: str, direct: bool) -> bool:
+    """`pre-commit run` by hand or in CI. Git names the index to the hooks of every commit."""
+    return name == "sync" and not direct and "PRE_COMMIT" in os.environ and "GIT_INDEX_FILE" not in os.environ
+
+
 def _git_hook(argv: list[str]) -> int:
     direct = "--direct" in argv[:2]
     name, *arguments = [word for position, word in enumerate(argv) if word != "--direct" or position > 1] or [""]
     if name not in NAMES or (name == "commit" and not arguments):
         sys.stderr.write(_USAGE)
         return 2
-    if _is_skipped(name):
-        return 0
     git_dir = probe.git_dir()
+    if _is_lint_job(name, direct):
+        return 0
     if git_dir and not direct and (status := handover.take(git_dir, name)) is not None:
         return status
     status = failure.handled(lambda: _run(name, arguments, direct, git_dir))
@@ -64,7 +69,24 @@ def _pushed(direct: bool) -> list[list[str]]:
 
 
 def _run(name: str, arguments: list[str], direct: bool, git_dir: str | None) -> int:
-    rows = [row for row in _pushed(direct) if row[1].strip("0")] if name == "push" else []
+    pushed = _pushed(direct) if name == "push" else []
+    status = 0 if _is_skipped(name) else _judge(name, arguments, direct, git_dir, pushed)
+    # Only a script that git's own arguments reach can stand in the place of Git LFS's.
+    return _upload(git_dir, arguments, pushed) if pushed and direct and len(arguments) == 2 and not status else status
+
+
+def _upload(git_dir: str | None, remote: list[str], pushed: list[list[str]]) -> int:
+    from ledgergate.repo import lfs
+
+    if not git_dir or not lfs.is_in_use(".", git_dir):
+        return 0
+    from ledgergate.install import large_files
+
+    return large_files.upload_if_left_to_us(remote, pushed)
+
+
+def _judge(name: str, arguments: list[str], direct: bool, git_dir: str | None, pushed: list[list[str]]) -> int:
+    rows = [row for row in pushed if row[1].strip("0")]
     if (name == "push" and not rows) or not probe.may_have_ledgers(git_dir, [row[1] for row in rows]):
         return 0
     from ledgergate.repo.opening import Opening

@@ -7,13 +7,17 @@ import re
 from importlib import resources
 from typing import Any, NamedTuple
 
+from ledgergate.install import calls
 from ledgergate.install.journal import Journal
 from ledgergate.repo import files, text
 from ledgergate.repo.errors import LedgergateError
 
-_COMMAND = "git ledgergate hook agent"
-# The SHA-256 of each other wording of the skill that a release installs. A clone may have any of them.
-_RELEASED_SKILLS = {"60ccbb216ad00470ea60dc91cdf311a6bc92487dd76585fb0f4ad7f98567f0a7"}
+_MOMENTS = ("start", "guard", "stop")
+# The `_wording` of each skill that a release has installed. A clone may have any of them.
+_RELEASED_SKILLS = {
+    "c0051183e3e4e45005302ea2264f8aded27a2555c961acad334fa6ab8598c85e",
+    "8c4eb6927c69805e317b90b82fda24137f91bc3ce7a39402a4532a5df3b02470",
+}
 
 
 class Harness(NamedTuple):
@@ -58,21 +62,30 @@ def _parse(old: str) -> dict[str, Any]:
 
 def _dump(settings: dict[str, Any], old: str) -> str:
     indent = re.search(r"(?m)^[ \t]+(?=\")", old)
-    return (json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n").replace(
-        "\n", text.line_ending(old)
-    )
+    new = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
+
+    def as_it_was(listed: re.Match[str]) -> str:
+        """A formatter keeps a short list on one line."""
+        one_line = re.sub(r"\n\s*", "", re.sub(r",\n\s*", ", ", listed[0]))
+        return one_line if one_line in old else listed[0]
+
+    return re.sub(r"\[\n(?:.*[^[{\n]\n)+?[ \t]*\]", as_it_was, new).replace("\n", text.line_ending(old))
+
+
+def _call(moment: str, name: str) -> str:
+    return f"git ledgergate hook agent {moment} {name}"
 
 
 def _with_ours(old: str, name: str) -> str:
     harness, settings = HARNESSES[name], _parse(old)
     if not harness.matcher:
         settings.setdefault("version", 1)
-    for moment, event in zip(("start", "guard", "stop"), harness.events, strict=True):
+    for moment, event in zip(_MOMENTS, harness.events, strict=True):
         entries = settings.setdefault("hooks", {}).setdefault(event, [])
         if not isinstance(entries, list):
             raise LedgergateError(f"`hooks.{event}` must be a list", line=1)
         if "ledgergate hook agent" not in json.dumps(entries):
-            entry: dict[str, Any] = {"command": f"{_COMMAND} {moment} {name}", "timeout": harness.timeout}
+            entry: dict[str, Any] = {"command": calls.in_any_shell(_call(moment, name)), "timeout": harness.timeout}
             if event == "stop":
                 entry["loop_limit"] = 1  # Cursor's own bound on objections.
             matcher = {"matcher": harness.matcher} if moment == "guard" else {}
@@ -100,8 +113,13 @@ def _skill() -> bytes:
     return resources.files("ledgergate.install").joinpath("SKILL.md").read_bytes()
 
 
+def _wording(skill: bytes) -> str:
+    """A digest that leaves out what a Markdown formatter or a checkout changes."""
+    return hashlib.sha256(re.sub(rb"[\s\\*_-]|\d+\.", b"", skill)).hexdigest()
+
+
 def _is_our_skill(content: bytes) -> bool:
-    return content == _skill() or hashlib.sha256(content).hexdigest() in _RELEASED_SKILLS
+    return _wording(content) in {_wording(_skill()), *_RELEASED_SKILLS}
 
 
 def _skill_path(journal: Journal, harness: Harness) -> str:
@@ -114,6 +132,20 @@ def install(journal: Journal, name: str) -> None:
     # A skill that the team has reworded is theirs.
     if not os.path.exists(_skill_path(journal, harness)):
         journal.write(_skill_path(journal, harness), _skill())
+
+
+def bring_up_to_date(journal: Journal) -> None:
+    """Of every harness that was set up. A command or a skill that the team has reworded stays."""
+    for name, harness in HARNESSES.items():
+        path = os.path.join(journal.repo.root, harness.settings)
+        new = old = files.read_bytes(path) or b""
+        for call in (_call(moment, name) for moment in _MOMENTS):
+            new = new.replace(json.dumps(call).encode(), json.dumps(calls.in_any_shell(call)).encode())
+        if new != old:
+            journal.write(path, new)
+        skill = files.read_bytes(_skill_path(journal, harness)) or b""
+        if _is_our_skill(skill) and _wording(skill) != _wording(_skill()):
+            journal.write(_skill_path(journal, harness), _skill())
 
 
 def remove_leftovers(journal: Journal) -> None:

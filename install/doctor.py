@@ -5,14 +5,19 @@ import re
 import shlex
 import shutil
 import subprocess
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
-from ledgergate.install import hooks_path, lefthook, marked, pre_commit, scripts, setup
+from ledgergate.install import entries, hooks_path, large_files, lefthook, marked, pre_commit, scripts
+from ledgergate.repo import alias, lfs
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.settings import hooks_folder
+from ledgergate.report.gap import Gap
 
 _INSTALL = "ledgergate install"
+_Test = Callable[[list[str]], bool]  # of whether a program works
 
 
 class Health(NamedTuple):
@@ -27,22 +32,30 @@ class _Broken(LedgergateError):
         super().__init__(message, fix=fix)
 
 
-def _check_program(command: list[str]) -> None:
+def _starts(command: list[str]) -> bool:
     try:
-        works = (
-            bool(command) and not subprocess.run([*command, "--version"], capture_output=True, timeout=30).returncode
-        )
+        return not subprocess.run([*command, "--version"], capture_output=True, timeout=30).returncode
     except (OSError, subprocess.TimeoutExpired):
-        works = False
-    if not works:
+        return False
+
+
+def _is_there(command: list[str]) -> bool:
+    """Our scripts and git both look on PATH as well."""
+    return bool(shutil.which(command[0]) or shutil.which("git-ledgergate"))
+
+
+def _check_program(command: list[str], works: _Test) -> None:
+    if not (command and works(command)):
         raise _Broken(f"its environment is gone or broken: {shlex.join(command)} does not run")
 
 
-def _check_alias(repo: Repository) -> None:
-    alias = repo.settings.get(setup.ALIAS)
-    if not alias and not shutil.which("git-ledgergate"):
+def _check_alias(repo: Repository, works: _Test) -> None:
+    if definition := repo.settings.get(alias.KEY):
+        _check_program(alias.program_in(definition), works)
+    elif on_path := shutil.which("git-ledgergate"):
+        _check_program([on_path], works)
+    else:
         raise _Broken("it calls `git ledgergate`, which is not set up in this clone")
-    _check_program(shlex.split(alias.removeprefix("!")) if alias else ["git-ledgergate"])
 
 
 def _check_switch(name: str) -> None:
@@ -56,25 +69,29 @@ def _install_command(repo: Repository, folder: str) -> str:
     return f"{_INSTALL} --server" if repo.bare else _INSTALL
 
 
-def _under_manager(repo: Repository, path: str, stage: str, manager: str) -> tuple[str, str | None]:
+def _under_manager(repo: Repository, path: str, stage: str, manager: str, works: _Test) -> tuple[str, str | None]:
     script = scripts.read(path)
     if not pre_commit.interpreter_exists(script):
         raise _Broken(
             f"the environment that {manager} was installed from is gone",
             _INSTALL if manager == "pre-commit" else "prek install",
         )
+    has_script = scripts.owner(f"{path}.legacy") == "ledgergate" and os.access(f"{path}.legacy", os.X_OK)
+    if has_script:
+        _check_program(scripts.program_in(scripts.read(f"{path}.legacy")), works)
+    if has_script and works is _is_there:  # Our script runs whatever the config says, and parsing that is slow.
+        return f"runs through {manager}", None
     config = pre_commit.read_config(repo)
-    entry = next((h for h in pre_commit.hooks_in(config) if h.get("id") == f"ledgergate-{scripts.HOOKS[stage]}"), None)
+    entry = next((h for h in entries.hooks_in(config) if h.get("id") == f"ledgergate-{scripts.HOOKS[stage]}"), None)
     if (
         not config
         and "--skip-on-missing-config" not in script
         and not os.path.exists(os.path.join(repo.root, "prek.toml"))
     ):
         raise _Broken(f"{manager} has no {pre_commit.CONFIG}")
-    if entry and str(entry.get("entry", "")).startswith("git ledgergate"):
-        _check_alias(repo)
-    if scripts.owner(f"{path}.legacy") == "ledgergate" and os.access(f"{path}.legacy", os.X_OK):
-        _check_program(scripts.program_in(scripts.read(f"{path}.legacy")))
+    if entry and hooks_path.calls_us(str(entry.get("entry", ""))):
+        _check_alias(repo, works)
+    if has_script:
         return f"runs through {manager}", None
     if not entry or not {stage, stage.removeprefix("pre-")} & set(entry.get("stages") or [stage]):
         raise _Broken(f"{manager} runs here, and its config does not have this hook")
@@ -89,14 +106,14 @@ def _under_manager(repo: Repository, path: str, stage: str, manager: str) -> tup
     )
 
 
-def _trace(repo: Repository, folder: str, stage: str) -> tuple[str, str | None]:
+def _trace(repo: Repository, folder: str, stage: str, works: _Test) -> tuple[str, str | None]:
     path = os.path.join(folder, stage)
     owner, shown = scripts.owner(path), repo.relative(path) or path
     for name in ("SKIP", "PREK_SKIP"):
         if f"ledgergate-{scripts.HOOKS.get(stage)}" in re.split(r"[\s,]+", os.environ.get(name, "")):
             raise _Broken(f"{name} names it", f"unset {name}")
     if not owner and (manager := pre_commit.registered(repo, stage)):
-        return _under_manager(repo, path, stage, manager)
+        return _under_manager(repo, path, stage, manager, works)
     if not owner:
         raise _Broken(f"there is no {shown}", _install_command(repo, folder))
     if not os.access(path, os.X_OK):
@@ -104,34 +121,65 @@ def _trace(repo: Repository, folder: str, stage: str) -> tuple[str, str | None]:
     if marked.BEGIN in (script := scripts.read(hooks_path.user_script(folder, stage))):
         if ".husky" in folder:
             _check_switch("HUSKY")
-        if not re.search(r"(?m)^[^#\n]*git ledgergate hook", script):
+        # Each of husky's scripts finds the user's by its own name.
+        if hooks_path.is_husky(folder) and not (owner == "user" and re.search(r"\$\{?0", scripts.read(path))):
+            raise _Broken(f"{shown} is no longer husky's script", _install_command(repo, folder))
+        if not hooks_path.calls_us(script):
             raise _Broken("its line is commented out")
-        _check_alias(repo)
+        _check_alias(repo, works)
         return f"runs from {repo.relative(hooks_path.user_script(folder, stage))}", None
     if owner == "ledgergate":
-        _check_program(scripts.program_in(scripts.read(path)))
+        _check_program(scripts.program_in(scripts.read(path)), works)
         return f"runs from {shown}", None
     if owner in pre_commit.MANAGERS:
-        return _under_manager(repo, path, stage, owner)
+        return _under_manager(repo, path, stage, owner, works)
     own_config = scripts.read(os.path.join(repo.root, lefthook.OWN_CONFIG))
-    if (
-        owner == "lefthook"
-        and lefthook.OWN_CONFIG in scripts.read(lefthook.config_path(repo))
-        and f"{stage}:" in own_config
-    ):
+    if owner == "lefthook" and lefthook.is_in_config(repo) and f"{stage}:" in own_config:
         _check_switch("LEFTHOOK")
-        _check_alias(repo)
+        _check_alias(repo, works)
         return "runs through lefthook", None
     raise _Broken(
         f"{shown} is {'another script' if owner == 'user' else f'from {owner}'}, which does not call ledgergate"
     )
 
 
-def examine(repo: Repository) -> list[Health]:
-    folder, results = hooks_folder(repo), []
-    for stage in [scripts.SERVER_HOOK] if repo.bare else scripts.HOOKS:
-        try:
-            results.append(Health(stage, True, *_trace(repo, folder, stage)))
-        except LedgergateError as error:
-            results.append(Health(stage, False, str(error), error.fix))
-    return results
+def _of_large_files(folder: str) -> tuple[str, str | None]:
+    large_files.check_program()
+    path = os.path.join(folder, "pre-push")
+    owner = scripts.owner(path)
+    if large_files.is_called_by_another(folder) or lfs.is_its_own_hook(scripts.read(path)):
+        return "uploads from its own line in a pre-push script", None
+    if owner == "lefthook":
+        return "is left to lefthook", None
+    if owner in pre_commit.MANAGERS and lfs.is_called_by(scripts.read(f"{path}.legacy")):
+        return f"uploads through {owner}", None
+    script = f"{path}.legacy" if owner in pre_commit.MANAGERS else hooks_path.user_script(folder, "pre-push")
+    if owner and (scripts.owner(script) == "ledgergate" or hooks_path.calls_us(scripts.read(script))):
+        return "uploads from our pre-push hook", None
+    raise _Broken("no pre-push hook uploads its files", _INSTALL)
+
+
+def _health(name: str, follow: Callable[[], tuple[str, str | None]]) -> Health:
+    try:
+        return Health(name, True, *follow())
+    except LedgergateError as error:
+        return Health(name, False, str(error), error.fix)
+
+
+def examine(repo: Repository, works: _Test = _starts) -> list[Health]:
+    folder, stages = hooks_folder(repo), [scripts.SERVER_HOOK] if repo.bare else list(scripts.HOOKS)
+    return [_health(stage, partial(_trace, repo, folder, stage, works)) for stage in stages]
+
+
+def examine_large_files(repo: Repository) -> list[Health]:
+    """Nothing, where Git LFS is not set up."""
+    return [_health("git-lfs", partial(_of_large_files, hooks_folder(repo)))] if large_files.is_set_up(repo) else []
+
+
+def gap(repo: Repository) -> Gap | None:
+    """The hooks that won't run here, as far as their files tell. No program is started to find out."""
+    try:
+        broken = [health for health in examine(repo, _is_there) if not health.runs]
+    except (OSError, ValueError):  # A script that can't be read must not stop the command that only mentions it.
+        return None
+    return Gap([health.hook for health in broken], broken[0].message, broken[0].fix or _INSTALL) if broken else None

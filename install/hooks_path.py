@@ -5,9 +5,9 @@ import os
 import re
 import shlex
 
-from ledgergate.install import marked, scripts
+from ledgergate.install import calls, marked, scripts
 from ledgergate.install.journal import Journal
-from ledgergate.repo import text
+from ledgergate.repo import hook_files, text
 from ledgergate.repo.repository import Repository
 
 _SHELL = r"#!\s*\S*?(?:/|\benv\s+(?:-S\s+)?)(?:ba|da|z|k|a)?sh\b"
@@ -26,15 +26,57 @@ def user_script(folder: str, stage: str) -> str:
     return os.path.join(os.path.dirname(folder) if is_husky(folder) else folder, stage)
 
 
+def calls_us(script: str) -> bool:
+    return bool(re.search(r"(?m)^[^#\n]*git ledgergate hook", script))
+
+
+def _call(stage: str) -> str:
+    """Git's input to pre-push is passed on to the user's lines too."""
+    call = f'git ledgergate hook {scripts.HOOKS[stage]} --direct "$@" || exit'
+    if stage != "pre-push":
+        return f"  {call}\n"
+    return f"""\
+  ledgergate_refs=$(cat)
+  if [ -n "$ledgergate_refs" ]; then
+    printf '%s\\n' "$ledgergate_refs" | {call}
+    exec <<LEDGERGATE_REFS
+$ledgergate_refs
+LEDGERGATE_REFS
+  fi
+"""
+
+
+def _brought_up_to_date(script: str, stage: str) -> str:
+    """Released lines call the program without asking whether it is there. If the user edited them, the edit stays."""
+    lines = marked.inside(script)
+    if calls.HAS_ALIAS in lines or not calls_us(lines):
+        return script
+    is_as_released = lines.split() == _call(stage).split()
+    return marked.refilled(script, calls.if_installed(_call(stage) if is_as_released else lines, stage))
+
+
+def committed_scripts(repo: Repository) -> list[str]:
+    """Those with our lines. In a new clone, nothing in git's config leads to them yet."""
+    paths = (os.path.join(repo.root, path) for path in hook_files.tracked(repo, scripts.HOOKS))
+    return [path for path in paths if not os.path.islink(path) and calls_us(marked.inside(scripts.read(path)))]
+
+
+def bring_up_to_date(journal: Journal) -> None:
+    for path in committed_scripts(journal.repo):
+        journal.edit(path, functools.partial(_brought_up_to_date, stage=os.path.basename(path)))
+
+
 def _with_our_lines(script: str, stage: str) -> str:
     """At the top, since the user's lines may end in `exit` or `exec`. Husky 8 decides first whether to run at all."""
+    if calls_us(marked.inside(script)):
+        return _brought_up_to_date(script, stage)
     script = marked.strip(script) or "#!/bin/sh\n"
     lines = text.split_lines(script)
     after = max(
         (n for n, line in enumerate(lines[:10], 1) if "_/husky.sh" in line or (n == 1 and line.startswith("#!"))),
         default=0,
     )
-    return text.insert_lines(script, after, scripts.shared_lines(stage))
+    return text.insert_lines(script, after, marked.block(calls.if_installed(_call(stage), stage)))
 
 
 def install_inside(journal: Journal, folder: str) -> None:

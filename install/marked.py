@@ -8,14 +8,29 @@ from ledgergate.repo import yaml
 from ledgergate.repo.errors import LedgergateError
 
 BEGIN, END = "# >>> ledgergate", "# <<< ledgergate"
+_BLOCK = rf"(?ms)^[ \t]*{BEGIN}\r?\n(.*?)^[ \t]*{END}(?:\r?\n|\Z)"
 
 
 def block(body: str, indent: str = "") -> str:
-    return "".join(f"{indent}{line}\n" for line in (BEGIN, *body.rstrip("\n").split("\n"), END))
+    """The last marker is never indented: yamllint wants a comment in line with what follows it."""
+    return "".join(f"{indent}{line}\n" for line in (BEGIN, *body.rstrip("\n").split("\n"))) + f"{END}\n"
 
 
 def strip(text: str) -> str:
-    return re.sub(rf"(?ms)^[ \t]*{BEGIN}\r?\n.*?^[ \t]*{END}(?:\r?\n|\Z)", "", text)
+    return re.sub(_BLOCK, "", text)
+
+
+def inside(text: str) -> str:
+    """The lines between the first two markers, each ending in LF."""
+    found = re.search(_BLOCK, text)
+    return found[1].replace("\r\n", "\n") if found else ""
+
+
+def refilled(text: str, body: str) -> str:
+    found = re.search(_BLOCK, text)
+    if not found:
+        return text
+    return text[: found.start(1)] + body.replace("\n", texts.line_ending(text)) + text[found.end(1) :]
 
 
 def document(text: str) -> dict[str, Any]:

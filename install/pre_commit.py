@@ -9,31 +9,15 @@ import sys
 import tempfile
 from typing import Any
 
-from ledgergate.install import marked, scripts
+from ledgergate.install import entries, marked, scripts, short_cuts
 from ledgergate.install.journal import Journal
-from ledgergate.repo import files, settings, text
+from ledgergate.repo import files, hook_files, settings, text
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.git import foreign_environment
 from ledgergate.repo.repository import Repository
 
 CONFIG = ".pre-commit-config.yaml"
 MANAGERS = ("pre-commit", "prek")
-_NAMES = {"sync": "plan index", "commit": "commit gate", "push": "push gate"}
-# Our hooks bring two more stages, and a hook that names none would run in each of them.
-_NEW_CONFIG = "default_install_hook_types: [pre-commit, commit-msg, pre-push]\ndefault_stages: [pre-commit]\nrepos:\n"
-# For pre-commit's own pre-push script, which is bash.
-_SHORT_CUT = """\
-# Added by `ledgergate install`. For a push of only new refs that bring no commits, pre-commit would start git
-# once for each ref, and then run nothing but the script beside this one.
-refs=$(cat)
-if [ -n "$refs" ]; then
-    exec <<<"$refs"
-    if [ -x "$0.legacy" ] && ! grep -qv ' 00*$' <<<"$refs" &&
-        [ -z "$(cut -d' ' -f2 <<<"$refs" | git rev-list -1 --stdin --not --remotes="$1" 2>&1)" ]; then
-        exec "$0.legacy" "$@"
-    fi
-fi
-"""
 
 
 def config_path(repo: Repository) -> str:
@@ -45,18 +29,16 @@ def config_path(repo: Repository) -> str:
 def read_config(repo: Repository) -> dict[str, Any]:
     path = config_path(repo)
     try:
-        return marked.document(text.decode(files.read_bytes(path) or b""))
+        config = marked.document(text.decode(files.read_bytes(path) or b""))
+        entries.hooks_in(config)
     except LedgergateError as error:
         raise error.at(os.path.basename(path)) from None
+    return config
 
 
-def hooks_in(config: dict[str, Any]) -> list[dict[str, Any]]:
-    repos = config.get("repos") or []
-    if not isinstance(repos, list) or not all(
-        isinstance(r, dict) and isinstance(r.get("hooks", []), list) for r in repos
-    ):
-        raise LedgergateError("`repos` must be a list of repositories, each with a list of hooks", path=CONFIG)
-    return [hook for source in repos for hook in source.get("hooks", []) if isinstance(hook, dict)]
+def bring_up_to_date(journal: Journal) -> None:
+    if "ledgergate-" in scripts.read(path := config_path(journal.repo)):
+        journal.edit(path, entries.brought_up_to_date)
 
 
 def registered(repo: Repository, stage: str) -> str | None:
@@ -67,27 +49,11 @@ def registered(repo: Repository, stage: str) -> str | None:
     return None
 
 
-def _entries(missing: dict[str, str]) -> str:
-    lines = ["- repo: local", "  hooks:"]
-    for stage, name in missing.items():
-        lines += [
-            f"    - id: ledgergate-{name}",
-            f"      name: ledgergate {_NAMES[name]}",
-            f"      entry: git ledgergate hook {name}",
-            "      language: system",
-            f"      stages: [{stage}]",
-            "      always_run: true",
-        ]
-        if stage != "commit-msg":
-            lines.append("      pass_filenames: false")
-    return "\n".join(lines) + "\n"
-
-
 def _would_wake_others(config: dict[str, Any], stage: str) -> bool:
     """Whether installing this stage would start to run the user's hooks where they never asked for them."""
     if stage in (config.get("default_install_hook_types") or ()):
         return False
-    others = [hook for hook in hooks_in(config) if not str(hook.get("id")).startswith("ledgergate-")]
+    others = [hook for hook in entries.hooks_in(config) if not str(hook.get("id")).startswith("ledgergate-")]
     return any("stages" not in hook for hook in others) and stage in (config.get("default_stages") or [stage])
 
 
@@ -108,30 +74,29 @@ def _manager_scripts(config: str) -> dict[str, bytes]:
 
 def install(journal: Journal, folder: str) -> None:
     repo = journal.repo
-    missing = _missing_hooks(read_config(repo))
+    missing = entries.missing(read_config(repo))
     has_prek = any(scripts.owner(os.path.join(folder, stage)) == "prek" for stage in scripts.HOOKS)
     stands_alone = _scripts_stand_alone(repo)
     if missing and not stands_alone:
-        journal.edit(config_path(repo), lambda old: marked.add_to_list(old or _NEW_CONFIG, "repos", _entries(missing)))
+        journal.edit(config_path(repo), lambda old: entries.added(old, missing))
     config = read_config(repo)
     for stage in scripts.HOOKS:
         hook = os.path.join(folder, stage)
         is_wanted = not (has_prek or stands_alone) and (stage == "pre-commit" or not _would_wake_others(config, stage))
         _set_up_manager(journal, hook, stage, is_wanted)
         place_ahead(journal, hook, stage)
-    if scripts.owner(push_hook := os.path.join(folder, "pre-push")) == "pre-commit":
-        journal.edit(push_hook, _with_short_cut, executable=True)
+        if scripts.owner(hook) == "pre-commit":
+            lines = _short_cut(repo, config, scripts.read(hook), stage)
+            journal.edit(hook, functools.partial(short_cuts.put, lines=lines), executable=True)
 
 
-def _with_short_cut(script: str) -> str:
-    """`pre-commit install` writes its script anew. A push of many tags is then slow again, and judged the same."""
-    return script if _SHORT_CUT in script else script.replace("\nHERE=", f"\n{_SHORT_CUT}\nHERE=", 1)
-
-
-def _missing_hooks(config: dict[str, Any]) -> dict[str, str]:
-    """Our hooks that the config has no entry for, by stage."""
-    present = {hook.get("id") for hook in hooks_in(config)}
-    return {stage: name for stage, name in scripts.HOOKS.items() if f"ledgergate-{name}" not in present}
+def _short_cut(repo: Repository, config: dict[str, Any], script: str, stage: str) -> str:
+    if stage == "pre-push":
+        return short_cuts.FOR_PUSH
+    name = os.path.basename(config_path(repo))
+    if config and f"--config={name} " in script and entries.has_only_ours(config, stage):
+        return short_cuts.for_commit(name, hook_files.blob_id(repo, name))
+    return ""
 
 
 def _scripts_stand_alone(repo: Repository) -> bool:

@@ -1,12 +1,12 @@
 """The shell scripts that git runs, and telling whose a script is."""
 
+import contextlib
 import os
 import re
 import shlex
 
-from ledgergate.install import marked
 from ledgergate.install.journal import Journal
-from ledgergate.repo import files
+from ledgergate.repo import alias, files, lfs
 from ledgergate.report import program
 
 HOOKS = {"pre-commit": "sync", "commit-msg": "commit", "pre-push": "push"}
@@ -49,7 +49,7 @@ def shim(hook: str, first: str | None) -> bytes:
     lines += [
         f"[ -x {shlex.quote(command[0])} ] && exec {shlex.join(command)} {arguments}",
         f"command -v ledgergate >/dev/null && exec ledgergate {arguments}",
-        "echo 'ledgergate: error: its environment is gone. Install it again, then run: ledgergate install' >&2",
+        f"echo '{alias.GONE}' >&2",
         "exit 2",
     ]
     return os.fsencode("\n".join(lines) + "\n")
@@ -65,25 +65,26 @@ def program_in(script: str) -> list[str]:
     return shlex.split(found[1]) if found else []
 
 
-def shared_lines(hook: str) -> str:
-    """For a script that may be committed. Git finds the program on PATH, or by the alias that `install` sets."""
-    call = f'git ledgergate hook {HOOKS[hook]} --direct "$@" || exit'
-    if hook not in _READS_INPUT:
-        return marked.block(call)
-    return marked.block(
-        f'ledgergate_refs=$(cat)\nif [ -n "$ledgergate_refs" ]; then\n  printf \'%s\\n\' "$ledgergate_refs" | {call}\n'
-        "  exec <<LEDGERGATE_REFS\n$ledgergate_refs\nLEDGERGATE_REFS\nfi"
-    )
-
-
 def keep(journal: Journal, path: str, hook: str) -> None:
     """Move a user's hook to a folder beside its own, where its name, its depth and its neighbours are the same."""
     folder, kept = os.path.dirname(path), kept_folder(os.path.dirname(path))
-    journal.move(path, os.path.join(kept, hook))
+    # Git LFS can overwrite our script. Its own must not then push aside the hook that is kept already.
+    is_spare = os.path.lexists(os.path.join(kept, hook)) and lfs.is_its_own_hook(read(path))
+    journal.move(path, os.path.join(kept, f"{hook}.git-lfs" if is_spare else hook))
     for name in os.listdir(folder):
         is_neighbour = name.removesuffix(".legacy") not in (*HOOKS, SERVER_HOOK) and not name.endswith(".sample")
         if is_neighbour and not os.path.lexists(os.path.join(kept, name)):
-            os.symlink(os.path.join("..", os.path.basename(folder), name), os.path.join(kept, name))
+            _link(folder, name)
+
+
+def _link(folder: str, name: str) -> None:
+    """Windows lets few users make a symbolic link. A hard one serves for a file, and most hooks need neither."""
+    neighbour, link = os.path.join(folder, name), os.path.join(kept_folder(folder), name)
+    try:
+        os.symlink(os.path.join("..", os.path.basename(folder), name), link, os.path.isdir(neighbour))
+    except OSError:
+        with contextlib.suppress(OSError):
+            os.link(neighbour, link)
 
 
 def kept_folder(hooks_folder: str) -> str:
@@ -97,12 +98,18 @@ def place_shim(journal: Journal, path: str, hook: str) -> None:
     journal.write(path, shim(hook, f'"$(dirname "$0")/../{KEPT}/{hook}"' if has_own else None), executable=True)
 
 
+def _is_link_to_neighbour(folder: str, name: str) -> bool:
+    neighbour, link = os.path.join(folder, name), os.path.join(kept_folder(folder), name)
+    if os.path.islink(link):
+        return os.readlink(link) == os.path.join("..", os.path.basename(folder), name)
+    return os.path.isfile(neighbour) and os.path.samestat(os.lstat(link), os.lstat(neighbour))
+
+
 def forget_neighbours(hooks_folder: str) -> None:
     kept = kept_folder(hooks_folder)
     if os.path.isdir(kept):
         for name in os.listdir(kept):
-            link = os.path.join(kept, name)
-            if os.path.islink(link) and os.readlink(link) == os.path.join("..", os.path.basename(hooks_folder), name):
-                os.unlink(link)
+            if _is_link_to_neighbour(hooks_folder, name):
+                os.unlink(os.path.join(kept, name))
         if not os.listdir(kept):
             os.rmdir(kept)

@@ -1,18 +1,15 @@
 """Choosing how to install in this repository, and undoing any of the ways."""
 
 import os
-import shlex
 from collections.abc import Sequence
 
 from ledgergate.install import agents, hooks_path, lefthook, marked, merge_driver, pre_commit, scripts
 from ledgergate.install.journal import Journal
-from ledgergate.repo import config, files, text
+from ledgergate.repo import alias, config, files, text
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.settings import hooks_folder
 from ledgergate.report import program
-
-ALIAS = "alias.ledgergate"
 
 
 def in_clone(repo: Repository, checkpoints: str | None, harnesses: Sequence[str]) -> tuple[str, list[str]]:
@@ -23,11 +20,13 @@ def in_clone(repo: Repository, checkpoints: str | None, harnesses: Sequence[str]
     # Files that may turn out to be unreadable come first, while nothing has changed yet.
     for name in harnesses:
         agents.install(journal, name)
+    for kind in (pre_commit, lefthook, hooks_path, agents):
+        kind.bring_up_to_date(journal)
     real, standard = os.path.realpath(folder), os.path.join(os.path.realpath(repo.common_dir), "hooks")
     if model := lefthook.template(folder):
         how = "through lefthook"
         lefthook.install(journal, folder, model)
-    elif real == standard and "core.hookspath" not in repo.settings:
+    elif real == standard and "core.hookspath" not in repo.settings and not _awaits_its_manager(repo):
         pre_commit.install(journal, folder)
         owner = scripts.owner(os.path.join(folder, "pre-commit"))
         how = f"through {owner}" if owner in pre_commit.MANAGERS else "in .git/hooks"
@@ -42,7 +41,7 @@ def in_clone(repo: Repository, checkpoints: str | None, harnesses: Sequence[str]
         shared = scripts.read(os.path.join(folder, ".forwards-to")) or folder
         how = f"ahead of the shared hooks in {shared}"
         hooks_path.install_over(journal, shared)
-    journal.configure(ALIAS, f"!{shlex.join(program.command())}")
+    journal.configure(alias.KEY, alias.definition(program.command()))
     merge_driver.register(journal)
     if checkpoints:
         # The user's own setting from here on, so `uninstall` leaves it.
@@ -51,6 +50,13 @@ def in_clone(repo: Repository, checkpoints: str | None, harnesses: Sequence[str]
         if (new := text.edit(old, lambda old: marked.set_key(old, "checkpoints", checkpoints))) != old:
             journal.replace(path, new)
     return how, list(dict.fromkeys(journal.changed))
+
+
+def _awaits_its_manager(repo: Repository) -> bool:
+    """Whether the team calls us from husky or lefthook, which a new clone has yet to set up."""
+    if "ledgergate-" in scripts.read(pre_commit.config_path(repo)):
+        return False
+    return lefthook.is_in_config(repo) or bool(hooks_path.committed_scripts(repo))
 
 
 def on_server(repo: Repository) -> list[str]:

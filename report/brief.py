@@ -7,6 +7,7 @@ from ledgergate.judge import working_tree
 from ledgergate.ledger import inline, rounds, session
 from ledgergate.report import fixes, program, remarks
 from ledgergate.report.fixes import Shell
+from ledgergate.report.gap import Gap
 from ledgergate.report.terminal import printable
 from ledgergate.rules.facts import SessionFacts
 from ledgergate.rules.rule import Finding, count
@@ -17,12 +18,13 @@ _LIMIT = 1900
 _MOST_BLOCKERS, _MOST_FINDINGS = 4, 4
 
 
-def write(workspace: Workspace, named: str | None = None) -> str:
+def write(workspace: Workspace, gap: Gap | None, named: str | None = None) -> str:
+    lines = [gap.line()] if gap else []
     found, name = current.for_command(workspace, named), program.as_typed()
     if found.candidates:
         listed = _short(", ".join(found.candidates), 1200)
-        return f"{count(len(found.candidates), 'session')} are live: {listed}. `{name} use ID` selects one.\n"
-    lines = []
+        lines.append(f"{count(len(found.candidates), 'session')} are live: {listed}. `{name} use ID` selects one.")
+        return "\n".join(lines) + "\n"
     if vanished := current.vanished(workspace, found):
         lines.append(
             f"The selected session {_short(vanished, 100)} has vanished from here: a stash, a reset or a switch."

@@ -10,6 +10,7 @@ from ledgergate.ledger import inline, session
 from ledgergate.ledger.reader import Ledger
 from ledgergate.report import checklist, fixes, formats, symbols
 from ledgergate.report import findings as finding_text
+from ledgergate.report.gap import Gap
 from ledgergate.report.terminal import Paint, printable
 from ledgergate.rules import fix, lifecycle, review, verification
 from ledgergate.rules.facts import SessionFacts
@@ -21,7 +22,7 @@ from ledgergate.sessions.workspace import Workspace
 _START = fix.ledgergate("start", fix.Placeholder("TITLE"))
 
 
-def as_json(workspace: Workspace, standing: Standing) -> dict[str, Any]:
+def as_json(workspace: Workspace, standing: Standing, gap: Gap | None) -> dict[str, Any]:
     ledger = standing.facts.ledger if standing.facts else None
     fields = ledger.session if ledger else session.Session({})
     plan = standing.facts.plan.plan if standing.facts else None
@@ -37,6 +38,7 @@ def as_json(workspace: Workspace, standing: Standing) -> dict[str, Any]:
         "findings": formats.records(workspace, standing.findings),
         "gates": checklist.gate_records(standing.facts) if standing.facts else [],
         "review": checklist.review_record(standing.facts) if standing.facts else None,
+        "hook_gap": gap._asdict() if gap else None,
     }
 
 

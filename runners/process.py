@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -33,6 +34,23 @@ def in_shell(script: str) -> list[str]:
     return ["bash", "-eo", "pipefail", "-c", script]
 
 
+def located(name: str, path: str | None) -> str:
+    """A program as Windows must be told of it. By its name alone it finds only an `.exe`, and so not `npm.cmd`."""
+    if os.path.dirname(name):
+        return name
+    # The `bash` on PATH is often the door to WSL, which has none of the user's tools. Git brings its own.
+    if name == "bash" and (git := shutil.which("git", path=path)):
+        above = os.path.dirname(os.path.dirname(git))
+        own = os.pathsep.join(os.path.join(folder, "bin") for folder in (above, os.path.dirname(above)))
+        if found := shutil.which(name, path=own):
+            return found
+    return shutil.which(name, path=path) or name
+
+
+def _startable(command: list[str], environment: Mapping[str, str]) -> list[str]:
+    return [located(command[0], environment.get("PATH")), *command[1:]] if os.name == "nt" else command
+
+
 def stream(command: list[str], folder: str, watcher: Watcher, has_input: bool) -> tuple[int, str]:
     """The exit status as a shell would give it, and the end of the output with secrets masked."""
     kept, lock = bytearray(), threading.Lock()
@@ -51,6 +69,7 @@ def stream(command: list[str], folder: str, watcher: Watcher, has_input: bool) -
             if pending:
                 kept.extend(pending + b"\n")
 
+    command = _startable(command, os.environ)
     sys.stdout.flush()
     pipe, stdin = subprocess.PIPE, None if has_input else subprocess.DEVNULL
     with _signals_as_exits():
@@ -70,6 +89,7 @@ def capture(
     command: list[str], folder: str, stdin: str, environment: Mapping[str, str], timeout: float, watcher: Watcher
 ) -> Captured:
     """Files stand in for pipes, so nothing that it leaves running can stall us."""
+    command = _startable(command, environment)
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         given.write(stdin.encode(errors="replace"))
         given.seek(0)

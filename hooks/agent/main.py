@@ -64,9 +64,11 @@ def _workspace(event: "dict[str, Any]") -> "Workspace":
 
 
 def _start(event: "dict[str, Any]", harness: str) -> int:
+    from ledgergate.install import doctor
     from ledgergate.report import brief
 
-    text = brief.write(_workspace(event))
+    workspace = _workspace(event)
+    text = brief.write(workspace, doctor.gap(workspace.repo))
     nested = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}
     print(json.dumps({"additional_context": text} if harness == "cursor" else nested))
     return 0

@@ -1,0 +1,27 @@
+"""How a committed file calls the program. It is shell, since it must also run in a clone that has no ledgergate.
+
+Git finds the program on PATH, or by the alias that `install` sets. A clone with neither is let through. One whose alias
+leads nowhere has lost its environment, and fails. The lines are short, for the linters of the file that they go in.
+"""
+
+import textwrap
+
+HAS_ALIAS = "git config alias.ledgergate >/dev/null"
+IS_ON_PATH = "command -v git-ledgergate >/dev/null"
+# Git names the index to the hooks of every commit. A manager that is run by hand, as in a lint job, is given none.
+ONLY_IN_A_COMMIT = 'test -n "$GIT_INDEX_FILE" || exit 0\n'
+_NOT_CHECKED = """\
+echo "ledgergate: this commit was not checked." \\
+  "Get ledgergate, then run: ledgergate install" >&2
+"""
+
+
+def if_installed(lines: str, stage: str) -> str:
+    """One stage speaks for the whole commit: pre-commit, which is the only one that every manager installs unasked."""
+    otherwise = f"else\n{textwrap.indent(_NOT_CHECKED, '  ')}" if stage == "pre-commit" else ""
+    return f"if {HAS_ALIAS} ||\n  {IS_ON_PATH}; then\n{lines}{otherwise}fi\n"
+
+
+def in_any_shell(call: str) -> str:
+    """One line with no `$`, which git hands to its own shell. On Windows, a harness may read it with PowerShell."""
+    return f'git -c "alias.if-installed=!{HAS_ALIAS} || {IS_ON_PATH} || exit 0; {call}" if-installed'
