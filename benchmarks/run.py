@@ -17,6 +17,8 @@ import histories
 import scenes
 from timing import Failed, Job, git_processes, interleaved, medians, once, own_peak_megabytes, peak_megabytes
 
+_BOTH_STAGES = ("pre-commit", "commit-msg")
+
 
 class Table:
     def __init__(self, root: Path, rounds: int):
@@ -62,25 +64,33 @@ class Table:
         yield from (row(name, "`python -c pass`", took[name], took["python"], 3) for name in jobs)
 
     def commits(self) -> Iterator[str]:
-        sizes = {"small": {}, "2,000 closed sessions": {"sessions": 2000}, "100,000 files": {"files": 100_000}}
+        repo = scenes.cleared(scenes.published(self.root, "commit"))
+        cases = [
+            ("after `ledgergate install`", "ours", (), 1.3),
+            ("the same, with a hook of the user's at pre-commit", "ours", ("pre-commit",), 1.3),
+            ("the same, with one at commit-msg too", "ours", _BOTH_STAGES, 1.3),
+            ("config entries alone", "entries", (), 1.5),
+        ]
+        for work, kind, theirs, target in cases:
+            jobs = {"ours": scenes.commit(repo, kind, theirs), "idle": scenes.commit(repo, "idle", theirs)}
+            took = medians(jobs, self.rounds)
+            peer = "two hooks that run `true`" + (", and the user's" if theirs else "")
+            yield row(f"`git commit`, {work}", peer, took["ours"], took["idle"], target)
+
+    def shares(self) -> Iterator[str]:
+        """With a hook of the user's at each stage, so that pre-commit runs on both sides."""
+        sizes = {"50 files": {}, "2,000 closed sessions": {"sessions": 2000}, "100,000 files": {"files": 100_000}}
         jobs = {}
         for number, (size, options) in enumerate(sizes.items()):
-            repo = scenes.cleared(scenes.published(self.root, f"commit-{number}", **options))
+            repo = scenes.cleared(scenes.published(self.root, f"share-{number}", **options))
             self.hooks.update({f"{name} hook, {size}": scenes.hook(repo, name) for name in ("sync", "commit")})
-            found = scenes.commits(repo)
-            jobs.update({f"{size} {name}": job for name, job in found.items() if name != "entries" or not options})
+            jobs.update({f"{size} {kind}": scenes.commit(repo, kind, _BOTH_STAGES) for kind in ("ours", "idle")})
         times = interleaved(jobs, self.rounds)
-        took = {name: median(series) for name, series in times.items()}
         for job in jobs.values():
             job.prepare()  # Memory is measured with the commit still to be made.
-        for name, work in (("ours", "after `ledgergate install`"), ("entries", "config entries alone")):
-            yield row(
-                f"`git commit`, {work}", "two hooks that run `true`", took[f"small {name}"], took["small idle"], 1.5
-            )
         share = {size: median(map(sub, times[f"{size} ours"], times[f"{size} idle"])) for size in sizes}
-        yield from (
-            row(f"our share, {size}", "our share, 50 files", share[size], share["small"], 2) for size in [*sizes][1:]
-        )
+        for size in [*sizes][1:]:
+            yield row(f"our share, {size}", "our share, 50 files", share[size], share["50 files"], 2)
 
     def pushes(self) -> Iterator[str]:
         repos = {n: scenes.with_commits(scenes.published(self.root, f"push-{n}"), n) for n in (10, 1000, 10_000)}
@@ -168,6 +178,7 @@ def main() -> int:
         "policy",
         "idle",
         "commits",
+        "shares",
         "pushes",
         "plans",
         "discovery",

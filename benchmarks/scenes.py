@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import subprocess
+import tempfile
 from functools import partial
 from pathlib import Path
 
@@ -53,13 +54,19 @@ def _plan(size: int) -> str:
     return f"# Export Implementation Plan\n\n**Goal:** Orders download as CSV.\n{tasks}"
 
 
-def _config(entry: str) -> str:
+def _config(entry: str | None, theirs: tuple[str, ...]) -> str:
+    """`entry` runs at both stages of a commit. At each stage in `theirs`, so does an idle hook of the user's."""
+    rows = [(f"theirs-{stage}", "true", stage) for stage in theirs]
+    if entry:
+        rows += [
+            (name, entry.format(name), stage) for name, stage in (("sync", "pre-commit"), ("commit", "commit-msg"))
+        ]
     hooks = "".join(
-        f"  - {{id: {name}, name: {name}, entry: '{entry.format(name)}', language: system, stages: [{stage}],"
+        f"  - {{id: {name}, name: {name}, entry: '{command}', language: system, stages: [{stage}],"
         f" always_run: true, pass_filenames: {stage == 'commit-msg'}}}\n"
-        for name, stage in (("sync", "pre-commit"), ("commit", "commit-msg"))
+        for name, command, stage in rows
     )
-    return f"repos:\n- repo: local\n  hooks:\n{hooks}"
+    return f"repos:\n- repo: local\n  hooks:\n{hooks}" if rows else ""
 
 
 def published(root: Path, name: str, files: int = 50, sessions: int = 0, config: str = "") -> Path:
@@ -123,21 +130,21 @@ def hook(repo: Path, name: str, cold: bool = False) -> Job:
     return Job(repo, ["ledgergate", "hook", name, "--direct", ".git/message"], pushed * (name == "push"), prepare)
 
 
-def commits(repo: Path) -> dict[str, Job]:
-    """The same `git commit` under pre-commit: after `install`, with entries alone, and with two idle hooks."""
-    jobs = {}
-    for name, entry in (("idle", "true"), ("entries", "ledgergate hook {}"), ("ours", None)):
-        folder = repo / ".git" / f"hooks-{name}"
-        if entry:
-            _write(repo / f".git/{name}.yaml", _config(entry))
-            sh(repo, f"pre-commit install -c .git/{name}.yaml -t pre-commit -t commit-msg")
-        else:
-            _write(repo / ".git/info/exclude", ".pre-commit-config.yaml\n")
-            sh(repo, "ledgergate install")
-        (repo / ".git/hooks").rename(folder)
-        command = ["git", "-c", f"core.hooksPath={folder}", "commit", "-qm", MESSAGE]
-        jobs[name] = Job(repo, command, prepare=lambda: sh(repo, "git update-ref HEAD ready"))
-    return jobs
+def commit(repo: Path, kind: str, theirs: tuple[str, ...] = ()) -> Job:
+    """The same `git commit` under pre-commit. `kind` is `ours` (after `install`), `entries` (alone) or `idle`."""
+    entry = {"idle": "true", "entries": "ledgergate hook {}", "ours": None}[kind]
+    config, folder = repo / ".pre-commit-config.yaml", Path(tempfile.mkdtemp(prefix="hooks-", dir=repo / ".git"))
+    _write(repo / ".git/info/exclude", f"{config.name}\n")
+    _write(config, _config(entry, theirs))
+    sh(repo, "pre-commit install -t pre-commit -t commit-msg" if entry else "ledgergate install")
+    (repo / ".git/hooks").replace(folder)
+    installed = config.read_text()
+
+    def prepare() -> None:
+        _write(config, installed)
+        sh(repo, "git update-ref HEAD ready")
+
+    return Job(repo, ["git", "-c", f"core.hooksPath={folder}", "commit", "-qm", MESSAGE], prepare=prepare)
 
 
 def with_commits(repo: Path, count: int) -> Path:

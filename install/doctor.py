@@ -143,14 +143,21 @@ def _trace(repo: Repository, folder: str, stage: str, works: _Test) -> tuple[str
     )
 
 
-def _of_large_files(folder: str) -> tuple[str, str | None]:
+def _of_large_files_under_lefthook(repo: Repository, folder: str) -> tuple[str, str | None]:
+    config = scripts.read(path := lefthook.config_path(repo))
+    if lefthook.skips_lfs(config) and not (lfs.is_called_by(config) or large_files.is_called_by_another(folder)):
+        raise _Broken("lefthook is told not to upload its files", f"take skip_lfs out of {repo.relative(path)}")
+    return "uploads through lefthook", None
+
+
+def _of_large_files(repo: Repository, folder: str) -> tuple[str, str | None]:
     large_files.check_program()
     path = os.path.join(folder, "pre-push")
     owner = scripts.owner(path)
+    if owner == "lefthook":
+        return _of_large_files_under_lefthook(repo, folder)
     if large_files.is_called_by_another(folder) or lfs.is_its_own_hook(scripts.read(path)):
         return "uploads from its own line in a pre-push script", None
-    if owner == "lefthook":
-        return "is left to lefthook", None
     if owner in pre_commit.MANAGERS and lfs.is_called_by(scripts.read(f"{path}.legacy")):
         return f"uploads through {owner}", None
     script = f"{path}.legacy" if owner in pre_commit.MANAGERS else hooks_path.user_script(folder, "pre-push")
@@ -173,7 +180,9 @@ def examine(repo: Repository, works: _Test = _starts) -> list[Health]:
 
 def examine_large_files(repo: Repository) -> list[Health]:
     """Nothing, where Git LFS is not set up."""
-    return [_health("git-lfs", partial(_of_large_files, hooks_folder(repo)))] if large_files.is_set_up(repo) else []
+    return (
+        [_health("git-lfs", partial(_of_large_files, repo, hooks_folder(repo)))] if large_files.is_set_up(repo) else []
+    )
 
 
 def gap(repo: Repository) -> Gap | None:

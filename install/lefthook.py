@@ -3,6 +3,7 @@
 import functools
 import io
 import os
+import re
 import textwrap
 from typing import Any
 
@@ -34,6 +35,11 @@ def template(folder: str) -> str | None:
 
 def is_in_config(repo: Repository) -> bool:
     return OWN_CONFIG in scripts.read(config_path(repo)) and os.path.exists(os.path.join(repo.root, OWN_CONFIG))
+
+
+def skips_lfs(config: str) -> bool:
+    """Otherwise lefthook runs Git LFS's hooks by itself."""
+    return bool(re.search(r"(?m)^skip_lfs:\s*true", config))
 
 
 def _call(stage: str) -> str:
@@ -109,7 +115,7 @@ def install(journal: Journal, folder: str, model: str) -> None:
         if scripts.owner(hook) != "lefthook":
             script = scripts.read(model).replace(f'run "{os.path.basename(model)}"', f'run "{stage}"')
             journal.write(hook, os.fsencode(script), executable=True)
-        is_run_by_lefthook = lfs.is_its_own_hook(scripts.read(kept)) and "skip_lfs" not in scripts.read(config)
+        is_run_by_lefthook = lfs.is_its_own_hook(scripts.read(kept)) and not skips_lfs(scripts.read(config))
         if os.path.lexists(kept) and not is_run_by_lefthook:
             wanted.append((stage, _KEPT))
     journal.edit(os.path.join(repo.root, OWN_CONFIG), functools.partial(_with_commands, wanted=wanted))

@@ -236,3 +236,21 @@ class TestDoctor:
         assert self.broken(repo) == list(STAGES)
         assert "environment is gone" in repo.run(COMMIT, status=1, PATH=box.system_path()).said
         repo.run(f"ledgergate install && ledgergate doctor && {COMMIT}")
+
+
+def test_pre_commit_is_left_unstarted_only_with_the_config_that_install_saw(box, managed):
+    assert managed.run(f"{COMMIT} --allow-empty").said == ""
+    managed.append(CONFIG, "  - {repo: local, hooks: [{id: theirs, name: theirs, entry: 'false', language: system}]}\n")
+    assert "theirs" in managed.run(COMMIT, status=1).said
+    managed.run(f"git show HEAD:{CONFIG} > {CONFIG}")
+    assert "unstaged" in managed.run("git commit -qm Staged", status=1).said
+
+
+def test_a_pass_that_was_left_over_passes_no_later_commit(managed):
+    stop = "  - {repo: local, hooks: [{id: stop, name: stop, entry: 'true', language: system, stages: [commit-msg]}]}\n"
+    managed.append(CONFIG, stop)
+    managed.env["GIT_AUTHOR_DATE"] = "2025-01-15T11:00:00Z"
+    managed.run(COMMIT, SKIP="ledgergate-commit")
+    assert list(managed.root.glob(".git/ledgergate-commit.0.*"))
+    managed.write_all({**ledger(), "app.py": "new\n"})
+    managed.refused(f"rm .git/hooks/commit-msg.legacy && {COMMIT}")
