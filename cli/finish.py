@@ -94,6 +94,7 @@ def _review(workspace: Workspace, location: LedgerLocation, reply: str) -> int:
 def run(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
     context.tell_of_policy(workspace)
+    start.tell_of_gap(workspace)
     if not (location := _session(workspace, args)):
         context.say("Nothing to finish: no session is open, and no work file has changed.")
         if not workspace.upstream.has_remote:

@@ -46,7 +46,7 @@ def _guard(event: "dict[str, Any]", harness: str) -> int:
     text = secrets.mask(
         f"ledgergate: denied: {reason}.\n"
         f"  fix: run it with the hooks on. If they refuse, `{program.as_typed()} status` says what is missing.\n"
-        '  To save unfinished work, start the commit\'s subject with "wip:".\n'
+        '  To save unfinished work, start the commit\'s subject with "wip:", or add the trailer "Checkpoint: yes".\n'
     )
     if harness == "cursor":
         print(json.dumps({"permission": "deny", "user_message": text, "agent_message": text}))
