@@ -7,11 +7,11 @@ import textwrap
 
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands
-from ledgergate.judge import base, push, working_tree
+from ledgergate.judge import working_tree
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 from ledgergate.report import findings as finding_text
-from ledgergate.report import formats, terminal
+from ledgergate.report import formats, sarif, terminal
 from ledgergate.rules import catalog
 from ledgergate.rules.rule import Finding, count, errors
 from ledgergate.sessions.workspace import Workspace
@@ -39,38 +39,27 @@ def register(commands: Commands) -> None:
     explain.add_argument("rule", nargs="?", help="a rule's name; without one, all are listed")
 
 
-def _range_findings(repo: Repository, span: str, protected: bool, branch: str | None) -> list[Finding]:
-    from ledgergate.repo import branches
-
-    if repo.shallow_commits:
-        fix = "git fetch --unshallow (GitHub Actions: fetch-depth: 0; GitLab: GIT_DEPTH: 0)"
-        raise LedgergateError("this clone is shallow, so the range can't be judged; deepen it", fix=fix)
-    first, dots, second = span.replace("...", "..").partition("..")
-    if not dots or not first:
-        raise LedgergateError(f"--range must be A..B, not {span}")
-    # CI gives zeros as the start of a new branch.
-    old, tip = (None if set(name) == {"0"} else _commit(repo, name) for name in (first, second or "HEAD"))
-    if not tip:
-        return []
-    target = base.in_ci(repo, old, tip, protected, branch or branches.name_of(repo, first))
-    return [finding for _, verdict in push.verdicts(repo, [target]) for finding in verdict.findings]
-
-
-def _commit(repo: Repository, name: str) -> str:
-    if not (found := repo.commit(name)):
-        raise LedgergateError(f"there is no commit {name} in this clone", fix="correct the range, or fetch that commit")
-    return found
-
-
 def run_check(args: argparse.Namespace) -> int:
     if not args.range and (args.protected or args.to):
         raise LedgergateError(f"{'--protected' if args.protected else '--to'} needs --range")
     if args.range:
-        workspace, findings = None, _range_findings(Repository(os.getcwd()), args.range, args.protected, args.to)
-    else:
-        workspace = context.open_workspace(args)
-        findings = working_tree.audit(workspace, context.session(workspace, args) if args.session else None)
+        return _check_range(Repository(os.getcwd()), args)
+    workspace = context.open_workspace(args)
+    findings = working_tree.audit(workspace, context.session(workspace, args) if args.session else None)
     _print(workspace, findings, args.format)
+    return int(bool(errors(findings)))
+
+
+def _check_range(repo: Repository, args: argparse.Namespace) -> int:
+    from ledgergate.cli import ranges
+    from ledgergate.report import passed
+
+    verdict = ranges.verdict(repo, ranges.typed(repo, args.range, args.to), args.protected)
+    findings = verdict.findings if verdict else []
+    _print(None, findings, args.format)
+    if not errors(findings) and args.format in ("text", "github"):
+        sys.stdout.flush()
+        print(passed.line(verdict), file=sys.stderr)  # Scripts read the standard output.
     return int(bool(errors(findings)))
 
 
@@ -78,7 +67,7 @@ def _print(workspace: Workspace | None, findings: list[Finding], form: str) -> N
     if form == "json":
         context.print_json({"findings": formats.records(workspace, findings)})
     elif form == "sarif":
-        context.print_json(formats.sarif(findings))
+        context.print_json(sarif.log(findings))
     elif form == "github":
         print(formats.github(findings), end="")
     else:

@@ -1,17 +1,13 @@
-"""Findings and plans for programs: JSON, GitHub annotations and SARIF."""
+"""Findings and plans for programs: JSON and GitHub annotations."""
 
-import os
 from collections.abc import Sequence
 from typing import Any
-from urllib.parse import quote
 
-from ledgergate import __version__
 from ledgergate.adapters.model import NativePlan
 from ledgergate.ledger import secrets
 from ledgergate.report import fixes
 from ledgergate.report.fixes import Shell
 from ledgergate.report.terminal import printable
-from ledgergate.rules.catalog import RULES
 from ledgergate.rules.rule import Finding
 from ledgergate.sessions.workspace import Workspace
 
@@ -53,7 +49,7 @@ def plan_record(plan: NativePlan) -> dict[str, Any]:
     }
 
 
-def _full_text(finding: Finding) -> str:
+def full_text(finding: Finding) -> str:
     lead = f"session {finding.session}: " if finding.session else ""
     lines = [lead + finding.message, *finding.files[:50], *(f"fix: {step}" for step in Shell().lines(finding))]
     return "\n".join(map(printable, lines))
@@ -67,36 +63,5 @@ def github(findings: Sequence[Finding]) -> str:
     lines = []
     for finding in findings:
         place = f"file={escaped(finding.path, True)},line={finding.line or 1}," if finding.path else ""
-        lines.append(f"::{finding.severity} {place}title={finding.rule}::{escaped(_full_text(finding))}\n")
+        lines.append(f"::{finding.severity} {place}title={finding.rule}::{escaped(full_text(finding))}\n")
     return "".join(lines)
-
-
-def sarif(findings: Sequence[Finding]) -> dict[str, Any]:
-    rules = [
-        {
-            "id": rule.name,
-            "shortDescription": {"text": rule.summary},
-            "fullDescription": {"text": rule.explanation},
-            "defaultConfiguration": {"level": rule.severity},
-        }
-        for rule in RULES.values()
-    ]
-
-    def result(finding: Finding) -> dict[str, Any]:
-        place = {
-            "artifactLocation": {"uri": quote(os.fsencode(finding.path or "."))},
-            "region": {"startLine": finding.line or 1},
-        }
-        return {
-            "ruleId": finding.rule,
-            "ruleIndex": list(RULES).index(finding.rule),
-            "level": finding.severity,
-            "message": {"text": _full_text(finding)},
-            "locations": [{"physicalLocation": place}],
-        }
-
-    run = {
-        "tool": {"driver": {"name": "ledgergate", "version": __version__, "rules": rules}},
-        "results": [*map(result, findings)],
-    }
-    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}

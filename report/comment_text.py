@@ -1,0 +1,84 @@
+"""Anyone's text in GitHub's Markdown, where it stays text and ordinary words are left as they are.
+
+An escape is not enough there: `\\@name` still notifies, and `\\#1` still links. Nothing happens in a code span, so a
+word that could mean something is put in one.
+"""
+
+import functools
+import html
+import re
+
+from ledgergate.ledger import secrets
+
+# Controls, marks that turn or hide text, bytes that are no UTF-8, and the bracket of an Actions `##[command]`.
+_UNSEEN = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff\U000e0000-\U000e007f]"
+    r"|(?<=##)\["
+)
+_SPAN = r"(?<![`\\])`[^`]+`(?!`)"
+_MEANS_SOMETHING = re.compile(
+    r"[`*~$@]|(?<![^\W_])_|_(?![^\W_])|\\(?![^\W_])"  # code, emphasis, mathematics, a mention, an escape
+    r"|\]\(|\[\^|://|(?i:www\.|mailto:|xmpp:)"  # a link, an image, a footnote
+    r"|#\d|(?i:\bGH-\d)|^#+$|:[a-z+-][\w+-]*:|\B:\d+:"  # a reference, the end of a heading, an emoji
+)
+_TAG = re.compile(r"<!--|</\w+\s*>|<[A-Za-z](?:[^<>]*[^<>\s])?>")
+_OPENS_HTML = re.compile(r"&(?=#?\w+;)|<(?=[A-Za-z/!?])")
+_OPENS_A_BLOCK = re.compile(r"^(?=[#>+=|:\[-])|^\d+(?=[.)](?: |$))")
+
+
+def visible(text: str) -> str:
+    """On one line, with no secret, and with what would not show spelled out."""
+    return _UNSEEN.sub(_spelled, secrets.mask(text))
+
+
+def _spelled(found: re.Match[str]) -> str:
+    point = ord(found[0])
+    if point < 0x100 or 0xDC80 <= point <= 0xDCFF:
+        return f"\\x{point & 0xFF:02x}"
+    return f"\\u{point:04x}" if point <= 0xFFFF else f"\\U{point:08x}"
+
+
+@functools.lru_cache(maxsize=4096)
+def code(text: str) -> str:
+    """A command, a path or a name."""
+    return _as_code(visible(re.sub(r"\r?\n", " ↵ ", text).replace("\t", " ")))
+
+
+def _as_code(text: str) -> str:
+    if _TAG.search(text) or not text.strip():
+        # A span would do for a renderer. Programs that find their comment by a marker, or count folds, use none.
+        escaped = re.sub(r"[\\`*_~\[\]$#]|:(?=//)|(?<=[wW]{3})\.", r"\\\g<0>", html.escape(text, quote=False))
+        return f"<code>{escaped.replace('@', '@<wbr>')}</code>"  # No escape keeps an address from becoming a link.
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    pad = " " if "`" in text or text != text.strip() else ""
+    return f"{fence}{pad}{text}{pad}{fence}"
+
+
+@functools.lru_cache(maxsize=4096)
+def prose(text: str) -> str:
+    """A sentence, on one line. What it has in single backticks is shown as code."""
+    line = visible(re.sub(r"[ \t\r\n]+", " ", text).strip())
+    written = re.sub(rf"(?:{_SPAN}|[^ ])+", _word, line)
+    return _OPENS_A_BLOCK.sub(r"\g<0>\\", written)
+
+
+def _word(found: re.Match[str]) -> str:
+    parts = re.split(f"({_SPAN})", found[0])
+    if not any(map(_MEANS_SOMETHING.search, parts[::2])):
+        parts[::2] = (_OPENS_HTML.sub(lambda mark: html.escape(mark[0]), part) for part in parts[::2])
+        parts[1::2] = (_as_code(span[1:-1]) for span in parts[1::2])
+        return "".join(parts)
+    core = found[0].lstrip("(").rstrip(".,;!?)")
+    opening, _, closing = found[0].partition(core)
+    return opening + _as_code(core) + closing
+
+
+def lines(text: str) -> list[str]:
+    """A longer text, line by line. What it has between fences is shown as code."""
+    found, is_code = [], False
+    for line in text.split("\n"):
+        if re.fullmatch(r"\s*```[\w+-]*\s*", line):
+            is_code = not is_code
+        elif line.strip():
+            found.append(code(line.rstrip()) if is_code else prose(line))
+    return found

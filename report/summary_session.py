@@ -1,0 +1,152 @@
+"""All that a report tells of one session. The fields of these tuples are the keys of its JSON."""
+
+import posixpath
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from ledgergate.adapters import plan_index
+from ledgergate.adapters.model import NativePlan
+from ledgergate.judge.survey import Surveyed
+from ledgergate.ledger import layout, markdown, plan_file
+from ledgergate.ledger.reader import Ledger
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.report import summary_checks, summary_review
+from ledgergate.report.summary_checks import Check, Skip
+from ledgergate.report.summary_review import Overturn, Review, Round
+from ledgergate.report.summary_words import TYPED, file_of, plain
+from ledgergate.rules.catalog import RULES
+from ledgergate.rules.facts import SessionFacts
+from ledgergate.sessions import plans
+
+UNREADABLE = "unreadable"
+
+
+class Plan(NamedTuple):
+    path: str
+    progress: str | None
+    tasks_total: int | None  # None where the plan is in no commit, and only its index tells of it
+    tasks_done: int | None
+    next_task: str | None
+    how: str = TYPED
+
+
+class Waiver(NamedTuple):
+    rule: str
+    decision: str
+    reason: str
+    counts: bool  # false where waivers are off, or the rule has none
+    how: str = TYPED
+
+
+class Record(NamedTuple):
+    path: str
+    outcome: str
+    summary: str
+    how: str = TYPED
+
+
+class Decision(NamedTuple):
+    id: str
+    title: str
+    reason: str
+    status: str | None
+
+
+class Session(NamedTuple):
+    id: str
+    path: str
+    status: str
+    removed: bool
+    title: str
+    goal: str | None
+    acceptance: list[str]
+    plan: Plan | None
+    checks: list[Check]
+    skipped: list[Skip]
+    review: Review
+    rounds: list[Round]
+    overturned: list[Overturn]
+    waivers: list[Waiver]
+    records: list[Record]
+    evidence: list[str]  # all of it typed
+    decisions: list[Decision]
+    lesson: str | None
+    lesson_links: list[str]
+    files: tuple[str, ...]
+
+
+def of(surveyed: Surveyed) -> Session:
+    facts, ledger = surveyed.facts, surveyed.facts.ledger
+    own, native = plans.own_plan(ledger).plan, facts.plan.plan if facts.plan.expected else None
+    index, criteria = ({}, list(native.acceptance)) if native else _index(ledger)
+    goal = (native and native.goal) or index.get("Goal") or (own and own.goal) or None
+    return Session(
+        id=ledger.id,
+        path=ledger.location.shown,
+        status=ledger.session.status or UNREADABLE,
+        removed=surveyed.is_removed,
+        title=(own and own.goal) or goal or (own and own.title) or ledger.id,
+        goal=goal,
+        acceptance=list(dict.fromkeys([*criteria, *(own.acceptance if own else ())])),
+        plan=_plan(ledger, native, own, index),
+        checks=summary_checks.of(facts),
+        skipped=summary_checks.skips(facts),
+        review=summary_review.verdict(facts),
+        rounds=summary_review.history(ledger),
+        overturned=list(summary_review.overturns(facts, surveyed.ends_in_typed_block)),
+        waivers=_waivers(facts),
+        records=[Record(record.path, record.outcome, record.summary) for record in facts.records],
+        evidence=[entry for entry in summary_checks.written_entries(facts) if not summary_checks.is_skip(entry)],
+        decisions=[
+            Decision(one.id, plain(one.title), plain(one.value("reason")), one.status)
+            for one in ledger.decisions
+            if not one.waives
+        ],
+        lesson=plain(ledger.lessons.lesson) if ledger.lessons and ledger.has_lessons else None,
+        lesson_links=_lesson_links(ledger),
+        files=facts.work,
+    )
+
+
+def _index(ledger: Ledger) -> tuple[dict[str, str], list[str]]:
+    """The labelled lines and the criteria of the plan's index, for a plan that git does not have."""
+    try:
+        blocks = markdown.blocks(plan_file.block(file_of(ledger, layout.PLAN)))
+    except LedgergateError:
+        return {}, []
+    rows = (re.fullmatch(r"(Goal|Progress|Next task): (.*)", plain(block.text)) for block in blocks)
+    headings = (at for at, block in enumerate(blocks) if block.text == "Acceptance criteria")
+    criteria = (block for at in headings for block in markdown.section(blocks, at) if block.kind == markdown.ITEM)
+    labelled = {row[1]: row[2] for row in rows if row and row[2] != "the plan states none"}
+    return labelled, [plain(block.text) for block in criteria]
+
+
+def _plan(ledger: Ledger, native: NativePlan | None, own: NativePlan | None, index: dict[str, str]) -> Plan | None:
+    if index and ledger.session.plan:
+        return Plan(ledger.session.plan, index.get("Progress"), None, None, index.get("Next task"))
+    if not (plan := native or own):
+        return None
+    progress = plan_index.progress(plan) if plan.tasks or plan.checkboxes_total else None
+    following = plan.next_task.title if plan.next_task and plan.has_begun else None
+    if progress and not plan.has_begun:
+        progress = f"no progress recorded: {progress}" if native else None
+    elif plan.may_be_finished and ledger.session.claims_completion:
+        progress, following = f"at least {progress}", None
+    return Plan(plan.path, progress, len(plan.tasks), plan.tasks_done, following)
+
+
+def _waivers(facts: SessionFacts) -> list[Waiver]:
+    return [
+        Waiver(
+            rule, one.id, plain(one.value("reason")), facts.config.waivers and rule in RULES and RULES[rule].waivable
+        )
+        for one in facts.ledger.decisions
+        if (rule := one.waives)
+    ]
+
+
+def _lesson_links(ledger: Ledger) -> list[str]:
+    """The workflow's own lessons, as paths from the root."""
+    targets = re.findall(r"(?<!\\)\]\((\.\./[^()\s]+)\)", ledger.lessons.lesson if ledger.lessons else "")
+    return [posixpath.normpath(ledger.shown(unquote(target))) for target in targets]
