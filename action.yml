@@ -1,5 +1,7 @@
 name: ledgergate
-description: Judge the commits of a pull request or a push as ledgergate's push gate does. Check out with fetch-depth 0.
+description: >-
+  Judge the commits of a pull request, a merge queue or a push as ledgergate's push gate does, and write a report to
+  the job's summary. Check out with fetch-depth 0.
 inputs:
   protected:
     description: Patterns of protected branches, separated by spaces. The default branch and tags always are.
@@ -8,17 +10,28 @@ runs:
   using: composite
   steps:
     - name: Install ledgergate
+      id: install
       shell: bash
       run: |
-        python3 -m venv "$RUNNER_TEMP/ledgergate"
-        "$RUNNER_TEMP/ledgergate/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+        # On Windows, python3 may be missing, or may only open the Store.
+        for python in python3 python ''; do
+          [ -n "$python" ] || { echo "::error::ledgergate needs Python 3.10 or later; add actions/setup-python"; exit 1; }
+          if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; then break; fi
+        done
+        "$python" -m venv "$RUNNER_TEMP/ledgergate"
+        programs=$RUNNER_TEMP/ledgergate/bin
+        [ -d "$programs" ] || programs=$RUNNER_TEMP/ledgergate/Scripts
+        "$programs/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
+        printf 'program=%s\n' "$programs/ledgergate" >> "$GITHUB_OUTPUT"
     - name: Check the commits
       shell: bash
       env:
-        LEDGERGATE: ${{ runner.temp }}/ledgergate/bin/ledgergate
+        LEDGERGATE: ${{ steps.install.outputs.program }}
+        REPORT: ${{ runner.temp }}/ledgergate-report.md
         PROTECTED: ${{ inputs.protected }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         BASE_REF: ${{ github.event.pull_request.base.ref || github.event.merge_group.base_ref }}
+        QUEUED_ON: ${{ github.event.merge_group.base_sha }}
         REF: ${{ github.ref }}
         BEFORE: ${{ github.event.before }}
         AFTER: ${{ github.event.pull_request.head.sha || github.sha }}
@@ -30,7 +43,9 @@ runs:
         for pattern in $PROTECTED "$DEFAULT_BRANCH" 'refs/tags/*'; do
           case $target in $pattern) protected=--protected ;; esac
         done
-        if [ -n "$BASE_REF" ]; then
+        if [ -n "$QUEUED_ON" ]; then
+          base=$QUEUED_ON # What is ahead in the queue has a run of its own, and lands first.
+        elif [ -n "$BASE_REF" ]; then
           base=origin/$target
         elif git cat-file -e "$BEFORE^{commit}" 2>/dev/null; then
           base=$BEFORE
@@ -39,4 +54,12 @@ runs:
         else
           base=0000000 # The default branch's first or forced push: all of it is new.
         fi
-        "$LEDGERGATE" check --range "$base..$AFTER" $protected --to "$target" --format github
+        range=(--range "$base..$AFTER" --to "$target")
+        # The report comes first and can't fail the step, so that the check alone gives the result.
+        if "$LEDGERGATE" report "${range[@]}" "${protected:---no-protected}" > "$REPORT"; then
+          cat "$REPORT" >> "$GITHUB_STEP_SUMMARY" || echo "ledgergate: the job's summary could not be written" >&2
+        else
+          echo "ledgergate: there is no report" >&2
+          rm -f "$REPORT" || true
+        fi
+        "$LEDGERGATE" check "${range[@]}" $protected --format github

@@ -1,6 +1,7 @@
 """The server hook and `check`, for when the local hooks were skipped."""
 
 import re
+import sys
 
 import pytest
 from ruamel.yaml import YAML
@@ -9,6 +10,7 @@ from sarif_pydantic import Sarif
 from samples import LEDGER, TOKEN, cleared, completed, ledger, premature
 from sandbox import CHECKPOINT, COMMIT, FINISH, PROJECT, SESSIONS
 
+DESCRIPTIONS = ("shortDescription", "fullDescription")
 WORK = {"app.py": "new\n"}
 RANGE = "ledgergate check --range origin/main..HEAD"
 ALL_OFF = "rules:\n  evidence-missing: off\n  lessons-pending: off\nprotected: []\nsessions_dir: nowhere\n"
@@ -121,13 +123,36 @@ def test_check_reads_every_ledger_in_each_format(hookless):
     assert not any(TOKEN in result.said for result in said.values())
 
 
+def test_the_sarif_has_what_code_scanning_requires(hookless):
+    hookless.write_all({**premature(f"{SESSIONS}/2026-03-03-é #1"), **WORK})
+    hookless.run(f"{COMMIT} && echo more > lib.py && git commit -qam More -m 'Session-Ledger: unseen'")
+    log = hookless.run(f"{RANGE} --format sarif", status=1).json
+    (run,) = log["runs"]
+    assert log["$schema"].endswith("sarif-2.1.0.json") and Sarif.model_validate(log)
+    for rule in run["tool"]["driver"]["rules"]:
+        assert rule["help"]["text"] and all(0 < len(rule[key]["text"]) <= 1024 for key in DESCRIPTIONS)
+    places = [result["locations"][0]["physicalLocation"] for result in run["results"]]
+    assert all(list(place["region"]) == ["startLine", "startColumn", "endLine", "endColumn"] for place in places)
+    uris = {place["artifactLocation"]["uri"] for place in places}
+    assert uris == {f"{SESSIONS}/2026-03-03-%C3%A9%20%231/session.md", ".ledgergate.yaml"}
+
+    def fingerprints(results):
+        return [result["partialFingerprints"]["primaryLocationLineHash"] for result in results]
+
+    hookless.replace(f"{SESSIONS}/2026-03-03-é #1/session.md", "\n", "\n\nA line above the fields.\n")
+    later = hookless.run(f"{COMMIT} && {RANGE} --format sarif", status=1).json["runs"][0]["results"]
+    assert fingerprints(later) == fingerprints(run["results"]) and len(set(fingerprints(later))) == 3
+
+
 class TestAction:
     """The action's own script, with the variables that GitHub would give it."""
 
     def run(self, repo, status, **given):
         step = YAML().load(PROJECT / "action.yml")["runs"]["steps"][-1]
         variables = {**dict.fromkeys(step["env"], ""), "PROTECTED": "main master", "DEFAULT_BRANCH": "main"}
-        return repo.run(step["run"], status, **{**variables, "LEDGERGATE": "ledgergate", "AFTER": "HEAD", **given})
+        variables |= {"LEDGERGATE": "ledgergate", "REPORT": "../report.md", "GITHUB_STEP_SUMMARY": "../summary.md"}
+        repo.write("../summary.md", "")
+        return repo.run(step["run"], status, **{**variables, "AFTER": "HEAD", **given})
 
     @pytest.fixture
     def unfinished(self, box):
@@ -138,7 +163,46 @@ class TestAction:
 
     def test_a_pull_request_is_protected_by_its_base(self, unfinished):
         assert "title=session-open" in self.run(unfinished, 1, BASE_REF="main").out
+        assert "refused" in unfinished.read("../summary.md") == unfinished.read("../report.md")
         assert self.run(unfinished, 0, BASE_REF="topic").out == ""
+        assert unfinished.read("../summary.md").startswith("## ledgergate: may be merged into `topic`")
+
+    def test_a_report_that_fails_changes_no_result(self, unfinished):
+        unfinished.write("../broken", '#!/bin/sh\n[ "$1" = check ] || { echo half; exit 2; }\nexec ledgergate "$@"\n')
+        unfinished.run("chmod +x ../broken")
+        assert "no report" in self.run(unfinished, 0, BASE_REF="topic", LEDGERGATE="../broken").err
+        assert unfinished.read("../summary.md") == "" and not (unfinished.root / "../report.md").exists()
+        self.run(unfinished, 1, BASE_REF="main", LEDGERGATE="../broken")
+        self.run(unfinished, 0, BASE_REF="topic", GITHUB_STEP_SUMMARY="../no/such/folder")
+
+    def test_each_entry_of_a_merge_queue_is_judged_on_those_ahead(self, box):
+        repo = box.published()
+        queue = {"BASE_REF": "refs/heads/main", "REF": "refs/heads/gh-readonly-queue/main/pr-2"}
+        repo.run("git switch -q --detach")
+        repo.session("Export", "echo export >> app.py")
+        # Squashed on top of that session's commit, a change without a session would seem to be more of its work.
+        repo.run(f"echo typo > lib.py && {COMMIT}")
+        self.run(repo, 0, QUEUED_ON=repo.out("git rev-parse HEAD~"), **queue)
+        assert "lib.py" in repo.read("../summary.md") and "Export" not in repo.read("../summary.md")
+        repo.write_all({**ledger(), **WORK})
+        repo.run(CHECKPOINT)
+        assert "title=session-open" in self.run(repo, 1, QUEUED_ON=repo.out("git rev-parse HEAD~"), **queue).out
+
+    def test_it_installs_where_python_has_the_names_and_folders_of_windows(self, box):
+        """A stand-in for Python makes the folders. No Windows runs this."""
+        box.write("bin/python3", "#!/bin/sh\nexit 49\n")
+        box.write(
+            "bin/python",
+            f'#!/bin/sh\ncase $2 in venv) mkdir -p "$3/Scripts" && cp "$0" "$3/Scripts" ;;\n'
+            f'pip) echo "$0 $*" > pip ;; *) exec "{sys.executable}" "$@" ;; esac\n',
+        )
+        script = YAML().load(PROJECT / "action.yml")["runs"]["steps"][0]["run"]
+        given = {"RUNNER_TEMP": "my temp", "GITHUB_OUTPUT": "output", "GITHUB_ACTION_PATH": "action"}
+        box.run(f"chmod +x bin/* && PATH=$PWD/bin:$PATH\n{script}", **given)
+        assert box.read("output") == "program=my temp/ledgergate/Scripts/ledgergate\n"
+        assert box.read("pip") == "my temp/ledgergate/Scripts/python -m pip install --quiet action\n"
+        box.run("cp bin/python3 bin/python")
+        assert "needs Python 3.10" in box.run(f"PATH=$PWD/bin:$PATH\n{script}", status=1, **given).out
 
     def test_a_push(self, unfinished):
         before = unfinished.out("git rev-parse HEAD~")
