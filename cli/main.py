@@ -22,6 +22,7 @@ MODULES = {
     "evidence": ("evidence", "redact"),
     "plan": ("sync", "plan"),
     "check": ("check", "explain"),
+    "report": ("report",),
     "lessons": ("lessons",),
     "install": ("install", "uninstall", "doctor"),
     "demo": ("demo",),

@@ -14,6 +14,7 @@ from ledgergate.rules.rule import Finding, errors
 class Verdict(NamedTuple):
     facts: ChangeFacts
     occasion: str
+    gatherer: Gatherer  # for a report, which tells more of the change than the rules ask
 
     @property
     def findings(self) -> list[Finding]:
@@ -34,4 +35,5 @@ class Verdict(NamedTuple):
 
 def judge(proposal: Proposal, occasion: str, assumed: Iterable[Ledger] = ()) -> Verdict:
     """`assumed` are ledgers that stand in for the stored ones."""
-    return Verdict(Gatherer(proposal, assumed).facts(), occasion)
+    gatherer = Gatherer(proposal, assumed)
+    return Verdict(gatherer.facts(), occasion, gatherer)

@@ -58,7 +58,9 @@ def as_text(words: str) -> str:
     line = one_line(secrets.mask(words))
     parts = re.split(_CODE, line) if "``" not in line and not re.search(r"<!--|-->", line) else [line]
     parts[::2] = (
-        re.sub(r"[`\[\]*]|\\(?=\W|$)|(?<!\w)_|_(?!\w)", r"\\\g<0>", part).replace("<", "&lt;").replace("-->", "--&gt;")
+        re.sub(r"[`\[\]*]|\\(?=\W|$)|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", part)
+        .replace("<", "&lt;")
+        .replace("-->", "--&gt;")
         for part in parts[::2]
     )
     line = re.sub(
