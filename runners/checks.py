@@ -16,7 +16,7 @@ from ledgergate.repo.snapshot import Change
 from ledgergate.rules import notices
 from ledgergate.rules.facts import SessionFacts
 from ledgergate.rules.rule import count
-from ledgergate.runners import intake, masking, process, typed
+from ledgergate.runners import commit_hook, intake, masking, process, typed
 from ledgergate.runners.watcher import Watcher
 from ledgergate.sessions import editor, recording, unrecorded
 from ledgergate.sessions.workspace import Workspace
@@ -66,7 +66,10 @@ def _format_with(workspace: Workspace, scripts: tuple[str, ...], watcher: Watche
     for script in scripts:
         command, started = of_script(workspace, script), time.monotonic()
         watcher.begin("format", command.shown)
-        status = _execute(command, watcher)[0] and _execute(command, watcher)[0]
+        if script == commit_hook.NAME:
+            status = commit_hook.run(workspace.repo, watcher)
+        else:
+            status = _execute(command, watcher)[0] and _execute(command, watcher)[0]
         outcome = f"failed (exit {status}, " if status else "done ("
         watcher.end(not status, f"format {outcome}{time.monotonic() - started:.1f} s)")
         if status:
