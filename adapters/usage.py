@@ -1,0 +1,54 @@
+"""Which workflows a project uses, from its plans and from what each workflow puts there when it is set up."""
+
+import contextlib
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from ledgergate.adapters import places, registry
+from ledgergate.adapters.model import Project
+from ledgergate.ledger.layout import is_sample
+from ledgergate.repo.errors import LedgergateError
+
+_OWN_FOLDERS = {
+    "gsd": (".planning",),
+    "spec-kit": (".specify",),
+    "openspec": ("openspec",),
+    "superpowers": ("docs/superpowers", ".superpowers"),
+    "compound-engineering": (".compound-engineering",),
+}
+# These come as plugins of Claude Code, which a project may turn on for everybody.
+_PLUGINS, _PLUGIN_SETTINGS = ("superpowers", "compound-engineering"), ".claude/settings.json"
+# Their steps have the agent commit after each task, long before a review.
+_COMMIT_AS_THEY_BUILD = ("gsd", "spec-kit", "superpowers", "compound-engineering")
+
+
+class Usage(NamedTuple):
+    label: str
+    sign: str  # a path that shows it
+    commits_as_it_builds: bool
+
+
+def of(project: Project, paths: Collection[str]) -> list[Usage]:
+    """`paths` are the project's files. Through them, a subproject's plans are found too."""
+    documents = [path for path in paths if path.endswith((".md", ".html")) and not is_sample(places.ancestors(path)[0])]
+    signs = ((one, _set_up(one.name, project) or _plan(one, project, documents)) for one in registry.usable())
+    return [Usage(adapter.label, sign, adapter.name in _COMMIT_AS_THEY_BUILD) for adapter, sign in signs if sign]
+
+
+def _set_up(name: str, project: Project) -> str | None:
+    if name in _PLUGINS and _is_turned_on(name, project.peek(_PLUGIN_SETTINGS)):
+        return _PLUGIN_SETTINGS
+    return next(filter(project.is_dir, _OWN_FOLDERS.get(name, ())), None)
+
+
+def _is_turned_on(plugin: str, settings: str) -> bool:
+    return bool(re.search(rf'"{plugin}@[^"]*"\s*:\s*true', settings))
+
+
+def _plan(adapter: registry.Adapter, project: Project, documents: list[str]) -> str | None:
+    """Two spines may share a folder, so a plan counts only for the one that claims it."""
+    with contextlib.suppress(LedgergateError):
+        plans = sorted(adapter.plans_of(project, documents))
+        return next((plan for plan in plans if registry.detect(project, plan) is adapter), None)
+    return None

@@ -1,0 +1,1 @@
+"""Finding the test command: one module for each kind of project."""

@@ -1,0 +1,17 @@
+"""What a repository has as a whole: its files, and who wrote its history."""
+
+from ledgergate.repo.git import split_z
+from ledgergate.repo.repository import Repository
+
+_RECENT_COMMITS = 5000
+
+
+def tracked(repo: Repository) -> list[str]:
+    return split_z(repo.git.run("ls-files", "-z", "--deduplicate"))
+
+
+def authors(repo: Repository) -> list[str]:
+    """The names on the recent commits of every branch, as they are stored: no mailmap is applied."""
+    tips = [*filter(None, [repo.head]), "--branches", "--remotes"]
+    listed = repo.git.text("rev-list", f"-{_RECENT_COMMITS}", "--no-commit-header", "--format=%an", *tips, "--")
+    return sorted(set(listed.split("\n")) - {""})
