@@ -10,9 +10,9 @@ from typing import Any
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands, gate_name, text
 from ledgergate.install import agents, setup
-from ledgergate.install.project import draft, harnesses, reviewers
+from ledgergate.install.project import adoption, draft, harnesses, reviewers
 from ledgergate.install.project.survey import Choice, Survey
-from ledgergate.repo import config, content, declared
+from ledgergate.repo import config, declared
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 from ledgergate.report import terminal
@@ -79,7 +79,7 @@ def run(args: argparse.Namespace) -> int:
     if len({name.lower() for name, _ in args.check}) < len(set(args.check)):
         raise LedgergateError("two --check options have the same name", fix="give each a name of its own")
     # All is read before anything is written, so that a broken file leaves the project as it was.
-    survey = Survey(repo, draft.is_adopted(repo))
+    survey = Survey(repo, adoption.is_adopted(repo))
     drafted = draft.Draft(survey, dict(args.check), args.reviewer)
     hooked = harnesses.find(survey, args.agent)
     how, changed = setup.in_clone(repo, None, hooked.value)
@@ -88,7 +88,7 @@ def run(args: argparse.Namespace) -> int:
         _show(topic, choice)
     shared = [path for path in changed if not (path.startswith(".git/") or os.path.isabs(path))]
     context.say("", f"The hooks are installed {how}.", *(f"  wrote {path}" for path in shared))
-    _suggest_next(survey, shared)
+    _suggest_next(survey)
     return 0
 
 
@@ -100,16 +100,14 @@ def _show(topic: str, choice: Choice) -> None:
         print(" " * _COLUMN + paint("dim", terminal.printable(line)))
 
 
-def _suggest_next(survey: Survey, written: list[str]) -> None:
+def _suggest_next(survey: Survey) -> None:
     repo = survey.repo
-    ignored = content.ignored(repo, [path for path in {config.NAME, *written} if not survey.has(path)])
-    if config.NAME in ignored:
+    if survey.is_ignored(config.NAME) and not repo.index.entry(config.NAME):
         context.say(f"Git ignores {config.NAME}. Take it out of .gitignore, or the team and CI won't have it.")
-    waiting = sorted(content.edited_paths(repo).intersection([config.NAME, *written]))
-    if not waiting:
-        context.suggest(_FINISH, "Nothing needs a commit. When you have changed something")
-    elif survey.is_adopted:
-        context.say("The checks and reviewers of the default branch hold until this change has landed there.")
+    if not (waiting := adoption.uncommitted(repo)):
+        context.suggest(_FINISH, "Nothing needs a commit. At the end of each piece of work")
+    elif adoption.needs_a_session(repo):
+        context.say("This change needs a session too. The old checks and reviewers hold until it has landed.")
         context.suggest(_FINISH)
     else:
         paths = shlex.join(os.path.relpath(os.path.join(repo.root, path)) for path in waiting)

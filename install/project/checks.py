@@ -75,7 +75,8 @@ def _without_repeats(usable: list[_Found], every: list[_Found]) -> list[_Found]:
         has_nothing_to_run = ran and all(found.suite.problem for found in ran)
         has_rival = any(found.place.folder == target.place.folder and found.kind is not make for found in usable)
         is_for_more = re.search(r"\bdocker\b", recipe) or (target.suite.command.endswith(" check") and not ran)
-        dropped = [target] if has_nothing_to_run or (has_rival and is_for_more) else ran
+        lacks_a_program = ran and not shutil.which(target.suite.program)
+        dropped = [target] if has_nothing_to_run or (has_rival and (is_for_more or lacks_a_program)) else ran
         kept = [found for found in kept if all(found is not other for other in dropped)]
     return sorted(kept, key=lambda found: found.place.folder)
 

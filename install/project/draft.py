@@ -9,20 +9,10 @@ from ledgergate.install.project.survey import Choice, Survey, listed
 from ledgergate.ledger import layout
 from ledgergate.repo import config, declared, files, text, yaml
 from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
 from ledgergate.rules.catalog import RULES
 
 _HEADER = "---\n# What work must pass before it lands. `ledgergate finish` takes it there.\n"
 _KEPT = f"kept as {config.NAME} has it"
-
-
-def is_adopted(repo: Repository) -> bool:
-    """Whether the last commit has a config with the two keys that `init` always writes."""
-    try:
-        document = yaml.load(repo.tree(repo.head).text(config.NAME) or "")[0]
-    except LedgergateError:
-        return False
-    return isinstance(document, dict) and {"require_session", "exempt"} <= document.keys()
 
 
 class Draft:

@@ -1,12 +1,14 @@
 """The test target of a Makefile."""
 
 import re
+import shutil
 
 from ledgergate.install.project.suites import python
 from ledgergate.install.project.suites.suite import Place, Suite, why_it_proves_nothing
 
 _NAMES = ("GNUmakefile", "makefile", "Makefile")  # in the order in which make looks
 MANIFEST = "|".join(_NAMES)
+_TOOLS = r"python3?|pytest|tox|nox|coverage|uv|poetry|npm|pnpm|yarn|cargo|go|gotestsum"
 _TARGETS = ("test", "tests", "check")
 
 
@@ -16,14 +18,18 @@ def find(place: Place) -> Suite | None:
         return None
     # Make takes a folder of the target's name for the finished target, and would run nothing.
     is_shadowed = place.survey.is_on_disk(place.path(target)) and target not in rules.get(".PHONY", ([], []))[0]
-    venv = python.venv_first(place) if re.search(rf"(?i)python|{python.RUNNERS}", recipe(place)) else ""
-    command = " ".join(filter(None, [venv, "make", "-B" if is_shadowed else "", target]))
-    steps = _steps(rules, target, set())
+    command, steps = f"make -B {target}" if is_shadowed else f"make {target}", _steps(rules, target, set())
+    venv = ""
+    if re.search(rf"(?i)python|{python.RUNNERS}", "\n".join(steps)):
+        venv = python.venv_first(place)
+        command = python.leaving_no_files(place, f"{venv} {command}".strip())
     problems = [why_it_proves_nothing(_as_shell(step)) for step in steps]
     problem = "" if "" in problems else max(problems, default="runs no test", key=lambda one: "hides" in one)
     if re.search(r"--watch\b(?!=false)|\b(?:ptw|watchexec|entr|cargo watch)\b", "\n".join(steps)):
         problem = "watches, and never ends"
-    return Suite(command, place.path(name), problem and f"its `{target}` target {problem}", program="make")
+    called = (found[1] for step in steps if (found := re.match(rf"[@+-]*({_TOOLS})(?: |$)", step)) and not venv)
+    program = next((one for one in called if not shutil.which(one)), "make")
+    return Suite(command, place.path(name), problem and f"its `{target}` target {problem}", program=program)
 
 
 def recipe(place: Place) -> str:

@@ -41,9 +41,14 @@ def find(place: Place) -> Suite | None:
         venv = "" if manager else venv_first(place)
         command = " && ".join(" ".join(filter(None, [venv, variables, manager, run])) for run in runs)
         suite = Suite(command, lock or shown, program="" if venv else (manager or runs[0]).split()[0])
-    if place.survey.is_ignored(place.path("__pycache__/a.pyc")):
-        return suite
-    return suite._replace(command=" && ".join(f"PYTHONDONTWRITEBYTECODE=1 {c}" for c in suite.command.split(" && ")))
+    return suite._replace(command=" && ".join(leaving_no_files(place, run) for run in suite.command.split(" && ")))
+
+
+def leaving_no_files(place: Place, command: str) -> str:
+    """Bytecode that git does not ignore would count as work."""
+    return (
+        command if place.survey.is_ignored(place.path("__pycache__/a.pyc")) else f"PYTHONDONTWRITEBYTECODE=1 {command}"
+    )
 
 
 def venv_first(place: Place) -> str:

@@ -1,0 +1,124 @@
+import os
+import shutil
+
+import pytest
+
+from samples import POLICY
+from sandbox import BIN, COMMIT
+
+CONFIG = ".ledgergate.yaml"
+INIT = "ledgergate init --reviewer 'python -S review.py'"
+FINISH = "ledgergate finish --lesson 'Quote every field'"
+TOOLS = "git bash sh env sed grep cat cut dirname basename rm mkdir mv uname tr chmod touch"
+TIDY = "sed -i -e s/untidy/tidy/ -e 's/ *$//'"
+PRE_COMMIT = f"""fail_fast: true
+exclude: yaml
+repos:
+  - repo: local
+    hooks:
+      - id: tidy
+        name: tidy
+        entry: {TIDY}
+        language: system
+      - {{id: neat, name: neat, entry: sed -i s/messy/neat/, language: system}}
+"""
+LEFTHOOK = f"""pre-commit:
+  commands:
+    tidy:
+      run: {TIDY} -e s/messy/neat/ {{staged_files}}
+      glob: "*.py"
+      stage_fixed: true
+"""
+
+
+@pytest.fixture(autouse=True)
+def no_agent_program(box):
+    """PATH has this environment, and of the machine's programs only those that the hooks need."""
+    tools = box.root / "tools"
+    tools.mkdir()
+    for name in TOOLS.split():
+        (tools / name).symlink_to(shutil.which(name))
+    box.env["PATH"] = f"{BIN}{os.pathsep}{tools}"
+
+
+def test_from_adoption_to_a_push_and_a_teammates_clone(box):
+    repo = box.published()
+    repo.write_all({"review.py": POLICY["review.py"], "tests/test_it.py": "def test_it():\n    import shop\n"})
+    repo.write_all({"src/shop.py": "", "CLAUDE.md": "Be brief.\n", "CHANGELOG.md": ""})
+    repo.run(f"{COMMIT} && git push -q")
+    said = repo.at("src").out(INIT)
+    assert "PYTHONPATH=src pytest -q (from" in said and "claude (from CLAUDE.md)" in said and "`model: NAME`" in said
+    repo.at("src").run(said.partition("Next: ")[2].split("\n")[0] + " && git push -q")
+    repo.run(f"{INIT} && test -z \"$(git status --porcelain)\" && echo '- One' > CHANGELOG.md && {COMMIT}")
+    repo.refused(f"echo 'raise OSError' > src/shop.py && {COMMIT}", "session-required")
+    repo.refused(FINISH, "check-required")
+    repo.run(f"echo 'x = 1' > src/shop.py && {FINISH} --model vendor/alpha-1 && {COMMIT} && git push -q")
+
+    mate = box.clone()
+    mate.write_all({"../tools/codex": "", "GEMINI.md": "", ".planning/STATE.md": ""})
+    said = mate.out("chmod +x ../tools/codex && git branch develop && ledgergate init && ledgergate doctor")
+    assert mate.out("git status --porcelain") == "?? .planning/\n?? GEMINI.md" and "develop" in said
+
+
+def test_a_users_config_keeps_its_bytes_and_flags_change_what_they_name(box):
+    repo = box.empty()
+    old = (
+        "\ufeff# Ours\r\nrequire_session: false\r\nchecks:\r\n  Unit: {run: old, paths: [src]} # fast\r\nreviewers: pi"
+    )
+    repo.write(CONFIG, old)
+    init = "ledgergate init --check 'unit=a: b #c' --check lint=no --reviewer person --reviewer pi"
+    repo.run(init)
+    new = old.replace("run: old", 'run: "a: b #c"').replace("reviewers: pi", '  lint: "no"\r\nreviewers: [pi, person]')
+    assert repo.read(CONFIG) == f"{new}\r\n\r\n# These changes need no session.\r\nexempt:\r\n  reverts: true\r\n"
+    before = repo.files()
+    repo.run(init)
+    assert repo.files() == before
+
+
+def test_bad_input_changes_nothing(box):
+    repo = box.empty()
+    cases = [
+        ("--check tests", {}, "NAME=COMMAND"),
+        ("--check tests=", {}, "empty"),
+        ("--check a=x --check A=y", {}, "same name"),
+        ("--reviewer cluade", {}, "'claude'"),
+        ("--agent codex", {".claude/settings.json": "{\n,"}, ".claude/settings.json:2"),
+        ("", {"package.json": "[]"}, "package.json:1"),
+        ("", {CONFIG: "\nchekcs: {}"}, f"{CONFIG}:2"),
+    ]
+    for flags, files, complaint in cases:
+        repo.write_all(files)
+        before = repo.files(), repo.files(".git/hooks"), repo.read(".git/config")
+        assert complaint in repo.run(f"ledgergate init {flags}", status=2).err
+        assert (repo.files(), repo.files(".git/hooks"), repo.read(".git/config")) == before
+
+
+def test_with_no_reviewer_a_person_gets_work_through_in_a_linked_worktree(box):
+    box.published().run('git config core.hooksPath "$PWD/.git/hooks"')
+    box.at("work").run("git worktree add -qb adopt ../tree")
+    tree = box.at("tree")
+    assert "a person, since none of" in tree.out(f"ledgergate init && {COMMIT}")
+    refusal = tree.refused(f"echo new >> app.py && {FINISH}")
+    tree.run(" && ".join([*refusal.honest_fixes, FINISH, COMMIT, "git push -q origin HEAD:main"]))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "manager"),
+    [(".pre-commit-config.yaml", PRE_COMMIT, "prek"), ("lefthook.yml", LEFTHOOK, "lefthook")],
+    ids=["prek", "lefthook"],
+)
+def test_finish_formats_the_work_as_the_commit_would(box, name, text, manager):
+    repo = box.published()
+    repo.write_all({name: text, "review.py": POLICY["review.py"], "other.py": "untidy\n"})
+    repo.run(f"{COMMIT} && git push -q && {manager} install && {INIT} --check 'tests=echo \"1 passed  \"'")
+    repo.run(f"{COMMIT} && git push -q")
+    repo.write_all({"new file.py": "untidy and messy\n", "app.py": "staged\n"})
+    repo.run(f"git add app.py && echo untidy >> app.py && {FINISH}")
+    assert [repo.read(path) for path in ("new file.py", "app.py", "other.py")] == [
+        "tidy and neat\n",
+        "staged\ntidy\n",
+        "untidy\n",
+    ]
+    assert repo.out("git show :app.py && git ls-files 'new*'") == "staged"
+    repo.run(f"{COMMIT} && git push -q")
+    assert len(repo.requests()) == 1
