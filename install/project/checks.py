@@ -48,8 +48,9 @@ def find(survey: Survey) -> Choice:
 
 def _of_kind(survey: Survey, kind: ModuleType) -> Iterator[_Found]:
     """The root is looked at even with no manifest: a folder of tests makes a Python project."""
-    manifests = survey.matching(rf"(?:.*/)?(?:{kind.MANIFEST})")
-    folders = {posixpath.dirname(path) for path in manifests}
+    manifests = map(posixpath.split, survey.matching(rf"(?:.*/)?(?:{kind.MANIFEST})"))
+    # Inside a package, `setup.py` is a module like any other.
+    folders = {top for top, name in manifests if not (name == "setup.py" and survey.has(f"{top}/__init__.py"))}
     owned: dict[str, list[str]] = {"": []} | {
         folder: [] for folder in folders if not (is_sample(folder) or re.search(_NO_PROJECT, f"{folder}/"))
     }

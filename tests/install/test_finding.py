@@ -69,6 +69,7 @@ def project(box, monkeypatch):
         ({**TEST, "pyproject.toml": '[tool.hatch.envs.default.scripts]\ntest = "pytest"'}, "hatch run test"),
         ({**TEST, "hatch.toml": "[envs.hatch-test]"}, "hatch test"),
         (TOX, PYTEST),
+        ({"app/__init__.py": "", "app/setup.py": "", "app/test_app.py": CASE}, "python3 -m unittest"),
         (node("jest"), "npm test"),
         ({**node("jest"), "yarn.lock": ""}, "yarn test"),
         (node("vitest", '"packageManager": "pnpm@9.0.0", '), "CI=true pnpm test"),
@@ -111,7 +112,7 @@ def test_tox_is_chosen_unless_it_would_rewrite_the_work(project, files, command)
         (node("jest || true"), "hides a failure"),
         (node("nodemon --exec mocha"), "never ends"),
         (node('npm run unit", "unit": "tsc && jest --watch'), "never ends"),
-        ({"package.json": '{"scripts": {"test": "jest"}}'}, "no test file"),
+        ({"package.json": '{"scripts": {"test": "eslint . && jest"}}'}, "no test file"),
         ({"Makefile": "test:\n\t@echo TODO\n"}, "runs no test"),
     ],
 )

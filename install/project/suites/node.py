@@ -76,7 +76,7 @@ def _of_script(place: Place, manager: str, scripts: dict[str, str], name: str) -
         return suite._replace(problem=f"its `{name}` script {problem}")
     files = place.survey.paths if suite.covers_below else place.paths
     is_alone = not re.search(r"[;&|]", script)
-    if is_alone and re.search(_NEEDS_FILES, script) and not any(re.search(_TEST_FILE, path) for path in files):
+    if re.search(_NEEDS_FILES, script) and not any(re.search(_TEST_FILE, path) for path in files):
         return suite._replace(problem="there is no test file yet")
     once = re.sub(_WATCH_FLAG, r"\1", script)
     if re.search(_NEVER_ENDS, script) or (once != script and not (is_alone and re.match(r"[\w-]+(?: |$)", script))):

@@ -190,7 +190,7 @@ def _search_path(place: Place, project: dict[str, Any], settings: str | None, is
     is_installed = is_managed and backend and table(project, "tool", "poetry").get("package-mode") is not False
     if is_installed or re.search(_COMPILING, backend) or (settings and "pythonpath" in place.text(settings)):
         return ""
-    modules = [path for path in place.paths if path.startswith("src/") and path.endswith(".py")]
+    modules = place.survey.matching(re.escape(place.path("src")) + r"/.*\.py")
     if not modules:
         return "PYTHONPATH=." if is_pytest else ""
     imports_src = any(re.search(r"(?m)^(?:from|import) src\b", place.text(path)) for path in _test_files(place, ""))
