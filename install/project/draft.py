@@ -25,7 +25,8 @@ class Draft:
         self._document = yaml.load(text.decode(self._old))[0] or {}
         self._new = self._old if self._old.strip() else _HEADER.encode()
         self.choices: dict[str, Choice] = {}
-        self._settle("formatters", lambda: formatters.find(survey))
+        in_hooks = formatters.find(survey)  # Read in any case: a broken config would stop the install half way.
+        self._settle("formatters", lambda: in_hooks)
         self._checks(named_checks)
         self._reviewers(named_reviewers)
         self._settle("checkpoints", lambda: workflow.find(survey, self._own.plan_dirs))

@@ -3,11 +3,11 @@
 import posixpath
 import re
 
-from ledgergate.install import pre_commit
 from ledgergate.install.project.survey import Choice, Survey, listed, table
 from ledgergate.ledger.layout import is_sample
 from ledgergate.repo import inventory
 
+_PRE_COMMIT = ".pre-commit-config.yaml"
 _ACTIONS = "github-actions[bot]"
 # The author of each bot's commits, and the files that set it to work.
 _CONFIGS = {
@@ -66,8 +66,8 @@ def _configured(survey: Survey) -> dict[str, str]:
         bots.setdefault("semantic-release-bot", "package.json")
     if "[tool.semantic_release" in survey.peek("pyproject.toml"):
         bots["semantic-release"] = "pyproject.toml"
-    if table(survey.yaml(pre_commit.CONFIG), "ci"):
-        bots["pre-commit-ci[bot]"] = pre_commit.CONFIG
+    if table(survey.yaml(_PRE_COMMIT), "ci"):
+        bots["pre-commit-ci[bot]"] = _PRE_COMMIT
     return bots
 
 

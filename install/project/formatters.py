@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ledgergate.install import marked, pre_commit
+from ledgergate.install import marked
 from ledgergate.install.project.survey import Choice, Survey, listed, table
+from ledgergate.repo.errors import LedgergateError
 from ledgergate.runners import commit_hook
 
 _LEFTHOOK = r"(?:\.|\.config/)?lefthook\.(?:ya?ml|toml|json)"
@@ -39,7 +40,7 @@ def _configs(survey: Survey) -> list[tuple[str, list[tuple[str, str]]]]:
     found = [(path, _of_husky(survey, path)) for path in survey.matching(r"(?:[^/]+/)?\.husky/pre-commit")]
     found += [(path, _of_lefthook(table(_read(survey, path), "pre-commit"))) for path in survey.matching(_LEFTHOOK)]
     for path in survey.matching(r"\.pre-commit-config\.ya?ml|prek\.toml"):
-        found.append((path, _of_pre_commit(_read(survey, path))))
+        found.append((path, _of_pre_commit(_read(survey, path), path)))
     if re.search(r'"(?:simple-git-hooks|lint-staged)"\s*:\s*\{', survey.peek("package.json")):
         found.append(("package.json", _of_lint_staged(survey)))
     return [(path, list(steps)) for path, steps in found]
@@ -49,8 +50,16 @@ def _read(survey: Survey, path: str) -> dict[str, Any]:
     return {"toml": survey.toml, "json": survey.json}.get(path.rpartition(".")[2], survey.yaml)(path)
 
 
-def _of_pre_commit(config: dict[str, Any]) -> Steps:
-    for hook in pre_commit.hooks_in(config):
+def _of_pre_commit(config: dict[str, Any], path: str) -> Steps:
+    repos = config.get("repos") or []
+    lists = (
+        [one.get("hooks", []) if isinstance(one, dict) else None for one in repos]
+        if isinstance(repos, list)
+        else [None]
+    )
+    if not all(isinstance(hooks, list) for hooks in lists):
+        raise LedgergateError("`repos` must be a list of repositories, each with a list of hooks", path=path)
+    for hook in (table(hook) for hooks in lists for hook in hooks or ()):
         stages = hook.get("stages") or config.get("default_stages") or ["pre-commit"]
         if isinstance(stages, list) and ("pre-commit" in stages or "commit" in stages):
             yield str(hook.get("id")), str(hook.get("entry") or hook.get("id"))

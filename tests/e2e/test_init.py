@@ -84,6 +84,7 @@ def test_bad_input_changes_nothing(box):
         ("--reviewer cluade", {}, "'claude'"),
         ("--agent codex", {".claude/settings.json": "{\n,"}, ".claude/settings.json:2"),
         ("", {"package.json": "[]"}, "package.json:1"),
+        ("--agent codex", {CONFIG: "formatters: x", ".pre-commit-config.yaml": "repos: 1"}, "`repos` must be"),
         ("", {CONFIG: "\nchekcs: {}"}, f"{CONFIG}:2"),
     ]
     for flags, files, complaint in cases:
