@@ -10,6 +10,7 @@ from ledgergate.cli.arguments import Commands, add_place
 
 # Each module and its commands, in the order of the help. A command imports only its own module.
 MODULES = {
+    "init": ("init",),
     "start": ("start", "use"),
     "finish": ("finish",),
     "verify": ("verify",),
