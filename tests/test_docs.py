@@ -59,6 +59,11 @@ def test_ci_runs_the_readmes_test_command():
     assert read(".ci/run").endswith(next(block for block in blocks("README.md", "sh") if "tox" in block))
 
 
+def test_the_readme_shows_the_report_that_the_manual_does():
+    quoted = "".join(re.findall(r"(?m)^> ?(.*\n)", read("README.md")))
+    assert quoted == blocks("docs/report.md", "markdown")[0]
+
+
 def test_the_examples_in_the_help_parse():
     examples = re.findall(r"(?m)^ledgergate (.*)$", "".join(blocks("docs/commands.md", "text")))
     assert len(examples) > 20 and all(build_parser().parse_args(shlex.split(line)).run for line in examples)
