@@ -4,7 +4,9 @@ description: >-
   the job's summary. Check out with fetch-depth 0.
 inputs:
   protected:
-    description: Patterns of protected branches, separated by spaces. The default branch and tags always are.
+    description: >-
+      Patterns of protected branches, separated by spaces. The default branch, tags and the branches that
+      .ledgergate.yaml protects always are.
     default: main master
 runs:
   using: composite
@@ -56,10 +58,10 @@ runs:
         fi
         range=(--range "$base..$AFTER" --to "$target")
         # The report comes first and can't fail the step, so that the check alone gives the result.
-        if "$LEDGERGATE" report "${range[@]}" "${protected:---no-protected}" > "$REPORT"; then
+        if "$LEDGERGATE" report "${range[@]}" $protected > "$REPORT"; then
           cat "$REPORT" >> "$GITHUB_STEP_SUMMARY" || echo "ledgergate: the job's summary could not be written" >&2
         else
           echo "ledgergate: there is no report" >&2
           rm -f "$REPORT" || true
         fi
-        "$LEDGERGATE" check "${range[@]}" $protected --format github
+        "$LEDGERGATE" check "${range[@]}" ${protected:---as-configured} --format github

@@ -27,6 +27,9 @@ def register(commands: Commands) -> None:
     )
     check.add_argument("--range", metavar="A..B", help="judge these commits, with the config that A has")
     check.add_argument("--protected", action="store_true", help="the range is bound for a protected ref")
+    check.add_argument(
+        "--as-configured", action="store_true", help="it is, unless the config leaves its branch unprotected"
+    )
     check.add_argument("--to", metavar="BRANCH", help="the branch that it is bound for, where A does not name that")
     check.add_argument("--format", choices=("text", "json", "github", "sarif"), default="text", help="by default text")
     explain = commands.add(
@@ -40,8 +43,9 @@ def register(commands: Commands) -> None:
 
 
 def run_check(args: argparse.Namespace) -> int:
-    if not args.range and (args.protected or args.to):
-        raise LedgergateError(f"{'--protected' if args.protected else '--to'} needs --range")
+    of_range = {"--protected": args.protected, "--as-configured": args.as_configured, "--to": args.to}
+    if not args.range and (flag := next(filter(of_range.get, of_range), None)):
+        raise LedgergateError(f"{flag} needs --range")
     if args.range:
         return _check_range(Repository(os.getcwd()), args)
     workspace = context.open_workspace(args)
@@ -54,12 +58,15 @@ def _check_range(repo: Repository, args: argparse.Namespace) -> int:
     from ledgergate.cli import ranges
     from ledgergate.report import passed
 
-    verdict = ranges.verdict(repo, ranges.typed(repo, args.range, args.to), args.protected)
+    span = ranges.typed(repo, args.range, args.to)
+    is_protected = args.protected or (args.as_configured and ranges.is_bound_for_protected(repo, span))
+    verdict = ranges.verdict(repo, span, is_protected)
     findings = verdict.findings if verdict else []
     _print(None, findings, args.format)
     if not errors(findings) and args.format in ("text", "github"):
         sys.stdout.flush()
-        print(passed.line(verdict), file=sys.stderr)  # Scripts read the standard output.
+        line = passed.line(verdict, ranges.landed_on(repo, span, verdict))
+        print(line, file=sys.stderr)  # Scripts read the standard output.
     return int(bool(errors(findings)))
 
 

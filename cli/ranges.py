@@ -63,6 +63,17 @@ def verdict(repo: Repository, span: Range, is_protected: bool) -> Verdict | None
     return next((found for _, found in push.verdicts(repo, [target])), None)
 
 
+def landed_on(repo: Repository, span: Range, judged: Verdict | None) -> list[str]:
+    """The other protected branches that have commits of the range, which were therefore not judged."""
+    if not (span.old and span.tip):
+        return []
+    commits = judged.gatherer.proposal.commits if judged else []
+    trusted = history.unreached(repo, [span.tip], [span.old]).difference(commit.oid for commit in commits)
+    others = (branch for branch in _upstream(repo, span.tip).protected if trusted and branch.name != span.branch)
+    having = (branch for branch in others if not trusted <= history.unreached(repo, trusted, [branch.commit]))
+    return sorted({branch.name for branch in having})
+
+
 def _upstream(repo: Repository, tip: str) -> upstream.Upstream:
     return upstream.of(repo, _patterns(repo, tip))
 

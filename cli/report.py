@@ -35,7 +35,9 @@ def run(args: argparse.Namespace) -> int:
     span = ranges.typed(repo, args.range, args.to) if args.range else ranges.of_head(repo, args.to)
     is_protected = ranges.is_bound_for_protected(repo, span) if args.protected is None else args.protected
     has_edits = not (args.range or repo.bare) and bool(content.edited_paths(repo))
-    told = summary.of(ranges.verdict(repo, span, is_protected), span.branch, span.tip, is_protected, has_edits)
+    verdict = ranges.verdict(repo, span, is_protected)
+    told = summary.of(verdict, span.branch, span.tip, is_protected, has_edits)
+    told = told._replace(landed_on=ranges.landed_on(repo, span, verdict))
     if args.format == "json":
         context.print_json(summary.as_json(told))
     else:

@@ -10,6 +10,12 @@ from ledgergate.sessions import selection
 from ledgergate.sessions.workspace import Workspace
 
 
+def _template(settings: dict[str, str]) -> str:
+    path = settings.get("commit.template")
+    saved = files.read_bytes(os.path.expanduser(path)) if path else None
+    return (saved or b"").decode(errors="surrogateescape")
+
+
 def run(workspace: Workspace, message_file: str, direct: bool) -> int:
     saved = files.read_bytes(message_file)
     if saved is None:
@@ -28,8 +34,10 @@ def run(workspace: Workspace, message_file: str, direct: bool) -> int:
         sys.stderr.write(gates.of_commit(workspace, verdict, ledger, terminal.painter(sys.stderr)))
         if verdict.refuses:
             return 1
-    # A trailer would keep git from aborting on an empty message.
-    if not draft.is_empty and (added := trailers.to_add(workspace, stated, commitment)):
+    # A trailer would keep git from aborting on an empty message, or on a template that was not filled in.
+    if not draft.has_only(_template(settings) if is_edited else "") and (
+        added := trailers.to_add(workspace, stated, commitment)
+    ):
         if stated.says_none and ledger:
             draft = message.Draft(message.without_none(raw), comment, is_edited, cleanup)
         files.write_atomic(message_file, draft.with_trailers(added).encode(errors="surrogateescape"), lasting=False)

@@ -182,11 +182,14 @@ class Scope:
 
     @cached_property
     def _own_without_session(self) -> set[str]:
-        """Under a policy, pushing one's own commits does not get them out of the review."""
-        if not self._workspace.config.has_gates:
-            return set()
-        loose = filter(self._gating.is_for_the_taking, self._proposal.history)
-        return {c.oid for c in loose if c.author == self._repo.own_email}
+        """Under a policy, pushing one's own commits does not get them out of the review.
+
+        Exempt commits are looked at too, since a squash would make them part of the session's.
+        """
+        config, commits = self._workspace.config, self._proposal.history
+        exempt = {c.oid for c in commits if config.exempt and self._gating.exemption(c)}
+        loose = filter(self._gating.is_for_the_taking, commits if config.has_gates else ())
+        return exempt | {c.oid for c in loose if c.author == self._repo.own_email}
 
     @cached_property
     def _on_own_branch(self) -> set[str]:

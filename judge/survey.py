@@ -25,6 +25,7 @@ PATH, NOT_REQUIRED = "path", "not required"
 
 class Surveyed(NamedTuple):
     facts: SessionFacts
+    files: tuple[str, ...]  # its work, and the exempt work that its review saw too
     is_removed: bool  # its ledger is not at the tip, and is read as it last was
     ends_in_typed_block: bool  # a commit changed its verdict to `block`, and no work of its own came after
 
@@ -83,8 +84,15 @@ class Survey:
 
     @cached_property
     def removed(self) -> list[str]:
-        found = filter(None, map(self._ledgers.find, self._commits_of))
+        reverted = (name for commit in self.commits for name in self.proposal.paths.touched(commit.changes))
+        found = filter(None, map(self._ledgers.find, dict.fromkeys([*self._commits_of, *reverted])))
         return [one.ledger.id for one in found if not one.is_present]
+
+    @property
+    def planning(self) -> list[str]:
+        """The planning documents that the range changes."""
+        changed = {change.path for commit in self.commits for change in commit.changes}
+        return sorted(path for path in changed if self.proposal.paths.is_planning(path) and self.changes(path))
 
     @property
     def without_ledger(self) -> list[str]:
@@ -104,10 +112,15 @@ class Survey:
             as_if_present = Gatherer(self.proposal, gone).facts().sessions
             by_name |= {one.ledger.id: one for one in as_if_present if one.ledger.id in self.removed and one.work}
         return [
-            Surveyed(self._with_plan(by_name[name]), name in self.removed, self._ends_in_typed_block(name))
+            Surveyed(self._with_plan(facts), self._files(facts), name in self.removed, self._ends_in_typed_block(name))
             for name in self._commits_of
-            if name in by_name
+            if (facts := by_name.get(name))
         ]
+
+    def _files(self, facts: SessionFacts) -> tuple[str, ...]:
+        pins = facts.ledger.pins.review or {}
+        seen = (path for path, pin in pins.items() if pin.entry == self.proposal.files.entry(path))
+        return tuple(sorted({*facts.work, *filter(self.changes, seen)}))
 
     def uncovered(self) -> list[Uncovered]:
         """Oldest first. It is what the judge would find loose if every commit needed a session, and exempt paths."""
@@ -120,7 +133,17 @@ class Survey:
             for edit in commit.edits:  # Earlier commits know a renamed file by its old name.
                 for paths in loose.values():
                     paths.update(path for path, _ in edit.before if edit.path in paths)
-        return found[::-1]
+        return [*found[::-1], *self._dropped_by_merge(loose, found)]
+
+    def _dropped_by_merge(self, loose: dict[Owners, set[str]], told: list[Uncovered]) -> Iterator[Uncovered]:
+        """A merge that takes one side's file whole drops the other's change, and shows no change of its own."""
+        left = {path for paths in loose.values() for path in paths}.difference(*(one.files for one in told))
+        for commit in (commit for commit in reversed(self.commits) if len(commit.parents) > 1):
+            sides = [self.proposal.repo.tree(parent) for parent in commit.parents]
+            if dropped := sorted(path for path in left if len({side.entry(path) for side in sides}) > 1):
+                left.difference_update(dropped)
+                owners = self._gating.owners(commit)
+                yield Uncovered(commit, tuple(dropped), self._reason(commit, dropped[0]), next(iter(owners), None))
 
     def _uncovered_in(self, commit: Commit, loose: dict[Owners, set[str]]) -> Iterator[Uncovered]:
         owners, by_reason = self._gating.owners(commit), dict[str, list[str]]()

@@ -18,34 +18,40 @@ def undoes_base(proposal: Proposal, commit: Commit, removed_records: list[str]) 
     if len(commit.parents) != 1 or not proposal.landing or not own:
         return False
     repo = proposal.repo
-    for suspects in _suspects(proposal, commit, removed_records):
+    for suspects in _suspects(proposal, commit, list(own), removed_records):
         done = (
             change for suspect in suspects for change in repo.diff(next(iter(repo.parents(suspect)), None), suspect)
         )
         undone = _by_path(proposal, done)
+        if proposal.config.exempt.reverts:  # The ledger and the plan may stay, as the record of what was tried.
+            undone = {path: found for path, found in undone.items() if path in own or proposal.paths.is_work(path)}
         if undone.keys() == own.keys() and all(_is_inverse(repo, own[path][0], undone[path]) for path in own):
             return True
     return False
 
 
 def _by_path(proposal: Proposal, changes: Iterable[Change]) -> dict[str, list[Change]]:
-    """Without a ledger's plan.md, whose index the sync hook may refresh in the very commit that reverts."""
+    """Without a ledger's plan.md, whose index the sync hook may refresh in the very commit that reverts.
+
+    And without exempt paths, since a changelog tells of a revert in a new line.
+    """
     found: dict[str, list[Change]] = {}
     for change in changes:
         name = proposal.paths.session_of(change.path)
-        if not name or change.path != proposal.paths.in_ledger(name, layout.PLAN):
+        is_index = name and change.path == proposal.paths.in_ledger(name, layout.PLAN)
+        if not (is_index or proposal.paths.is_exempt(change.path)):
             found.setdefault(change.path, []).append(change)
     return found
 
 
-def _suspects(proposal: Proposal, commit: Commit, removed_records: list[str]) -> Iterator[set[str]]:
+def _suspects(proposal: Proposal, commit: Commit, paths: list[str], removed_records: list[str]) -> Iterator[set[str]]:
     """The commits that the message names. A squash may lose those, so then whatever wrote the records."""
     repo, base = proposal.repo, proposal.landing
     named = set(filter(None, map(repo.commit, commit.message.reverts)))
     if named and not history.unreached(repo, named, base):
         yield named
     if proposal.config.exempt.reverts and commit.message.is_called_revert:
-        yield from _last_to_change(repo, [change.path for change in commit.changes[:_MOST_UNDONE]], base)
+        yield from _last_to_change(repo, paths[:_MOST_UNDONE], base)
     if not 0 < len(removed_records) <= _MOST_UNDONE:
         return
     if all(any(repo.tree(tip).entry(path) for tip in base) for path in removed_records):

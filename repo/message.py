@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ledgergate.repo import text
@@ -86,9 +87,14 @@ class Draft:
         self._kept = [(n, line) for n, line in numbered if n < first_stripped or not line.startswith(comment)]
         self.body = "".join(line for _, line in self._kept).strip()
 
-    @property
-    def is_empty(self) -> bool:
-        return all(not line.strip() or line.startswith("Signed-off-by: ") for _, line in self._kept)
+    def has_only(self, template: str) -> bool:
+        """Whether it is empty, or says no more than the template that it began as."""
+
+        def said(lines: Iterable[str]) -> list[str]:
+            return [line.rstrip() for line in lines if line.strip() and not line.startswith("Signed-off-by: ")]
+
+        unfilled = (line for line in text.split_lines(template) if not line.startswith(self._comment))
+        return said(line for _, line in self._kept) in ([], said(unfilled))
 
     def with_trailers(self, trailers: list[str]) -> str:
         """They end the message. A `Checkpoint` that they would part from the end is said again."""

@@ -45,7 +45,7 @@ def _written(told: Summary, out: Writer) -> str:
         _section("What blocks it", _findings(told, out, errors, CROSS)),
         _section("Warnings", _findings(told, out, warnings, WARN)),
         _section("Changes of policy", _policy(told, out)),
-        _section("Changed without review", _unreviewed(told.unreviewed, out)),
+        _section("Changed without review", _unreviewed(told, out)),
         *([session.whole() for session in sessions] if out.room.whole else [_in_short(sessions, out)]),
         _section("Other ledgers", _other_ledgers(told, out)),
     ]
@@ -69,6 +69,8 @@ def _heading(told: Summary, out: Writer) -> list[str]:
         about = [f"{count(told.commits, 'commit')} up to {(told.tip or '')[:10]}, with {sessions}."]
         if not told.protected:
             about.append("That branch is judged as not protected, so unfinished work may go there.")
+    if told.landed_on:
+        about.append(f"{WARN} Commits that are on {out.names(told.landed_on, _FEW)} already are not judged again.")
     if told.uncommitted:
         about.append("Uncommitted work is left out.")
     return [f"## ledgergate: {verdict}", "", " ".join(about)]
@@ -112,8 +114,9 @@ def _policy(told: Summary, out: Writer) -> list[str]:
     )
 
 
-def _unreviewed(work: Sequence[Unreviewed], out: Writer) -> list[str]:
+def _unreviewed(told: Summary, out: Writer) -> list[str]:
     """A line for each author and reason. The fold has each commit and file, where those lines do not."""
+    work = told.unreviewed
     groups: dict[tuple[bool, str, str, str | None], list[Unreviewed]] = {}
     for one in sorted(work, key=lambda one: one.exempt):
         groups.setdefault((one.exempt, one.reason, one.author, None if one.exempt else one.session), []).append(one)
@@ -133,9 +136,17 @@ def _unreviewed(work: Sequence[Unreviewed], out: Writer) -> list[str]:
         return [f"- {one.commit[:10]} {out.prose(one.subject)}, by {out.code(one.author)}: {files}"]
 
     lines = out.listed(list(groups.values()), of_group, out.room.items, "some of the unreviewed work")
+    lines += _planning(told, out)
     if len(groups) < len(work) or any(len(one.files) > _FEW for one in work):
         lines += out.fold("Each commit", lambda: out.listed(work, of_commit, out.room.folded, "some commits"))
     return lines
+
+
+def _planning(told: Summary, out: Writer) -> list[str]:
+    """A session's own plan is named with that session."""
+    shown = {session.plan.path for session in told.sessions if session.plan}
+    others = [path for path in told.planning if path not in shown]
+    return [f"- Planning documents, which need none: {out.names(others, _FEW)}"] if others else []
 
 
 def _in_short(sessions: list[SessionWriter], out: Writer) -> list[str]:

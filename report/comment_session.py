@@ -148,8 +148,17 @@ class SessionWriter:
             words += ", tied to no content"
         is_deciding = of_code and of_code[-1].verdict == review.verdict
         yield [_line(self._mark_of_review, words), *(self._open(of_code[-1]) if is_deciding else ())]
+        yield from self._block_before_typed_ship(of_code)
         if review.failover:
             yield [f"- {WARN} Failover (typed): {out.prose(review.failover)}"]
+
+    def _block_before_typed_ship(self, of_code: list[Round]) -> Iterator[Item]:
+        """Any edit makes the work another, so this is no overturn. Only a typed word says that the faults are gone."""
+        run = [one for one in of_code if one.how == RUN]
+        told = {one.block for one in self._session.overturned if one.stage == CODE}
+        if run and run[-1].verdict == BLOCK and run[-1].number not in told and self._session.review.verdict == SHIP:
+            words = f"{_name(run[-1])} blocked the work, and its reviewer was not asked again after the next edit"
+            yield [_line(WARN, words), *self._open(run[-1])]
 
     @property
     def _mark_of_review(self) -> str:

@@ -37,6 +37,9 @@ def of_commit(workspace: Workspace, verdict: Verdict, ledger: Ledger | None, pai
     facts = verdict.facts.session(ledger.id) if ledger else None
     title = f"commit refused for session {ledger.id}" if ledger else "commit refused"
     advice = list(_commit_advice(facts, {finding.rule for finding in errors(findings)})) if facts else []
+    if not ledger and verdict.facts.loose_work and verdict.facts.config.checkpoints != "never":
+        advice.append(f'To save unfinished work, open a session first: {program.as_typed()} start "..."')
+        advice.append(f'Then start the subject with "wip:", or commit with {_AS_TRAILER}.')
     if facts and lifecycle.finish_does_all(facts, errors(findings)):
         step = fixes.shell_in(workspace).line(lifecycle.finishing_step(facts), facts.ledger.id)
         advice.insert(0, f"One command takes these steps: {printable(step)}")

@@ -10,7 +10,12 @@ from ledgergate.rules.rule import count
 _MOST_SESSIONS = 3
 
 
-def line(verdict: Verdict | None) -> str:
+def line(verdict: Verdict | None, landed_on: list[str]) -> str:
+    trusted = f" What is on {', '.join(landed_on)} already is not judged again." if landed_on else ""
+    return visible(_passed(verdict) + trusted)
+
+
+def _passed(verdict: Verdict | None) -> str:
     survey = Survey(verdict) if verdict else None
     if not (survey and survey.commits):
         return "The range has no new commit to judge."
@@ -21,7 +26,7 @@ def line(verdict: Verdict | None) -> str:
         parts.append(f"{count(unseen, 'session')} with no ledger at the tip")
     if loose := len(survey.without_session):
         parts.append(f"{count(loose, 'commit')} of work without a session")
-    return visible(f"Passed {count(len(survey.commits), 'commit')}: {'; '.join(parts) or 'no work to review'}.")
+    return f"Passed {count(len(survey.commits), 'commit')}: {'; '.join(parts) or 'no work to review'}."
 
 
 def _reviewed(facts: SessionFacts) -> str:

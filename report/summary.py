@@ -44,6 +44,8 @@ class Summary(NamedTuple):
     removed: Sequence[str] = ()
     without_ledger: Sequence[str] = ()
     stacked_on: Sequence[str] = ()
+    planning: Sequence[str] = ()
+    landed_on: Sequence[str] = ()
 
 
 def of(verdict: Verdict | None, to: str | None, tip: str | None, is_protected: bool, has_edits: bool) -> Summary:
@@ -62,6 +64,7 @@ def of(verdict: Verdict | None, to: str | None, tip: str | None, is_protected: b
             removed=survey.removed,
             without_ledger=survey.without_ledger,
             stacked_on=survey.below,
+            planning=survey.planning,
         )
     return _masked(told)
 

@@ -86,7 +86,7 @@ def of(surveyed: Surveyed) -> Session:
         path=ledger.location.shown,
         status=ledger.session.status or UNREADABLE,
         removed=surveyed.is_removed,
-        title=(own and own.goal) or goal or (own and own.title) or ledger.id,
+        title=_title(own) or goal or ledger.id,
         goal=goal,
         acceptance=list(dict.fromkeys([*criteria, *(own.acceptance if own else ())])),
         plan=_plan(ledger, native, own, index),
@@ -105,8 +105,15 @@ def of(surveyed: Surveyed) -> Session:
         ],
         lesson=plain(ledger.lessons.lesson) if ledger.lessons and ledger.has_lessons else None,
         lesson_links=_lesson_links(ledger),
-        files=facts.work,
+        files=surveyed.files,
     )
+
+
+def _title(own: NativePlan | None) -> str:
+    """A `plan.md` that is written by hand is often headed only "Plan"."""
+    if not own:
+        return ""
+    return own.goal if re.fullmatch(r"(?i)(?:\w+ )?plan", own.title) else own.title
 
 
 def _index(ledger: Ledger) -> tuple[dict[str, str], list[str]]:

@@ -167,6 +167,17 @@ class TestAction:
         assert self.run(unfinished, 0, BASE_REF="topic").out == ""
         assert unfinished.read("../summary.md").startswith("## ledgergate: may be merged into `topic`")
 
+    def test_a_branch_that_the_config_protects_needs_no_input(self, box):
+        repo = box.published()
+        repo.adopt({".ledgergate.yaml": "protected: [main, develop]\n"})
+        repo.write_all({**ledger(), **WORK})
+        repo.run(f"git push -q origin HEAD:develop && {CHECKPOINT}")
+        self.run(repo, 1, BASE_REF="develop")
+        assert repo.read("../summary.md").startswith("## ledgergate: refused")
+        repo.run("git push -q origin HEAD:develop")
+        assert "on develop already" in self.run(repo, 0, BASE_REF="main").err
+        assert "on `develop` already" in repo.read("../summary.md")
+
     def test_a_report_that_fails_changes_no_result(self, unfinished):
         unfinished.write("../broken", '#!/bin/sh\n[ "$1" = check ] || { echo half; exit 2; }\nexec ledgergate "$@"\n')
         unfinished.run("chmod +x ../broken")

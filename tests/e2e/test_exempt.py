@@ -34,6 +34,24 @@ def test_a_bot_may_touch_up_a_finished_session_and_does_not_end_its_chain(strict
     strict.lands()
 
 
+def test_a_fix_on_a_bots_branch_may_be_squashed_with_the_bump(strict):
+    strict.run(f"echo 2 > deps.txt && {BY_BOT} && git push -q origin feature && echo fix > lib.py")
+    assert "ledgergate start" in strict.refused(CHECKPOINT, "session-required").err
+    strict.run(f"ledgergate start Fix --goal 'It imports again' && {FINISH} && {COMMIT}")
+    [session] = strict.run("ledgergate report --format json").json["sessions"]
+    assert (session["title"], session["goal"], session["files"]) == ("Fix", "It imports again", ["deps.txt", "lib.py"])
+    strict.run(f"git switch -q --detach origin/main && git merge -q --squash feature && {UNHOOKED} commit -qm Squash")
+    strict.lands()
+
+
+def test_a_revert_may_keep_the_ledger_and_add_to_the_changelog(strict):
+    strict.session("One", "echo 1 > one.py && echo One > CHANGES.md")
+    strict.lands()
+    strict.run("git revert -n HEAD && git checkout -q HEAD -- .agent-work && echo Undone > CHANGES.md && git add -A")
+    strict.run("git commit -q --no-edit")
+    strict.lands()
+
+
 def test_a_session_answers_for_its_commits_whoever_is_their_author(strict):
     strict.run(f"ledgergate start One && {COMMIT} && echo 1 > one.py && {CHECKPOINT} {AS_BOT}")
     strict.is_stopped("review-pending")

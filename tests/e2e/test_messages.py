@@ -41,11 +41,15 @@ def test_a_cleanup_flag_leaves_them_readable(building):
         building.run("git push -q origin feature")
 
 
-def test_a_message_that_git_strips_to_nothing_still_aborts(building):
+def test_a_message_that_is_empty_or_an_unfilled_template_still_aborts(building):
     head = building.out("git rev-parse HEAD")
     building.run("git add -A && git -c commit.cleanup=strip commit -m '#12 only'", status=1)
     building.run("GIT_EDITOR=: git commit", status=1)
+    building.write("../template", "feat: SUBJECT\n\n# Fill this in.\n")
+    building.run("git -c commit.template=../template commit --signoff", status=1)
     assert building.out("git rev-parse HEAD") == head
+    building.run("git -c commit.template=../template commit", GIT_EDITOR="sed -i s/SUBJECT/rows/")
+    assert building.out("git log -1 --format=%B") == f"feat: rows\n\n{OURS.format(building.name)}"
 
 
 def test_a_typed_checkpoint_stays_one(feature):

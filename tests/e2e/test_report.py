@@ -241,3 +241,24 @@ def test_a_workflows_records_and_lesson_and_a_plan_that_git_ignores(box):
     assert (ignored["lesson"], ignored["lesson_links"]) == ("Commas split fields", ["docs/solutions/commas.md"])
     (record,) = failed["records"]
     assert (record["outcome"], record["how"]) == ("failed", "typed") and list(record) == documented_keys()[-1]
+
+
+def test_nothing_that_the_range_changes_goes_untold(box):
+    repo = policed(box, "require_session: true\nexempt: {reverts: true}\n")
+    before = repo.out("git rev-parse HEAD")
+    repo.run(f"echo new > lib.py && {FINISH} && {COMMIT} && git push -q origin HEAD:main && git revert --no-edit HEAD")
+    repo.write("docs/plans/tiers.json", "{}\n")
+    repo.run(COMMIT)
+    told = facts(repo)
+    assert (told["verdict"], told["planning"], len(told["removed"])) == ("pass", ["docs/plans/tiers.json"], 1)
+    assert "tiers.json" in in_view(report(repo))
+    repo.run(f"git switch -q --detach {before} && git commit -q --allow-empty -m Old")
+    repo.run("git merge -q -s ours --no-edit origin/main")
+    assert [(one["files"], one["exempt"]) for one in facts(repo)["unreviewed"]] == [(["lib.py"], False)]
+
+
+def test_a_typed_ship_after_any_edit_leaves_the_block_in_view(box):
+    repo = policed(box, "  - person\n")
+    repo.run("ledgergate start Export && echo BUG >> app.py && ledgergate review run", status=1)
+    repo.run(f"echo >> app.py && ledgergate review ship --by Sam && {COMMIT}")
+    assert re.search(r"Round 1 blocked the work.*\n  - \*\*P1", in_view(report(repo)))
