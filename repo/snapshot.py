@@ -1,7 +1,6 @@
 """One way to read files, whether they are in a commit, the index or a folder."""
 
 import os
-import re
 import stat
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from ledgergate.repo import limits, text
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.git import Objects
+from ledgergate.repo.rows import Rows, read_rows
 
 FILE, FOLDER, LINK, SUBMODULE = "100644", "40000", "120000", "160000"
 _HOPS = 40
@@ -107,6 +107,14 @@ class Snapshot(ABC):
             return []
         return sorted(self.listing(real)) if self.mode(real) == FOLDER else []
 
+    def is_filled(self, path: str) -> bool:
+        """Whether `names` would give any."""
+        try:
+            real = self.resolve(path)
+        except OutsideRepository:
+            return False
+        return self.mode(real) == FOLDER and any(True for _ in self.listing(real))
+
     def files(self, path: str) -> Iterator[str]:
         """Every file below a folder. Links are listed, not entered."""
         for name in self.names(path):
@@ -137,23 +145,27 @@ class Tree(Stored):
         super().__init__(blob)
         self._objects = objects
         self.commit = commit
-        self._folders: dict[str, dict[bytes, tuple[bytes, bytes]]] = {}
+        self._folders: dict[str, Rows] = {}
 
-    def _folder(self, path: str) -> dict[bytes, tuple[bytes, bytes]]:
+    def _folder(self, path: str) -> Rows:
         if path not in self._folders:
             name = self.folder_id(path) if path else self.commit and f"{self.commit}^{{tree}}"
-            found = self._objects.get(name, limit=1 << 30) if name else None
-            if name and not found:
-                raise LedgergateError(f"git does not have the tree {name}", fix="git fetch")
-            oid, data = found or ("", b"")
-            rows = re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(oid) // 2), data) if data else []
-            self._folders[path] = {row[1]: (row[0], row[2]) for row in rows}
+            self._folders[path] = read_rows(self._objects, name)
         return self._folders[path]
 
     def _row(self, path: str) -> Entry | None:
         parent, _, name = path.rpartition("/")
         row = self._folder(parent).get(os.fsencode(name))
         return Entry(row[0].decode(), row[1].hex()) if row else None
+
+    def folder_ids(self, path: str) -> dict[str, str]:
+        """The id of each folder that is directly in a folder."""
+        rows = self._folder(path).by_name.items()
+        return {os.fsdecode(name): oid.hex() for name, (mode, oid) in rows if mode == b"40000"}
+
+    def names_unlike(self, other: "Tree", path: str) -> set[str]:
+        """What is directly in a folder here, and is not the same in the other's."""
+        return set(map(os.fsdecode, self._folder(path).unlike(other._folder(path))))
 
     def folder_id(self, path: str) -> str | None:
         row = self._row(path)
@@ -168,7 +180,7 @@ class Tree(Stored):
         return row.mode if row else None
 
     def listing(self, path: str) -> Iterable[str]:
-        return map(os.fsdecode, self._folder(path))
+        return map(os.fsdecode, self._folder(path).names())
 
 
 class Patched(Stored):
@@ -231,8 +243,9 @@ class Folder(Snapshot):
             raise LedgergateError(f"the file cannot be read: {error.strerror}", path=path) from None
         return None if len(data) > limits.file_bytes(path) else data
 
-    def listing(self, path: str) -> Iterable[str]:
-        return os.listdir(os.path.join(self.root, path))
+    def listing(self, path: str) -> Iterator[str]:
+        with os.scandir(os.path.join(self.root, path)) as entries:
+            yield from (entry.name for entry in entries)
 
     def modified(self, path: str) -> float | None:
         try:
@@ -296,6 +309,13 @@ class Layered(Snapshot):
 
     def listing(self, path: str) -> Iterable[str]:
         return {name for layer in self._layers if layer.mode(path) == FOLDER for name in layer.listing(path)}
+
+    def is_filled(self, path: str) -> bool:
+        try:
+            real = self.resolve(path)
+        except OutsideRepository:
+            return False
+        return self.mode(real) == FOLDER and any(layer.is_filled(real) for layer in self._layers)
 
     def modified(self, path: str) -> float | None:
         return next(filter(None, (layer.modified(path) for layer in self._layers)), None)
