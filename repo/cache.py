@@ -9,7 +9,7 @@ import marshal
 import os
 import sys
 from _blake2 import blake2s  # What `hashlib` offers, without the time that it takes to load OpenSSL.
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar, cast
 
 from ledgergate import __version__
@@ -54,6 +54,17 @@ def use_folder(folder: str | None) -> None:
     _folder = folder
 
 
+@contextlib.contextmanager
+def paused() -> Iterator[None]:
+    """Nothing is recalled or kept meanwhile."""
+    folder = _folder
+    use_folder(None)
+    try:
+        yield
+    finally:
+        use_folder(folder)
+
+
 def remember(key: str, compute: Callable[[], _T]) -> _T:
     """`key` must determine the result, which must be made of built-in types by the parsers named above."""
     if kept := recall(key):
@@ -63,14 +74,17 @@ def remember(key: str, compute: Callable[[], _T]) -> _T:
     return value
 
 
-def recall(key: str) -> Any:
-    """What was last kept under a key, or None."""
+def recall(key: str, is_renewed: bool = False) -> Any:
+    """What was last kept under a key, or None. An entry that `is_renewed` counts as new when the cache is pruned."""
     if _folder is None:
         return None
     name = _name(key)
     with contextlib.suppress(OSError), open(os.path.join(_folder, name), "rb") as file:
         checksum, payload = file.read(32), file.read()
         if checksum == blake2s(name.encode() + payload).digest():
+            if is_renewed:
+                with contextlib.suppress(OSError):
+                    os.utime(file.name)
             return marshal.loads(payload)
     return None
 
@@ -104,6 +118,12 @@ def _stamp() -> str:
     ours = [_file_stamp(path) for path in paths]
     libraries = [_library_stamp(library) for library in _PARSER_LIBRARIES]
     return f"{__version__} {sys.hexversion} {ours} {libraries}"
+
+
+def code_stamp(folders: Iterable[str]) -> str:
+    """Changes when any module in these folders of the package does."""
+    root = os.path.dirname(os.path.dirname(__file__))
+    return repr([_file_stamp(path) for folder in folders for path in _sources(f"{root}/{folder}")])
 
 
 def _sources(folder: str) -> list[str]:

@@ -1,14 +1,18 @@
 """A repository: where it is, its settings, and snapshots of it."""
 
+import contextlib
 import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ledgergate.repo import cache, limits
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.git import WITHOUT_DRIVER, Git, Objects, foreign_environment
 from ledgergate.repo.snapshot import LINK, Change, Entry, Folder, Patched, Tree
+
+if TYPE_CHECKING:
+    from ledgergate.repo.edits import Edits
 
 _EMPTY_TREES = {
     "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
@@ -65,6 +69,8 @@ class Repository:
         self.objects = Objects(self.git)
         self.working = Folder(self.root)
         self._trees: dict[str | None, Tree] = {}
+        self.edits: Edits | None = None  # while the working tree is known not to change
+        self.known_to_contain: set[tuple[str, str]] = set()  # a tip and a commit, of which git need not be asked
         cache.use_folder(os.path.join(self.common_dir, "ledgergate", "cache"))
 
     def read_ahead(self) -> None:
@@ -143,6 +149,18 @@ class Repository:
             return None
         return Repository(os.path.dirname(self.common_dir), foreign_environment())
 
+    def other_worktrees(self) -> list["Repository"]:
+        """The rest of the clone's working trees, leaving out those that are gone."""
+        if not os.path.isdir(os.path.join(self.common_dir, "worktrees")):
+            return []
+        rows = os.fsdecode(self.git.run("worktree", "list", "--porcelain", "-z")).split("\0")
+        found = []
+        for root in (row.removeprefix("worktree ") for row in rows if row.startswith("worktree ")):
+            if os.path.exists(os.path.join(root, ".git")) and os.path.realpath(root) != self.root:
+                with contextlib.suppress(NotARepository):
+                    found.append(Repository(root, foreign_environment()))
+        return found
+
     @property
     def made_at(self) -> float:
         """When a linked worktree was added."""
@@ -209,7 +227,9 @@ class Repository:
         return bool(found and found[1] and f"> {date}\ncommitter ".encode() in found[1])
 
     def contains(self, tip: str, commit: str) -> bool:
-        return tip == commit or self.git.maybe("merge-base", "--is-ancestor", commit, tip) is not None
+        if tip == commit or (tip, commit) in self.known_to_contain:
+            return True
+        return self.git.maybe("merge-base", "--is-ancestor", commit, tip) is not None
 
     def last_time(self, tips: Iterable[str]) -> int:
         """When the newest of these commits was made."""
