@@ -1,6 +1,7 @@
 """The repository and the session that a command works on, and saying things to the user."""
 
 import argparse
+import gc
 import json
 import os
 import re
@@ -20,6 +21,8 @@ from ledgergate.rules.rule import Finding, Rule
 from ledgergate.sessions import current, editor, plans, refresh
 from ledgergate.sessions.workspace import Workspace
 
+_MOST_GUESSES = 500
+
 
 def open_workspace(args: argparse.Namespace) -> Workspace:
     repo = Repository(os.getcwd())
@@ -28,8 +31,28 @@ def open_workspace(args: argparse.Namespace) -> Workspace:
     return Workspace(repo, staged=False, directory=args.dir)
 
 
+def open_to_read(args: argparse.Namespace) -> Workspace:
+    """For a short command that writes nothing, so that one look at the working tree serves all of it."""
+    from ledgergate.repo.edits import Edits
+
+    gc.disable()  # It would search thousands of sessions for cycles, again and again, and find none.
+    workspace = open_workspace(args)
+    workspace.repo.read_ahead()
+    workspace.repo.edits = Edits(workspace.repo)
+    return workspace
+
+
+def look_ahead(workspace: Workspace) -> None:
+    """Where a session is likely to be judged, git starts to look for edits now."""
+    if workspace.repo.edits and workspace.state.selected:
+        workspace.repo.edits.start()
+
+
 def no_such_session(workspace: Workspace, name: str) -> LedgergateError:
-    names = [location.id for location in workspace.locations()]
+    # To weigh the likeness of thousands takes seconds, so the newest and those that contain the name must do.
+    possible = workspace.possible_ids()
+    likely = dict.fromkeys([*possible[-_MOST_GUESSES:], *[one for one in possible if name in one][-_MOST_GUESSES:]])
+    names = [one for one in likely if workspace.locate(one)]
     guess = f"; did you mean {nearest(name, names)}?" if names else ""
     return LedgergateError(f"there is no session {name}{guess}", fix="ledgergate list")
 

@@ -78,6 +78,10 @@ def read_session(location: LedgerLocation) -> session.Session:
     return _part(location, layout.SESSION, session.parse, []) or session.Session({})
 
 
+def read_pins(location: LedgerLocation) -> pins.Pins:
+    return _part(location, pins.NAME, pins.parse, []) or pins.Pins()
+
+
 def read(location: LedgerLocation) -> Ledger:
     errors: list[LedgergateError] = []
     return Ledger(

@@ -10,7 +10,8 @@ from ledgergate.repo.repository import Repository
 from ledgergate.repo.snapshot import Folder, Tree, join
 from ledgergate.sessions.workspace import Workspace, disk_path
 
-_DAY = 86400
+DAY = 86400
+_MANY = 200  # ledgers, from which on it pays to keep a table of them
 
 
 def location_in(tree: Tree, folder: str, name: str) -> LedgerLocation | None:
@@ -55,7 +56,7 @@ def _last_commit_landed(workspace: Workspace, location: LedgerLocation) -> bool:
     repo, landing = workspace.repo, workspace.upstream.landing
     if not landing:
         return False
-    landed = search.newest_naming(repo, location.id, landing, since=int(began(workspace, location)) - _DAY)
+    landed = search.newest_naming(repo, location.id, landing, since=int(began(workspace, location)) - DAY)
     waiting = search.newest_naming(repo, location.id, [repo.head], landing) if repo.head else None
     if waiting:
         return bool(landed and landed.time > waiting.time)  # A squash or rebase on the server makes other commits.
@@ -72,7 +73,7 @@ def last_written(location: LedgerLocation) -> float:
 
 def began(workspace: Workspace, location: LedgerLocation) -> float:
     """`start` records the moment. For a hand-written ledger, its oldest trace stands in."""
-    start = reader.read(location).pins.start
+    start = reader.read_pins(location).start
     if start:
         return start.time
     times = [workspace.state.seen.get(location.id, float("inf"))]
@@ -90,26 +91,26 @@ def _tracked_candidates(workspace: Workspace) -> list[str]:
     head = repo.tree(repo.head)
     tips = upstream.tips or upstream.landing
 
-    def differing(others: Iterable[Tree], names: list[str]) -> list[str]:
-        for other in others:
-            same = other.folder_id(folder) == folder_id
-            names = (
-                []
-                if same
-                else [n for n in names if other.folder_id(f"{folder}/{n}") != head.folder_id(f"{folder}/{n}")]
-            )
-        return names
+    def differing(others: Iterable[Tree]) -> set[str]:
+        unlike = [head.names_unlike(other, folder) for other in others]
+        return set.intersection(*unlike) if unlike else set(head.names(folder))
 
-    names = differing(map(repo.tree, tips), head.names(folder))
+    names = differing(map(repo.tree, tips))
     if upstream.tips:
-        return differing([repo.tree(repo.merge_base([repo.head], tips))], names) if names else []
+        return [*names & differing([repo.tree(repo.merge_base([repo.head], tips))])] if names else []
 
     def not_closed() -> list[str]:
-        found = (
-            (name, repo.objects.get(f"{head.folder_id(join(folder, name))}:{layout.SESSION}"))
-            for name in head.names(folder)
-        )
-        return [name for name, blob in found if blob and not session.surely_closed(blob[1] or b"")]
+        ids = head.folder_ids(folder)
+
+        def is_open(name: str) -> bool:
+            blob = repo.objects.get(f"{ids[name]}:{layout.SESSION}")
+            return bool(blob and not session.surely_closed(blob[1] or b""))
+
+        if len(ids) < _MANY:
+            return list(filter(is_open, ids))
+        from ledgergate.repo import tables
+
+        return [name for name, found in tables.by_stamp("not closed", ids, is_open).items() if found]
 
     return [*names, *cache.remember(f"not closed\0{folder_id}", not_closed)]
 
@@ -122,6 +123,10 @@ def _untracked_candidates(workspace: Workspace) -> list[str]:
     # A closed ledger that nothing here has used since the last landing is history.
     last = repo.last_time(landing) if landing else 0
     roots = [*filter(None, [workspace.outside]), os.path.join(repo.root, workspace.paths.folder)]
+    if len(names) >= _MANY:
+        from ledgergate.sessions import shelf
+
+        names = list(set(names).difference(*(shelf.closed_before(root, last) for root in roots)))
     return [
         name
         for name in names

@@ -1,11 +1,12 @@
 """Past lessons: those of earlier sessions, and those that a workflow wrote down itself."""
 
 import contextlib
+import itertools
 import json
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -13,7 +14,9 @@ from ledgergate.adapters import solutions
 from ledgergate.adapters.document import stem
 from ledgergate.adapters.model import Project
 from ledgergate.ledger import inline, layout, lessons, markdown, pins, ranking, secrets
+from ledgergate.ledger.reader import LedgerLocation
 from ledgergate.repo.errors import LedgergateError
+from ledgergate.sessions import shelf
 from ledgergate.sessions.workspace import Workspace
 
 # Lessons that only link to the workflow's own document, which is searched itself.
@@ -33,19 +36,52 @@ class _Candidate(NamedTuple):
     is_solution: bool
 
 
-def _candidates(workspace: Workspace, leave_out: str | None) -> Iterator[_Candidate]:
-    linked: list[str] = []
-    for location in reversed(workspace.locations()):
-        if location.id != leave_out and (content := Project(location.files).peek(location.path(layout.LESSONS))):
-            if links := re.search(_ONLY_LINKS, content):
-                targets = re.findall(r"\]\((\S+)\)", links[0])
-                linked += (posixpath.normpath(f"{location.prefix}/{unquote(target)}") for target in targets)
-            else:
-                yield _Candidate(f"{location.shown}/{layout.LESSONS}", location.id, content, False)
-    project = Project(workspace.files_with_main)
-    for path in dict.fromkeys([*solutions.paths(project), *filter(project.is_file, linked)]):
-        if content := project.peek(path):
-            yield _Candidate(path, stem(path), content, True)
+class Library:
+    """All past lessons. Those of the sessions are in an index that is kept between runs, by their sessions' ids."""
+
+    def __init__(self, workspace: Workspace, leave_out: str | None):
+        self._workspace = workspace
+        self.index, links = shelf.index(workspace, layout.LESSONS, self._entry)
+        self.index.remove({leave_out} if leave_out else set())
+        linked = (path for name in sorted(links, reverse=True) if name != leave_out for path in links[name])
+        project = Project(workspace.files_with_main)
+        paths = dict.fromkeys([*solutions.paths(project), *filter(project.is_file, linked)])
+        found = (_Candidate(path, stem(path), project.peek(path), True) for path in paths)
+        # No id has a slash.
+        self._solutions = {f"/{candidate.path}": candidate for candidate in found if candidate.content}
+        self._sessions = sorted(self.index.names(), reverse=True)
+        self.index.add((key, ranking.terms(_searchable(candidate))) for key, candidate in self._solutions.items())
+
+    @staticmethod
+    def _entry(location: LedgerLocation, content: str) -> shelf.Document:
+        if not (links := re.search(_ONLY_LINKS, content)):
+            return shelf.Document(ranking.terms(_searchable(_Candidate("", location.id, content, False))))
+        targets = re.findall(r"\]\((\S+)\)", links[0])
+        return shelf.Document(None, [posixpath.normpath(f"{location.prefix}/{unquote(target)}") for target in targets])
+
+    def ranked(self, query: str) -> list[str]:
+        """The keys of those that match, the best first; with no query, of all. Among equals the newest is first."""
+        keys = [*self._sessions, *self._solutions]
+        if not query.strip():
+            return keys
+        scores = self.index.scores(ranking.terms(query))
+        return sorted(filter(scores.__contains__, keys), key=scores.__getitem__, reverse=True)
+
+    def search(self, query: str, most: int) -> list[Lesson]:
+        return self.first(self.ranked(query), most)
+
+    def first(self, keys: Iterable[str], most: int) -> list[Lesson]:
+        """Only these get parsed."""
+        candidates = itertools.islice(filter(None, map(self._candidate, keys)), most)
+        return [lesson for lesson in map(_read, candidates) if lesson.text]
+
+    def _candidate(self, key: str) -> _Candidate | None:
+        if key in self._solutions:
+            return self._solutions[key]
+        if not (location := self._workspace.locate(key)):
+            return None
+        content = Project(location.files).peek(location.path(layout.LESSONS))
+        return _Candidate(f"{location.shown}/{layout.LESSONS}", key, content, False)
 
 
 def _searchable(candidate: _Candidate) -> str:
@@ -68,28 +104,19 @@ def _read(candidate: _Candidate) -> Lesson:
 
 
 def search(workspace: Workspace, query: str, most: int, leave_out: str | None = None) -> list[Lesson]:
-    """The best matches; with no query, the newest. Only those that are shown get parsed."""
-    found = _ranked(list(_candidates(workspace, leave_out)), query)
-    return [lesson for lesson in map(_read, found[:most]) if lesson.text]
+    """The best matches; with no query, the newest."""
+    return Library(workspace, leave_out).search(query, most)
 
 
 def bearing_on(workspace: Workspace, paths: Sequence[str], goal: str, most: int, leave_out: str) -> list[Lesson]:
     """Those of sessions that changed one of these files, then the best matches for the goal and their names."""
-    found, quoted = list(_candidates(workspace, leave_out)), set(map(json.dumps, paths))
 
-    def changed_one(candidate: _Candidate) -> bool:
-        location = None if candidate.is_solution else workspace.locate(candidate.name)
-        pinned = Project(location.files).peek(location.path(pins.NAME)) if location else ""
-        return not quoted.isdisjoint(re.findall(r'"path": ("(?:[^"\\]|\\.)*")', pinned))
+    def pinned_paths(location: LedgerLocation, content: str) -> shelf.Document:
+        return shelf.Document(list(set(re.findall(r'"path": ("(?:[^"\\]|\\.)*")', content))))
 
+    library = Library(workspace, leave_out)
+    changed_one = shelf.index(workspace, pins.NAME, pinned_paths)[0].having(map(json.dumps, paths))
     names = " ".join(os.path.splitext(os.path.basename(path))[0] for path in paths[:200])
-    matching = _ranked(found, f"{goal} {names}")
-    chosen = dict.fromkeys([*filter(changed_one, dict.fromkeys([*matching, *found])), *matching])
-    return [lesson for lesson in map(_read, list(chosen)[:most]) if lesson.text]
-
-
-def _ranked(found: list[_Candidate], query: str) -> list[_Candidate]:
-    if not query.strip():
-        return found
-    scored = zip(ranking.scores(query, [_searchable(candidate) for candidate in found]), found, strict=True)
-    return [candidate for score, candidate in sorted(scored, key=lambda pair: -pair[0]) if score]
+    matching = library.ranked(f"{goal} {names}")
+    chosen = [*filter(changed_one.__contains__, [*matching, *library.ranked("")]), *matching]
+    return library.first(dict.fromkeys(chosen), most)

@@ -21,8 +21,12 @@ def select(workspace: Workspace, name: str, folder: str | None) -> None:
 
 
 def set_all_aside(workspace: Workspace) -> None:
+    """Those that are history need no mention, and every hook reads the state."""
+    from ledgergate.sessions import inventory
+
     state, here = workspace.state, workspace.repo.working_branch
-    aside = {location.id: time.time() for location in workspace.locations()} | dict(state.aside)
+    present = filter(None, [*inventory.take(workspace).live, workspace.selected])
+    aside = {name: time.time() for name in present if workspace.locate(name)} | dict(state.aside)
     branches = {ref: name for ref, name in state.branches.items() if ref != here}
     workspace.save(state._replace(selected=None, selected_at=None, aside=aside, branches=branches))
 

@@ -162,9 +162,13 @@ class Workspace:
         names = [name for name in self.repo.working.names(self.paths.folder) if name not in tracked]
         return [*(Folder(self.outside).names("") if self.outside else ()), *names]
 
-    def locations(self) -> list[LedgerLocation]:
-        names = {*self.repo.index.names(self.paths.folder), *self.untracked_ids(), self.selected or ""}
-        return [location for location in map(self.locate, sorted(names)) if location]
+    def locations(self, containing: str = "") -> list[LedgerLocation]:
+        """Those whose id contains a text. For thousands of them, `inventory` is quicker."""
+        return [found for name in self.possible_ids() if containing in name and (found := self.locate(name))]
+
+    def possible_ids(self) -> list[str]:
+        """Sorted. A folder that has no `session.md` is among them."""
+        return sorted({*self.repo.index.names(self.paths.folder), *self.untracked_ids(), self.selected or ""})
 
     @property
     def selected(self) -> str | None:
