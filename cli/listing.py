@@ -1,54 +1,66 @@
 """`list`: every session, a line each."""
 
 import argparse
+import gc
+import os
 import sys
+import time
 
-from ledgergate.adapters import registry
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands
-from ledgergate.ledger import reader, session
-from ledgergate.report import symbols, terminal
-from ledgergate.sessions import current, liveness, plans
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo.repository import Repository
+from ledgergate.report import listing, terminal
+from ledgergate.sessions import current, inventory
+from ledgergate.sessions.workspace import Workspace
+
+_NONE = "There are no sessions."
 
 
 def register(commands: Commands) -> None:
-    listing = commands.add("list", run, "list the sessions", "ledgergate list --json")
-    listing.add_argument("--json", action="store_true", help="print JSON")
+    parser = commands.add("list", run, "list the sessions", "ledgergate list --json", "ledgergate list --all")
+    parser.add_argument(
+        "--all", action="store_true", help="also those on other branches, local and fetched, with what blocks each"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(args: argparse.Namespace) -> int:
-    workspace = context.open_workspace(args)
+    if args.all:
+        return _run_all(args)
+    workspace = context.open_to_read(args)
     now = current.for_command(workspace, args.session).location
-    rows, bars = [], []
-    for location in workspace.locations():
-        fields = reader.read_session(location)
-        live = liveness.is_live(workspace, location)
-        plan = plans.in_workspace(workspace, reader.read(location)).plan if live else None
-        bars.append(symbols.bar(plan, 10))
-        rows.append(
-            {
-                "id": location.id,
-                "path": location.shown,
-                "status": fields.status,
-                "phase": fields.choice(session.PHASE),
-                "spine": registry.canonical(fields.spine),
-                "verdict": fields.choice(session.VERDICT),
-                "lessons": fields.choice(session.LESSONS),
-                "live": live,
-                "current": bool(now and now.id == location.id),
-            }
-        )
+    found = inventory.take(workspace)
     if args.json:
-        context.print_json(rows)
-    elif not rows:
-        context.say("There are no sessions.")
+        print(listing.as_json(found, now.id if now else None))
+    elif found.summaries:
+        print(listing.as_text(workspace, found, now.id if now else None, terminal.painter(sys.stdout)))
     else:
-        paint, width = terminal.painter(sys.stdout), max(len(terminal.printable(str(row["id"]))) for row in rows)
-        print(paint("bold", f"  {'SESSION':<{width}}  {'STATUS':<11} {'REVIEW':<8} PROGRESS"))
-        for row, bar in zip(rows, bars, strict=True):
-            mark, name = "*" if row["current"] else " ", terminal.printable(str(row["id"]))
-            line = (
-                f"{mark} {name:<{width}}  {row['status'] or 'unreadable':<11} {row['verdict'] or '-':<8} {bar}".rstrip()
-            )
-            print(line if row["live"] else paint("dim", line))
+        context.say(_NONE)
+    return 0
+
+
+def _run_all(args: argparse.Namespace) -> int:
+    from ledgergate.judge import branches
+    from ledgergate.judge.overview import Overview, current_among
+    from ledgergate.report import overview
+
+    gc.disable()
+    repo = Repository(os.getcwd())
+    here = None if repo.bare else Workspace(repo, staged=False, directory=args.dir)
+    try:
+        now = current.for_command(here, args.session).location if here and here.paths else None
+    except LedgergateError as error:
+        print(f"note: only commits are listed, since {terminal.printable(str(error))}", file=sys.stderr)
+        here = now = None
+    rows = Overview(repo, here, [Workspace(other, staged=False) for other in repo.other_worktrees()]).sessions()
+    marked = current_among(rows, now.id, branches.checked_out(here)) if here and now else None
+    if args.json:
+        print(overview.as_json(rows, marked))
+    elif rows:
+        if sys.stdout.isatty():  # There the last lines are those that stay in view.
+            rows.reverse()
+        print(overview.as_text(rows, marked, time.time(), terminal.painter(sys.stdout)))
+    else:
+        context.say(_NONE)
     return 0
