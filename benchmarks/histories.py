@@ -11,7 +11,7 @@ from pathlib import Path
 from scenes import FINISH, published, sh
 from timing import Failed, Job
 
-_SESSIONS = ".agent-work/sessions"
+SESSIONS = ".agent-work/sessions"
 _ABSENT = "0" * 40
 
 
@@ -19,7 +19,7 @@ def _data(text: str) -> str:
     return f"data {len(text.encode())}\n{text}\n"
 
 
-def _commit(ref: str, mark: int, when: int, message: str, parents: list[str], files: Mapping[str, str]) -> str:
+def commit(ref: str, mark: int, when: int, message: str, parents: list[str], files: Mapping[str, str]) -> str:
     return (
         f"commit {ref}\nmark :{mark}\ncommitter bench <bench@example.com> {when} +0000\n{_data(message)}"
         + "".join(f"{word} {parent}\n" for word, parent in zip(("from", "merge"), parents, strict=False))
@@ -37,7 +37,7 @@ def _tagged(root: Path, name: str, count: int) -> tuple[Path, list[list[str]]]:
     parent, now, stream = sh(repo, "git rev-parse main"), int(time.time()), []
     for mark in range(1, count + 1):
         files = {f"src/0/{mark % 50}.py": f"release = {mark}\n"}
-        stream.append(_commit("refs/heads/main", mark, now + mark, f"Release {mark}\n", [parent], files))
+        stream.append(commit("refs/heads/main", mark, now + mark, f"Release {mark}\n", [parent], files))
         parent = f":{mark}"
         if mark % 2:
             stream.append(f"reset refs/tags/v{mark}\nfrom {parent}\n")
@@ -67,7 +67,7 @@ def _blob_id(text: str) -> str:
     return hashlib.sha1(f"blob {len(text.encode())}\0{text}".encode()).hexdigest()
 
 
-def _pins(start: str, when: int, path: str, old: str, new: str) -> str:
+def pins(start: str, when: int, path: str, old: str, new: str) -> str:
     """In format 1: a review and a test run that saw the one line of `path` change."""
     pin = {
         "path": path,
@@ -81,18 +81,18 @@ def _pins(start: str, when: int, path: str, old: str, new: str) -> str:
     return json.dumps({"format": 1, "start": {"commit": start, "time": when}, "review": [pin], "runs": {"tests": run}})
 
 
-def _completed_ledger(root: Path, name: str) -> dict[str, str]:
+def completed_ledger(root: Path, name: str) -> dict[str, str]:
     """The files that the commands write for a session."""
     repo = published(root, name)
     sh(repo, f"ledgergate start Export && echo 'value = None' > src/0/0.py && {FINISH}")
-    folder = next((repo / _SESSIONS).iterdir())
+    folder = next((repo / SESSIONS).iterdir())
     return {path.relative_to(folder).as_posix(): path.read_text() for path in folder.rglob("*") if path.is_file()}
 
 
 def merged_sessions(root: Path, count: int) -> Job:
     """One push to main of `count` sessions. Each is a commit that forks from the merge of the one before it."""
     repo = published(root, f"merges-{count}", files=count)
-    template = _completed_ledger(root, f"ledger-{count}")
+    template = completed_ledger(root, f"ledger-{count}")
     base = tip = sh(repo, "git rev-parse main")
     now, parent = int(time.time()), base
     command = ["git", "fast-import", "--quiet"]
@@ -102,12 +102,12 @@ def merged_sessions(root: Path, count: int) -> Job:
             session, side, merge = f"2025-01-01-export-{number}", 2 * number + 1, 2 * number + 2
             path, new = f"src/{number // 100}/{number}.py", f"exported = {number}\n"
             ledger = {name: f"{text}\nNote {number}.\n" for name, text in template.items()}
-            ledger["pins.json"] = _pins(tip, now + side, path, (repo / path).read_text(), new)
-            files = {path: new, **{f"{_SESSIONS}/{session}/{name}": text for name, text in ledger.items()}}
+            ledger["pins.json"] = pins(tip, now + side, path, (repo / path).read_text(), new)
+            files = {path: new, **{f"{SESSIONS}/{session}/{name}": text for name, text in ledger.items()}}
             message = f"Export part {number}\n\nSession-Ledger: {session}\n"
             importer.stdin.write(
-                _commit("refs/heads/side", side, now + side, message, [parent], files)
-                + _commit("refs/heads/main", merge, now + merge, f"Merge {session}\n", [parent, f":{side}"], files)
+                commit("refs/heads/side", side, now + side, message, [parent], files)
+                + commit("refs/heads/main", merge, now + merge, f"Merge {session}\n", [parent, f":{side}"], files)
                 + f"\nget-mark :{merge}\n"  # The next session's pins name the commit that it starts from.
             )
             importer.stdin.flush()
