@@ -105,8 +105,9 @@ def _status_by_copy(repo: Repository, settings: Mapping[str, str]) -> bytes | No
     real, copy = os.path.join(repo.git_dir, "index"), os.path.join(repo.git_dir, "ledgergate", "index")
     is_unwanted = settings.get("core.untrackedcache", "").lower() in ("false", "no", "off", "0")
     is_special = "GIT_INDEX_FILE" in repo.git.env or any(map(settings.get, ("core.splitindex", "core.fsmonitor")))
+    has_submodules = repo.working.mode(".gitmodules")  # Git would write to their own indexes.
     try:
-        if is_unwanted or is_special or os.path.getsize(real) < _LARGE_INDEX_BYTES:
+        if is_unwanted or is_special or has_submodules or os.path.getsize(real) < _LARGE_INDEX_BYTES:
             return None
         # It has a name of its own while in use, so that two commands never meet in it.
         own, key, index = f"{copy}.{os.getpid()}", f"copy of the index\0{copy}", _stamp(real)

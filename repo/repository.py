@@ -69,6 +69,7 @@ class Repository:
         self.objects = Objects(self.git)
         self.working = Folder(self.root)
         self._trees: dict[str | None, Tree] = {}
+        self._diffs: dict[tuple[str, str], bytes] = {}
         self.edits: Edits | None = None  # while the working tree is known not to change
         self.known_to_contain: set[tuple[str, str]] = set()  # a tip and a commit, of which git need not be asked
         cache.use_folder(os.path.join(self.common_dir, "ledgergate", "cache"))
@@ -196,10 +197,13 @@ class Repository:
             self.__dict__.pop(name, None)
 
     def diff(self, old: str | None, new: str | None) -> list[Change]:
+        """Between two commits, which are given by their ids."""
         if old == new:
             return []
         trees = (old or self.empty_tree, new or self.empty_tree)
-        return _parse_changes(self.git.run("diff-tree", "-r", *_RAW, *trees, "--"))
+        if trees not in self._diffs:
+            self._diffs[trees] = self.git.run("diff-tree", "-r", *_RAW, *trees, "--")
+        return _parse_changes(self._diffs[trees])
 
     def merge_base(self, heads: Iterable[str], tips: Iterable[str]) -> str | None:
         """The newest commit that the tips share with a merge of the heads."""

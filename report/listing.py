@@ -8,9 +8,7 @@ from ledgergate.repo import cache, tables
 from ledgergate.report import symbols, terminal
 from ledgergate.sessions.inventory import Inventory
 from ledgergate.sessions.summaries import Summary
-from ledgergate.sessions.workspace import Workspace
-
-_MANY = 200
+from ledgergate.sessions.workspace import MANY, Workspace
 
 
 def printable(names: Sequence[str]) -> Sequence[str]:
@@ -21,7 +19,7 @@ def printable(names: Sequence[str]) -> Sequence[str]:
         doubtful = () if terminal.printable(together) == together else names
         return {name: shown for name in doubtful if (shown := terminal.printable(name)) != name}
 
-    found = tables.latest("names to mask", cache.fingerprint("/".join(names)), changed) if names[_MANY:] else changed()
+    found = tables.latest("names to mask", cache.fingerprint("/".join(names)), changed) if names[MANY:] else changed()
     return [found.get(name, name) for name in names] if found else names
 
 

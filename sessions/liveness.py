@@ -8,10 +8,9 @@ from ledgergate.ledger.reader import LedgerLocation
 from ledgergate.repo import cache, message
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.snapshot import Folder, Tree, join
-from ledgergate.sessions.workspace import Workspace, disk_path
+from ledgergate.sessions.workspace import MANY, Workspace, disk_path
 
 DAY = 86400
-_MANY = 200  # ledgers, from which on it pays to keep a table of them
 
 
 def location_in(tree: Tree, folder: str, name: str) -> LedgerLocation | None:
@@ -106,7 +105,7 @@ def _tracked_candidates(workspace: Workspace) -> list[str]:
             blob = repo.objects.get(f"{ids[name]}:{layout.SESSION}")
             return bool(blob and not session.surely_closed(blob[1] or b""))
 
-        if len(ids) < _MANY:
+        if len(ids) < MANY:
             return list(filter(is_open, ids))
         from ledgergate.repo import tables
 
@@ -123,7 +122,7 @@ def _untracked_candidates(workspace: Workspace) -> list[str]:
     # A closed ledger that nothing here has used since the last landing is history.
     last = repo.last_time(landing) if landing else 0
     roots = [*filter(None, [workspace.outside]), os.path.join(repo.root, workspace.paths.folder)]
-    if len(names) >= _MANY:
+    if len(names) >= MANY:
         from ledgergate.sessions import shelf
 
         names = list(set(names).difference(*(shelf.closed_before(root, last) for root in roots)))

@@ -1,7 +1,8 @@
 """One file of every ledger of a working tree, looked at without opening those that have not changed."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ledgergate.ledger import layout, session
@@ -26,6 +27,7 @@ def table_name(workspace: Workspace, kind: str) -> str:
 
 def stamps(workspace: Workspace, file: str) -> dict[str, Stamp]:
     """By id, for each ledger that may have the file. `Workspace.locate` tells whether it is a session."""
+    assert not workspace.staged  # A hook would read the index, of which a file's stamp says nothing.
     repo, folder = workspace.repo, workspace.paths.folder
     try:
         found = tables.file_stamps(os.path.join(repo.root, repo.working.resolve(folder)), file)
@@ -78,6 +80,13 @@ def index(
     if any(now.get(name) != before.get(name) for name in stale):
         tables.save(table, (now, words.stored, notes))
     return words, notes
+
+
+def with_words(workspace: Workspace, text: str, names: Iterable[str]) -> set[str]:
+    """Those of the ledgers whose `session.md` has each word of a text."""
+    word = re.compile(r"[^\W_]+")
+    words, _ = index(workspace, layout.SESSION, lambda _, content: Document(list(set(word.findall(content)))))
+    return set(names).intersection(*(words.having([one]) for one in word.findall(text)))
 
 
 def closed_before(root: str, moment: int) -> set[str]:

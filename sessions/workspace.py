@@ -15,6 +15,8 @@ from ledgergate.repo.snapshot import Folder, Layered, OutsideRepository, Snapsho
 from ledgergate.rules.catalog import RULES
 from ledgergate.sessions.paths import Paths, UnderWay, sessions_folder
 
+MANY = 200  # ledgers, from which on it pays a hook to keep a table of them
+
 
 class Workspace:
     """Hooks see the index, as it will be committed. Commands see the working tree."""
@@ -161,6 +163,15 @@ class Workspace:
         tracked = set(self.repo.index.names(self.paths.folder))
         names = [name for name in self.repo.working.names(self.paths.folder) if name not in tracked]
         return [*(Folder(self.outside).names("") if self.outside else ()), *names]
+
+    def untracked_ids_with(self, text: str) -> list[str]:
+        """Among hundreds, only those whose `session.md` has each word of a text."""
+        names = self.untracked_ids()
+        if len(names) < MANY:
+            return names
+        from ledgergate.sessions import shelf
+
+        return sorted(shelf.with_words(Workspace(self.repo, False, self._directory), text, names))
 
     def locations(self, containing: str = "") -> list[LedgerLocation]:
         """Those whose id contains a text. For thousands of them, `inventory` is quicker."""

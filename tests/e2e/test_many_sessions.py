@@ -103,6 +103,8 @@ def test_the_open_session_is_found_among_hundreds(box, ignored):
     repo.write_all(ledger("old-7", "active"))
     repo.run(f"touch -d yesterday {SESSIONS}/old-7/session.md && {SAVE} Again --allow-empty")
     assert [one.id for one in liveness.own_live(opened(repo))] == ["old-7"]
+    hook = Workspace(Repository(str(repo.root), repo.env), staged=True)
+    assert hook.untracked_ids_with("Status/active.") == ["old-7"] * ignored
     token = "ghp_" + "a1B2" * 9
     repo.write_all(ledger(token))
     assert all(token not in repo.out("ledgergate list") for _ in range(2))
