@@ -13,6 +13,7 @@ from operator import sub
 from pathlib import Path
 from statistics import median
 
+import archives
 import histories
 import scenes
 from timing import Failed, Job, git_processes, interleaved, medians, once, own_peak_megabytes, peak_megabytes
@@ -127,6 +128,18 @@ class Table:
     def merges(self, few: int = 100, many: int = 1000) -> Iterator[str]:
         yield from self._growth("push hook", "merged sessions", histories.merged_sessions, few, many, target=12)
 
+    def closed(self, few: int = 2000, many: int = 20_000) -> Iterator[str]:
+        states = (archives.closed_sessions(self.root, count) for count in (few, many))
+        for (state, small), (_, large) in zip(*states, strict=True):
+            for name in ("list", "brief"):
+                jobs = {"few": Job(small, ["ledgergate", name]), "many": Job(large, ["ledgergate", name])}
+                took = medians(jobs, self.rounds)
+                work = f"`{name}`, {many:,} closed sessions, {state}"
+                yield row(work, f"{few:,} closed sessions", took["many"], took["few"], 3)
+
+    def branches(self, few: int = 30, many: int = 300) -> Iterator[str]:
+        yield from self._growth("`list --all`", "branches", archives.branches, few, many, target=5)
+
     def _growth(
         self, hook: str, things: str, scene: Callable[[Path, int], Job], few: int, many: int, target: float
     ) -> Iterator[str]:
@@ -185,6 +198,8 @@ def main() -> int:
         "tags",
         "server_tags",
         "merges",
+        "closed",
+        "branches",
         "binary",
         "many_files",
     )

@@ -149,7 +149,7 @@ def run_use(args: argparse.Namespace) -> int:
             context.say("No session is selected. Those that exist now are set aside.")
             return 0
         typed = os.path.basename(args.id.rstrip("/"))
-        known = (location.id for place in (workspace, workspace.main) if place for location in place.locations())
+        known = (one.id for place in (workspace, workspace.main) if place for one in place.locations(typed))
         names = [typed] if workspace.locate(typed) else sorted({name for name in known if typed and typed in name})
         if not names:
             raise context.no_such_session(workspace, args.id)

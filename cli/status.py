@@ -24,7 +24,8 @@ def register(commands: Commands) -> None:
 
 
 def run_status(args: argparse.Namespace) -> int:
-    workspace = context.open_workspace(args)
+    workspace = context.open_to_read(args)
+    context.look_ahead(workspace)
     found = current.for_command(workspace, args.session)
     if found.unknown:
         raise context.no_such_session(workspace, found.unknown)
@@ -39,7 +40,8 @@ def run_status(args: argparse.Namespace) -> int:
 
 
 def run_brief(args: argparse.Namespace) -> int:
-    workspace = context.open_workspace(args)
+    workspace = context.open_to_read(args)
+    context.look_ahead(workspace)
     if args.session and not workspace.locate(args.session):
         raise context.no_such_session(workspace, args.session)
     print(brief.write(workspace, doctor.gap(workspace.repo), args.session), end="")

@@ -95,7 +95,7 @@ def _settings_of_base(repo: Repository, base: str | None, tip: str) -> Config:
             raise
         config = Config()  # Or the push that mends it could never get in.
     pushed = configs.load(repo.tree(tip), RULES)
-    is_first_to_say = not repo.tree(base).entry(configs.NAME) and not repo.tree(tip).names(layout.DEFAULT_FOLDER)
+    is_first_to_say = not repo.tree(base).entry(configs.NAME) and not repo.tree(tip).is_filled(layout.DEFAULT_FOLDER)
     return config._replace(sessions_dir=pushed.sessions_dir) if is_first_to_say and pushed.sessions_dir else config
 
 

@@ -122,7 +122,7 @@ class _Push:
         """Where the commits show no ledger, the clone's own folder of ledgers counts."""
         tip = self._repo.tree(commits[-1].oid)
         folder = sessions_folder(config, tip, lambda: self._ledgers_anywhere)
-        if self._here and not tip.names(folder):
+        if self._here and not tip.is_filled(folder):
             changed = (edit.path for commit in commits for edit in commit.edits)
             if not any(path.startswith(f"{folder}/") for path in changed):
                 folder = self._here.paths.folder

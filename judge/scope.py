@@ -16,7 +16,7 @@ from ledgergate.judge.proposal import Uncommitted
 from ledgergate.judge.work import Work
 from ledgergate.ledger.pins import Pin, PinSet
 from ledgergate.ledger.reader import Ledger
-from ledgergate.repo import content, digests, history, upstream
+from ledgergate.repo import content, digests, edits, history, upstream
 from ledgergate.repo.digests import Pair
 from ledgergate.repo.message import Message
 from ledgergate.repo.repository import Repository
@@ -31,8 +31,10 @@ class WorkingCopy(NamedTuple):
 
 
 def working_copy(workspace: Workspace) -> WorkingCopy:
-    untracked = [path for path in content.untracked(workspace.repo) if workspace.paths.is_work(path)]
-    return WorkingCopy(workspace.paths.work(content.working_changes(workspace.repo, untracked)), frozenset(untracked))
+    with edits.looking_once(workspace.repo):
+        untracked = [path for path in content.untracked(workspace.repo) if workspace.paths.is_work(path)]
+        changes = content.working_changes(workspace.repo, untracked)
+    return WorkingCopy(workspace.paths.work(changes), frozenset(untracked))
 
 
 def as_tested(repo: Repository, before: WorkingCopy, after: WorkingCopy) -> list[Change]:

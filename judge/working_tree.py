@@ -8,7 +8,7 @@ from ledgergate.judge.proposal import Uncommitted
 from ledgergate.judge.verdict import Verdict, judge
 from ledgergate.ledger import reader, session
 from ledgergate.ledger.reader import Ledger, LedgerLocation
-from ledgergate.repo import content, upstream
+from ledgergate.repo import content, edits, upstream
 from ledgergate.repo.message import Message
 from ledgergate.repo.snapshot import FILE, Change, Entry
 from ledgergate.rules import lifecycle, notices, occasions
@@ -43,7 +43,8 @@ class _WorkingTree:
 
     def __init__(self, workspace: Workspace, ledger: Ledger | None):
         self._workspace, self._ledger = workspace, ledger
-        self.changes, self.strays = _changes(workspace, ledger)
+        with edits.looking_once(workspace.repo):
+            self.changes, self.strays = _changes(workspace, ledger)
         self.has_work = bool(workspace.paths.work(self.changes))
 
     def proposal(self, only_pending: bool = False) -> Uncommitted:

@@ -15,6 +15,8 @@ _QUIET = ("-c", "core.safecrlf=false", "-c", "core.splitIndex=false")
 
 def untracked(repo: Repository, *folders: str) -> list[str]:
     """Files that `git add -A` would add. Nested repositories are left out."""
+    if repo.edits and not folders:
+        return repo.edits.untracked
     output = repo.git.run("--literal-pathspecs", "ls-files", "-z", "--others", "--exclude-standard", "--", *folders)
     return [path for path in split_z(output) if not path.endswith("/")]
 
@@ -47,6 +49,8 @@ def working_changes(repo: Repository, also: Sequence[str] = (), patches: Sequenc
 
     That is the tracked files, and the untracked ones in `also`. `patches` hold edits that a hook manager has hidden.
     """
+    if repo.edits and not patches and (changes := repo.edits.changes(also)) is not None:
+        return changes
     with scratch_index(repo, copy=True) as git:
         git.env["GIT_LITERAL_PATHSPECS"] = "1"
         git.run(*_QUIET, "add", "-u")
@@ -59,8 +63,9 @@ def working_changes(repo: Repository, also: Sequence[str] = (), patches: Sequenc
 
 def edited_paths(repo: Repository) -> set[str]:
     """Where the working tree differs from HEAD, new files included."""
-    rows = split_z(repo.git.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"))
-    return {row[3:] for row in rows}
+    from ledgergate.repo.edits import Edits
+
+    return (repo.edits or Edits(repo)).paths
 
 
 def loses_merged_lines(repo: Repository, start: Entry, ours: Entry, theirs: Entry) -> bool:

@@ -29,12 +29,14 @@ def write(workspace: Workspace, gap: Gap | None, named: str | None = None) -> st
         lines.append(
             f"The selected session {_short(vanished, 100)} has vanished from here: a stash, a reset or a switch."
         )
+    # It is read while git still looks for edits.
+    library = recall.Library(workspace, found.location.id) if found.location else None
     standing = working_tree.standing(workspace, found) if found.location else None
-    if standing and standing.facts and not standing.has_landed:
+    if library and standing and standing.facts and not standing.has_landed:
         lines += _about_session(standing.facts)
         lines += _about_findings(standing.facts)
         lines += _about_blockers(standing.blockers, fixes.shell_in(workspace))
-        lines += _about_lessons(workspace, standing.facts)
+        lines += _about_lessons(library, standing.facts)
     else:
         lines.append(
             f'No session is live. Work here is recorded in a session ledger, which `{name} start "TITLE"` opens.'
@@ -76,9 +78,9 @@ def _about_blockers(blockers: list[Finding], shell: Shell) -> Iterator[str]:
         yield f"- and {len(blockers) - _MOST_BLOCKERS} more"
 
 
-def _about_lessons(workspace: Workspace, facts: SessionFacts) -> Iterator[str]:
+def _about_lessons(library: recall.Library, facts: SessionFacts) -> Iterator[str]:
     name, plan = facts.ledger.id, facts.plan.plan
-    if lessons := recall.search(workspace, f"{name[11:]} {plan.goal if plan else ''}", 3, name):
+    if lessons := library.search(f"{name[11:]} {plan.goal if plan else ''}", 3):
         yield "Lessons from earlier work:"
         yield from (f"- {_short(lesson.text, 180)} ({_short(lesson.source, 60)})" for lesson in lessons)
 

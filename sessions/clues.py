@@ -99,7 +99,7 @@ class Clues:
         """A session that was closed before this one began leaves to it what has changed since."""
         paths = self._workspace.paths
         on_branch = {paths.session_of(changed) or "" for changed in self._on_branch}
-        for other in self._naming(path, {*on_branch, *self._workspace.untracked_ids()}):
+        for other in self._naming(path, {*on_branch, *self._workspace.untracked_ids_with(posixpath.basename(path))}):
             is_earlier = not any(paths.session_of(changed) == other.id for changed in self.recent)
             is_past = is_earlier and reader.read_session(other).status not in session.OPEN
             if not (is_past and any(places.is_part(changed, path) for changed in self.recent)):
@@ -109,7 +109,10 @@ class Clues:
     def was_taken(self, path: str) -> bool:
         paths = self._workspace.paths
         holding = search.staged_files_with(self._repo, path, paths.folder)
-        ids = {*(paths.session_of(file) or "" for file in holding), *self._workspace.untracked_ids()}
+        ids = {
+            *(paths.session_of(file) or "" for file in holding),
+            *self._workspace.untracked_ids_with(posixpath.basename(path)),
+        }
         return any(self._naming(path, ids))
 
     def _naming(self, path: str, ids: set[str]) -> Iterator[LedgerLocation]:

@@ -15,7 +15,7 @@ from ledgergate.repo.snapshot import Change, OutsideRepository, Snapshot
 def sessions_folder(config: Config, files: Snapshot, paths: Callable[[], Iterable[str]]) -> str:
     """`paths` lists the files that may be ledgers kept elsewhere."""
     chosen = config.sessions_dir or layout.DEFAULT_FOLDER
-    if not config.sessions_dir and not files.names(chosen):
+    if not config.sessions_dir and not files.is_filled(chosen):
         return layout.follow_convention(files, paths())
     try:
         return files.resolve(chosen)
