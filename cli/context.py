@@ -173,7 +173,7 @@ def complain(message: str) -> None:
 def tell_of_policy(workspace: Workspace) -> None:
     """Someone who has just edited the config would expect to see the edit at work."""
     own, base = workspace.own_config, workspace.policy
-    for key in policy.KEYS if base else ():
+    for key in policy.KEYS if base and workspace.files.mode(config.NAME) else ():
         if base and getattr(base.config, key) and getattr(own, key) != getattr(base.config, key):
             note = f"`{key}` in {config.NAME} is not as the base has it, and a branch can't loosen the base's"
             print(f"note: {note}", file=sys.stderr)

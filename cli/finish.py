@@ -68,6 +68,12 @@ def _session(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation |
     return start.open_plain(workspace, args, unrecorded.title_of_files(paths), os.urandom(2).hex())
 
 
+def _is_kept_out_of_git(workspace: Workspace, location: LedgerLocation) -> bool:
+    """Any other ledger is staged when it is written."""
+    is_here = not os.path.isabs(location.shown) or workspace.outside
+    return bool(is_here and not workspace.reopened().repo.index.mode(f"{workspace.paths.folder}/{location.id}"))
+
+
 def _name_builder(workspace: Workspace, location: LedgerLocation, model: str) -> None:
     with editor.editing(workspace, location) as edit:
         fields = edit.check_readable().session
@@ -100,6 +106,8 @@ def run(args: argparse.Namespace) -> int:
         if not workspace.upstream.has_remote:
             context.say("With no remote, what is committed on the default branch has landed. Finish before that.")
         return 0
+    if workspace.config.require_session and _is_kept_out_of_git(workspace, location):
+        context.say(f"Git does not track {location.shown}. With `require_session`, CI and the server refuse its work.")
     intake.take_in(workspace, location)
     if args.model:
         _name_builder(workspace, location, args.model)

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shlex
 import sys
 
 from ledgergate.cli import context
@@ -70,6 +71,11 @@ def run_install(args: argparse.Namespace) -> int:
     return 0
 
 
+def _is_shared(repo: Repository, path: str) -> bool:
+    head = repo.tree(repo.head)
+    return bool(head.entry(path)) and b"ledgergate" in (head.content(path) or b"")
+
+
 def run_uninstall(args: argparse.Namespace) -> int:
     repo = Repository(os.getcwd())
     changed = setup.remove(repo)
@@ -77,6 +83,10 @@ def run_uninstall(args: argparse.Namespace) -> int:
     context.say(
         "Uninstalled." if changed else "Nothing was installed.", *(f"  restored or removed {path}" for path in changed)
     )
+    if shared := [path for path in changed if not os.path.isabs(path) and _is_shared(repo, path)]:
+        context.say("Committed files changed too, and a commit of that takes the hooks away from the whole team.")
+        paths = shlex.join(os.path.relpath(os.path.join(repo.root, path)) for path in shared)
+        context.suggest(f"git checkout HEAD -- {paths}", "To have them as last committed")
     if not repo.bare and any(health.runs for health in doctor.examine(repo)):
         context.say("Your own entry in .pre-commit-config.yaml still runs the hooks. Remove it by hand.")
     if changed and not all(health.runs for health in doctor.examine_large_files(repo)):

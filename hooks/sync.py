@@ -1,6 +1,7 @@
 """The pre-commit hook's entry point: a fresh index of the plan in the commit being made."""
 
 import contextlib
+import os
 import sys
 
 from ledgergate.repo import git
@@ -12,6 +13,8 @@ from ledgergate.sessions.workspace import Workspace
 
 
 def run(workspace: Workspace, direct: bool) -> int:
+    if not direct:
+        _tell_of_missing_gate(workspace)
     if recovered := committing.fetch_ledger(workspace):
         from ledgergate.report import plan_news
 
@@ -31,6 +34,17 @@ def run(workspace: Workspace, direct: bool) -> int:
         title = f"commit refused for session {errors(findings)[0].session}" if errors(findings) else None
         sys.stderr.write(finding_text.render(workspace, findings, terminal.painter(sys.stderr), title))
     return int(bool(errors(findings)))
+
+
+def _tell_of_missing_gate(workspace: Workspace) -> None:
+    """A plain `pre-commit install` sets up this stage alone, and its "Passed" would seem to be the gate's."""
+    repo = workspace.repo
+    if "core.hookspath" in repo.settings or os.path.exists(os.path.join(repo.common_dir, "hooks", "commit-msg")):
+        return
+    from ledgergate.install import doctor
+
+    if gap := doctor.gap(repo):
+        sys.stderr.write(f"ledgergate: {gap.line()}\n")
 
 
 def _register_merge_driver(workspace: Workspace) -> None:

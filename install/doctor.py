@@ -6,7 +6,7 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from ledgergate.install import entries, hooks_path, large_files, lefthook, marked, pre_commit, scripts
@@ -14,9 +14,11 @@ from ledgergate.repo import alias, lfs
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.settings import hooks_folder
+from ledgergate.report import program
 from ledgergate.report.gap import Gap
 
 _INSTALL = "ledgergate install"
+_ASKED = "LEDGERGATE_ASKED_BY_DOCTOR"  # so that two installations don't ask each other without end
 _Test = Callable[[list[str]], bool]  # of whether a program works
 
 
@@ -47,6 +49,17 @@ def _is_there(command: list[str]) -> bool:
 def _check_program(command: list[str], works: _Test) -> None:
     if not (command and works(command)):
         raise _Broken(f"its environment is gone or broken: {shlex.join(command)} does not run")
+    if works is _starts and _is_too_old(tuple(command)):
+        raise _Broken(f"it calls another ledgergate, {shlex.join(command)}, which is too old for the config")
+
+
+@cache
+def _is_too_old(command: tuple[str, ...]) -> bool:
+    """Every release's `doctor` ends by reading the config, and exits 2 at a key that it does not know."""
+    if list(map(os.path.realpath, command)) == list(map(os.path.realpath, program.command())) or _ASKED in os.environ:
+        return False
+    done = subprocess.run([*command, "doctor"], capture_output=True, env={**os.environ, _ASKED: "1"})
+    return done.returncode == 2 and b"unknown key" in done.stderr
 
 
 def _check_alias(repo: Repository, works: _Test) -> None:

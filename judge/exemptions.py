@@ -45,6 +45,8 @@ class Exemptions:
             return False
         if _NAME in path or self._exempt.has_path(path):
             return True
+        if path in self._proposal.config.scripts and not any(self._proposal.in_base(path)):
+            return True
         here = self._proposal.here
         files = here.files if here and commit.oid == UNCOMMITTED else self._proposal.repo.tree(commit.oid)
         return files.mode(path) not in (None, SUBMODULE) and _NAME.encode() in (files.content(path) or b"")

@@ -45,6 +45,12 @@ class Config(NamedTuple):
         """Whether it declares anything that work must pass."""
         return bool(self.checks or self.reviewers)
 
+    @property
+    def scripts(self) -> set[str]:
+        """The words of its commands that could be files in the repository."""
+        commands = (*self.formatters, *(c.run for c in self.checks.values()), *(one.command for one in self.reviewers))
+        return {path for command in commands for path in declared.named_paths(command)}
+
 
 def load(files: Snapshot, rule_names: Collection[str]) -> Config:
     text = None

@@ -54,7 +54,8 @@ class Repository:
         done = git.attempt("rev-parse", "--path-format=absolute", *questions)
         if done.returncode:
             complaint = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
-            raise NotARepository(complaint, fix="run it inside a git repository")
+            fix = "run it inside a git repository" if "safe.directory" not in complaint else None
+            raise NotARepository(complaint.replace("\t", ""), fix=fix)
         answers = os.fsdecode(done.stdout).split("\n")[:-1]
         if len(answers) > len(questions):  # A folder's name has a newline.
             answers = [git.text("rev-parse", "--path-format=absolute", question) for question in questions]

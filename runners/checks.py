@@ -64,12 +64,15 @@ def format_work(workspace: Workspace, watcher: Watcher) -> bool:
 def _format_with(workspace: Workspace, scripts: tuple[str, ...], watcher: Watcher) -> bool:
     """Many exit 1 to say that they changed a file, so each gets a second run."""
     for script in scripts:
+        if script == commit_hook.NAME and not commit_hook.is_there(workspace.repo):
+            watcher.note("this clone has no pre-commit hook, so that has formatted nothing")
+            continue
         command, started = of_script(workspace, script), time.monotonic()
         watcher.begin("format", command.shown)
         if script == commit_hook.NAME:
-            status = commit_hook.run(workspace.repo, watcher)
+            status = commit_hook.run(workspace.repo, workspace.paths.folder, watcher)
         else:
-            status = _execute(command, watcher)[0] and _execute(command, watcher)[0]
+            status = _execute(command, watcher, edits=True)[0] and _execute(command, watcher, edits=True)[0]
         outcome = f"failed (exit {status}, " if status else "done ("
         watcher.end(not status, f"format {outcome}{time.monotonic() - started:.1f} s)")
         if status:
@@ -117,9 +120,9 @@ def changed_since(workspace: Workspace, edits: list[Change]) -> list[str]:
     return sorted({change.path for change in set(scope.working_copy(workspace).changes).symmetric_difference(edits)})
 
 
-def _execute(command: Command, watcher: Watcher) -> tuple[int, str]:
+def _execute(command: Command, watcher: Watcher, edits: bool = False) -> tuple[int, str]:
     try:
-        return process.stream(command.arguments, command.folder, watcher, has_input=not command.script)
+        return process.stream(command.arguments, command.folder, watcher, has_input=not command.script, edits=edits)
     except OSError as error:
         raise CannotStart(command.arguments[0], error) from None
 

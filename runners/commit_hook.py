@@ -2,7 +2,7 @@
 
 import os
 
-from ledgergate.repo import content, rehearsal
+from ledgergate.repo import content, files, rehearsal, settings
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.snapshot import Change
 from ledgergate.runners import process
@@ -10,21 +10,29 @@ from ledgergate.runners.watcher import Watcher
 
 NAME = "pre-commit-hook"
 # Ours would write to the ledger, and the other one judges the branch, which may yet change before the commit.
-_SKIPPED = "ledgergate-sync,no-commit-to-branch"
+_OURS, _OF_BRANCH = "ledgergate-sync", "no-commit-to-branch"
+_CONFIGS = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml")
 _MOST_RUNS = 6
 
 
-def run(repo: Repository, watcher: Watcher) -> int:
+def is_there(repo: Repository) -> bool:
+    script = os.path.join(settings.hooks_folder(repo), "pre-commit")
+    return os.access(script, os.X_OK) or bool(settings.configured_hook_commands(repo, "pre-commit"))
+
+
+def run(repo: Repository, ledgers: str, watcher: Watcher) -> int:
     """Gives the exit status of the first run that changes nothing. Under `fail_fast`, each formatter takes a run."""
-    status, before = 0, _edits(repo)
+    status, output, before = 0, "", _edits(repo)
     for _ in range(_MOST_RUNS if before else 0):
         with rehearsal.all_staged(repo) as index:
-            command = ["env", f"GIT_INDEX_FILE={index}", *_skipping(), *rehearsal.HOOK]
-            status = process.stream(command, repo.root, watcher, has_input=False)[0]
+            command = ["env", f"GIT_INDEX_FILE={index}", *_skipping(repo), *rehearsal.HOOK]
+            status, output = process.stream(command, repo.root, watcher, has_input=False, edits=True)
         if (after := _edits(repo)) == before:
             break
         before = after
         watcher.note("the hook changed files, so it is run again")
+    if status and f"{ledgers}/" in output:
+        watcher.note(f"it names a ledger's file, which is not yours to mend; have that step leave out {ledgers}/")
     return status
 
 
@@ -32,7 +40,9 @@ def _edits(repo: Repository) -> list[Change]:
     return content.working_changes(repo, content.untracked(repo))
 
 
-def _skipping() -> list[str]:
-    """prek reads its own variable in place of the other, where that is set."""
+def _skipping(repo: Repository) -> list[str]:
+    """prek reads its own variable in place of the other, where that is set, and warns of an id that it lacks."""
+    configs = b"".join(files.read_bytes(os.path.join(repo.root, name)) or b"" for name in _CONFIGS)
+    skipped = [_OURS, *([_OF_BRANCH] if _OF_BRANCH.encode() in configs else [])]
     names = ["SKIP", *(["PREK_SKIP"] if "PREK_SKIP" in os.environ else [])]
-    return [f"{name}={','.join(filter(None, [os.environ.get(name), _SKIPPED]))}" for name in names]
+    return [f"{name}={','.join(filter(None, [os.environ.get(name), *skipped]))}" for name in names]

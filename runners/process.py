@@ -18,7 +18,7 @@ from ledgergate.runners.watcher import Watcher
 _KEPT_BYTES = 64 * 1024  # more than is recorded, so that a secret is seen whole before the cut
 _CAPTURED_BYTES = 64 * 1024 * 1024
 _TIMED_OUT = 124  # the status that `timeout` gives
-_TICK, _GRACE = 0.2, 2.0  # seconds
+_TICK, _GRACE, _PATIENCE = 0.2, 2.0, 30.0  # seconds
 _ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, name)]
 
 
@@ -51,8 +51,12 @@ def _startable(command: list[str], environment: Mapping[str, str]) -> list[str]:
     return [located(command[0], environment.get("PATH")), *command[1:]] if os.name == "nt" else command
 
 
-def stream(command: list[str], folder: str, watcher: Watcher, has_input: bool) -> tuple[int, str]:
-    """The exit status as a shell would give it, and the end of the output with secrets masked."""
+def stream(command: list[str], folder: str, watcher: Watcher, has_input: bool, edits: bool = False) -> tuple[int, str]:
+    """The exit status as a shell would give it, and the end of the output with secrets masked.
+
+    A command that `edits` the work is given time to end by itself after a signal. lint-staged, for one, then takes all
+    the edits away and puts them back, and must not be ended between the two.
+    """
     kept, lock = bytearray(), threading.Lock()
 
     def pump(source: IO[bytes], descriptor: int) -> None:
@@ -76,7 +80,7 @@ def stream(command: list[str], folder: str, watcher: Watcher, has_input: bool) -
         process = subprocess.Popen(command, cwd=folder, stdin=stdin, stdout=pipe, stderr=pipe)
         sources = ((process.stdout, 1), (process.stderr, 2))
         pumps = [threading.Thread(target=pump, args=pair, daemon=True) for pair in sources]
-        status = _wait(process, watcher, None, pumps)
+        status = _wait(process, watcher, None, pumps, _PATIENCE if edits else 0)
     for thread in pumps:
         thread.join(timeout=2)  # A server that the command left running may hold the pipes open.
     with lock:
@@ -108,12 +112,16 @@ def _written(file: IO[bytes]) -> str:
 
 
 def _wait(
-    process: "subprocess.Popen[bytes]", watcher: Watcher, timeout: float | None, helpers: list[threading.Thread]
+    process: "subprocess.Popen[bytes]",
+    watcher: Watcher,
+    timeout: float | None,
+    pumps: list[threading.Thread],
+    patience: float = 0,
 ) -> int:
     started = time.monotonic()
     waiter = threading.Thread(target=process.wait, daemon=True)  # `wait` with a time-out polls, and so is late.
     try:
-        for thread in (waiter, *helpers):
+        for thread in (waiter, *pumps):
             thread.start()
         while waiter.is_alive():
             if timeout and time.monotonic() - started > timeout:
@@ -121,9 +129,21 @@ def _wait(
             watcher.tick()
             waiter.join(_TICK)
     except BaseException:
-        _end_with_children(process.pid)
+        try:
+            if patience:
+                watcher.note("waiting for it to leave your files in order; interrupt again to end it at once")
+                _until_closed(pumps, patience)
+        finally:
+            _end_with_children(process.pid)
         raise
     return process.returncode if process.returncode >= 0 else 128 - process.returncode
+
+
+def _until_closed(pumps: list[threading.Thread], patience: float) -> None:
+    """The pipes stay open while any of its children runs, also one whose parent the signal has ended."""
+    deadline = time.monotonic() + patience
+    for thread in filter(threading.Thread.is_alive, pumps):
+        thread.join(max(deadline - time.monotonic(), 0))
 
 
 def _end_with_children(pid: int) -> None:

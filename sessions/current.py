@@ -49,7 +49,7 @@ def vanished(workspace: Workspace, found: Resolution) -> str | None:
         return None
     if location := workspace.locate(name):
         return name if _is_elsewhere(workspace, location) and liveness.is_live(workspace, location) else None
-    if workspace.moved_to(name) not in (None, workspace.repo.root):
+    if workspace.moved_to(name) not in (None, workspace.repo.root) or _is_done_on_its_branch(workspace, name):
         return None
     from ledgergate.repo import search
 
@@ -59,6 +59,14 @@ def vanished(workspace: Workspace, found: Resolution) -> str | None:
     has_left_by_commit = tips and search.newest_changing(repo, path, tips)
     has_landed = landing and not has_left_by_commit and search.newest_naming(repo, name, landing)
     return None if has_left_by_commit or has_landed else name
+
+
+def _is_done_on_its_branch(workspace: Workspace, name: str) -> bool:
+    """Work on another branch is then the next piece, and no part of that session."""
+    repo = workspace.repo
+    own = (ref for ref, selected in workspace.state.branches.items() if selected == name and ref in repo.refs)
+    tips = [repo.refs[ref].commit for ref in own]
+    return liveness.landed_copy(repo, tips, workspace.paths.folder, name) is not None
 
 
 def is_stranded(workspace: Workspace, name: str) -> bool:

@@ -27,7 +27,8 @@ def title_of_branch(workspace: Workspace) -> str:
 
 def title_of_files(paths: list[str]) -> str:
     more = f" and {count(len(paths) - 1, 'other file')}" if len(paths) > 1 else ""
-    return f"Change {posixpath.basename(paths[0])}{more}"
+    telling = min(paths, key=lambda path: path.startswith("."))  # A tool's settings say least about the work.
+    return f"Change {posixpath.basename(telling)}{more}"
 
 
 def is_over(workspace: Workspace, ledger: Ledger) -> bool:

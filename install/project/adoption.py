@@ -34,7 +34,9 @@ def needs_a_session(repo: Repository) -> bool:
 
 def uncommitted(repo: Repository) -> list[str]:
     """The files of the set-up that wait for a commit, also from an earlier run."""
-    ledgers = f"{config.load(repo.working, RULES).sessions_dir or layout.DEFAULT_FOLDER}/"
-    edited = (path for path in content.edited_paths(repo) if re.match(_MAY_BE_SET_UP, path))
-    own = (path for path in edited if not path.startswith(ledgers))
-    return sorted(path for path in own if "ledgergate" in path + scripts.read(os.path.join(repo.root, path)))
+    own, edited = config.load(repo.working, RULES), content.edited_paths(repo)
+    ledgers = f"{own.sessions_dir or layout.DEFAULT_FOLDER}/"
+    likely = (path for path in edited if re.match(_MAY_BE_SET_UP, path) and not path.startswith(ledgers))
+    naming_us = {path for path in likely if "ledgergate" in path + scripts.read(os.path.join(repo.root, path))}
+    new_scripts = {path for path in own.scripts.intersection(edited) if not repo.tree(repo.head).mode(path)}
+    return sorted(naming_us | new_scripts)

@@ -39,11 +39,16 @@ def find(survey: Survey) -> Choice:
         return Choice(None, reason, [*problems, f"{hint} name one: {_BY_HAND}"])
     value: dict[str, Any] = {}
     for found in chosen:
-        value[_name(found, chosen, value)] = _check(found)
-    lines = (f"{name}: {_command(one)} (from {one.suite.source})" for name, one in zip(value, chosen, strict=True))
+        value[_name(found, chosen, value)] = _check(found) if len(chosen) > 1 else _command(found)
+    lines = (_told(name, value[name], one) for name, one in zip(value, chosen, strict=True))
     advice = dict.fromkeys(line for found in chosen for line in _advice(found))
     comment = f"{COMMENT} From {listed((found.suite.source for found in chosen), 3)}."
     return Choice(value, "\n".join(lines), [*advice, *problems], comment)
+
+
+def _told(name: str, check: Any, found: _Found) -> str:
+    limit = f", only for changes in {found.place.folder}/" if isinstance(check, dict) else ""
+    return f"{name}: {_command(found)} (from {found.suite.source}){limit}"
 
 
 def _of_kind(survey: Survey, kind: ModuleType) -> Iterator[_Found]:

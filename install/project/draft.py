@@ -25,7 +25,9 @@ class Draft:
         self._document = yaml.load(text.decode(self._old))[0] or {}
         self._new = self._old if self._old.strip() else _HEADER.encode()
         self.choices: dict[str, Choice] = {}
-        in_hooks = formatters.find(survey)  # Read in any case: a broken config would stop the install half way.
+        self._ledgers = self._own.sessions_dir or layout.DEFAULT_FOLDER
+        # Read in any case: a broken config would stop the install half way.
+        in_hooks = formatters.find(survey, self._ledgers)
         self._settle("formatters", lambda: in_hooks)
         self._checks(named_checks)
         self._reviewers(named_reviewers)
@@ -97,7 +99,7 @@ class Draft:
         self.choices["reviewers"] = Choice(named, reason, reviewers.advice_on(self._survey, named))
 
     def _require_session(self) -> Choice:
-        folder, advice = self._own.sessions_dir or layout.DEFAULT_FOLDER, []
+        folder, advice = self._ledgers, []
         if self._survey.is_ignored(f"{folder}/id/{layout.SESSION}"):
             advice.append(f"Git ignores {folder}. Have it track the ledgers, or CI will refuse their work.")
         return Choice(True, "on: work that skips `finish` is refused", advice, "Refuse work that skips `finish`.")

@@ -22,10 +22,27 @@ _ONLY_READS = (
     r"(?:flake8|pylint|mypy|pyright|bandit|pytest|tsc|jest|vitest|shellcheck|yamllint|actionlint|gitleaks|commitlint)"
     r"(?: [^;&|\n]*)?|(?:npm|pnpm|yarn|bun|cargo|go|make)(?: run)? (?:test|vet)(?: [^;&|\n]*)?"
 )
+# With their usual settings, these refuse a ledger or rewrite it: its hashes look like secrets, and its lines are long.
+_REFUSING_LEDGERS = r"detect-secrets|markdownlint|pymarkdown|rumdl|mdformat|pretty-format-json"
 Steps = Iterator[tuple[str, str]]  # the name of each, and what it runs
 
 
-def find(survey: Survey) -> Choice:
+def find(survey: Survey, ledgers: str) -> Choice:
+    choice = _formatters(survey)
+    return choice._replace(advice=[*choice.advice, *_about_ledgers(survey, ledgers)])
+
+
+def _about_ledgers(survey: Survey, ledgers: str) -> Iterator[str]:
+    top = ledgers.partition("/")[0]
+    for source, steps in _configs(survey):
+        tools = dict.fromkeys(re.findall(_REFUSING_LEDGERS, " ".join(f"{name} {run}" for name, run in steps)))
+        if tools and top.lstrip(".") not in survey.peek(source):
+            pattern = "^" + top.replace(".", r"\.") + "/"
+            how = f", as with `exclude: {pattern}` in {source}" if source.startswith(".pre-commit") else ""
+            yield f"Have {listed(tools)} leave out {top}/{how}. A commit of a ledger is refused otherwise."
+
+
+def _formatters(survey: Survey) -> Choice:
     for source, steps in _configs(survey):
         writing = [(name, run) for name, run in steps if not re.fullmatch(_ONLY_READS, run.strip())]
         if names := [name for name, run in writing if "ledgergate" not in f"{name} {run}"]:
@@ -79,7 +96,7 @@ def _of_husky(survey: Survey, path: str) -> Steps:
     for line in map(str.strip, marked.strip(survey.text(path)).split("\n")):
         if "lint-staged" in line and not line.startswith("#"):
             yield from _of_lint_staged(survey)
-        elif line and not line.startswith(("#", ". ", "set ", "export ", "echo ")):
+        elif line and not line.startswith(("#", ". ", "set ", "export ", "echo ", "cd ")):
             yield _tool(line), line
 
 

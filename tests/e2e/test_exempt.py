@@ -105,7 +105,8 @@ def test_with_no_config_in_the_base_a_branch_does_not_exempt_its_session_from_re
 
 def test_turning_it_on_needs_no_session_until_that_has_landed(team):
     team.run(f"echo earlier > earlier.py && {COMMIT}")
-    team.write_all({CONFIG: REQUIRED + EXEMPT, "ci/check.yml": "run: ledgergate check\n", "work.py": "1\n"})
+    team.write_all({CONFIG: f"{REQUIRED}{EXEMPT}formatters: [sh tidy.sh]\n", "tidy.sh": "true\n"})
+    team.write_all({"ci/check.yml": "run: ledgergate check\n", "work.py": "1\n"})
     assert "check.yml" not in team.refused(COMMIT, "session-required").err
     team.run("git rm -qf work.py")
     assert team.run("ledgergate status --json").json["can_commit"]

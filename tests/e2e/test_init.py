@@ -1,5 +1,8 @@
 import os
+import shlex
 import shutil
+import signal
+import subprocess
 
 import pytest
 
@@ -28,6 +31,17 @@ LEFTHOOK = f"""pre-commit:
       run: {TIDY} -e s/messy/neat/ {{staged_files}}
       glob: "*.py"
       stage_fixed: true
+"""
+# As lint-staged does at a Ctrl-C, which this hook sends to the whole group itself.
+STASHING = """#!/usr/bin/env python
+import os, signal, time
+
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+os.rename("new.py", "../stashed")
+os.killpg(0, signal.SIGINT)
+time.sleep(0.5)
+print("Restoring", flush=True)
+os.rename("../stashed", "new.py")
 """
 
 
@@ -123,3 +137,26 @@ def test_finish_formats_the_work_as_the_commit_would(box, name, text, manager):
     assert repo.out("git show :app.py && git ls-files 'new*'") == "staged"
     repo.run(f"{COMMIT} && git push -q")
     assert len(repo.requests()) == 1
+
+
+def test_a_step_that_refuses_ledgers_is_named(box):
+    repo = box.published()
+    step = "{id: detect-secrets, name: secrets, entry: sh -c '! grep -l Status \"$@\"' sh, language: system}"
+    repo.write(
+        ".pre-commit-config.yaml", PRE_COMMIT.replace("      - {id: neat", f"      - {step}\n      - {{id: neat")
+    )
+    repo.write("review.py", POLICY["review.py"])
+    assert r"`exclude: ^\.agent-work/`" in repo.out(f"{COMMIT} && git push -q && prek install && {INIT}")
+    said = repo.run(f"echo 1 > new.py && {FINISH}", status=1).said
+    assert "leave out .agent-work/sessions/" in said and "-change-new-py-and-2-other-files" in said
+    repo.run("rm .git/hooks/pre-commit")
+    assert "has no pre-commit hook" in repo.attempt(FINISH).said
+
+
+def test_an_interrupted_hook_may_put_the_work_back(box):
+    repo = box.published()
+    repo.write_all({CONFIG: "formatters: [pre-commit-hook]\n", "new.py": "work\n", ".git/hooks/pre-commit": STASHING})
+    repo.run("chmod +x .git/hooks/pre-commit")
+    as_on_a_terminal = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    finish = subprocess.run(shlex.split(FINISH), cwd=repo.root, env=repo.env, **as_on_a_terminal)
+    assert (finish.returncode, repo.read("new.py")) == (130, "work\n")

@@ -384,6 +384,10 @@ class TestTheCurrentSession:
         assert "risky has vanished" in team.run(COMMIT).err
         assert team.run(f"ledgergate use --none && echo y > app.py && {COMMIT}").err == ""
 
+    def test_is_not_missed_once_it_is_completed_on_its_branch(self, team):
+        team.session("Done", "echo 1 > done.py")
+        assert team.run(f"git switch -qc next main && echo x > app.py && {COMMIT}").err == ""
+
     def test_never_claims_a_branch_with_another_root(self, team):
         team.write(".git/info/exclude", ".agent-work\n")
         team.run(f"ledgergate start Export && git switch -q --orphan pages && echo hi > index.html && {COMMIT}")

@@ -160,7 +160,7 @@ def test_a_sample_is_no_workflow(project):
     ],
 )
 def test_the_formatters(project, files, named):
-    choice = formatters.find(project(files))
+    choice = formatters.find(project(files), "ledgers")
     assert named in choice.reason and choice.value == (None if named == "none" else ["pre-commit-hook"])
 
 
