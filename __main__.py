@@ -21,9 +21,13 @@ def main() -> int:
         from ledgergate.repo import alias
 
         alias.go_back(prefix)
+    # Most of a command's objects are its modules', which live to the end. So collect seldom, and not at all at exit.
+    gc.set_threshold(100_000)
     from ledgergate.cli.main import main as run_command
 
-    return run_command(argv)
+    status = run_command(argv)
+    gc.freeze()
+    return status
 
 
 if __name__ == "__main__":

@@ -150,7 +150,9 @@ def test_work_that_no_session_covers(box):
     repo = policed(box, "require_session: true\nexempt: {authors: ['bump[bot]'], reverts: true}\n")
     box.upstream_commit("echo wrong > lib.py")
     repo.run("git pull -q origin main")
-    repo.run(f"echo taken > taken.py && {COMMIT} && {FINISH} && {COMMIT} && git revert --no-edit origin/main")
+    # A ledger knows such a commit by its author and its second, which the commits below must not share.
+    repo.run(f"echo taken > taken.py && {COMMIT}", GIT_AUTHOR_DATE="2026-03-02T10:00:00")
+    repo.run(f"{FINISH} && {COMMIT} && git revert --no-edit origin/main")
     unowned = "git add -A && git commit -qm 'Do more' -m 'Session-Ledger: none'"
     repo.run(f"echo 2 > deps.txt && {unowned} --author 'bump[bot] <bot@example.com>'")
     repo.run(f"echo x > gone.py && echo loose > old.py && {unowned} && rm gone.py && git mv old.py new.py && {unowned}")
