@@ -29,7 +29,10 @@ MODULES = {
     "demo": ("demo",),
 }
 _DESCRIPTION = "Git hooks that hold a coding agent to its plan, its review and its lessons."
-_EXAMPLES = """a session, from start to push:
+_EXAMPLES = """once, in a project:
+  ledgergate init
+
+a session, from start to push:
   ledgergate start "Export orders as CSV"          # optional
   ledgergate finish --lesson "Quote every field"   # formatters, checks, review, close
   git add -A && git commit -m "Export orders as CSV" && git push

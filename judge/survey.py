@@ -89,7 +89,7 @@ class Survey:
         return [one.ledger.id for one in found if not one.is_present]
 
     @property
-    def planning(self) -> list[str]:
+    def planning_documents(self) -> list[str]:
         """The planning documents that the range changes."""
         changed = {change.path for commit in self.commits for change in commit.changes}
         return sorted(path for path in changed if self.proposal.paths.is_planning(path) and self.changes(path))

@@ -145,7 +145,7 @@ def _unreviewed(told: Summary, out: Writer) -> list[str]:
 def _planning(told: Summary, out: Writer) -> list[str]:
     """A session's own plan is named with that session."""
     shown = {session.plan.path for session in told.sessions if session.plan}
-    others = [path for path in told.planning if path not in shown]
+    others = [path for path in told.planning_documents if path not in shown]
     return [f"- Planning documents, which need none: {out.names(others, _FEW)}"] if others else []
 
 

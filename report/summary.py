@@ -44,7 +44,7 @@ class Summary(NamedTuple):
     removed: Sequence[str] = ()
     without_ledger: Sequence[str] = ()
     stacked_on: Sequence[str] = ()
-    planning: Sequence[str] = ()
+    planning_documents: Sequence[str] = ()
     landed_on: Sequence[str] = ()
 
 
@@ -64,7 +64,7 @@ def of(verdict: Verdict | None, to: str | None, tip: str | None, is_protected: b
             removed=survey.removed,
             without_ledger=survey.without_ledger,
             stacked_on=survey.below,
-            planning=survey.planning,
+            planning_documents=survey.planning_documents,
         )
     return _masked(told)
 

@@ -252,7 +252,7 @@ def test_nothing_that_the_range_changes_goes_untold(box):
     repo.write("docs/plans/tiers.json", "{}\n")
     repo.run(COMMIT)
     told = facts(repo)
-    assert (told["verdict"], told["planning"], len(told["removed"])) == ("pass", ["docs/plans/tiers.json"], 1)
+    assert (told["verdict"], told["planning_documents"], len(told["removed"])) == ("pass", ["docs/plans/tiers.json"], 1)
     assert "tiers.json" in in_view(report(repo))
     repo.run(f"git switch -q --detach {before} && git commit -q --allow-empty -m Old")
     repo.run("git merge -q -s ours --no-edit origin/main")
