@@ -11,7 +11,7 @@ from ledgergate.cli.arguments import Commands
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 from ledgergate.report import listing, terminal
-from ledgergate.sessions import current, inventory
+from ledgergate.sessions import current, inventory, shelf
 from ledgergate.sessions.workspace import Workspace
 
 _NONE = "There are no sessions."
@@ -29,6 +29,7 @@ def run(args: argparse.Namespace) -> int:
     if args.all:
         return _run_all(args)
     workspace = context.open_to_read(args)
+    shelf.look_ahead(workspace)
     now = current.for_command(workspace, args.session).location
     found = inventory.take(workspace)
     if args.json:

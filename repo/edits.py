@@ -4,12 +4,13 @@ Thousands of ledgers are a hundred thousand files, and each look at them all is 
 """
 
 import contextlib
+import functools
 import os
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
-from ledgergate.repo import cache
+from ledgergate.repo import cache, tables
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.git import Git, join_z, split_z
 from ledgergate.repo.repository import Repository
@@ -37,6 +38,7 @@ class Edits:
         self._repo, self._settings = repo, repo.settings
         self._output: bytes | None = None
         self._ahead: threading.Thread | None = None
+        self.file_stamps = functools.cache(tables.file_stamps)
 
     def start(self) -> None:
         """Let git look while the command does its other work."""

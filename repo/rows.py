@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import os
 import re
 from collections.abc import Iterator
 
@@ -48,6 +49,12 @@ class Rows:
         if self._data:
             yield self._data[self._data.index(b" ") + 1 : self._data.index(b"\0")]
             yield from itertools.islice(self.by_name, 1, None)
+
+    @functools.cached_property
+    def decoded_names(self) -> list[str]:
+        """Every name, decoded in one call. No name has a slash."""
+        found = re.findall(rb"(?s)\d+ ([^\0]+)\0.{%d}" % self._oid_bytes, self._data) if self._data else []
+        return os.fsdecode(b"/".join(found)).split("/") if found else []
 
     def unlike(self, other: "Rows") -> list[bytes]:
         """The names of the entries that the other lacks, or has otherwise."""

@@ -101,11 +101,18 @@ class Snapshot(ABC):
 
     def names(self, path: str) -> list[str]:
         """What is directly in a folder. A folder that links out of the snapshot has nothing."""
+        return sorted(self.unsorted_names(path))
+
+    def unsorted_names(self, path: str) -> Iterable[str]:
         try:
             real = self.resolve(path)
         except OutsideRepository:
             return []
-        return sorted(self.listing(real)) if self.mode(real) == FOLDER else []
+        return self.whole_listing(real) if self.mode(real) == FOLDER else []
+
+    def whole_listing(self, path: str) -> Iterable[str]:
+        """As `listing`, for those who want every name. Thousands are read sooner at once than one by one."""
+        return self.listing(path)
 
     def is_filled(self, path: str) -> bool:
         """Whether `names` would give any."""
@@ -182,6 +189,9 @@ class Tree(Stored):
     def listing(self, path: str) -> Iterable[str]:
         return map(os.fsdecode, self._folder(path).names())
 
+    def whole_listing(self, path: str) -> Iterable[str]:
+        return self._folder(path).decoded_names
+
 
 class Patched(Stored):
     """A snapshot with changes laid over it. The index is HEAD with the staged changes."""
@@ -218,6 +228,12 @@ class Patched(Stored):
         kept = (name for name in self._under.listing(path) if name not in added)
         yield from (name for name in kept if self.mode(join(path, name))) if path in self._thinned else kept
 
+    def whole_listing(self, path: str) -> Iterable[str]:
+        if path in self._thinned:
+            return self.listing(path)
+        kept = self._under.whole_listing(path)
+        return self._added[path].union(kept) if path in self._added else kept
+
 
 class Folder(Snapshot):
     def __init__(self, root: str):
@@ -246,6 +262,9 @@ class Folder(Snapshot):
     def listing(self, path: str) -> Iterator[str]:
         with os.scandir(os.path.join(self.root, path)) as entries:
             yield from (entry.name for entry in entries)
+
+    def whole_listing(self, path: str) -> Iterable[str]:
+        return os.listdir(os.path.join(self.root, path))
 
     def modified(self, path: str) -> float | None:
         try:

@@ -6,9 +6,11 @@ every run, so a table that is old, missing, damaged or read-only costs time and 
 
 import contextlib
 import functools
+import marshal
 import os
 import stat
 import time
+from _blake2 import blake2s
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast
 
@@ -85,6 +87,11 @@ def file_stamps(folder: str, file: str) -> dict[str, Stamp]:
             is_sure = written < limit and changed < limit and stat.S_ISREG(status.st_mode) and not entry.is_symlink()
             found[entry.name] = (written, changed, status.st_size, status.st_ino) if is_sure else None
     return found
+
+
+def digest(stamps: Mapping[str, Stamp]) -> bytes:
+    """Version 2 of the format writes equal values alike, whichever of them are one object."""
+    return blake2s(marshal.dumps(dict(stamps), 2)).digest()
 
 
 def _key(name: str) -> str:

@@ -64,11 +64,19 @@ def _landed_as_committed(workspace: Workspace) -> set[str]:
 def _landed_in_no_commit(workspace: Workspace, names: set[str], stamps: Mapping[str, Stamp]) -> set[str]:
     """Those of which `liveness.has_landed` would surely say so, without its git processes for each."""
     repo, landing = workspace.repo, workspace.upstream.landing
-    names = names.difference(repo.index.names(workspace.paths.folder)) if names else names
+    names = names.difference(repo.index.unsorted_names(workspace.paths.folder)) if names else names
     if not (names and landing):
         return set()
+    # A start is written once, so the stamps of `session.md` stand for the whole of each ledger.
+    source = (tuple(landing), repo.head, repo.own_email, repo.shallow_commits, len(names), tables.digest(stamps))
+    table = shelf.table_name(workspace, "landed in no commit")
+    return names.intersection(tables.latest(table, source, lambda: list(_by_their_commits(workspace, names, stamps))))
+
+
+def _by_their_commits(workspace: Workspace, names: set[str], stamps: Mapping[str, Stamp]) -> set[str]:
     from ledgergate.repo import activity, search
 
+    repo, landing = workspace.repo, workspace.upstream.landing
     landed = activity.landed_namings(repo, landing)
     waiting = {name.lower() for name in activity.namings(repo, filter(None, [repo.head]), landing)}
     closed = {name: stamp[0] / 1e9 for name in names if isinstance(stamp := stamps[name], tuple)}

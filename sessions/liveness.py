@@ -125,7 +125,7 @@ def _untracked_candidates(workspace: Workspace) -> list[str]:
     if len(names) >= MANY:
         from ledgergate.sessions import shelf
 
-        names = list(set(names).difference(*(shelf.closed_before(root, last) for root in roots)))
+        names = list(set(names).difference(*(shelf.closed_before(workspace, root, last) for root in roots)))
     return [
         name
         for name in names

@@ -25,12 +25,23 @@ def table_name(workspace: Workspace, kind: str) -> str:
     return f"{kind}\0{workspace.repo.root}\0{workspace.paths.folder}\0{workspace.outside}"
 
 
+def _file_stamps(workspace: Workspace, folder: str, file: str) -> dict[str, Stamp]:
+    edits = workspace.repo.edits
+    return dict(edits.file_stamps(folder, file)) if edits else tables.file_stamps(folder, file)
+
+
+def look_ahead(workspace: Workspace) -> None:
+    """At the ledgers in the usual folder, while git still reads its index. Only that says for sure where they are."""
+    if workspace.repo.edits:
+        workspace.repo.edits.file_stamps(os.path.join(workspace.repo.root, layout.DEFAULT_FOLDER), layout.SESSION)
+
+
 def stamps(workspace: Workspace, file: str) -> dict[str, Stamp]:
     """By id, for each ledger that may have the file. `Workspace.locate` tells whether it is a session."""
     assert not workspace.staged  # A hook would read the index, of which a file's stamp says nothing.
     repo, folder = workspace.repo, workspace.paths.folder
     try:
-        found = tables.file_stamps(os.path.join(repo.root, repo.working.resolve(folder)), file)
+        found = _file_stamps(workspace, os.path.join(repo.root, repo.working.resolve(folder)), file)
     except OutsideRepository:
         found = {}
     if workspace.outside:
@@ -89,9 +100,9 @@ def with_words(workspace: Workspace, text: str, names: Iterable[str]) -> set[str
     return set(names).intersection(*(words.having([one]) for one in word.findall(text)))
 
 
-def closed_before(root: str, moment: int) -> set[str]:
+def closed_before(workspace: Workspace, root: str, moment: int) -> list[str]:
     """The ledgers in a folder that are plainly closed, and were last written before a moment."""
-    found = tables.file_stamps(root, layout.SESSION)
+    found = _file_stamps(workspace, root, layout.SESSION)
 
     def is_closed(name: str) -> bool | None:
         try:
@@ -100,6 +111,9 @@ def closed_before(root: str, moment: int) -> set[str]:
         except OSError:
             return None
 
-    limit = moment * 10**9
-    old = {name: stamp for name, stamp in found.items() if isinstance(stamp, tuple) and stamp[0] < limit}
-    return {name for name, closed in tables.by_stamp(f"closed\0{root}", old, is_closed).items() if closed}
+    def compute() -> list[str]:
+        limit = moment * 10**9
+        old = {name: stamp for name, stamp in found.items() if isinstance(stamp, tuple) and stamp[0] < limit}
+        return [name for name, closed in tables.by_stamp(f"closed\0{root}", old, is_closed).items() if closed]
+
+    return tables.latest(f"closed before\0{root}", (moment, tables.digest(found)), compute)

@@ -160,8 +160,8 @@ class Workspace:
         return is_linked and root == self.moved_to(location.id)
 
     def untracked_ids(self) -> list[str]:
-        tracked = set(self.repo.index.names(self.paths.folder))
-        names = [name for name in self.repo.working.names(self.paths.folder) if name not in tracked]
+        on_disk = set(self.repo.working.unsorted_names(self.paths.folder))
+        names = sorted(on_disk.difference(self.repo.index.unsorted_names(self.paths.folder)))
         return [*(Folder(self.outside).names("") if self.outside else ()), *names]
 
     def untracked_ids_with(self, text: str) -> list[str]:

@@ -91,6 +91,10 @@ def test_ledgers_in_no_commit_land_by_their_trailers(box):
         repo.run(f"git commit -q --allow-empty -m {subject} -m 'Session-Ledger: {name}'")
     repo.run("git push -q && git commit -q --allow-empty -m More -m 'Session-Ledger: c'")
     assert state(repo)[0] == "bcf"
+    repo.run("git push -q")
+    assert state(repo)[0] == "bf"
+    repo.run(f"touch -d tomorrow {SESSIONS}/e/session.md")
+    assert state(repo)[0] == "bef"
 
 
 @pytest.mark.parametrize("ignored", [False, True])
