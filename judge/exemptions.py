@@ -36,7 +36,8 @@ class Exemptions:
     def has_author_of(self, commit: Commit) -> bool:
         if not self._exempt.authors:
             return False
-        author = self._own_author if commit.oid == UNCOMMITTED else (commit.author_name, commit.author)
+        repo = self._proposal.repo
+        author = repo.own_author if commit.oid == UNCOMMITTED else (commit.author_name, commit.author)
         return self._exempt.has_author(*author)
 
     def spares_file(self, commit: Commit, path: str) -> bool:
@@ -50,10 +51,6 @@ class Exemptions:
         here = self._proposal.here
         files = here.files if here and commit.oid == UNCOMMITTED else self._proposal.repo.tree(commit.oid)
         return files.mode(path) not in (None, SUBMODULE) and _NAME.encode() in (files.content(path) or b"")
-
-    @cached_property
-    def _own_author(self) -> tuple[str, str]:
-        return history.own_author(self._proposal.repo)
 
     @cached_property
     def _is_adopting(self) -> bool:

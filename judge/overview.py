@@ -13,7 +13,7 @@ from ledgergate.judge.sightings import OF_THE_BASE, Sighting
 from ledgergate.judge.verdict import Verdict
 from ledgergate.ledger import layout, reader
 from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.repo import activity, history
+from ledgergate.repo import activity
 from ledgergate.repo.activity import Naming
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
@@ -179,7 +179,7 @@ class Overview:
         is_everywhere = homes and not location.tracked  # A ledger that git does not track lies on every branch.
         branch = Branch("", homes[0].removeprefix("refs/heads/")) if is_everywhere else checked_out(workspace)
         path = location.shown if workspace is self._here else os.path.join(workspace.repo.root, location.shown)
-        author, time = history.own_author(workspace.repo)[0] or None, int(liveness.last_written(location))
+        author, time = workspace.repo.own_author[0] or None, int(liveness.last_written(location))
         identity = OF_THE_BASE if is_committed else reader.read_pins(location).start or path
         return Listed(name, path, summaries.of(fields), (branch,), author, time, hold, identity)
 

@@ -6,11 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ledgergate.repo import staging
-from ledgergate.repo.git import Git, join_z, split_z
+from ledgergate.repo.git import ON_SCRATCH_INDEX, Git, join_z, split_z
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.snapshot import SUBMODULE, Change, Entry
-
-_QUIET = ("-c", "core.safecrlf=false", "-c", "core.splitIndex=false")
 
 
 def untracked(repo: Repository, *folders: str) -> list[str]:
@@ -53,11 +51,20 @@ def working_changes(repo: Repository, also: Sequence[str] = (), patches: Sequenc
         return changes
     with scratch_index(repo, copy=True) as git:
         git.env["GIT_LITERAL_PATHSPECS"] = "1"
-        git.run(*_QUIET, "add", "-u")
+        git.run(*ON_SCRATCH_INDEX, "add", "-u")
         if also:
-            git.run(*_QUIET, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=join_z([*also]))
+            git.run(
+                *ON_SCRATCH_INDEX,
+                "update-index",
+                "--add",
+                "--remove",
+                "--replace",
+                "-z",
+                "--stdin",
+                stdin=join_z([*also]),
+            )
         for patch in patches:
-            git.attempt(*_QUIET, "apply", "--cached", "--whitespace=nowarn", patch)
+            git.attempt(*ON_SCRATCH_INDEX, "apply", "--cached", "--whitespace=nowarn", patch)
         return repo.index_changes(repo.head, git)
 
 

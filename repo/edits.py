@@ -12,14 +12,13 @@ from functools import cached_property
 
 from ledgergate.repo import cache, tables
 from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.git import Git, join_z, split_z
+from ledgergate.repo.git import ON_SCRATCH_INDEX, Git, join_z, split_z
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.snapshot import Change, Entry
 
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-_QUIET = ("-c", "core.safecrlf=false", "-c", "core.splitIndex=false")
 # With these, git notes in the index which folders have no untracked file, and opens only those that have changed.
-_NOTING_FOLDERS = ("-c", "core.untrackedCache=true", "-c", "status.showUntrackedFiles=all", *_QUIET)
+_NOTING_FOLDERS = ("-c", "core.untrackedCache=true", "-c", "status.showUntrackedFiles=all", *ON_SCRATCH_INDEX)
 _LARGE_INDEX_BYTES = 1 << 20
 
 
@@ -89,9 +88,11 @@ class Edits:
             with content.scratch_index(repo, copy=False) as git:
                 known = [(path, entry) for path in {*edited, *also} if (entry := repo.index.entry(path))]
                 rows = [f"{entry.mode} {entry.oid}\t{path}" for path, entry in known]
-                git.run(*_QUIET, "update-index", "-z", "--index-info", stdin=join_z(rows))
+                git.run(*ON_SCRATCH_INDEX, "update-index", "-z", "--index-info", stdin=join_z(rows))
                 paths = join_z([*edited, *also])
-                git.run(*_QUIET, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=paths)
+                git.run(
+                    *ON_SCRATCH_INDEX, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=paths
+                )
                 for described, _, path in (row.partition("\t") for row in split_z(git.run("ls-files", "-z", "-s"))):
                     entries[path] = Entry(*described.split()[:2])
         head = repo.tree(repo.head)

@@ -17,6 +17,8 @@ MERGE_DRIVER = f"merge.{MERGE_NAME}.driver"
 PLAIN_MERGE = "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"
 # The server has no merge driver, and every door must see the same merge.
 WITHOUT_DRIVER = ("-c", f"{MERGE_DRIVER}={PLAIN_MERGE}")
+# Writing to a copy of the index neither warns of line endings nor leaves a shared index behind.
+ON_SCRATCH_INDEX = ("-c", "core.safecrlf=false", "-c", "core.splitIndex=false")
 _LOCK_WAIT = 2.0
 _CHUNK = 1 << 16
 _RECENT_OBJECTS = 64

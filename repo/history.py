@@ -88,12 +88,6 @@ def uncommitted(repo: Repository, changes: Iterable[Change], stated: message.Mes
     return Commit(UNCOMMITTED, parents, stated, edits, _authors_changes(edits))
 
 
-def own_author(repo: Repository) -> tuple[str, str]:
-    """The name and address that a commit made now gets. In a hook, that is also what `--author` said."""
-    name, _, rest = (repo.git.maybe("var", "GIT_AUTHOR_IDENT") or "").partition("<")
-    return name.strip(), rest.partition(">")[0]
-
-
 def ancestry(commits: Sequence[Commit], tips: Iterable[str]) -> set[str]:
     """The tips, and what they have of `commits`, which come parents first, and the parents of those."""
     found = set(tips)

@@ -116,8 +116,14 @@ class Repository:
         return {name: Ref(oid, target) for name, oid, target in (row.split(" ") for row in rows.split("\n") if row)}
 
     @cached_property
+    def own_author(self) -> tuple[str, str]:
+        """The name and address that a commit made now gets. In a hook, that is also what `--author` said."""
+        name, _, rest = (self.git.maybe("var", "GIT_AUTHOR_IDENT") or "").partition("<")
+        return name.strip(), rest.partition(">")[0]
+
+    @property
     def own_email(self) -> str:
-        return (self.git.maybe("var", "GIT_AUTHOR_IDENT") or "").partition("<")[2].partition(">")[0].lower()
+        return self.own_author[1].lower()
 
     @cached_property
     def merge_heads(self) -> list[str]:
