@@ -4,7 +4,7 @@ import argparse
 
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands, real_words
-from ledgergate.judge import working_tree
+from ledgergate.judge import scope, working_tree
 from ledgergate.ledger.reader import Ledger
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.report import plan_news, status
@@ -15,6 +15,7 @@ from ledgergate.rules.rule import Finding, errors
 from ledgergate.sessions import editor, plans, recording, refresh, reviews, workflow_records
 from ledgergate.sessions.editor import Editor
 from ledgergate.sessions.recording import LessonParts
+from ledgergate.sessions.workspace import Workspace
 
 
 def register(commands: Commands) -> None:
@@ -73,8 +74,16 @@ def complete(edit: Editor, args: argparse.Namespace | None, with_lesson: Fix = l
         context.say(f"Closed {ledger.id}. Its lessons link to the workflow's own.")
     else:
         context.say(f"Closed {ledger.id}")
-    context.suggest(status.last_commit(edit.ledger))
+    context.suggest("git push" if _is_committed(workspace, ledger) else status.last_commit(edit.ledger))
     return 0
+
+
+def _is_committed(workspace: Workspace, before: Ledger) -> bool:
+    """Whether a session that was closed before has nothing new to commit."""
+    if not (before.session.claims_completion and before.location.tracked):
+        return False
+    now = workspace.reopened()
+    return not (now.repo.staged or scope.working_copy(now).changes)
 
 
 def run(args: argparse.Namespace) -> int:

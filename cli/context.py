@@ -175,7 +175,7 @@ def tell_of_policy(workspace: Workspace) -> None:
     own, base = workspace.own_config, workspace.policy
     for key in policy.KEYS if base and workspace.files.mode(config.NAME) else ():
         if base and getattr(base.config, key) and getattr(own, key) != getattr(base.config, key):
-            note = f"`{key}` in {config.NAME} is not as the base has it, and a branch can't loosen the base's"
+            note = f"`{key}` in {config.NAME} is not as the base has it now; the base's still holds"
             print(f"note: {note}", file=sys.stderr)
 
 

@@ -88,6 +88,8 @@ def run(args: argparse.Namespace) -> int:
         _show(topic, choice)
     shared = [path for path in changed if not (path.startswith(".git/") or os.path.isabs(path))]
     context.say("", f"The hooks are installed {how}.", *(f"  wrote {path}" for path in shared))
+    for line in agents.outdated_skills(repo.root):
+        context.say(line)
     _suggest_next(survey)
     return 0
 

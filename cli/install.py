@@ -7,7 +7,7 @@ import sys
 
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands
-from ledgergate.install import agents, doctor, setup
+from ledgergate.install import agents, doctor, pre_commit, setup
 from ledgergate.repo import config
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
@@ -62,6 +62,8 @@ def run_install(args: argparse.Namespace) -> int:
         how, changed = setup.in_clone(repo, args.checkpoints, args.agent)
         message = f"The pre-commit, commit-msg and pre-push hooks are installed {how}."
     context.say(message, *(f"  wrote {path}" for path in changed))
+    for line in () if args.server else agents.outdated_skills(repo.root):
+        context.say(line)
     if "codex" in args.agent:
         context.say("Codex runs a project's hooks only once you have trusted them.")
     if not args.server and any(not (path.startswith(".git/") or os.path.isabs(path)) for path in changed):
@@ -89,6 +91,9 @@ def run_uninstall(args: argparse.Namespace) -> int:
         context.suggest(f"git checkout HEAD -- {paths}", "To have them as last committed")
     if not repo.bare and any(health.runs for health in doctor.examine(repo)):
         context.say("Your own entry in .pre-commit-config.yaml still runs the hooks. Remove it by hand.")
+    if stages := pre_commit.stages_without_config(repo):
+        command = shlex.join(["pre-commit", "uninstall", *(f"--hook-type={stage}" for stage in stages)])
+        context.suggest(command, "pre-commit's own scripts fail with no config. To remove them")
     if changed and not all(health.runs for health in doctor.examine_large_files(repo)):
         context.suggest("git lfs install", "Git LFS now needs a pre-push hook of its own")
     return 0

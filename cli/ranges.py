@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ledgergate.judge import base, push
 from ledgergate.judge.verdict import Verdict
-from ledgergate.repo import branches, history, upstream
+from ledgergate.repo import branches, config, history, upstream
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 
@@ -35,8 +35,8 @@ def of_head(repo: Repository, to: str | None) -> Range:
         pushed = (branch.commit for branch in upstream.own_branches(repo) if branch.name == name)
         return Range(next(pushed, None) or _commit(repo, to), tip, name)
     known = _upstream(repo, tip)
-    if known.protected:
-        default_first = sorted(known.protected, key=lambda branch: branch.name not in known.defaults)
+    if protected := [*known.protected, *_protected_by_their_own_word(repo, tip)]:
+        default_first = sorted(protected, key=lambda branch: branch.name not in known.defaults)
         nearest = min(default_first, key=lambda branch: len(history.unreached(repo, [tip], [branch.commit])))
         return Range(nearest.commit, tip, nearest.name)
     if known.local_default:
@@ -50,6 +50,7 @@ def is_bound_for_protected(repo: Repository, span: Range) -> bool:
         return True
     known = _upstream(repo, span.tip)
     names = {branch.name for branch in known.protected} | {(known.local_default or "").removeprefix("refs/heads/")}
+    names |= {branch.name for branch in _protected_by_their_own_word(repo, span.tip)}
     return span.branch in names or upstream.is_protected(
         f"refs/heads/{span.branch}", _patterns(repo, span.tip), known.defaults
     )
@@ -72,6 +73,21 @@ def landed_on(repo: Repository, span: Range, judged: Verdict | None) -> list[str
     others = (branch for branch in _upstream(repo, span.tip).protected if trusted and branch.name != span.branch)
     having = (branch for branch in others if not trusted <= history.unreached(repo, trusted, [branch.commit]))
     return sorted({branch.name for branch in having})
+
+
+def _protected_by_their_own_word(repo: Repository, tip: str) -> list[upstream.Branch]:
+    """Under git-flow, `develop` has the config long before the default branch has any."""
+    if any(repo.tree(default).entry(config.NAME) for default in upstream.of(repo, None).default_first[:1]):
+        return []
+    known = upstream.of(repo, base.config_of_base(repo, tip, tip).protected)
+    return [
+        branch
+        for branch in known.protected
+        if repo.tree(branch.commit).entry(config.NAME)
+        and upstream.is_protected(
+            f"refs/heads/{branch.name}", base.config_of_base(repo, branch.commit, tip).protected, known.defaults
+        )
+    ]
 
 
 def _upstream(repo: Repository, tip: str) -> upstream.Upstream:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Iterator
 from importlib import resources
 from typing import Any, NamedTuple
 
@@ -146,6 +147,15 @@ def bring_up_to_date(journal: Journal) -> None:
         skill = files.read_bytes(_skill_path(journal, harness)) or b""
         if _is_our_skill(skill) and _wording(skill) != _wording(_skill()):
             journal.write(_skill_path(journal, harness), _skill())
+
+
+def outdated_skills(root: str) -> Iterator[str]:
+    """A line on each skill that was reworded before there was `finish`, and so could not be renewed."""
+    for name, harness in HARNESSES.items():
+        path = f"{harness.skills}/ledgergate/SKILL.md"
+        if (skill := files.read_bytes(os.path.join(root, path))) and b"finish --" not in skill:
+            yield f"{path} has your edits, and was left as it is. It does not tell agents to run `ledgergate finish`."
+            yield f"For today's text, move it away and run `ledgergate install --agent {name}`."
 
 
 def remove_leftovers(journal: Journal) -> None:

@@ -51,6 +51,34 @@ def added(config: str, stages: list[str]) -> str:
     return marked.add_to_list(config or _NEW_CONFIG, "repos", f"- repo: local\n  hooks:\n{hooks}")
 
 
+def removed(config: str) -> str:
+    """Our `repo: local` goes whole, unless the user has put a hook of their own in it."""
+    from ruamel.yaml import YAML
+
+    theirs = [hook for hook in hooks_in(marked.document(config)) if hook.get("id") not in _STAGES]
+    if _has_just(stripped := marked.strip(config), theirs):
+        return stripped
+    lines = texts.split_lines(config)
+    for hook in reversed(list(_hook_nodes(YAML(typ="base", pure=True).compose(config)))):
+        if _child(hook, "id", "").value in _STAGES:
+            written = config[hook.start_mark.index : hook.value[-1][1].end_mark.index].rstrip()
+            del lines[hook.start_mark.line : hook.start_mark.line + written.count("\n") + 1]
+    kept = "".join(line for line in lines if line.strip() not in (marked.BEGIN, marked.END))
+    if not _has_just(kept, theirs):
+        fix = "remove the hooks whose id starts with `ledgergate-` and the two marker comments, and run this again"
+        raise LedgergateError("our hooks in the pre-commit config can't be taken out without yours", fix=fix)
+    return kept
+
+
+def _has_just(config: str, hooks: list[dict[str, Any]]) -> bool:
+    try:
+        read = marked.document(config)
+        left = [hook for hook in hooks_in(read) if hook.get("id") not in _STAGES]
+    except LedgergateError:
+        return False
+    return left == hooks and all("repo" in source for source in read.get("repos") or [])
+
+
 def brought_up_to_date(config: str) -> str:
     """Only an `entry` that is still as released is replaced, wherever a formatter has put it. Other keys stay."""
     from ruamel.yaml import YAML

@@ -49,9 +49,13 @@ def registered(repo: Repository, stage: str) -> str | None:
     return None
 
 
+def _is_asked_for(config: dict[str, Any], stage: str) -> bool:
+    return stage in (config.get("default_install_hook_types") or ())
+
+
 def _would_wake_others(config: dict[str, Any], stage: str) -> bool:
     """Whether installing this stage would start to run the user's hooks where they never asked for them."""
-    if stage in (config.get("default_install_hook_types") or ()):
+    if _is_asked_for(config, stage):
         return False
     others = [hook for hook in entries.hooks_in(config) if not str(hook.get("id")).startswith("ledgergate-")]
     return any("stages" not in hook for hook in others) and stage in (config.get("default_stages") or [stage])
@@ -83,7 +87,9 @@ def install(journal: Journal, folder: str) -> None:
     for stage in scripts.HOOKS:
         hook = os.path.join(folder, stage)
         is_wanted = not (has_prek or stands_alone) and (stage == "pre-commit" or not _would_wake_others(config, stage))
-        _set_up_manager(journal, hook, stage, is_wanted)
+        # Our own script, which an earlier install wrote, makes way once the config asks for the stage.
+        may_take_over = scripts.owner(hook) != "ledgergate" or _is_asked_for(config, stage)
+        _set_up_manager(journal, hook, stage, is_wanted and may_take_over)
         place_ahead(journal, hook, stage)
         if scripts.owner(hook) == "pre-commit":
             lines = _short_cut(repo, config, scripts.read(hook), stage)
@@ -114,7 +120,7 @@ def _set_up_manager(journal: Journal, hook: str, stage: str, is_wanted: bool) ->
     elif owner in MANAGERS:
         if not os.access(hook, os.X_OK):
             journal.write(hook, os.fsencode(scripts.read(hook)), executable=True)
-    elif is_wanted and owner != "ledgergate":
+    elif is_wanted:
         if owner in ("user", "lefthook"):
             scripts.keep(journal, hook, stage)
         # A `.legacy` hook that nothing ran must not come to life.
@@ -131,6 +137,15 @@ def _write_manager_script(journal: Journal, hook: str, stage: str) -> None:
 def place_ahead(journal: Journal, hook: str, stage: str) -> None:
     """Both managers run `.legacy` before they hide unstaged changes, and give it all of git's input."""
     scripts.place_shim(journal, f"{hook}.legacy" if scripts.owner(hook) in MANAGERS else hook, stage)
+
+
+def stages_without_config(repo: Repository) -> list[str]:
+    """Those at which a script that `pre-commit install` wrote fails, since there is no config."""
+    if repo.bare or os.path.exists(config_path(repo)):
+        return []
+    paths = {stage: os.path.join(settings.hooks_folder(repo), stage) for stage in scripts.HOOKS}
+    theirs = {stage: scripts.read(path) for stage, path in paths.items() if scripts.owner(path) == "pre-commit"}
+    return [stage for stage, script in theirs.items() if CONFIG in script and "--skip-on-missing" not in script]
 
 
 def interpreter_exists(script: str) -> bool:

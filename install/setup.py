@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from ledgergate.install import agents, hooks_path, lefthook, marked, merge_driver, pre_commit, scripts
+from ledgergate.install import agents, entries, hooks_path, lefthook, marked, merge_driver, pre_commit, scripts
 from ledgergate.install.journal import Journal
 from ledgergate.repo import alias, config, files, text
 from ledgergate.repo.errors import LedgergateError
@@ -76,9 +76,10 @@ def remove(repo: Repository) -> list[str]:
         if scripts.owner(path) == "ledgergate":
             journal.replace(path, None)
     # What the journal could not restore was edited since, or came with a clone.
-    for path in (*places, pre_commit.config_path(repo), lefthook.config_path(repo), merge_driver.attributes_path(repo)):
+    strippers = dict.fromkeys([*places, lefthook.config_path(repo), merge_driver.attributes_path(repo)], marked.strip)
+    for path, strip in {**strippers, pre_commit.config_path(repo): _without_entries}.items():
         if marked.BEGIN in scripts.read(path):
-            journal.replace(path, text.edit(files.read_bytes(path) or b"", _stripped))
+            journal.replace(path, text.edit(files.read_bytes(path) or b"", strip))
     if not repo.bare:
         agents.remove_leftovers(journal)
     journal.restore_the_rest()
@@ -86,9 +87,9 @@ def remove(repo: Repository) -> list[str]:
     return list(dict.fromkeys(journal.changed))
 
 
-def _stripped(old: str) -> str:
+def _without_entries(old: str) -> str:
     """pre-commit rejects a `repos` that is left with no value."""
-    new = marked.strip(old)
+    new = entries.removed(old)
     if "repos:" in new and marked.document(new).get("repos", []) is None:
         return new.replace("repos:", "repos: []", 1)
     return new

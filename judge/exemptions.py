@@ -34,7 +34,7 @@ class Exemptions:
         return BEFORE_ADOPTION if commit.oid in self._before_adoption else None
 
     def has_author_of(self, commit: Commit) -> bool:
-        if not self._exempt.authors:
+        if not self._exempt.authors or _changes_config(commit):
             return False
         repo = self._proposal.repo
         author = repo.own_author if commit.oid == UNCOMMITTED else (commit.author_name, commit.author)

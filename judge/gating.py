@@ -134,16 +134,22 @@ class Gating:
             return _Reading(passes_on=() if stated.says_none else inherited(), undoes_base=True)
         if not touched and self._is_by_exempt_author(commit):  # As when a bot formats a session's branch.
             return _Reading(passes_on=() if stated.says_none else inherited())
-        owners = touched if stated.says_none else touched or self._claimed(commit) or inherited()
+        owners = touched if stated.says_none else touched or self._claimed(commit, inherited()) or inherited()
         passes_on = () if stated.says_none else owners
         if len(commit.parents) > 1 and not owners:  # What a merge adds of its own is gated if any parent is.
             owners = tuple(dict.fromkeys(name for parent in commit.parents for name in passed_on_by(parent)))
         return _Reading(owners, passes_on, touched)
 
-    def _claimed(self, commit: Commit) -> Owners:
-        """A ledger that is in no commit leaves no trace in one. Its clone knows its commits by author and time."""
+    def _claimed(self, commit: Commit, inherited: Owners) -> Owners:
+        """A ledger that is in no commit leaves no trace in one. Its clone knows its commits by author and time.
+
+        On a branch that is not checked out, one that follows another session's commit stays that session's.
+        """
         repo = self._proposal.repo
         if not self.local_session or commit.author != repo.own_email or self._local_session_began is None:
+            return ()
+        is_contested = inherited not in ((), (self.local_session.id,)) and commit.oid != UNCOMMITTED
+        if is_contested and repo.head and repo.head != self._proposal.head and not repo.contains(repo.head, commit.oid):
             return ()
         is_earlier = repo.written_before(commit.oid, commit.time, self._local_session_began)
         return () if is_earlier else (self.local_session.id,)

@@ -103,17 +103,28 @@ class Overview:
             for one in sightings.on(self._branches, tip, self._namings):
                 by_session.setdefault((one.id, one.identity), []).append(one)
         found = [one for group in by_session.values() for one in sightings.at_home(group)]
-        # A ledger that is in no commit is known only to the worktree that has it.
-        owners = {one.location.id: one for one in self._locals if not one.is_committed}
         by_place: dict[Workspace | None, list[tuple[Sighting, LedgerLocation | None]]] = {}
         for one in found:
-            local = None if one.location else owners.get(one.id)
+            local = None if one.location else self._kept_out_of_git(one.id)
             by_place.setdefault(local and local.workspace, []).append((one, local.location if local else one.location))
         for place, group in by_place.items():
             tips = {one.tip.commit: one.tip for one, _ in group if not one.tip.trouble}
             verdicts = self._branches.verdicts(tips.values(), place and place.reopened())
             rows = (self._judged(one, location, verdicts.get(one.tip.commit)) for one, location in group)
             yield from filter(None, rows)
+
+    def _kept_out_of_git(self, name: str) -> _Local | None:
+        """A ledger that is in no commit is known only to the worktree that has it.
+
+        That may be on another branch, from where the session seems to have landed.
+        """
+        if found := [one for one in self._locals if one.location.id == name and not one.is_committed]:
+            return found[-1]
+        for workspace in filter(None, (self._here, *self._others)):
+            with contextlib.suppress(LedgergateError):
+                if (location := workspace.locate(name)) and not location.tracked:
+                    return _Local(workspace, location, is_committed=False)
+        return None
 
     def _judged(
         self, one: Sighting, location: LedgerLocation | None, verdict: Verdict | LedgergateError | None
@@ -141,7 +152,7 @@ class Overview:
                 for location in self._unlanded(workspace):
                     repo, files = workspace.repo, location.files
                     committed = liveness.location_in(repo.tree(repo.head), workspace.paths.folder, location.id)
-                    said = [summaries.of(reader.read_session(one)) for one in (location, committed) if one]
+                    said = [_said_by(one) for one in (location, committed) if one]
                     is_own = isinstance(files, Folder) and files.root in (repo.root, workspace.outside)
                     if isinstance(files, Folder) and is_own and (not committed or said[0] != said[1]):
                         found.setdefault((files.root, location.prefix), _Local(workspace, location, bool(committed)))
@@ -200,6 +211,10 @@ class Overview:
 def current_among(rows: Iterable[Listed], name: str, branch: Branch) -> Listed | None:
     """The row of the current session, which other branches may have in another state."""
     return max((row for row in rows if row.id == name), key=lambda row: branch in row.branches, default=None)
+
+
+def _said_by(location: LedgerLocation) -> object:
+    return summaries.of(reader.read_session(location)), reader.read_pins(location)
 
 
 def _merged(rows: Iterable[Listed]) -> list[Listed]:

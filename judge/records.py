@@ -6,7 +6,7 @@ from itertools import islice, zip_longest
 from ledgergate.judge.gating import Gating
 from ledgergate.judge.ledgers import Ledgers
 from ledgergate.judge.proposal import Proposal
-from ledgergate.ledger import layout, lessons, secrets
+from ledgergate.ledger import layout, lessons, reader, secrets
 from ledgergate.repo import limits, text
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
@@ -57,7 +57,13 @@ def rewritten_lessons(proposal: Proposal, gating: Gating, ledgers: Ledgers, name
     now = proposal.files.entry(path)
     if not first_change or not (line := _first_changed_line(written, _text(repo, now))):
         return None
-    return RewrittenLessons(line, first_change.oid or None, is_deleted=not now, is_new=is_new)
+    is_clash = not first_change.oid and _are_two_sessions(ledgers, name, first_change.parents)
+    return RewrittenLessons(line, first_change.oid or None, is_deleted=not now, is_new=is_new, is_clash=is_clash)
+
+
+def _are_two_sessions(ledgers: Ledgers, name: str, commits: Iterable[str]) -> bool:
+    locations = filter(None, (ledgers.in_commit(commit, name) for commit in commits))
+    return len({reader.read_pins(location).start for location in locations} - {None}) > 1
 
 
 def _content(repo: Repository, entry: Entry | None) -> bytes:

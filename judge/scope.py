@@ -186,12 +186,13 @@ class Scope:
     def _own_without_session(self) -> set[str]:
         """Under a policy, pushing one's own commits does not get them out of the review.
 
+        With `require_session` nobody's are left out, since the gates refuse this branch for them.
         Exempt commits are looked at too, since a squash would make them part of the session's.
         """
         config, commits = self._workspace.config, self._proposal.history
         exempt = {c.oid for c in commits if config.exempt and self._gating.exemption(c)}
         loose = filter(self._gating.is_for_the_taking, commits if config.has_gates else ())
-        return exempt | {c.oid for c in loose if c.author == self._repo.own_email}
+        return exempt | {c.oid for c in loose if config.require_session or c.author == self._repo.own_email}
 
     @cached_property
     def _on_own_branch(self) -> set[str]:

@@ -21,7 +21,7 @@ class Sighting(NamedTuple):
     steps: Sequence[Step]  # its own, oldest first
     later: int  # how many commits the branch has made since
     is_buried: bool  # another session's are among those
-    has_landed: bool  # but commits that name it came after its ledger's last change
+    has_landed: bool  # but commits of its own came after its ledger's last change
 
 
 def on(branches: Branches, tip: Tip, landed: Mapping[str, Naming]) -> Iterator[Sighting]:
@@ -42,7 +42,7 @@ def on(branches: Branches, tip: Tip, landed: Mapping[str, Naming]) -> Iterator[S
         if location:
             identity = _identity(location, copy, changing)
             has_landed = bool(copy and identity == OF_THE_BASE and _is_behind(location, copy, changing))
-            if has_landed and steps[-1] in changing:
+            if has_landed and steps[-1] in changing and not _goes_on(tip.steps[positions[-1] + 1 :]):
                 continue
         else:
             identity, has_landed = _mark(steps[0]), False
@@ -64,6 +64,11 @@ def at_home(sightings: Sequence[Sighting]) -> list[Sighting]:
     homes = {branch.name for one in nearest for branch in one.tip.branches}
     narrowed = ((one, [branch for branch in one.tip.branches if branch.name in homes]) for one in sightings)
     return [one._replace(tip=one.tip._replace(branches=branches)) for one, branches in narrowed if branches]
+
+
+def _goes_on(later: Sequence[Step]) -> bool:
+    """A commit that says nothing belongs to the session of the one before it."""
+    return bool(later) and not (later[0].message.sessions or later[0].message.says_none)
 
 
 def _mark(step: Step) -> Hashable:

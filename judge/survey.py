@@ -102,8 +102,12 @@ class Survey:
 
     @property
     def without_session(self) -> list[Commit]:
-        """The commits of work that belong to no session."""
-        return [c for c in self.commits if not self._gating.owners(c) and self.proposal.paths.work(c.changes)]
+        """The commits of work that belong to no session, and that no session's review covers."""
+        found = [c for c in self.commits if not self._gating.owners(c) and self.proposal.paths.work(c.changes)]
+        if not (found and self.own):
+            return found
+        uncovered = {one.commit.oid for one in self.uncovered() if one.reason != PATH}
+        return [commit for commit in found if commit.oid in uncovered]
 
     def sessions(self) -> list[Surveyed]:
         """Oldest first. One whose ledger was removed is among them while it has work at the tip."""

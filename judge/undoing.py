@@ -19,15 +19,23 @@ def undoes_base(proposal: Proposal, commit: Commit, removed_records: list[str]) 
         return False
     repo = proposal.repo
     for suspects in _suspects(proposal, commit, list(own), removed_records):
-        done = (
-            change for suspect in suspects for change in repo.diff(next(iter(repo.parents(suspect)), None), suspect)
-        )
-        undone = _by_path(proposal, done)
-        if proposal.config.exempt.reverts:  # The ledger and the plan may stay, as the record of what was tried.
+        undone = _done_by(proposal, suspects)
+        if proposal.config.exempt.reverts:
+            # Of several commits that are reverted in one, the message and the ledgers may point to only some.
+            if undone and 0 < len(rest := own.keys() - undone.keys()) <= _MOST_UNDONE:
+                others = filter(None, (search.newest_changing(repo, path, proposal.landing) for path in rest))
+                undone = _done_by(proposal, suspects.union(others))
+            # The ledger and the plan may stay, as the record of what was tried.
             undone = {path: found for path, found in undone.items() if path in own or proposal.paths.is_work(path)}
         if undone.keys() == own.keys() and all(_is_inverse(repo, own[path][0], undone[path]) for path in own):
             return True
     return False
+
+
+def _done_by(proposal: Proposal, commits: Iterable[str]) -> dict[str, list[Change]]:
+    repo = proposal.repo
+    diffs = (repo.diff(next(iter(repo.parents(commit)), None), commit) for commit in commits)
+    return _by_path(proposal, (change for diff in diffs for change in diff))
 
 
 def _by_path(proposal: Proposal, changes: Iterable[Change]) -> dict[str, list[Change]]:

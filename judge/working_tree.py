@@ -31,6 +31,7 @@ class Standing(NamedTuple):
     can_push: bool  # to the branch that is checked out
     can_push_protected: bool
     has_landed: bool
+    has_changes: bool = True  # that are not committed
 
     @property
     def own_findings(self) -> list[Finding]:
@@ -117,7 +118,8 @@ def standing(workspace: Workspace, found: Resolution) -> Standing:
     is_protected = upstream.is_protected(branch, workspace.config.protected, workspace.upstream.defaults)
     can_push = not errors(at_protected if is_protected else at_branch)
     blockers = _distinct(errors(at_commit))
-    return Standing(facts, _distinct(shown), blockers, can_push, not errors(at_protected), has_landed)
+    has_changes = bool(tree.changes)
+    return Standing(facts, _distinct(shown), blockers, can_push, not errors(at_protected), has_landed, has_changes)
 
 
 def _as_if_it_had_work(facts: SessionFacts | None, occasion: str, has_uncommitted_work: bool) -> list[Finding]:

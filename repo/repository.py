@@ -2,11 +2,12 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from ledgergate.repo import cache, limits
+from ledgergate.repo import cache, files, limits
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.git import WITHOUT_DRIVER, Git, Objects, foreign_environment
 from ledgergate.repo.snapshot import LINK, Change, Entry, Folder, Patched, Tree
@@ -141,6 +142,13 @@ class Repository:
     def squashing(self) -> bool:
         """Between `git merge --squash` and its commit."""
         return os.path.exists(os.path.join(self.git_dir, "SQUASH_MSG"))
+
+    @cached_property
+    def incoming(self) -> list[str]:
+        """The tips that the commit being made brings in, by a merge or a squash. Git lists a squash's newest first."""
+        told = files.read_bytes(os.path.join(self.git_dir, "SQUASH_MSG")) or b""
+        squashed = re.search(rb"(?m)^commit ([0-9a-f]{40,64})\b", told) if told else None
+        return self.merge_heads or list(filter(None, [squashed and self.commit(squashed[1].decode())]))
 
     @cached_property
     def settings(self) -> dict[str, str]:

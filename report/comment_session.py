@@ -143,7 +143,7 @@ class SessionWriter:
         if blocks := sum(one.verdict == BLOCK and not one.repeated for one in of_code[:-1]):
             words += f", after {count(blocks, 'block')}"
         if review.stale:
-            words += f", and stale: it did not see {out.names(review.stale, _FEW)}"
+            words += f", and stale: {out.names(review.stale, _FEW)} changed since"
         elif review.verdict == SHIP and not review.pinned:
             words += ", tied to no content"
         is_deciding = of_code and of_code[-1].verdict == review.verdict

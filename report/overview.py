@@ -3,6 +3,7 @@
 import functools
 import json
 import time
+import unicodedata
 from collections.abc import Iterator, Sequence
 
 from ledgergate.judge.branches import Branch
@@ -66,6 +67,15 @@ def _branch_cell(branches: tuple[Branch, ...]) -> str:
     return ",".join(branch.shown for branch in branches if first[branch.name] == branch) or "-"
 
 
+def _width(cell: str) -> int:
+    """On a terminal, where a character of Chinese or Japanese takes two columns."""
+    return len(cell) if cell.isascii() else sum(1 + (unicodedata.east_asian_width(one) in "WF") for one in cell)
+
+
+def _padded(cell: str, width: int) -> str:
+    return cell + " " * (width - _width(cell))
+
+
 def as_text(rows: Sequence[Listed], current: Listed | None, now: float, paint: terminal.Paint) -> str:
     safe = functools.cache(terminal.printable)
     table = [("SESSION", "STATUS", "BRANCH", "AUTHOR", "AGE", "BLOCKED BY")]
@@ -74,8 +84,9 @@ def as_text(rows: Sequence[Listed], current: Listed | None, now: float, paint: t
         when = "-" if row.time is None else age(now - row.time)
         who, why = safe(row.author or "-"), safe(in_words(row.hold, status))
         table.append((name, status, safe(_branch_cell(row.branches)), who, when, why))
-    widths = [min(max(map(len, column)), _WIDEST + 12 * (not at)) for at, column in enumerate(zip(*table, strict=True))]
-    header, *lines = ("  ".join(map(str.ljust, cells, [*widths[:-1], 0])) for cells in table)
+    columns = enumerate(zip(*table, strict=True))
+    widths = [min(max(map(_width, column)), _WIDEST + 12 * (not at)) for at, column in columns]
+    header, *lines = ("  ".join(map(_padded, cells, [*widths[:-1], 0])) for cells in table)
     marked = (f"{'*' if row is current else ' '} {line}" for row, line in zip(rows, lines, strict=True))
     painted = (paint("dim", line) if row.hold.is_over else line for row, line in zip(rows, marked, strict=True))
     return "\n".join([paint("bold", f"  {header}"), *painted])

@@ -121,5 +121,6 @@ def _next_step(facts: SessionFacts, standing: Standing) -> tuple[Fix, str | None
     if steps := verification.evidence_steps(facts) or (faults[0].fix if faults else ()):
         return steps[0], ledger.id
     if ledger.session.claims_completion:
-        return fix.by_hand(f"{last_commit(ledger)}, then git push"), None
+        is_committed = ledger.location.tracked and not standing.has_changes
+        return fix.by_hand("git push" if is_committed else f"{last_commit(ledger)}, then git push"), None
     return lifecycle.closing_steps(facts)[0], ledger.id

@@ -55,10 +55,12 @@ def _check(facts: SessionFacts, name: str, gate: Gate | None) -> Check | None:
         return Check(name, run.command, result, RUN, bool(wanted), 0, run.doubt)
     if declared and wanted:
         result = NOT_RUN if declared.among(facts.work) else NOT_DUE
-        other = f"`{run.command}` passed, which is not its command" if run else None
+        why = "but not as this check" if run and run.command in wanted else "which is not its command"
+        other = f"`{run.command}` passed, {why}" if run else None
         return Check(name, wanted[0], result, None, True, note=other or (state and f"typed as: {state}"))
     if not (gate and state):
-        is_awaited = gate and "pending" in gate.state.lower()
+        # Every new ledger has `tests=pending`. Where checks are declared, they say what is awaited.
+        is_awaited = gate and "pending" in gate.state.lower() and not (name == "tests" and facts.config.checks)
         return Check(name, None, NOT_RUN, None, False) if is_awaited else None
     result = PASSED if gate.passed else SKIPPED if _is_skipped(gate) else UNCLEAR
     return Check(name, None, result, TYPED, False, note=state)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ledgergate.ledger import evidence, models, rounds, session
+from ledgergate.ledger import evidence, inline, models, rounds, session
 from ledgergate.ledger.reader import Ledger
 from ledgergate.ledger.rounds import BLOCK, CODE, SHIP, Remark
 from ledgergate.report.summary_words import RUN, TYPED, file_of, plain
@@ -55,7 +55,7 @@ def verdict(facts: SessionFacts) -> Review:
     builder, reviewer = reviews.fields_of(CODE, fields)
     was_run = rules.was_run(ledger) if said == SHIP else bool(deciding and deciding.was_run)
     # After a hand edit, the field still names the model that gave the other verdict.
-    named = deciding.author if deciding else None if last else _model(fields, reviewer)
+    named = _author(facts, deciding) if deciding else None if last else _model(fields, reviewer)
     is_given = said in (SHIP, BLOCK)
     return Review(
         said,
@@ -68,21 +68,27 @@ def verdict(facts: SessionFacts) -> Review:
     )
 
 
-def history(ledger: Ledger) -> list[Round]:
+def history(facts: SessionFacts) -> list[Round]:
     return [
         Round(
             one.stage,
             number,
             one.verdict,
             RUN if one.was_run else TYPED,
-            one.author or None,
+            _author(facts, one) or None,
             one.summary,
             one.findings,
             one.reply or None,
             one.is_repeat,
         )
-        for number, one in _numbered(ledger)
+        for number, one in _numbered(facts.ledger)
     ]
+
+
+def _author(facts: SessionFacts, given: rounds.Round) -> str:
+    """A ledger has only a fingerprint of a `command` reviewer that names no model. The config has its words."""
+    listed = (one.command for one in facts.config.reviewers if one.key == given.reviewer)
+    return given.by or given.model or inline.shorten(inline.one_line(next(listed, "")), 60) or given.author
 
 
 def overturns(facts: SessionFacts, ends_in_typed_block: bool) -> Iterator[Overturn]:
@@ -115,7 +121,7 @@ def _overturn(facts: SessionFacts, block: int | None, ship: rounds.Round, same_c
         means = WAIVER
     else:
         means = PERSON if ship.by else TYPED
-    return Overturn(ship.stage, block, means, ship.author or None, ship.reply or None, same_content)
+    return Overturn(ship.stage, block, means, _author(facts, ship) or None, ship.reply or None, same_content)
 
 
 def _numbered(ledger: Ledger) -> Iterator[tuple[int, rounds.Round]]:

@@ -93,7 +93,7 @@ def of(surveyed: Surveyed) -> Session:
         checks=summary_checks.of(facts),
         skipped=summary_checks.skips(facts),
         review=summary_review.verdict(facts),
-        rounds=summary_review.history(ledger),
+        rounds=summary_review.history(facts),
         overturned=list(summary_review.overturns(facts, surveyed.ends_in_typed_block)),
         waivers=_waivers(facts),
         records=[Record(record.path, record.outcome, record.summary) for record in facts.records],

@@ -47,6 +47,7 @@ class RewrittenLessons(NamedTuple):
     commit: str | None = None  # that first changed them; None while that change is in no commit
     is_deleted: bool = False
     is_new: bool = True
+    is_clash: bool = False  # a merge is under way, and each side has a session of its own under this id
 
 
 class Landed(NamedTuple):

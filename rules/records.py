@@ -100,6 +100,11 @@ def secret(found: Secret) -> Finding:
 
 def lessons_rewritten(facts: SessionFacts, found: RewrittenLessons) -> Finding:
     path = facts.ledger.shown(layout.LESSONS)
+    if found.is_clash:
+        folder = facts.ledger.location.shown
+        message = "both sides of this merge have a session of this id"
+        steps = f"git merge --abort, then from the root: git mv {folder} {folder}-2, commit that, and merge again"
+        return LESSONS_REWRITTEN.at(path, None, message, fix.by_hand(steps))
     if found.commit:
         restore = fix.git("checkout", f"{found.commit[:12]}^", paths=[path])
     elif found.is_deleted:

@@ -148,7 +148,7 @@ def _took_in_another_branch(workspace: Workspace, location: LedgerLocation) -> b
 
     states = (place.state for place in (workspace, workspace.main) if place)
     homes = [repo.commit(ref) for state in states for ref, name in state.branches.items() if name == location.id]
-    return has_them(filter(None, homes)) and not has_them([repo.head, *repo.merge_heads])
+    return has_them(filter(None, homes)) and not has_them([repo.head, *repo.incoming])
 
 
 def _had_work_in_main(workspace: Workspace, location: LedgerLocation) -> bool:
@@ -171,13 +171,13 @@ def _is_elsewhere(workspace: Workspace, location: LedgerLocation) -> bool:
     """
     repo = workspace.repo
     is_inherited = repo.git_dir != repo.common_dir and location.id == workspace.selected != workspace.state.selected
-    if workspace.selected_on_branch == location.id or repo.squashing:
+    if workspace.selected_on_branch == location.id or (repo.squashing and (is_inherited or not repo.incoming)):
         return False
     if _took_in_another_branch(workspace, location):
         return True
     if location.tracked or is_inherited:
         return not location.tracked and _had_work_in_main(workspace, location)
-    heads = [*filter(None, [repo.head]), *repo.merge_heads]
+    heads = [*filter(None, [repo.head]), *repo.incoming]
     start = reader.read(location).pins.start
     if start and start.commit and repo.commit(start.commit) and not repo.merge_base(heads, [start.commit]):
         return True

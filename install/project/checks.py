@@ -110,9 +110,15 @@ def _command(found: _Found) -> str:
 
 def _check(found: _Found) -> Any:
     folder = found.place.folder
-    if not folder or found.suite.shares_code or re.search(r"^[!\s]|[{\\]", folder):
+    if not folder or found.suite.shares_code or _reaches_out(found) or re.search(r"^[!\s]|[{\\]", folder):
         return _command(found)
     return {"run": _command(found), "paths": [re.sub(r"[\[*?]", r"[\g<0>]", folder) + "/*"]}
+
+
+def _reaches_out(found: _Found) -> bool:
+    """Whether a manifest names a folder outside the project, as a dependency by path does."""
+    manifests = (path for path in found.place.paths if re.fullmatch(found.kind.MANIFEST, path))
+    return any(re.search(r"(?<!\.)\.\.(?:/|[\"'\s])", found.place.text(path)) for path in manifests)
 
 
 def _advice(found: _Found) -> Iterator[str]:

@@ -82,3 +82,12 @@ def test_broken_settings_are_left_alone(repo):
     repo.write(".gemini/settings.json", '{\n"a": 1,,\n}')
     assert ".gemini/settings.json:2: not valid JSON" in repo.run("ledgergate install --agent gemini", status=2).err
     assert repo.read(".gemini/settings.json") == '{\n"a": 1,,\n}'
+
+
+def test_a_reworded_skill_that_lacks_finish_is_kept_and_named(repo):
+    skill = ".claude/skills/ledgergate/SKILL.md"
+    repo.run("ledgergate install --agent claude")
+    repo.append(skill, "Ask first.\n")
+    assert skill not in repo.out("ledgergate install")
+    repo.write(skill, "Type `ledgergate review ship`. Ask first.\n")
+    assert f"{skill} has your edits" in repo.out("ledgergate install") and "Ask first" in repo.read(skill)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from samples import POLICY
 from sandbox import CHECKPOINT, COMMIT, FINISH, UNCHECKED_COMMIT, UNHOOKED
 
 CONFIG = ".ledgergate.yaml"
@@ -113,3 +114,35 @@ def test_turning_it_on_needs_no_session_until_that_has_landed(team):
     team.run(f"{COMMIT} && echo One > CHANGES.md && {COMMIT} && echo 2 > deps.txt && {BY_BOT}")
     team.lands()
     team.refused(f"echo 'again: ledgergate' >> ci/check.yml && {COMMIT}", "session-required")
+
+
+def test_a_bot_does_not_change_the_policy_unreviewed(strict):
+    strict.run(f"sed -i s/true/false/ {CONFIG} && {BY_BOT}")
+    strict.is_stopped("session-required")
+
+
+def test_finish_takes_in_what_a_teammate_left_without_a_session_below_the_branch(team):
+    team.adopt({**POLICY, CONFIG: POLICY[CONFIG] + REQUIRED})
+    team.run(f"echo theirs > theirs.py && git add -A && {UNHOOKED} commit -qm Theirs --author 'Bob <bob@example.com>'")
+    team.run("git -C ../remote.git fetch -q ../work HEAD:bobs && git fetch -q && git switch -qc on-top")
+    team.run(f"echo mine > mine.py && ledgergate finish --lesson 'Quote every field' && {COMMIT}")
+    assert team.requests()[-1]["files"] == ["mine.py", "theirs.py"]
+    team.lands()
+
+
+def test_work_that_a_later_review_covers_is_not_counted_as_without_a_session(strict):
+    strict.run(f"echo early > early.py && {UNCHECKED_COMMIT}")
+    strict.session("One", "echo 1 > one.py")
+    assert "without a session" not in strict.run("ledgergate check --range origin/main..HEAD").err
+    strict.run(f"echo 2 > deps.txt && {BY_BOT}")
+    assert "1 commit of work without a session" in strict.run("ledgergate check --range origin/main..HEAD").err
+
+
+@pytest.mark.parametrize("extra", ["true", "echo mine >> deps.txt"])
+def test_one_commit_may_revert_a_session_and_a_bump_that_are_far_apart(strict, extra):
+    strict.session("One", "sed -i 's/line 5$/five/' app.py")
+    strict.session("Two", "sed -i 's/line 25$/twenty-five/' app.py")
+    strict.run(f"echo 2 > deps.txt && {BY_BOT}")
+    strict.lands()
+    strict.run(f"git revert -n HEAD HEAD~2 && {extra} && git add -A && {UNHOOKED} commit -qm 'Revert them'")
+    assert bool(strict.doors().errors) == (extra != "true")

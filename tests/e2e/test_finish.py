@@ -158,3 +158,10 @@ def test_a_terminal_shows_what_is_running_and_for_how_long(policed):
                 policed.write("../seen", "")
     os.close(reading)
     assert child.returncode == 0 and b"tests: sh check.sh" in shown and b"\r\x1b[Kfinished" in shown
+
+
+def test_with_all_committed_the_next_step_is_the_push(policed):
+    first = policed.run("echo 1 > one.py && ledgergate finish --lesson 'Quote every field'")
+    assert "Next: git add -A && git commit" in first.out and "Next: git add -A" in policed.out("ledgergate status")
+    policed.run("git add -A && git commit -qm One")
+    assert all(policed.out(f"ledgergate {command}").endswith("Next: git push") for command in ("status", "finish"))

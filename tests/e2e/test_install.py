@@ -254,3 +254,33 @@ def test_a_pass_that_was_left_over_passes_no_later_commit(managed):
     assert list(managed.root.glob(".git/ledgergate-commit.0.*"))
     managed.write_all({**ledger(), "app.py": "new\n"})
     managed.refused(f"rm .git/hooks/commit-msg.legacy && {COMMIT}")
+
+
+@pytest.mark.parametrize("order", ["{mine}{end}", "{end}{mine}"])
+def test_uninstall_keeps_a_hook_that_the_user_put_among_ours(box, order):
+    repo = box.published()
+    repo.run("ledgergate install")
+    mine, end = (
+        "      - id: mine  # kept\n        name: mine\n        entry: 'true'\n        language: system\n",
+        "# <<< ledgergate\n",
+    )
+    repo.replace(CONFIG, end, order.format(mine=mine, end=end))
+    repo.run("ledgergate uninstall && pre-commit validate-config " + CONFIG)
+    assert repo.read(CONFIG).endswith(f"repos:\n  - repo: local\n    hooks:\n{mine}")
+
+
+def test_uninstall_says_how_to_remove_scripts_that_need_the_config(box):
+    repo = box.published()
+    repo.run("ledgergate install && pre-commit install")
+    repo.run(repo.out("ledgergate uninstall").rpartition("To remove them: ")[2])
+    repo.run(f"touch new.py && {COMMIT}")
+
+
+def test_a_second_install_hands_over_a_stage_that_the_config_now_asks_for(box):
+    repo = box.published()
+    repo.write(CONFIG, THEIR_CONFIG)
+    repo.run(f"ledgergate install && {COMMIT} && rm ../ran")
+    repo.append(CONFIG, "default_install_hook_types: [pre-commit, commit-msg]\n")
+    repo.run(f"ledgergate install && {COMMIT}")
+    assert repo.read("../ran") == "pre-commit\n" * 2
+    repo.run("ledgergate doctor && ledgergate uninstall && test ! -e .git/hooks/commit-msg")

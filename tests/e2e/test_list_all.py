@@ -138,3 +138,43 @@ def test_ledgers_that_git_ignores_and_other_worktrees(box, feature):
 def test_each_rule_that_a_push_can_break_has_plain_words():
     assert set(overview.WORDS) == set(RULES) - {"session-ambiguous"}
     assert [overview.age(seconds) for seconds in (-5, 61, 7200, 3 * 86400, 10**8)] == ["now", "1min", "2h", "3d", "3y"]
+
+
+def test_new_work_shows_on_a_branch_that_was_squashed_and_so_does_its_uncommitted_review(team):
+    team.run("git switch -qc one")
+    team.session("One", "echo 1 > one.py")
+    team.run(f"git switch -q main && git merge -q --squash one && {SAVE} Squash && git push -q && git switch -q one")
+    team.run(f"echo late >> one.py && {SAVE} Late")
+    assert ("one", "one", "no evidence, changed since its review") in listed(team)
+    team.run("ledgergate verify -- true && ledgergate review ship")
+    assert ("one", "one", "ledger not committed") in listed(team)
+
+
+def test_an_ignored_ledger_is_judged_on_its_own_branch_wherever_head_is(team):
+    team.write(".git/info/exclude", ".agent-work/\n")
+    for name in ("one", "two"):
+        team.run(f"git switch -qc {name} origin/main")
+        team.session(name, f"echo 1 > {name}.py")
+    team.run(f"echo late >> two.py && {SAVE} Late && git switch -q main && git merge -q one")
+    team.run(f"ledgergate use $(ls {SESSIONS} | head -1)")
+    stale = ("two", "two", "no evidence, changed since its review")
+    assert stale in listed(team)
+    team.run("git push -q")
+    team.session("three", "sleep 1 && echo 1 > three.py")
+    team.run("git push -q")
+    assert stale in listed(team)
+
+
+def test_wide_characters_keep_the_columns_in_line(box):
+    repo = box.published()
+    branch(repo, "日本語", "main", "wide")
+    branch(repo, "narrow", "main", "thin")
+    assert (
+        len(
+            {
+                line.replace("日本語", "narrow").index("tester")
+                for line in repo.out("ledgergate list --all").split("\n")[1:]
+            }
+        )
+        == 1
+    )

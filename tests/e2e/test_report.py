@@ -264,3 +264,26 @@ def test_a_typed_ship_after_any_edit_leaves_the_block_in_view(box):
     repo.run("ledgergate start Export && echo BUG >> app.py && ledgergate review run", status=1)
     repo.run(f"echo >> app.py && ledgergate review ship --by Sam && {COMMIT}")
     assert re.search(r"Round 1 blocked the work.*\n  - \*\*P1", in_view(report(repo)))
+
+
+def test_checks_and_reviewers_go_by_the_names_that_the_config_gives(box):
+    repo = box.published()
+    repo.adopt(
+        {
+            **POLICY,
+            ".ledgergate.yaml": "checks: {unit: sh check.sh}\nreviewers: [{command: sh ship.sh}]\n",
+            "ship.sh": """cat > /dev/null; echo '{"verdict": "ship", "summary": "Fine.", "findings": []}'""",
+        }
+    )
+    repo.run(f"echo 1 > one.py && {FINISH} && {COMMIT}")
+    [session] = facts(repo)["sessions"]
+    assert results(session) == {"unit": ("passed", "run")}
+    assert session["review"]["by"] == session["rounds"][0]["by"] == "sh ship.sh"
+
+
+def test_under_git_flow_the_base_is_develop_before_main_has_a_config(box):
+    repo = box.published()
+    repo.write_all({**POLICY, ".ledgergate.yaml": CHECKS + REVIEWERS + "protected: [main, develop]\n"})
+    repo.run(f"git switch -qc develop && {COMMIT} && git push -q origin develop && git switch -qc feature")
+    repo.run(f"echo 1 > one.py && {FINISH} && {COMMIT}")
+    assert "may be merged into `develop`\n\n1 commit " in report(repo, "")

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from samples import ledger
-from sandbox import BIN, COMMIT, UNCHECKED_COMMIT
+from sandbox import BIN, COMMIT, FINISH, UNCHECKED_COMMIT
 
 ALL_STAGES = "-t pre-commit -t commit-msg -t pre-push"
 # As husky 9 does, in a folder that git ignores: each script there runs the one of its name in the folder above.
@@ -137,3 +137,25 @@ def test_half_an_install_an_old_program_and_an_uninstall_are_told(box):
     assert "Git does not track" in mate.run("ledgergate finish --lesson 'Quote every field'", status=1).out
     restore = mate.out("ledgergate uninstall").partition("as last committed: ")[2].partition("\n")[0]
     assert mate.out("git status --porcelain") and not mate.out(f"{restore} && git status --porcelain")
+
+
+def test_a_squash_is_not_charged_to_the_ignored_ledger_of_another_branch(team):
+    team.write(".git/info/exclude", ".agent-work/\n")
+    for name in ("one", "two"):
+        team.run(f"git switch -qc {name} origin/main")
+        team.session(name, f"echo 1 > {name}.py")
+    team.run("git switch -q main && git merge -q --squash one && git commit -qm 'One (#1)'")
+    assert team.out("git log -1 --format=%B").endswith("-one")
+
+
+def test_two_sessions_of_one_id_are_told_how_to_part(team):
+    for name in ("one", "two"):
+        team.run(f"git switch -q --detach origin/main && git branch -qD one || true; git switch -qc {name}")
+        ledger = team.start("Typo")
+        team.run(f"echo 1 > {name}.py && {FINISH.replace('every', name)} && {COMMIT}")
+        if name == "one":
+            first = team.out("git rev-parse HEAD")
+    team.run(f"git push -q origin {first}:main && git merge -q origin/main", status=1)
+    assert f"git mv {ledger} {ledger}-2" in team.attempt("ledgergate status").out
+    team.run(f"git merge --abort && git mv {ledger} {ledger}-2 && {COMMIT} && git merge -q --no-edit origin/main")
+    team.lands()

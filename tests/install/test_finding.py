@@ -203,3 +203,21 @@ def test_an_installed_program_reviews_and_only_a_used_harness_gets_files(project
     choice = harnesses.find(project({"CLAUDE.md": ""}, ["gemini", "codex"]), ["cursor"])
     assert choice.value == ["cursor", "claude"] and "--agent gemini" in " ".join(choice.advice)
     assert reviewers.find().value == ["codex", "gemini", "person"]
+
+
+@pytest.mark.parametrize(
+    "tie",
+    [
+        {"pyproject.toml": "[tool.uv.workspace]\nmembers = ['a', 'b']\n"},
+        {"b/pyproject.toml": "[tool.poetry.dependencies]\na = {path = '../a'}\n"},
+        {"b/requirements.txt": "-e ../a\n"},
+    ],
+)
+def test_a_project_that_uses_a_sibling_is_checked_at_every_change(project, tie):
+    files = {"a/pyproject.toml": "", "a/test_a.py": CASE, "b/pyproject.toml": "", "b/test_b.py": CASE, **tie}
+    assert checks.find(project(files)).value["tests-b"].startswith("cd b && ")
+
+
+def test_a_test_target_may_be_in_an_included_file(project):
+    files = {"Makefile": "include rules.mk missing.mk\n", "rules.mk": "test:\n\t./run\n"}
+    assert checks.find(project(files)).value == {"tests": "make test"}

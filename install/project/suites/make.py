@@ -43,7 +43,8 @@ def _read(place: Place) -> tuple[str, dict[str, tuple[list[str], list[str]]]]:
     name = next(filter(place.has, _NAMES), _NAMES[-1])
     rules: dict[str, tuple[list[str], list[str]]] = {}
     targets: list[str] = []
-    text = place.text(name).replace("\\\n", " ")
+    included = " ".join(re.findall(r"(?m)^-?include +([^#\n]*)", place.text(name))).split()
+    text = "\n".join(map(place.text, [name, *filter(place.has, included)])).replace("\\\n", " ")
     variables = dict(re.findall(r"(?m)^(\w+) *[:?]*= *(.*)", text))
     for line in re.sub(r"\$[({](\w+)[)}]", lambda used: variables.get(used[1], used[0]), text).split("\n"):
         if line.startswith("\t"):

@@ -41,7 +41,9 @@ def find(place: Place) -> Suite | None:
         venv = "" if manager else venv_first(place)
         command = " && ".join(" ".join(filter(None, [venv, variables, manager, run])) for run in runs)
         suite = Suite(command, lock or shown, program="" if venv else (manager or runs[0]).split()[0])
-    return suite._replace(command=" && ".join(leaving_no_files(place, run) for run in suite.command.split(" && ")))
+    command = " && ".join(leaving_no_files(place, run) for run in suite.command.split(" && "))
+    above = map(place.survey.toml, place.upwards("pyproject.toml"))
+    return suite._replace(command=command, shares_code=any(table(one, "tool", "uv", "workspace") for one in above))
 
 
 def leaving_no_files(place: Place, command: str) -> str:
