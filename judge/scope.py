@@ -180,10 +180,10 @@ class Scope:
 
     @cached_property
     def _on_other_branches(self) -> set[str]:
-        return self._on_remote(is_own_branch=False) - self._own_without_session
+        return self._on_remote(is_own_branch=False) - self._reviewed_though_pushed
 
     @cached_property
-    def _own_without_session(self) -> set[str]:
+    def _reviewed_though_pushed(self) -> set[str]:
         """Under a policy, pushing one's own commits does not get them out of the review.
 
         With `require_session` nobody's are left out, since the gates refuse this branch for them.
@@ -199,7 +199,7 @@ class Scope:
         """What was there before the session: on its remote branch, or before a first push, where it began."""
         if self._is_before_first_push:
             return self._below_own_work.intersection([branch_point.base_commit(self._workspace, self._ledger)])
-        return self._on_remote(is_own_branch=True) - self._with_descendants(self._own_without_session)
+        return self._on_remote(is_own_branch=True) - self._with_descendants(self._reviewed_though_pushed)
 
     @cached_property
     def _completed_sessions(self) -> set[str]:

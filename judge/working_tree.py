@@ -31,7 +31,7 @@ class Standing(NamedTuple):
     can_push: bool  # to the branch that is checked out
     can_push_protected: bool
     has_landed: bool
-    has_changes: bool = True  # that are not committed
+    has_changes: bool  # that are not committed
 
     @property
     def own_findings(self) -> list[Finding]:

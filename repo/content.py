@@ -42,6 +42,12 @@ def scratch_index(repo: Repository, copy: bool) -> Iterator[Git]:
         yield repo.git.on_index(index)
 
 
+def take_as_on_disk(git: Git, paths: Sequence[str]) -> None:
+    """Into a scratch index. A path that is gone is removed from it."""
+    options = ("--add", "--remove", "--replace", "-z", "--stdin")
+    git.run(*ON_SCRATCH_INDEX, "update-index", *options, stdin=join_z([*paths]))
+
+
 def working_changes(repo: Repository, also: Sequence[str] = (), patches: Sequence[str] = ()) -> list[Change]:
     """How the files on disk differ from HEAD, with filters and modes applied by git.
 
@@ -53,16 +59,7 @@ def working_changes(repo: Repository, also: Sequence[str] = (), patches: Sequenc
         git.env["GIT_LITERAL_PATHSPECS"] = "1"
         git.run(*ON_SCRATCH_INDEX, "add", "-u")
         if also:
-            git.run(
-                *ON_SCRATCH_INDEX,
-                "update-index",
-                "--add",
-                "--remove",
-                "--replace",
-                "-z",
-                "--stdin",
-                stdin=join_z([*also]),
-            )
+            take_as_on_disk(git, also)
         for patch in patches:
             git.attempt(*ON_SCRATCH_INDEX, "apply", "--cached", "--whitespace=nowarn", patch)
         return repo.index_changes(repo.head, git)

@@ -89,10 +89,7 @@ class Edits:
                 known = [(path, entry) for path in {*edited, *also} if (entry := repo.index.entry(path))]
                 rows = [f"{entry.mode} {entry.oid}\t{path}" for path, entry in known]
                 git.run(*ON_SCRATCH_INDEX, "update-index", "-z", "--index-info", stdin=join_z(rows))
-                paths = join_z([*edited, *also])
-                git.run(
-                    *ON_SCRATCH_INDEX, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=paths
-                )
+                content.take_as_on_disk(git, [*edited, *also])
                 for described, _, path in (row.partition("\t") for row in split_z(git.run("ls-files", "-z", "-s"))):
                     entries[path] = Entry(*described.split()[:2])
         head = repo.tree(repo.head)

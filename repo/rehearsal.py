@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 
 from ledgergate.repo import content
-from ledgergate.repo.git import ON_SCRATCH_INDEX, join_z
+from ledgergate.repo.git import ON_SCRATCH_INDEX
 from ledgergate.repo.repository import Repository
 
 HOOK = ("git", "hook", "run", "--ignore-missing", "pre-commit")
@@ -15,6 +15,5 @@ def all_staged(repo: Repository) -> Iterator[str]:
     """The path of an index as `git add -A` would leave it. `git commit -a` hands a hook such an index, too."""
     with content.scratch_index(repo, copy=True) as git:
         git.run(*ON_SCRATCH_INDEX, "add", "-u")
-        new = join_z(content.untracked(repo))
-        git.run(*ON_SCRATCH_INDEX, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=new)
+        content.take_as_on_disk(git, content.untracked(repo))
         yield git.env["GIT_INDEX_FILE"]

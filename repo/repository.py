@@ -146,9 +146,11 @@ class Repository:
     @cached_property
     def incoming(self) -> list[str]:
         """The tips that the commit being made brings in, by a merge or a squash. Git lists a squash's newest first."""
-        told = files.read_bytes(os.path.join(self.git_dir, "SQUASH_MSG")) or b""
-        squashed = re.search(rb"(?m)^commit ([0-9a-f]{40,64})\b", told) if told else None
-        return self.merge_heads or list(filter(None, [squashed and self.commit(squashed[1].decode())]))
+        if self.merge_heads or not (told := files.read_bytes(os.path.join(self.git_dir, "SQUASH_MSG"))):
+            return self.merge_heads
+        newest = re.search(rb"(?m)^commit ([0-9a-f]{40,64})\b", told)
+        tip = self.commit(newest[1].decode()) if newest else None
+        return [tip] if tip else []
 
     @cached_property
     def settings(self) -> dict[str, str]:

@@ -169,12 +169,5 @@ def test_wide_characters_keep_the_columns_in_line(box):
     repo = box.published()
     branch(repo, "日本語", "main", "wide")
     branch(repo, "narrow", "main", "thin")
-    assert (
-        len(
-            {
-                line.replace("日本語", "narrow").index("tester")
-                for line in repo.out("ledgergate list --all").split("\n")[1:]
-            }
-        )
-        == 1
-    )
+    rows = repo.out("ledgergate list --all").replace("日本語", "narrow").split("\n")[1:]
+    assert len({row.index("tester") for row in rows}) == 1
