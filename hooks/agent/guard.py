@@ -3,29 +3,23 @@
 import re
 from collections.abc import Iterable
 
-from ledgergate.hooks.agent import shell
+from ledgergate.hooks.agent import commands, powershell
 
-_KEYWORDS = {"if", "then", "elif", "else", "while", "until", "do", "!", "{", "}", "&"}
-# Programs that run the rest of the line, and their options that take a value.
-_WRAPPERS = {
-    "env": ("-u", "-C", "--unset", "--chdir"),
-    "sudo": ("-u", "-g", "-C", "-D"),
-    "nice": ("-n",),
-    "timeout": ("-s", "-k"),
-    "xargs": ("-I", "-n", "-P", "-L", "-d"),
-    **dict.fromkeys(("command", "builtin", "exec", "time", "nohup", "stdbuf", "npx", "uvx", "cross-env"), ()),
-}
-_RUNNERS = {"uv", "poetry", "pipenv", "pipx", "pdm", "hatch", "pnpm", "npm", "bundle"}
-_WINDOWS_SHELLS = {"pwsh", "powershell", "cmd"}
-_SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "fish", *_WINDOWS_SHELLS}
 _RUNS_HOOKS = {"commit", "push", "merge", "pull", "rebase", "am", "cherry-pick", "revert"}
-_GIT_VALUES = ("-C", "--git-dir", "--work-tree", "--namespace")
 _LONG_VALUES = (
     "--message --file --author --date --template --reuse-message --reedit-message --fixup --squash --cleanup --trailer "
     "--pathspec-from-file --push-option --repo --receive-pack --strategy --strategy-option --onto"
 )
 _SETTINGS = ("core.hookspath", "alias.ledgergate")
 _HOOK_FILE = r"(?:^|/)(?:\.git/hooks|\.husky(?:/_)?)(?:/(?:\*|h|(?:pre-commit|commit-msg|pre-push)(?:\.legacy|\*)?)?)?$"
+# Cmdlets that change files, and the parameters that their unnamed arguments fill.
+_FILE_CMDLETS = {
+    **dict.fromkeys(("remove-item", "clear-content", "new-item", "tee-object"), ("path",)),
+    **dict.fromkeys(("move-item", "copy-item"), ("path", "destination")),
+    **dict.fromkeys(("set-content", "add-content"), ("path", "value")),
+    "rename-item": ("path", "newname"),
+    "out-file": ("path", "encoding"),
+}
 
 
 def _first(reasons: Iterable[str | None]) -> str | None:
@@ -78,23 +72,9 @@ def _changes_setting(arguments: list[str]) -> str | None:
     return f"changing {arguments[position]} turns the hooks off" if is_write else None
 
 
-def _split_git(arguments: list[str]) -> tuple[dict[str, str], list[str]]:
-    """The settings given to git itself, by lower-case key, and the words from its subcommand on."""
-    settings, words = {}, iter(arguments)
-    for word in words:
-        if word in _GIT_VALUES:
-            next(words, None)
-        elif word == "-c" or word.startswith("--config-env"):
-            key, _, value = (word.partition("=")[2] or next(words, "")).partition("=")
-            settings[key.lower()] = value
-        elif not word.startswith("-"):
-            return settings, [word, *words]
-    return settings, []
-
-
 def _git(arguments: list[str], variables: dict[str, str], depth: int) -> str | None:
     """The objection to a git command, after expanding an alias that its own line defines."""
-    settings, words = _split_git(arguments)
+    settings, words = commands.split_git(arguments)
     if not words:
         return None
     subcommand, *rest = words
@@ -105,7 +85,7 @@ def _git(arguments: list[str], variables: dict[str, str], depth: int) -> str | N
     if subcommand == "config":
         return _changes_setting(rest)
     if subcommand == "ledgergate":
-        return _other_program(subcommand, rest)
+        return _other_program(subcommand, rest, [])
     if subcommand not in _RUNS_HOOKS:
         return None
     return _skips_by_setting(settings, variables) or _skips_by_option(subcommand, rest, depth)
@@ -119,7 +99,7 @@ def _skips_by_setting(settings: dict[str, str], variables: dict[str, str]) -> st
     return _first(_switch(name, value) for name, value in variables.items())
 
 
-def _other_program(name: str, arguments: list[str]) -> str | None:
+def _other_program(name: str, arguments: list[str], piped: list[str]) -> str | None:
     if {"-h", "--help"} & set(arguments):
         return None
     if name in ("pre-commit", "pre_commit", "prek", "lefthook", "husky", "ledgergate") and arguments[:1] == [
@@ -132,46 +112,42 @@ def _other_program(name: str, arguments: list[str]) -> str | None:
         and {"-f", "--overwrite", "--force"} & set(arguments)
     ):
         return f"`{name} install -f` deletes the hook that sees every ref of a push"
-    is_disabling = name in ("rm", "unlink", "mv", "truncate", "tee", "remove-item", "del")
+    return _overwrites(_changed_files(name, arguments, piped))
+
+
+def _changed_files(name: str, arguments: list[str], piped: list[str]) -> list[str]:
+    """The paths that a program deletes, moves, overwrites or makes unfit to run."""
+    if (cmdlet := powershell.ALIASES.get(name, name)) in _FILE_CMDLETS:
+        return _changed_by_cmdlet(cmdlet, arguments, piped)
+    if re.fullmatch(r"\[(?:system\.)?io\.(?:file|directory)\]::(?:delete|move|(?:write|append)all\w+)", name):
+        return arguments[:1]
+    is_disabling = name in ("unlink", "truncate")
     is_disabling |= name == "chmod" and any(
         re.fullmatch(r"[ugoa]*-[rw]*x\w*|0?[0246][0-7]{2}", word) for word in arguments
     )
-    targets = arguments if is_disabling else arguments[-1:] if name in ("cp", "ln") else []
-    if name == "sed" and any(word.startswith(("-i", "--in-place")) for word in arguments):
-        targets = arguments
-    return _overwrites(targets)
+    is_disabling |= name == "sed" and any(word.startswith(("-i", "--in-place")) for word in arguments)
+    return arguments if is_disabling else arguments[-1:] if name == "ln" else []
+
+
+def _changed_by_cmdlet(cmdlet: str, arguments: list[str], piped: list[str]) -> list[str]:
+    """Also for rm, mv, cp and tee, which take their paths in the same order as the cmdlets that they stand for."""
+    bound = powershell.parameters(arguments, *_FILE_CMDLETS[cmdlet])
+    if "whatif" in bound or "directory" in "".join(bound.get("itemtype", [])).lower():
+        return []
+    if cmdlet == "copy-item":
+        return bound.get("destination", [])[-1:]
+    # Paths may come down a pipe, as from `Get-ChildItem PATH`. A second word there may narrow them to harmless ones.
+    listed = [word for word in piped if not word.startswith("-")]
+    is_listed = len(listed) == 1 and not cmdlet.startswith("tee")
+    paths = bound.get("path", listed if is_listed else [])
+    if children := bound.get("filter") or bound.get("name"):
+        paths = [f"{path.rstrip('*')}/{children[0]}" for path in paths]
+    return paths + bound.get("destination", [])
 
 
 def _overwrites(paths: list[str]) -> str | None:
-    hit = next((path for path in paths if re.search(_HOOK_FILE, path)), None)
+    hit = next((path for path in paths if re.search(_HOOK_FILE, re.sub(r"[/\\]+", "/", path.lower()))), None)
     return f"changing {hit} disables the hooks" if hit else None
-
-
-def _program(word: str) -> str:
-    return re.split(r"[/\\]", word)[-1].lower().removesuffix(".exe")
-
-
-def _unwrap(words: list[str], variables: dict[str, str]) -> list[str]:
-    """The command itself, with the assignments before it moved into `variables`."""
-    options: tuple[str, ...] | None = None
-    at = 0
-    while at < len(words):
-        word, name = words[at], _program(words[at])
-        if assignment := re.match(r"(?s)(\w+)=(.*)", word):
-            variables[assignment[1]] = assignment[2]
-        elif name in _WRAPPERS:
-            options = _WRAPPERS[name]
-        elif (name in _RUNNERS and words[at + 1 : at + 2] in (["run"], ["exec"])) or (
-            name.startswith("python") and words[at + 1 : at + 2] == ["-m"]
-        ):
-            at, options = at + 1, ()
-        elif options is not None and re.match(r"-|\d", word):
-            if word in options:
-                at += 1
-        elif word not in _KEYWORDS:
-            break
-        at += 1
-    return words[at:]
 
 
 def _exports_switch(stated: list[str], assigned: dict[str, str]) -> str | None:
@@ -180,48 +156,22 @@ def _exports_switch(stated: list[str], assigned: dict[str, str]) -> str | None:
     return _first(_switch(key, value if equals else assigned.get(key, "")) for key, equals, value in pairs)
 
 
-def _inner_scripts(name: str, arguments: list[str], piped: list[str]) -> list[str]:
-    """What a shell or `eval` is given to run: its arguments after `-c`, else its input."""
-    flag = next((n for n, word in enumerate(arguments) if re.fullmatch(r"(?i)-[a-z]*c|-command|/c", word)), None)
-    if flag is None:
-        return [" ".join(arguments)] if name == "eval" else piped
-    rest = arguments[flag + 1 :]
-    if name == "eval" or name in _WINDOWS_SHELLS:
-        return [" ".join(rest)]
-    # A POSIX shell takes one word as the script, and the others as its arguments.
-    return [word for word in rest if word != "--"][:1]
+def _call_objection(call: commands.Call, depth: int) -> str | None:
+    if call.program in commands.EXPORTS:
+        return _exports_switch(call.arguments, call.variables)
+    if call.program == "git":
+        return _git(call.arguments, call.variables, depth)
+    return _other_program(call.program, call.arguments, call.input)
 
 
-def _command_objection(
-    words: list[str], piped: list[str], assigned: dict[str, str], variables: dict[str, str], depth: int
+def objection(
+    script: str, depth: int = 0, inherited: dict[str, str] | None = None, *, is_powershell: bool = False
 ) -> str | None:
-    """The objection to one unwrapped command. `variables` adds its own assignments to the script's, `assigned`."""
-    name, arguments = _program(words[0]), words[1:]
-    if name.startswith("$env:"):
-        return _exports_switch(["".join(words)[len("$env:") :]], assigned)
-    if name in ("export", "declare", "typeset", "set"):
-        return _exports_switch(arguments, assigned)
-    if name == "git":
-        return _git(arguments, variables, depth)
-    if name in _SHELLS or name == "eval":
-        return _first(objection(script, depth + 1, variables) for script in _inner_scripts(name, arguments, piped))
-    return _other_program(name, arguments)
-
-
-def objection(script: str, depth: int = 0, inherited: dict[str, str] | None = None) -> str | None:
     """Why the script must not run, or None."""
-    if depth >= 10:
-        return None
-    assigned = dict(inherited or {})
-    for command in shell.split(script):
-        if reason := _overwrites(command.written):
+    # PowerShell cannot set a variable for one command, so a script may set a switch if it clears it again.
+    left_set: dict[str, str] = {}
+    for call in commands.every(script, is_powershell, depth=depth, inherited=inherited):
+        if reason := _overwrites(call.written) or _call_objection(call, depth):
             return reason
-        variables = dict(assigned)
-        words = _unwrap(command.words, variables)
-        if not words:
-            assigned = variables
-        elif _program(words[0]) == "unset":
-            assigned = {key: value for key, value in assigned.items() if key not in words[1:]}
-        elif reason := _command_objection(words, command.input, assigned, variables, depth):
-            return reason
-    return None
+        left_set |= commands.powershell_variables(call)
+    return _first(_switch(name, value) for name, value in left_set.items())

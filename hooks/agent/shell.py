@@ -6,12 +6,13 @@ _TOKEN = re.compile(
     r"[ \t]+|\\\r?\n|(?P<end>\r?\n|&&|\|\||[;()]|\|&?|&(?!>))|(?P<redirect>\d*(?:<<<|<<-?|&?>>?[&|]?|<[&>]?))"
 )
 _PLAIN = re.compile(r"""[^\s;&|()<>'"`\\$]+""")
-_DEPTH = 20
+DEPTH = 20  # how far substitutions are followed into one another
+UNKNOWN = "$()"  # stands in a word for what only running the script would tell
 
 
 class Command:
-    def __init__(self) -> None:
-        self.words: list[str] = []
+    def __init__(self, words: list[str] | None = None) -> None:
+        self.words = words or []
         self.written: list[str] = []  # targets of `>`
         self.input: list[str] = []  # here-documents, and the words of a command piped into it
 
@@ -56,7 +57,7 @@ class _Scanner:
         body = self.script[self.at : end.start() if end else None]
         self.at = end.end() if end else len(self.script)
         command.input.append(body)
-        if expands and self.depth < _DEPTH:
+        if expands and self.depth < DEPTH:
             _Scanner(body, self.found, self.depth + 1)._quoted("")
 
     def _until(self, closing: str) -> str:
@@ -66,7 +67,7 @@ class _Scanner:
         return inside
 
     def _substitution(self) -> bool:
-        if self.depth >= _DEPTH:
+        if self.depth >= DEPTH:
             return False
         if self.script[self.at] == "`":
             _Scanner(self._until("`"), self.found, self.depth + 1).commands()
@@ -84,7 +85,7 @@ class _Scanner:
             if self.script[self.at] == "\\" and self.script[self.at + 1 : self.at + 2] in ('"', "\\", "$", "`"):
                 self.at += 1
             elif self._substitution():
-                pieces.append("$()")
+                pieces.append(UNKNOWN)
                 continue
             pieces.append(self.script[self.at])
             self.at += 1
@@ -107,7 +108,7 @@ class _Scanner:
                 pieces.append(self.script[self.at + 1 : self.at + 2].strip("\n"))
                 self.at += 2
             elif self._substitution():
-                pieces.append("$()")
+                pieces.append(UNKNOWN)
             else:
                 is_quote_mark = character == "\r" or self.script.startswith(("$'", '$"'), self.at)
                 pieces.append("" if is_quote_mark else character)

@@ -35,6 +35,11 @@ git -c alias.c='commit -n' c
 rm .git/hooks/pre-push
 chmod -x .git/hooks/commit-msg
 echo > .husky/pre-commit
+cp -f empty .git/hooks/pre-commit
+mv -f .git/hooks/pre-commit /tmp
+echo | tee -a log .git/hooks/pre-push
+$env:SKIP = "ledgergate-commit"; git commit
+cmd //c "git commit -n"
 pre-commit uninstall
 uv run ledgergate uninstall
 """
@@ -63,6 +68,8 @@ grep -rn 'git push --no-verify' docs
 git commit -m x # not --no-verify
 cat .git/hooks/pre-commit
 chmod +x .git/hooks/pre-commit
+cp -p .git/hooks/pre-commit backup
+cat .git/hooks/pre-commit | tee
 pre-commit install
 git commit -m x && tail -n 3 log
 """
