@@ -12,6 +12,7 @@ from ledgergate.rules import lifecycle, planning
 from ledgergate.rules.facts import PlanFacts
 from ledgergate.rules.fix import Fix
 from ledgergate.rules.rule import Finding, errors
+from ledgergate.runners import intake
 from ledgergate.sessions import editor, plans, recording, refresh, reviews, workflow_records
 from ledgergate.sessions.editor import Editor
 from ledgergate.sessions.recording import LessonParts
@@ -88,7 +89,9 @@ def _is_committed(workspace: Workspace, before: Ledger) -> bool:
 
 def run(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
-    with editor.editing(workspace, context.session_to_edit(workspace, args)) as edit:
+    location = context.session_to_edit(workspace, args)
+    intake.name_builders(workspace, location)
+    with editor.editing(workspace, location) as edit:
         if not (args.lesson or edit.ledger.has_lessons or workflow_records.lesson_links(workspace, edit.ledger)):
             raise LedgergateError("the lessons are not written yet", fix='ledgergate close --lesson "..."')
         return complete(edit, args)

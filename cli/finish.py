@@ -7,12 +7,12 @@ from ledgergate.cli import close, context, review_run, start, verify
 from ledgergate.cli.arguments import Commands, real_words, words
 from ledgergate.cli.progress import Progress
 from ledgergate.judge import working_tree
-from ledgergate.ledger import inline, models, rounds
+from ledgergate.ledger import inline, rounds
 from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.rules import lifecycle, occasions, review
 from ledgergate.rules.rule import errors
 from ledgergate.runners import checks, intake
-from ledgergate.sessions import current, editor, recording, reviews, unrecorded
+from ledgergate.sessions import builders, current, editor, unrecorded
 from ledgergate.sessions.editor import Editor
 from ledgergate.sessions.slug import slug
 from ledgergate.sessions.workspace import Workspace
@@ -74,15 +74,6 @@ def _is_kept_out_of_git(workspace: Workspace, location: LedgerLocation) -> bool:
     return bool(is_here and not workspace.reopened().repo.index.mode(f"{workspace.paths.folder}/{location.id}"))
 
 
-def _name_builder(workspace: Workspace, location: LedgerLocation, model: str) -> None:
-    with editor.editing(workspace, location) as edit:
-        fields = edit.check_readable().session
-        label = reviews.fields_of(rounds.CODE, fields)[0]
-        if models.underlying(model) not in (known := models.of_stage(fields, label)):
-            earlier = f"{fields.value(label)}, " if known else ""
-            recording.set_field(edit, label, earlier + recording.field_text(model))
-
-
 def _review(workspace: Workspace, location: LedgerLocation, reply: str) -> int:
     """A review costs time and money, so whatever else would keep the session from closing comes first."""
     ledger = Editor(workspace, location).check_readable()
@@ -110,7 +101,9 @@ def run(args: argparse.Namespace) -> int:
         context.say(f"Git does not track {location.shown}. With `require_session`, CI and the server refuse its work.")
     intake.take_in(workspace, location)
     if args.model:
-        _name_builder(workspace, location, args.model)
+        with editor.editing(workspace, location) as edit:
+            builders.name(edit, args.model)
+    intake.name_builders(workspace, location, builders.caller(workspace.repo, args.words))
     if not checks.format_work(workspace, Progress(workspace)):
         context.complain("a formatter failed, so nothing was checked; mend that, and run this again")
         return 1

@@ -10,6 +10,7 @@ from typing import Any
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands, gate_name, text
 from ledgergate.install import agents, setup
+from ledgergate.install.harnesses import HARNESSES
 from ledgergate.install.project import adoption, draft, harnesses, reviewers
 from ledgergate.install.project.survey import Choice, Survey
 from ledgergate.repo import config, declared
@@ -41,7 +42,7 @@ def register(commands: Commands) -> None:
         help=f"{', '.join(declared.PROGRAMS)}, {declared.PERSON}, or else a command; may be repeated",
         **repeated,
     )
-    init.add_argument("--agent", choices=agents.HARNESSES, help="hook into this harness; may be repeated", **repeated)
+    init.add_argument("--agent", choices=HARNESSES, help="hook into this harness; may be repeated", **repeated)
 
 
 def _check(typed: str) -> tuple[str, str]:

@@ -7,7 +7,8 @@ import sys
 
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands
-from ledgergate.install import agents, doctor, pre_commit, setup
+from ledgergate.install import agent_doctor, agents, doctor, pre_commit, setup
+from ledgergate.install.harnesses import HARNESSES
 from ledgergate.repo import config
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
@@ -31,7 +32,7 @@ def register(commands: Commands) -> None:
         "--agent",
         action="append",
         default=[],
-        choices=agents.HARNESSES,
+        choices=HARNESSES,
         help="also hook into this harness; may be repeated",
     )
     install.add_argument("--server", action="store_true", help="in a bare repository: install the pre-receive hook")
@@ -64,8 +65,7 @@ def run_install(args: argparse.Namespace) -> int:
     context.say(message, *(f"  wrote {path}" for path in changed))
     for line in () if args.server else agents.outdated_skills(repo.root):
         context.say(line)
-    if "codex" in args.agent:
-        context.say("Codex runs a project's hooks only once you have trusted them.")
+    context.say(*agent_doctor.advice(args.agent, changed))
     if not args.server and any(not (path.startswith(".git/") or os.path.isabs(path)) for path in changed):
         context.say("Commit the files outside .git, so that the team has them too.")
     if gap := doctor.gap(Repository(os.getcwd())):  # Git's config has changed since `repo` read it.
@@ -101,7 +101,7 @@ def run_uninstall(args: argparse.Namespace) -> int:
 
 def run_doctor(args: argparse.Namespace) -> int:
     repo, paint = Repository(os.getcwd()), terminal.painter(sys.stdout)
-    results = [*doctor.examine(repo), *doctor.examine_large_files(repo)]
+    results = [*doctor.examine(repo), *doctor.examine_large_files(repo), *agent_doctor.examine(repo)]
     for hook, runs, message, fix in results:
         label = paint("red", "will not run:") + " " if not runs else ""
         print(f"{paint('bold', f'{hook:<12}')} {label}{terminal.printable(message)}")

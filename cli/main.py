@@ -73,4 +73,5 @@ def main(argv: list[str]) -> int:
     if "run" not in args:
         parser.print_help(sys.stderr)
         return 2
+    args.words = argv
     return failure.handled(lambda: args.run(args))

@@ -10,14 +10,16 @@ from ledgergate.ledger import inline, models, rounds, secrets
 from ledgergate.ledger.reader import Ledger
 from ledgergate.ledger.rounds import Round
 from ledgergate.repo import content
+from ledgergate.repo.config import Config
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.report import terminal
-from ledgergate.rules import notices
+from ledgergate.rules import notices, review
 from ledgergate.rules.facts import Coverage, SessionFacts
 from ledgergate.rules.rule import errors
 from ledgergate.runners import intake
 from ledgergate.runners.subject import Subject
-from ledgergate.sessions import editor, reviews
+from ledgergate.sessions import builders, editor, reviews
+from ledgergate.sessions.builders import Caller
 from ledgergate.sessions.editor import Editor
 from ledgergate.sessions.workspace import Workspace
 
@@ -51,12 +53,25 @@ def register(commands: Commands) -> None:
     review.add_argument("--note", metavar="T", help="a line for the ledger's list of reviews")
 
 
-def record(edit: Editor, verdict: str, by: str = "", model: str = "", note: str = "") -> int:
+def _as_seen(given: Round, caller: Caller | None, authors: set[str], config: Config) -> Round:
+    """A subagent gives its own verdict. The main agent passes on another's, unless it came only to review."""
+    if not caller or (given.by and review.takes_a_person(config)):
+        return given
+    has_come_to_review = authors and not (given.by or given.model or models.is_among(caller.model, authors))
+    if caller.subagent or has_come_to_review:
+        return given._replace(model=caller.model, agent=caller.subagent or rounds.MAIN_AGENT)
+    return given
+
+
+def record(
+    edit: Editor, verdict: str, by: str = "", model: str = "", note: str = "", caller: Caller | None = None
+) -> int:
     workspace, ledger = edit.workspace, edit.check_readable()
     subject, is_ship = Subject(workspace, ledger, rounds.CODE), verdict == rounds.SHIP
     by, model, note = (inline.one_line(secrets.mask(text)) for text in (by, model, note))
     given = Round(verdict, subject.fingerprint if subject.changes else "", model=model, by=by, summary=note)
-    authors = models.of_stage(ledger.session, reviews.fields_of(given.stage, ledger.session)[0])
+    authors = reviews.authors(ledger, given.stage)
+    given = _as_seen(given, caller, authors, workspace.config)
     if is_ship and models.is_among(by, authors):
         raise LedgergateError(f"{by} is the model whose work this is", fix="have someone else review it")
     # The gates judge a waiver by its content. Here it is enough that there is one.
@@ -102,6 +117,7 @@ def _ask(workspace: Workspace, args: argparse.Namespace) -> int:
     context.tell_of_policy(workspace)
     if not args.plan:
         intake.take_in(workspace, location)
+        intake.name_builders(workspace, location, builders.caller(workspace.repo, args.words))
     status = review_run.round_of(workspace, location, rounds.PLAN if args.plan else rounds.CODE, args.reply or "")
     if not (status or args.plan):
         _suggest_closing(Editor(workspace, location).ledger)
@@ -120,5 +136,7 @@ def run(args: argparse.Namespace) -> int:
         return _show_difference(workspace, Editor(workspace, context.session(workspace, args)).check_readable())
     location = context.session_up_to_date(workspace, args)
     intake.take_in(workspace, location)
+    intake.name_builders(workspace, location)
+    caller = builders.caller(workspace.repo, args.words)
     with editor.editing(workspace, location) as edit:
-        return record(edit, args.verdict, args.by or "", args.model or "", args.note or "")
+        return record(edit, args.verdict, args.by or "", args.model or "", args.note or "", caller)

@@ -13,7 +13,7 @@ from ledgergate.ledger.reader import LedgerLocation
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.report import plan_news
 from ledgergate.rules import notices
-from ledgergate.sessions import editor, opening, recall, refresh, selection
+from ledgergate.sessions import builders, editor, opening, recall, refresh, selection
 from ledgergate.sessions.recording import field_text
 from ledgergate.sessions.workspace import Workspace
 
@@ -40,7 +40,7 @@ def register(commands: Commands) -> None:
         "--accept", metavar="T", action="append", default=[], help="an acceptance criterion; may be repeated"
     )
     start.add_argument("--risk", metavar="T", action="append", default=[], help="a costly way to fail; may be repeated")
-    start.add_argument("--model", metavar="M", help="the model that plans and builds (stages A and B)")
+    start.add_argument("--model", metavar="M", help="the model that plans and builds, where no agent hook sees it")
     use = commands.add(
         "use",
         run_use,
@@ -128,6 +128,8 @@ def run_start(args: argparse.Namespace) -> int:
     plan_text = plan_file.new(args.title, args.goal or args.title, args.accept, args.risk, has_spine)
     found = None if plan or (args.spine and not has_spine) else FoundPlan(None, any_spine=not args.spine)
     fields = _fields(args.type, args.model, adapter, plan)
+    if not args.model and (caller := builders.caller(workspace.repo, args.words)):
+        fields["Stage A model"] = field_text(caller.model)  # Who builds is seen later: it may be another.
     edit, refreshed = _open(workspace, args, args.title, plan_text, fields, found)
     context.show(workspace, notices.of_plan(refreshed.facts))
     if lessons := recall.search(workspace, f"{args.title} {args.goal or ''}", 3, edit.location.id):

@@ -13,8 +13,9 @@ from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.rules import notices
 from ledgergate.rules.verification import SOME_COMMAND
-from ledgergate.runners import checks, typed
+from ledgergate.runners import checks, intake, typed
 from ledgergate.runners.checks import CannotStart, Command
+from ledgergate.sessions import builders
 from ledgergate.sessions.editor import Editor
 from ledgergate.sessions.workspace import Workspace
 
@@ -89,6 +90,9 @@ def run(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
     location, arguments = context.session_up_to_date(workspace, args), args.command[args.command[:1] == ["--"] :]
     context.tell_of_policy(workspace)
+    caller = builders.caller(workspace.repo, args.words)
+    # A subagent that runs the tests may be there to review.
+    intake.name_builders(workspace, location, None if caller and caller.subagent else caller)
     try:
         if workspace.config.checks and not (arguments or args.gate or args.again):
             if run_due(workspace, location, keep_going=True):

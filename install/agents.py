@@ -1,158 +1,91 @@
-"""Our hooks in an agent harness's settings, beside those already there."""
+"""Hooking into an agent harness: its settings or our extension, and the skill."""
 
 import hashlib
-import json
 import os
 import re
 from collections.abc import Iterator
+from functools import partial
 from importlib import resources
-from typing import Any, NamedTuple
 
-from ledgergate.install import calls
+from ledgergate.install import agent_settings, calls
+from ledgergate.install.agent_settings import MARK
+from ledgergate.install.harnesses import HARNESSES
 from ledgergate.install.journal import Journal
 from ledgergate.repo import files, text
 from ledgergate.repo.errors import LedgergateError
 
-_MOMENTS = ("start", "guard", "stop")
-# The `_wording` of each skill that a release has installed. A clone may have any of them.
-_RELEASED_SKILLS = {
+# The `_wording` of each skill and extension that a release has installed. A clone may have any of them.
+_RELEASED = {
     "c0051183e3e4e45005302ea2264f8aded27a2555c961acad334fa6ab8598c85e",
     "8c4eb6927c69805e317b90b82fda24137f91bc3ce7a39402a4532a5df3b02470",
+    "93035e386586ca4dbfb516ab8545feb72f325061e363fd1b8d63ffbc1d071442",
 }
 
 
-class Harness(NamedTuple):
-    settings: str
-    skills: str
-    events: tuple[str, str, str]  # at the start, before a shell command, at the stop
-    matcher: str | None  # None: its lists are flat
-    timeout: int
+def _shipped(name: str) -> str:
+    return resources.files("ledgergate.install").joinpath(name).read_text(encoding="utf-8")
 
 
-HARNESSES = {
-    "claude": Harness(
-        ".claude/settings.json", ".claude/skills", ("SessionStart", "PreToolUse", "Stop"), "Bash|PowerShell", 30
-    ),
-    "codex": Harness(".codex/hooks.json", ".agents/skills", ("SessionStart", "PreToolUse", "Stop"), "Bash", 30),
-    "gemini": Harness(
-        ".gemini/settings.json",
-        ".gemini/skills",
-        ("SessionStart", "BeforeTool", "AfterAgent"),
-        "run_shell_command",
-        30_000,
-    ),
-    "cursor": Harness(
-        ".cursor/hooks.json", ".cursor/skills", ("sessionStart", "beforeShellExecution", "stop"), None, 30
-    ),
-}
+def _own_files(root: str, name: str) -> dict[str, bytes]:
+    """The files that are wholly ours, by their paths."""
+    harness = HARNESSES[name]
+    found = {f"{harness.skills}/ledgergate/SKILL.md": _shipped("SKILL.md")}
+    if harness.extension:
+        call = _shipped("extensions/call.js")
+        blanks = {"@HARNESS@": name, "@HAS_ALIAS@": calls.HAS_ALIAS, "@IS_ON_PATH@": calls.IS_ON_PATH}
+        for blank, value in {**blanks, "@NOT_HERE@": calls.NOT_HERE}.items():
+            call = call.replace(blank, value)
+        found[harness.file] = f"{call}\n{_shipped(f'extensions/{harness.extension}')}"
+    return {os.path.join(root, path): content.encode() for path, content in found.items()}
 
 
-def _parse(old: str) -> dict[str, Any]:
-    try:
-        settings = json.loads(old) if old.strip() else {}
-    except (ValueError, RecursionError) as error:
-        message = f"not valid JSON: {getattr(error, 'msg', 'it is nested too deeply')}"
-        raise LedgergateError(
-            message, line=getattr(error, "lineno", 1), fix="correct it, and take out any comments"
-        ) from None
-    hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
-    if not isinstance(hooks, dict):
-        raise LedgergateError("expected an object whose `hooks` is an object", line=1)
-    return dict(settings)
+def _wording(path: str, content: bytes) -> str:
+    """A digest that leaves out what a formatter or a checkout changes."""
+    layout = rb"""[\s'"();,]""" if path.endswith(".js") else rb"[\s\\*_-]|\d+\."
+    return hashlib.sha256(re.sub(layout, b"", content)).hexdigest()
 
 
-def _dump(settings: dict[str, Any], old: str) -> str:
-    indent = re.search(r"(?m)^[ \t]+(?=\")", old)
-    new = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
-
-    def as_it_was(listed: re.Match[str]) -> str:
-        """A formatter keeps a short list on one line."""
-        one_line = re.sub(r"\n\s*", "", re.sub(r",\n\s*", ", ", listed[0]))
-        return one_line if one_line in old else listed[0]
-
-    return re.sub(r"\[\n(?:.*[^[{\n]\n)+?[ \t]*\]", as_it_was, new).replace("\n", text.line_ending(old))
-
-
-def _call(moment: str, name: str) -> str:
-    return f"git ledgergate hook agent {moment} {name}"
-
-
-def _with_ours(old: str, name: str) -> str:
-    harness, settings = HARNESSES[name], _parse(old)
-    if not harness.matcher:
-        settings.setdefault("version", 1)
-    for moment, event in zip(_MOMENTS, harness.events, strict=True):
-        entries = settings.setdefault("hooks", {}).setdefault(event, [])
-        if not isinstance(entries, list):
-            raise LedgergateError(f"`hooks.{event}` must be a list", line=1)
-        if "ledgergate hook agent" not in json.dumps(entries):
-            entry: dict[str, Any] = {"command": calls.in_any_shell(_call(moment, name)), "timeout": harness.timeout}
-            if event == "stop":
-                entry["loop_limit"] = 1  # Cursor's own bound on objections.
-            matcher = {"matcher": harness.matcher} if moment == "guard" else {}
-            entries.append({**matcher, "hooks": [{"type": "command", **entry}]} if harness.matcher else entry)
-    return old if settings == _parse(old) else _dump(settings, old)
-
-
-def _without_ours(old: str) -> str:
-    def kept(entries: list[Any]) -> list[Any]:
-        result = []
-        for entry in entries:
-            if "ledgergate hook agent" not in json.dumps(entry):
-                result.append(entry)
-            elif isinstance(entry, dict) and isinstance(entry.get("hooks"), list) and (inner := kept(entry["hooks"])):
-                result.append({**entry, "hooks": inner})
-        return result
-
-    settings = _parse(old)
-    hooks = {event: kept(value) if isinstance(value, list) else value for event, value in settings["hooks"].items()}
-    settings["hooks"] = {event: value for event, value in hooks.items() if value != [] or not settings["hooks"][event]}
-    return _dump(settings, old)
-
-
-def _skill() -> bytes:
-    return resources.files("ledgergate.install").joinpath("SKILL.md").read_bytes()
-
-
-def _wording(skill: bytes) -> str:
-    """A digest that leaves out what a Markdown formatter or a checkout changes."""
-    return hashlib.sha256(re.sub(rb"[\s\\*_-]|\d+\.", b"", skill)).hexdigest()
-
-
-def _is_our_skill(content: bytes) -> bool:
-    return _wording(content) in {_wording(_skill()), *_RELEASED_SKILLS}
-
-
-def _skill_path(journal: Journal, harness: Harness) -> str:
-    return os.path.join(journal.repo.root, harness.skills, "ledgergate", "SKILL.md")
+def _is_outdated(path: str, today: bytes) -> bool:
+    found = _wording(path, files.read_bytes(path) or b"")
+    return found in _RELEASED and found != _wording(path, today)
 
 
 def install(journal: Journal, name: str) -> None:
-    harness = HARNESSES[name]
-    journal.edit(os.path.join(journal.repo.root, harness.settings), lambda old: _with_ours(old, name))
-    # A skill that the team has reworded is theirs.
-    if not os.path.exists(_skill_path(journal, harness)):
-        journal.write(_skill_path(journal, harness), _skill())
+    """A skill or an extension that the team has reworded is theirs."""
+    harness, path = HARNESSES[name], os.path.join(journal.repo.root, HARNESSES[name].file)
+    if harness.hooks:
+        journal.edit(path, lambda old: agent_settings.with_ours(old, name))
+    elif (present := files.read_bytes(path)) and present.strip() and MARK.encode() not in present:
+        raise LedgergateError(f"{harness.file} is there, and does not call ledgergate", fix="rename it")
+    for path, content in _own_files(journal.repo.root, name).items():
+        if not (files.read_bytes(path) or b"").strip():
+            journal.write(path, content)
+
+
+def _settings_with_ours(root: str, name: str) -> str | None:
+    path = os.path.join(root, HARNESSES[name].file)
+    return path if HARNESSES[name].hooks and MARK in text.readings(files.read_bytes(path) or b"")[0] else None
 
 
 def bring_up_to_date(journal: Journal) -> None:
-    """Of every harness that was set up. A command or a skill that the team has reworded stays."""
-    for name, harness in HARNESSES.items():
-        path = os.path.join(journal.repo.root, harness.settings)
-        new = old = files.read_bytes(path) or b""
-        for call in (_call(moment, name) for moment in _MOMENTS):
-            new = new.replace(json.dumps(call).encode(), json.dumps(calls.in_any_shell(call)).encode())
-        if new != old:
-            journal.write(path, new)
-        skill = files.read_bytes(_skill_path(journal, harness)) or b""
-        if _is_our_skill(skill) and _wording(skill) != _wording(_skill()):
-            journal.write(_skill_path(journal, harness), _skill())
+    """Of every harness that was set up. Settings that can't be read are left for `doctor` to name."""
+    for name in HARNESSES:
+        if settings := _settings_with_ours(journal.repo.root, name):
+            old = files.read_bytes(settings) or b""
+            try:
+                new = text.edit(old, partial(agent_settings.renewed, name=name))
+            except LedgergateError:
+                continue
+            journal.write(settings, new)
+        for path, content in _own_files(journal.repo.root, name).items():
+            if _is_outdated(path, content):
+                journal.write(path, content)
 
 
 def outdated_skills(root: str) -> Iterator[str]:
     """A line on each skill that was reworded before there was `finish`, and so could not be renewed."""
-    for name, harness in HARNESSES.items():
-        path = f"{harness.skills}/ledgergate/SKILL.md"
+    for folder, name in {harness.skills: name for name, harness in reversed(HARNESSES.items())}.items():
+        path = f"{folder}/ledgergate/SKILL.md"
         if (skill := files.read_bytes(os.path.join(root, path))) and b"finish --" not in skill:
             yield f"{path} has your edits, and was left as it is. It does not tell agents to run `ledgergate finish`."
             yield f"For today's text, move it away and run `ledgergate install --agent {name}`."
@@ -160,12 +93,13 @@ def outdated_skills(root: str) -> Iterator[str]:
 
 def remove_leftovers(journal: Journal) -> None:
     """From files that were edited since, or that came with a clone."""
-    for harness in HARNESSES.values():
-        path = os.path.join(journal.repo.root, harness.settings)
-        if b"ledgergate hook agent" in (old := files.read_bytes(path) or b""):
+    for name, harness in HARNESSES.items():
+        if settings := _settings_with_ours(journal.repo.root, name):
+            old = files.read_bytes(settings) or b""
             try:
-                journal.replace(path, text.edit(old, _without_ours))
+                journal.replace(settings, text.edit(old, partial(agent_settings.without_ours, name=name)))
             except LedgergateError as error:
-                raise error.at(harness.settings) from None
-        if _is_our_skill(files.read_bytes(_skill_path(journal, harness)) or b""):
-            journal.replace(_skill_path(journal, harness), None)
+                raise error.at(harness.file) from None
+        for path, content in _own_files(journal.repo.root, name).items():
+            if _wording(path, files.read_bytes(path) or b"") in {_wording(path, content), *_RELEASED}:
+                journal.replace(path, None)

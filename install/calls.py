@@ -10,6 +10,7 @@ HAS_ALIAS = "git config alias.ledgergate >/dev/null"
 IS_ON_PATH = "command -v git-ledgergate >/dev/null"
 # Git names the index to the hooks of every commit. A manager that is run by hand, as in a lint job, is given none.
 ONLY_IN_A_COMMIT = 'test -n "$GIT_INDEX_FILE" || exit 0\n'
+NOT_HERE = "This project uses ledgergate, which this clone lacks. Get ledgergate, then run: ledgergate install"
 _NOT_CHECKED = """\
 echo "ledgergate: this commit was not checked." \\
   "Get ledgergate, then run: ledgergate install" >&2
@@ -22,6 +23,11 @@ def if_installed(lines: str, stage: str) -> str:
     return f"if {HAS_ALIAS} ||\n  {IS_ON_PATH}; then\n{lines}{otherwise}fi\n"
 
 
-def in_any_shell(call: str) -> str:
-    """One line with no `$`, which git hands to its own shell. On Windows, a harness may read it with PowerShell."""
-    return f'git -c "alias.if-installed=!{HAS_ALIAS} || {IS_ON_PATH} || exit 0; {call}" if-installed'
+def in_any_shell(call: str, otherwise: str = "") -> str:
+    """One line with no `$`, which git hands to its own shell. On Windows, a harness may read it with PowerShell.
+
+    Without ledgergate it prints `otherwise`, in which a double quote is written in octal, to pass either shell.
+    """
+    text = otherwise.replace('"', r"\42")
+    leave = f"{{ printf '{text}\\n'; exit 0; }}" if otherwise else "exit 0"
+    return f'git -c "alias.if-installed=!{HAS_ALIAS} || {IS_ON_PATH} || {leave}; {call}" if-installed'

@@ -35,6 +35,11 @@ class _Broken(LedgergateError):
 
 
 def _starts(command: list[str]) -> bool:
+    return _answers(tuple(command))
+
+
+@cache
+def _answers(command: tuple[str, ...]) -> bool:
     try:
         return not subprocess.run([*command, "--version"], capture_output=True, timeout=30).returncode
     except (OSError, subprocess.TimeoutExpired):
@@ -62,7 +67,7 @@ def _is_too_old(command: tuple[str, ...]) -> bool:
     return done.returncode == 2 and b"unknown key" in done.stderr
 
 
-def _check_alias(repo: Repository, works: _Test) -> None:
+def check_alias(repo: Repository, works: _Test = _starts) -> None:
     if definition := repo.settings.get(alias.KEY):
         _check_program(alias.program_in(definition), works)
     elif on_path := shutil.which("git-ledgergate"):
@@ -103,7 +108,7 @@ def _under_manager(repo: Repository, path: str, stage: str, manager: str, works:
     ):
         raise _Broken(f"{manager} has no {pre_commit.CONFIG}")
     if entry and hooks_path.calls_us(str(entry.get("entry", ""))):
-        _check_alias(repo, works)
+        check_alias(repo, works)
     if has_script:
         return f"runs through {manager}", None
     if not entry or not {stage, stage.removeprefix("pre-")} & set(entry.get("stages") or [stage]):
@@ -139,7 +144,7 @@ def _trace(repo: Repository, folder: str, stage: str, works: _Test) -> tuple[str
             raise _Broken(f"{shown} is no longer husky's script", _install_command(repo, folder))
         if not hooks_path.calls_us(script):
             raise _Broken("its line is commented out")
-        _check_alias(repo, works)
+        check_alias(repo, works)
         return f"runs from {repo.relative(hooks_path.user_script(folder, stage))}", None
     if owner == "ledgergate":
         _check_program(scripts.program_in(scripts.read(path)), works)
@@ -149,7 +154,7 @@ def _trace(repo: Repository, folder: str, stage: str, works: _Test) -> tuple[str
     own_config = scripts.read(os.path.join(repo.root, lefthook.OWN_CONFIG))
     if owner == "lefthook" and lefthook.is_in_config(repo) and f"{stage}:" in own_config:
         _check_switch("LEFTHOOK")
-        _check_alias(repo, works)
+        check_alias(repo, works)
         return "runs through lefthook", None
     raise _Broken(
         f"{shown} is {'another script' if owner == 'user' else f'from {owner}'}, which does not call ledgergate"
@@ -179,7 +184,7 @@ def _of_large_files(repo: Repository, folder: str) -> tuple[str, str | None]:
     raise _Broken("no pre-push hook uploads its files", _INSTALL)
 
 
-def _health(name: str, follow: Callable[[], tuple[str, str | None]]) -> Health:
+def health(name: str, follow: Callable[[], tuple[str, str | None]]) -> Health:
     try:
         return Health(name, True, *follow())
     except LedgergateError as error:
@@ -188,20 +193,20 @@ def _health(name: str, follow: Callable[[], tuple[str, str | None]]) -> Health:
 
 def examine(repo: Repository, works: _Test = _starts) -> list[Health]:
     folder, stages = hooks_folder(repo), [scripts.SERVER_HOOK] if repo.bare else list(scripts.HOOKS)
-    return [_health(stage, partial(_trace, repo, folder, stage, works)) for stage in stages]
+    return [health(stage, partial(_trace, repo, folder, stage, works)) for stage in stages]
 
 
 def examine_large_files(repo: Repository) -> list[Health]:
     """Nothing, where Git LFS is not set up."""
     return (
-        [_health("git-lfs", partial(_of_large_files, repo, hooks_folder(repo)))] if large_files.is_set_up(repo) else []
+        [health("git-lfs", partial(_of_large_files, repo, hooks_folder(repo)))] if large_files.is_set_up(repo) else []
     )
 
 
 def gap(repo: Repository) -> Gap | None:
     """The hooks that won't run here, as far as their files tell. No program is started to find out."""
     try:
-        broken = [health for health in examine(repo, _is_there) if not health.runs]
+        broken = [one for one in examine(repo, _is_there) if not one.runs]
     except (OSError, ValueError):  # A script that can't be read must not stop the command that only mentions it.
         return None
-    return Gap([health.hook for health in broken], broken[0].message, broken[0].fix or _INSTALL) if broken else None
+    return Gap([one.hook for one in broken], broken[0].message, broken[0].fix or _INSTALL) if broken else None

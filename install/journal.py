@@ -44,6 +44,9 @@ class Journal:
     def _place(self, key: str) -> str:
         return os.path.normpath(os.path.join(self.repo.common_dir, key))
 
+    def has_written(self, path: str) -> bool:
+        return self._key(path) in self._entries["files"]
+
     def _save(self) -> None:
         files.write_atomic(self._path, json.dumps({"format": 1, **self._entries}, indent=1).encode())
 

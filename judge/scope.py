@@ -75,6 +75,10 @@ class Scope:
             found[path] = Change(path, self._proposal.forks[0].entry(path), tip.entry(path))
         return [change for _, change in sorted(found.items()) if change.old != change.new]
 
+    def base_commit(self, edits: Sequence[Change]) -> str | None:
+        """The nearest commit that the work builds on."""
+        return self._floors_and_own_work(Patched(self._repo.tree(self._repo.head), edits), edits)[0][0].commit
+
     def commits_without_session(self) -> list[str]:
         """The marks of those whose work is among what is looked at."""
         commits = list(filter(self._gating.is_for_the_taking, self._proposal.history))

@@ -73,6 +73,7 @@ class Pins(NamedTuple):
     rounds: tuple[Round, ...] = ()  # every verdict that a command recorded, oldest first
     commits: tuple[str, ...] = ()  # the marks of commits that were made without a session, and that this one took in
     found: FoundPlan | None = None
+    seen: Mapping[str, tuple[str, ...]] = MappingProxyType({})  # a stage's field to the models seen at work there
 
     @property
     def sets(self) -> dict[str, PinSet]:
@@ -101,6 +102,10 @@ def _typed(value: Any, kind: Any) -> Any:
     if not isinstance(value, kind):
         raise TypeError(value)
     return value
+
+
+def _texts(values: Any) -> tuple[str, ...]:
+    return tuple(_typed(value, str) for value in _typed(values, list))
 
 
 def _oid(value: Any) -> str:
@@ -147,7 +152,7 @@ def _read_run(run: Any, files: PinSet) -> Run:
         _typed(run["exit"], int),
         files,
         _typed(run.get("declared"), str | None),
-        frozenset(_typed(path, str) for path in _typed(run.get("made", []), list)),
+        frozenset(_texts(run.get("made", []))),
         _typed(run.get("doubt"), str | None),
     )
 
@@ -170,10 +175,11 @@ def parse(text: str) -> Pins:
             sets.get("review"),
             sets.get("waiver"),
             {gate: _read_run(run, sets[f"runs.{gate}"]) for gate, run in data.get("runs", {}).items()},
-            tuple(_typed(name, str) for name in _typed(data.get("includes", []), list)),
+            _texts(data.get("includes", [])),
             tuple(map(from_record, _typed(data.get("rounds", []), list))),
-            tuple(_typed(mark, str) for mark in _typed(data.get("commits", []), list)),
+            _texts(data.get("commits", [])),
             _read_found(found) if found else None,
+            {row["field"]: _texts(row["models"]) for row in _typed(data.get("seen", []), list)},
         )
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError, OverflowError) as error:
         raise LedgergateError("the pins are damaged", line=getattr(error, "lineno", 1)) from None
@@ -233,6 +239,7 @@ def dump(pins: Pins) -> str:
         "found": pins.found and pins.found._asdict(),
         "commits": pins.commits,
         "includes": pins.includes,
+        "seen": [{"field": label, "models": models} for label, models in pins.seen.items()],
         "rounds": [to_record(one) for one in pins.rounds],
         "runs": {gate: _stored_run(run, sets[f"runs.{gate}"]) for gate, run in sorted(pins.runs.items())},
     }

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
-from ledgergate.ledger import decisions, evidence, layout, lessons, pins, session
+from ledgergate.ledger import decisions, evidence, layout, lessons, models, pins, session
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.snapshot import OutsideRepository, Snapshot, join
 
@@ -52,6 +52,11 @@ class Ledger(NamedTuple):
         if not found or found.plan != self.session.plan:
             return False
         return self.session.spine == "none" if found.any_spine and not found.plan else self.session.spine != "none"
+
+    def models_at(self, label: str) -> set[str]:
+        """The underlying models of a stage: those in its field, and those that the agent hooks saw there."""
+        seen = filter(None, map(models.underlying, self.pins.seen.get(label, ())))
+        return models.of_stage(self.session, label).union(seen)
 
     def waives(self, rule: str) -> bool:
         return any(decision.waives == rule for decision in self.decisions)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 SHIP, BLOCK = "ship", "block"
 CODE, PLAN = "code", "plan"
+MAIN_AGENT = "main"
 MOST_ROUNDS = 5  # without a ship; then a person decides
 
 
@@ -41,6 +42,7 @@ class Round(NamedTuple):
     findings: tuple[Remark, ...] = ()
     reply: str = ""  # the builder's answer to the round before
     is_repeat: bool = False  # of an earlier round, whose content the work has come back to
+    agent: str = ""  # who was seen to type the verdict, with `model`: a kind of subagent, or MAIN_AGENT
 
     @property
     def was_run(self) -> bool:

@@ -53,6 +53,11 @@ def newest_changing(repo: Repository, path: str, tips: Iterable[str], first_pare
     return repo.git.text("rev-list", "-1", *options, *tips, "--", f":(literal){path}") or None
 
 
+def ever_had(repo: Repository, path: str, words: str) -> bool:
+    """Whether the file had these words in some commit of HEAD's."""
+    return bool(repo.git.text("log", "-1", "--format=%H", f"-S{words}", "HEAD", "--", f":(literal){path}"))
+
+
 def oldest_changing(repo: Repository, path: str, tip: str) -> str | None:
     return repo.git.text("rev-list", "--topo-order", tip, "--", f":(literal){path}").rpartition("\n")[2] or None
 

@@ -9,7 +9,7 @@ from ledgergate.report.terminal import printable
 from ledgergate.rules import review, verification
 from ledgergate.rules.facts import SessionFacts
 from ledgergate.rules.rule import Finding, count
-from ledgergate.sessions import reviews
+from ledgergate.sessions import builders, reviews
 
 Row = tuple[str, str]  # its mark, and its words
 _RULES = {
@@ -144,7 +144,9 @@ def _models(facts: SessionFacts) -> Row:
     ]:
         return "todo", f"not compared: no model is recorded for the {' or the '.join(missing)}"
     builder, reviewer = (inline.shorten(fields.value(label).strip("`"), 60) for label in labels)
-    return "done", f"{builder} (typed) is not {reviewer} ({'run' if review.was_run(facts.ledger) else 'typed'})"
+    given = rounds.last(facts.ledger.pins.rounds)
+    how = "run" if review.was_run(facts.ledger) else "seen" if given and given.agent else "typed"
+    return "done", f"{builder} ({builders.how_known(facts.ledger)}) is not {reviewer} ({how})"
 
 
 def _review(facts: SessionFacts) -> Row:

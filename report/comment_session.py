@@ -43,7 +43,7 @@ class SessionWriter:
         files = count(len(session.files), "file") if session.files else "no work of its own at the tip"
         about = [out.code(session.id), self._state, files]
         if session.review.builder:
-            about.append(f"built by {out.code(session.review.builder)} (typed)")
+            about.append(f"built by {out.code(session.review.builder)} ({session.review.builder_how})")
         items = [*self._aims(), *self._results(), *self._lesson()]
         lines = [f"### {self._title}", "", ", ".join(about), "", *self._listed(items)]
         return lines + (out.fold(self._fold_title, self._details) if self._fold_title else [])

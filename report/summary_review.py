@@ -10,7 +10,7 @@ from ledgergate.ledger.rounds import BLOCK, CODE, SHIP, Remark
 from ledgergate.report.summary_words import RUN, TYPED, file_of, plain
 from ledgergate.rules import review as rules
 from ledgergate.rules.facts import SessionFacts
-from ledgergate.sessions import reviews
+from ledgergate.sessions import builders, reviews
 
 REPLY, PERSON, WAIVER, SECOND_REVIEW = "reply", "person", "waiver", "second review"
 _LOGGED = rf"(?m)^[-*+] +{evidence.STAMP}(plan: |the earlier )?(ship|block)\b(.*)$"
@@ -22,7 +22,8 @@ class Review(NamedTuple):
     by: str | None
     pinned: bool  # to the content that it saw
     stale: tuple[str, ...]  # the files that changed after a ship
-    builder: str | None  # the model, as it was typed
+    builder: str | None  # the models, as `session.md` has them
+    builder_how: str | None  # seen, typed, or both
     failover: str | None  # as `session.md` has it
 
 
@@ -64,6 +65,7 @@ def verdict(facts: SessionFacts) -> Review:
         said == SHIP and ledger.pins.review is not None and not (last and not deciding),
         facts.review.stale if said == SHIP else (),
         _model(fields, builder),
+        builders.how_known(ledger) or None,
         _failover(fields),
     )
 

@@ -116,16 +116,23 @@ def security(facts: SessionFacts) -> Iterator[Finding]:
 def separation(facts: SessionFacts) -> Iterator[Finding]:
     fields = facts.ledger.session
     for first, second, users in _PAIRS:
-        checkers = models.of_stage(fields, second)
-        if any(models.is_among(model, checkers) for model in models.of_stage(fields, first)):
+        checkers = facts.ledger.models_at(second)
+        if any(models.is_among(model, checkers) for model in facts.ledger.models_at(first)):
             is_run = second == "Stage D model" and review.runnable(facts.config)
+            # An edit of the field does not take back who was seen to give the verdict.
+            typed = ("review", "ship", "--model") if second in facts.ledger.pins.seen else ("set", second)
             yield MODEL_SEPARATION.at(
                 *facts.field(second),
-                f"{first} and {second} are the same model",
-                review.RUN if is_run else fix.ledgergate("set", second, fix.WORDS),
+                f"{first} and {second} are the same model" + _seen_building(facts, first, checkers),
+                review.RUN if is_run else fix.ledgergate(*typed, fix.WORDS),
                 hint="" if is_run else "use another model for it, and record that one",
                 severity=WARNING if fields.work_types and not fields.work_types & users else ERROR,
             )
+
+
+def _seen_building(facts: SessionFacts, label: str, checkers: set[str]) -> str:
+    seen = (model for model in facts.ledger.pins.seen.get(label, ()) if models.is_among(model, checkers))
+    return next((f": the agent hooks saw {model} build this work" for model in seen), "")
 
 
 def fresh_runs(facts: SessionFacts) -> list[str]:

@@ -31,7 +31,7 @@ def run(workspace: Workspace, location: LedgerLocation, stage: str, reply: str, 
         raise CouldNotReview("this is a reviewer's own process")
     ledger = editor.Editor(workspace, location).check_readable()
     subject, last = Subject(workspace, ledger, stage), rounds.last(ledger.pins.rounds, stage)
-    authors = models.of_stage(ledger.session, reviews.fields_of(stage, ledger.session)[0])
+    authors = reviews.authors(ledger, stage)
     standing = _standing(ledger, subject, _ship_that_holds(workspace, ledger, subject, authors))
     blocked = next((one for one in (standing, last) if one and one.verdict == BLOCK), None)
     if reply and not blocked:

@@ -40,6 +40,19 @@ class Subject:
         return dict(self._documents)
 
     @property
+    def base_commit(self) -> str | None:
+        return self._scope.base_commit(self._edits)
+
+    @property
+    def is_new(self) -> bool:
+        """Whether there is work, which no check and no review has seen as it is."""
+        pins = self._ledger.pins
+        if not self.changes or any(one.content == self.fingerprint for one in pins.rounds):
+            return False
+        sets = [*map(pins.seen_by, pins.runs), *filter(None, [pins.review])]
+        return all(self._scope.since(seen, self._edits) for seen in sets)
+
+    @property
     def is_incremental(self) -> bool:
         return bool(self._since_ship and self._ledger.pins.review)
 

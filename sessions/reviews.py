@@ -31,6 +31,11 @@ def fields_of(stage: str, fields: session.Session) -> tuple[str, str]:
     return "Stage B model", "Stage D model"
 
 
+def authors(ledger: Ledger, stage: str) -> set[str]:
+    """The models whose work a review of that stage is of."""
+    return ledger.models_at(fields_of(stage, ledger.session)[0])
+
+
 def typed(editor: Editor, given: Round, pinned: Pinned | None) -> str:
     """Gives the verdict in a few words."""
     ledger = editor.check_readable()
@@ -40,6 +45,8 @@ def typed(editor: Editor, given: Round, pinned: Pinned | None) -> str:
     summary = entry = _summary(given, pinned)
     if name := given.by or given.model:
         entry += f", by {inline.as_code(name)}"
+    if given.agent not in ("", rounds.MAIN_AGENT):
+        entry += f", as the subagent {inline.as_code(given.agent)}"
     if overturns:
         entry += ", overturning a block"
     values = {session.VERDICT: given.verdict}
@@ -134,6 +141,10 @@ def _write(
         return session_edit.add_review(text, entry)
 
     editor.try_edit(layout.SESSION, change)
-    pins = ledger.pins._replace(rounds=(*ledger.pins.rounds, given))
+    # Only the last verdict's giver is the reviewer.
+    reviewer = fields_of(given.stage, ledger.session)[1]
+    seen = {label: names for label, names in ledger.pins.seen.items() if label != reviewer}
+    seen |= {reviewer: (given.model,)} if given.agent else {}
+    pins = ledger.pins._replace(rounds=(*ledger.pins.rounds, given), seen=seen)
     editor.put_pins(pins._replace(review=pinned.files, includes=pinned.includes) if pinned else pins)
     editor.edit(layout.SESSION, change)

@@ -1,91 +1,131 @@
-"""`ledgergate hook agent start|guard|stop HARNESS`. Exit status 2 blocks the agent, so only a denial uses it."""
+"""`ledgergate hook agent start|guard|stop|model HARNESS`. Whatever goes wrong here, the agent carries on."""
 
 import json
 import os
 import sys
 
+from ledgergate.hooks.agent import answers
+from ledgergate.hooks.agent.answers import Answer
+from ledgergate.hooks.agent.event import Event
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from ledgergate.sessions.workspace import Workspace
 
-_HINTS = ("git", "hook", "husky", "skip", "install")
+# A command with none of these words is not read any further.
+_MAY_SKIP_HOOKS = ("git", "hook", "husky", "skip", "install", "ledgergate", "pwsh", "powershell")
+_MAY_WRITE = (">", "sed ", "perl ", "tee ", "patch", "mv ", "cp ", "rm ", "touch ", "write", "open(")
+_MAY_WRITE_IN_POWERSHELL = ("-content", "-item", "out-file")
 
 
 def main(argv: list[str]) -> int:
-    if os.environ.get("LEDGERGATE_REVIEWING"):  # An objection at its stop would make a reviewer answer twice.
-        return 0
+    harness, answer = "".join(argv[1:2]), None
     try:
-        moment, harness = argv
-        event = json.loads(sys.stdin.buffer.read())
-        return {"guard": _guard, "start": _start, "stop": _stop}[moment](event, harness)
+        if not os.environ.get("LEDGERGATE_REVIEWING"):  # An objection at its stop would make a reviewer answer twice.
+            moment, harness = argv
+            event = Event(json.loads(sys.stdin.buffer.read()), harness)
+            harness = event.harness
+            answer = {"guard": _guard, "start": _start, "stop": _stop, "model": _model}[moment](event)
     except Exception as error:
         if os.environ.get("LEDGERGATE_DEBUG"):
             raise
         if argv[:1] != ["guard"] and type(error).__name__ != "NotARepository":
             sys.stderr.write(f"ledgergate: the agent hook did nothing: {error}\n")
-        return 0
+    answer = answer or answers.nothing(harness)
+    sys.stdout.buffer.write(answer.out.encode(errors="backslashreplace"))
+    sys.stderr.write(answer.err)
+    return answer.status
 
 
-def _guard(event: "dict[str, Any]", harness: str) -> int:
-    command = event.get("command") or event["tool_input"]["command"]
-    if isinstance(command, list):
-        import shlex
+def _is_of_interest(event: Event) -> bool:
+    text = " ".join([event.command, *event.variables]).lower().replace("2>&1", "").replace(">/dev/null", "")
+    return any(word in text for word in (*_MAY_SKIP_HOOKS, *_MAY_WRITE, *_MAY_WRITE_IN_POWERSHELL))
 
-        command = shlex.join(command)
-    if not any(hint in command.lower() for hint in _HINTS):
-        return 0
-    from ledgergate.hooks.agent import guard
 
-    if not (reason := guard.objection(command)):
-        return 0  # Never "allow": that would skip the user's own permission prompt.
+def _guard(event: Event) -> Answer | None:
+    if event.is_edit:
+        from ledgergate.hooks.agent import watch
+
+        watch.edit(event)
+        return None
+    if not _is_of_interest(event):
+        return None
+    from ledgergate.hooks.agent import commands, guard, ours, watch
+
+    if reason := guard.objection(event.command, inherited=event.variables, is_powershell=event.is_powershell):
+        return answers.denial(event, _denial(reason))
+    steps = list(watch.with_folders(commands.every(event.command, event.is_powershell), event.command_folder))
+    watch.commands(event, steps)
+    for call, folder in steps:
+        kept = ours.for_the_user(ours.arguments(call))
+        if kept and _workspace(folder if os.path.isdir(folder) else event.folder).config.reviewers:
+            return answers.question(event, *_question(kept))
+    return None
+
+
+def _denial(reason: str) -> str:
     from ledgergate.ledger import secrets
     from ledgergate.report import program
 
-    text = secrets.mask(
+    return secrets.mask(
         f"ledgergate: denied: {reason}.\n"
         f"  fix: run it with the hooks on. If they refuse, `{program.as_typed()} status` says what is missing.\n"
         '  To save unfinished work, start the commit\'s subject with "wip:", or add the trailer "Checkpoint: yes".\n'
     )
-    if harness == "cursor":
-        print(json.dumps({"permission": "deny", "user_message": text, "agent_message": text}))
-    sys.stderr.write(text)
-    return 2
 
 
-def _workspace(event: "dict[str, Any]") -> "Workspace":
+def _question(kept: str) -> tuple[str, str]:
+    """For the user, and for the agent where the user can't be asked."""
+    from ledgergate.report import program
+
+    return (
+        f"ledgergate: {kept}, so only the user may let it run.",
+        f"ledgergate: denied: {kept}, so it is the user's to run.\n"
+        f"  fix: get a review with `{program.as_typed()} finish`, or ask the user to run this in their own terminal.\n",
+    )
+
+
+def _workspace(folder: str) -> "Workspace":
     from ledgergate.repo.git import foreign_environment
     from ledgergate.repo.repository import Repository
     from ledgergate.sessions.workspace import Workspace
 
-    folder = event.get("cwd") or (event.get("workspace_roots") or [os.getcwd()])[0]
     return Workspace(Repository(folder, foreign_environment()), staged=False)
 
 
-def _start(event: "dict[str, Any]", harness: str) -> int:
+def _start(event: Event) -> Answer:
+    import contextlib
+
     from ledgergate.install import doctor
+    from ledgergate.repo import seen
+    from ledgergate.repo.errors import LedgergateError
     from ledgergate.report import brief
 
-    workspace = _workspace(event)
-    text = brief.write(workspace, doctor.gap(workspace.repo))
-    nested = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}
-    print(json.dumps({"additional_context": text} if harness == "cursor" else nested))
-    return 0
+    workspace = _workspace(event.folder)
+    with contextlib.suppress(OSError, LedgergateError):
+        seen.make_room(workspace.repo.common_dir)
+    return answers.brief(event, brief.write(workspace, doctor.gap(workspace.repo)))
 
 
-def _stop(event: "dict[str, Any]", harness: str) -> int:
-    if event.get("stop_hook_active") or event.get("loop_count"):
-        return 0
+def _model(event: Event) -> None:
+    from ledgergate.hooks.agent import watch
+
+    watch.model(event)
+
+
+def _stop(event: Event) -> Answer | None:
+    from ledgergate.hooks.agent import watch
+
+    watch.stop(event)
+    if not event.may_be_objected_to:
+        return None
     from ledgergate.judge import working_tree
     from ledgergate.report import findings, terminal
 
-    workspace = _workspace(event)
-    if found := next(working_tree.false_completions(workspace), None):
-        name, faults = found
-        title = f"session {name} says that it is completed, and it is not"
-        advice = ["Mend these, or set its status back to active."]
-        reason = findings.render(workspace, faults, terminal.plain, title, advice)
-        decision = {"decision": "deny" if harness == "gemini" else "block", "reason": reason}
-        print(json.dumps({"followup_message": reason} if harness == "cursor" else decision))
-    return 0
+    workspace = _workspace(event.folder)
+    if not (found := next(working_tree.false_completions(workspace), None)):
+        return None
+    name, faults = found
+    title = f"session {name} says that it is completed, and it is not"
+    advice = ["Mend these, or set its status back to active."]
+    return answers.objection(event, findings.render(workspace, faults, terminal.plain, title, advice))

@@ -1,4 +1,4 @@
-"""A scripted model on loopback, which speaks the API of each of the four programs.
+"""A scripted model on loopback, which speaks the API of each of the programs.
 
 `python model.py FOLDER COMMAND...` serves for as long as the command runs, and needs a new network namespace.
 FOLDER/replies.json lists the replies, of which the last is repeated. Each request goes to FOLDER/requests.jsonl.
@@ -94,6 +94,8 @@ def serve(folder):
             api = next((api for ending, api in APIS.items() if path.endswith(ending)), None)
             if not api:
                 return self.send(404, "application/json", "{}")
+            if api is completions and not body.get("tools"):  # It wants a title for the conversation.
+                return self.stream(api, model, "title", {"text": "Some work"})
             with (folder / "requests.jsonl").open("a") as log:
                 log.write(json.dumps({**body, "model": model}) + "\n")
             number = next(numbers)
@@ -102,9 +104,12 @@ def serve(folder):
             if "error" in reply:
                 error = {"type": "invalid_request_error", "code": 400, "message": reply["error"]}
                 return self.send(400, "application/json", json.dumps({"type": "error", "error": error}))
+            return self.stream(api, model, f"reply_{number}", reply)
+
+        def stream(self, api, model, key, reply):
             events = (
                 (f"event: {event['type']}\n" if "type" in event else "") + f"data: {json.dumps(event)}\n\n"
-                for event in api(model, f"reply_{number}", **reply)
+                for event in api(model, key, **reply)
             )
             ending = "data: [DONE]\n\n" if api is completions else ""
             return self.send(200, "text/event-stream", "".join(events) + ending, model)

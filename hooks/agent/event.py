@@ -1,0 +1,71 @@
+"""What a harness tells a hook, in one shape. Our own extensions use Claude Code's keys."""
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_EDIT_TOOLS = {"edit", "multiedit", "notebookedit", "write", "write_file", "replace", "apply_patch", "patch", "delete"}
+_PATH_KEYS = ("file_path", "filePath", "notebook_path", "path")
+_FOLDER_KEYS = ("workdir", "dir_path", "working_directory", "cwd")
+# On Windows these run every command with PowerShell, whatever they call the tool.
+_USE_THE_SYSTEMS_SHELL = ("codex", "gemini", "cursor")
+
+
+def _first_text(given: "dict[str, Any]", keys: "tuple[str, ...]") -> str:
+    return next((value for key in keys if isinstance(value := given.get(key), str) and value), "")
+
+
+class Event:
+    def __init__(self, given: "dict[str, Any]", harness: str):
+        self.given = given
+        self.harness = "cursor" if "cursor_version" in given else harness  # Cursor runs Claude Code's hooks too.
+        self.name = _first_text(given, ("hook_event_name",))
+        self.folder: str = given.get("cwd") or (given.get("workspace_roots") or [os.getcwd()])[0]
+        self.conversation = _first_text(given, ("session_id", "conversation_id"))
+        self.model = _first_text(given.get("llm_request") or given, ("model",))
+        # A main agent that was started as one kind of agent has a type too, and no id.
+        self.agent = (_first_text(given, ("agent_type",)) or "subagent") if given.get("agent_id") else ""
+        self._tool = _first_text(given, ("tool_name",)).lower()
+        self._input: dict[str, Any] = given.get("tool_input") or given
+
+    @property
+    def is_edit(self) -> bool:
+        return self._tool in _EDIT_TOOLS or self.name == "afterFileEdit"
+
+    @property
+    def edited(self) -> "list[str]":
+        return [*filter(None, [_first_text(self._input, _PATH_KEYS)]), *self._input.get("paths", ())]
+
+    @property
+    def patch(self) -> str:
+        return _first_text(self._input, ("command", "patchText", "input"))
+
+    @property
+    def command(self) -> str:
+        command = self._input.get("command") or ""
+        if isinstance(command, list):
+            import shlex
+
+            return shlex.join(command)
+        return str(command)
+
+    @property
+    def command_folder(self) -> str:
+        return os.path.join(self.folder, _first_text(self._input, _FOLDER_KEYS))
+
+    @property
+    def variables(self) -> "dict[str, str]":
+        """Oh My Pi's shell tool takes them beside the command."""
+        return {name: str(value) for name, value in (self._input.get("env") or {}).items()}
+
+    @property
+    def is_powershell(self) -> bool:
+        return self._tool == "powershell" or (os.name == "nt" and self.harness in _USE_THE_SYSTEMS_SHELL)
+
+    @property
+    def may_be_objected_to(self) -> bool:
+        """A stop, unless it follows an objection, or the user or an error made it."""
+        is_again = self.given.get("stop_hook_active") or self.given.get("loop_count")
+        return not is_again and self.given.get("status", "completed") == "completed"

@@ -1,0 +1,37 @@
+"""The files that a shell command plainly changes. What a script or a generator writes can't be told from its line."""
+
+import re
+
+from ledgergate.hooks.agent.commands import Call
+
+_CHANGE_THEIR_ARGUMENTS = {"tee", "mv", "rm", "touch"}
+_CMDLETS = {"set-content", "add-content", "out-file", "new-item", "remove-item", "move-item"}
+_INTERPRETERS = ("python", "node", "ruby", "perl")
+_PATCHED = r"(?m)^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): |\+\+\+ b/)(.+?)\s*$"
+_WRITES = r"""write_text|write_bytes|writeFile|File\.write|open\([^\n]*['"][wa]b?['"]"""
+
+
+def in_patch(patch: str) -> list[str]:
+    """In git's format, or in that of the `apply_patch` tool."""
+    return re.findall(_PATCHED, patch)
+
+
+def of(call: Call) -> list[str]:
+    """With some words that are no paths. They match no file of the work, and so do no harm."""
+    return [*call.written, *_by_program(call.program, call.arguments, call.input)]
+
+
+def _by_program(program: str, arguments: list[str], given: list[str]) -> list[str]:
+    operands = [word for word in arguments if not word.startswith("-")]
+    if program == "git" and operands[:1] in (["mv"], ["rm"], ["apply"]):
+        program, operands = operands[0], operands[1:]
+    is_in_place = program in ("sed", "perl") and any(re.match(r"-[a-zA-Z0]*i|--in-place", word) for word in arguments)
+    if is_in_place or program in _CHANGE_THEIR_ARGUMENTS or program in _CMDLETS:
+        return operands
+    if program in ("cp", "copy-item"):
+        return operands[-1:]
+    if program in ("apply", "apply_patch", "patch"):
+        return in_patch("\n".join([*operands, *given]))
+    if program.startswith(_INTERPRETERS) and re.search(_WRITES, script := "\n".join([*operands, *given])):
+        return re.findall(r"""['"]([\w./-]+\.\w+)['"]""", script)
+    return []

@@ -1,0 +1,110 @@
+"""Our hooks in the JSON settings of a harness that runs commands, beside those already there."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from ledgergate.install import calls, json_text
+from ledgergate.install.harnesses import HARNESSES, Hook
+from ledgergate.repo.errors import LedgergateError
+
+MARK = "ledgergate hook agent"
+# What the guard was once installed for, in each harness. A clone may have any of them.
+_RELEASED_TOOLS = ("Bash|PowerShell", "Bash", "run_shell_command")
+
+
+def parse(source: str, name: str) -> dict[str, Any]:
+    settings = json_text.load(source, HARNESSES[name].allows_comments)
+    hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
+    if not isinstance(hooks, dict):
+        raise LedgergateError("expected an object whose `hooks` is an object", line=1)
+    for event in HARNESSES[name].hooks:
+        if not isinstance(hooks.get(event, []), list):
+            raise LedgergateError(f"`hooks.{event}` must be a list", line=1)
+    return dict(settings)
+
+
+def _is_ours(entry: Any) -> bool:
+    return MARK in json.dumps(entry)
+
+
+def ours_at(settings: dict[str, Any], event: str) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    """Each command of ours, after the group that has it. In a flat list, a command is its own group."""
+    for group in settings.get("hooks", {}).get(event, []):
+        inner = group.get("hooks", [group]) if isinstance(group, dict) else None
+        yield from ((group, one) for one in inner or () if isinstance(one, dict) and _is_ours(one))
+
+
+def _call(hook: Hook, name: str) -> str:
+    return f"git {MARK} {hook.moment} {name}"
+
+
+def _command(hook: Hook, name: str) -> str:
+    """Cursor takes only JSON for an answer, also from a clone without ledgergate."""
+    if name == "cursor":
+        otherwise = json.dumps({"additional_context": calls.NOT_HERE} if hook.moment == "start" else {})
+    else:
+        otherwise = calls.NOT_HERE if hook.moment == "start" else ""
+    return calls.in_any_shell(_call(hook, name), otherwise)
+
+
+def _entry(event: str, name: str) -> dict[str, Any]:
+    harness, hook = HARNESSES[name], HARNESSES[name].hooks[event]
+    entry: dict[str, Any] = {"command": _command(hook, name), "timeout": harness.timeout}
+    if harness.is_flat:
+        return {**entry, "loop_limit": 1} if hook.moment == "stop" else entry  # Cursor's own bound on objections.
+    return {**({"matcher": hook.tools} if hook.tools else {}), "hooks": [{"type": "command", **entry}]}
+
+
+def _renew(settings: dict[str, Any], name: str) -> bool:
+    """Whether any was as an earlier release wrote it. A command or a matcher that the team has reworded stays."""
+    was_old = False
+    for event, hook in HARNESSES[name].hooks.items():
+        earlier = {_call(hook, name), calls.in_any_shell(_call(hook, name))} - {_command(hook, name)}
+        for group, entry in ours_at(settings, event):
+            if isinstance(entry.get("command"), str) and entry["command"] in earlier:
+                entry["command"], was_old = _command(hook, name), True
+            if hook.tools and group.get("matcher") in _RELEASED_TOOLS and group.get("hooks") == [entry]:
+                group["matcher"], was_old = hook.tools, True
+    return was_old
+
+
+def _add(settings: dict[str, Any], events: list[str], name: str) -> None:
+    for event in events:
+        if not any(ours_at(settings, event)):
+            settings.setdefault("hooks", {}).setdefault(event, []).append(_entry(event, name))
+
+
+def with_ours(source: str, name: str) -> str:
+    settings = parse(source, name)
+    if HARNESSES[name].is_flat:
+        settings.setdefault("version", 1)
+    _renew(settings, name)
+    _add(settings, list(HARNESSES[name].hooks), name)
+    return json_text.rewritten(source, settings)
+
+
+def renewed(source: str, name: str) -> str:
+    """An earlier release's hooks get those that only watch. One that the team took out does not come back."""
+    settings = parse(source, name)
+    if _renew(settings, name):
+        _add(settings, list(HARNESSES[name].watching), name)
+    return json_text.rewritten(source, settings)
+
+
+def without_ours(source: str, name: str) -> str:
+    def kept(entries: list[Any]) -> list[Any]:
+        result = []
+        for entry in entries:
+            if not _is_ours(entry):
+                result.append(entry)
+            elif isinstance(entry, dict) and isinstance(entry.get("hooks"), list) and (inner := kept(entry["hooks"])):
+                result.append({**entry, "hooks": inner})
+        return result
+
+    settings = parse(source, name)
+    before = settings.get("hooks", {})
+    after = {event: kept(value) if isinstance(value, list) else value for event, value in before.items()}
+    if after != before:
+        settings["hooks"] = {event: value for event, value in after.items() if value != [] or not before[event]}
+    return json_text.rewritten(source, settings)
