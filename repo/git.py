@@ -45,8 +45,10 @@ def join_z(parts: list[str]) -> bytes:
 
 
 def _failed(args: tuple[str, ...], complaint: str) -> LedgergateError:
-    command = next(arg for arg in args if not arg.startswith("-") and "=" not in arg)
-    return LedgergateError(f"git {command} failed: {complaint}")
+    """The subcommand follows git's own options, of which `-c` and `-C` take the next word, whatever that is."""
+    while len(args) > 1 and args[0].startswith("-"):
+        args = args[2:] if args[0] in ("-c", "-C") else args[1:]
+    return LedgergateError(f"{' '.join(('git', *args[:1]))} failed: {complaint}")
 
 
 class Git:
@@ -173,7 +175,7 @@ class Objects:
         header = process.stdout.readline().split()
         if not header:
             self.close()
-            raise LedgergateError(f"git could not read the object {name}", fix="git fsck")
+            raise LedgergateError(f"git cat-file could not read the object {name}", fix="git fsck")
         return (header[0].decode(), int(header[-1]), process.stdout) if header[-1].isdigit() else None
 
     def close(self) -> None:
