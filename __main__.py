@@ -16,6 +16,8 @@ def main() -> int:
         status = run_hook(argv[1:])
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()
+        if temporary := sys.modules.get("ledgergate.repo.temporary"):
+            temporary.remove()
         os._exit(status)
     if prefix is not None:
         from ledgergate.repo import alias

@@ -75,7 +75,8 @@ def complete(edit: Editor, args: argparse.Namespace | None, with_lesson: Fix = l
         context.say(f"Closed {ledger.id}. Its lessons link to the workflow's own.")
     else:
         context.say(f"Closed {ledger.id}")
-    context.suggest("git push" if _is_committed(workspace, ledger) else status.last_commit(edit.ledger))
+    step = "git push" if _is_committed(workspace, ledger) else status.last_commit(edit.ledger)
+    context.suggest(step, "Next, outside the sandbox" if workspace.repo.read_only else "Next")
     return 0
 
 

@@ -24,8 +24,18 @@ from ledgergate.sessions.workspace import Workspace
 _MOST_GUESSES = 500
 
 
-def open_workspace(args: argparse.Namespace) -> Workspace:
+def open_repository() -> Repository:
+    """With the ledger staged, if commands in a sandbox had to leave that undone."""
     repo = Repository(os.getcwd())
+    if repo.stand_in:
+        from ledgergate.repo import take_over
+
+        take_over.staging_for_command(repo)
+    return repo
+
+
+def open_workspace(args: argparse.Namespace) -> Workspace:
+    repo = open_repository()
     if repo.bare:
         raise LedgergateError("this command needs a working tree", fix="run it in a clone")
     return Workspace(repo, staged=False, directory=args.dir)

@@ -2,14 +2,12 @@
 
 import argparse
 import gc
-import os
 import sys
 import time
 
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands
 from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
 from ledgergate.report import listing, terminal
 from ledgergate.sessions import current, inventory, shelf
 from ledgergate.sessions.workspace import Workspace
@@ -47,7 +45,7 @@ def _run_all(args: argparse.Namespace) -> int:
     from ledgergate.report import overview
 
     gc.disable()
-    repo = Repository(os.getcwd())
+    repo = context.open_repository()
     here = None if repo.bare else Workspace(repo, staged=False, directory=args.dir)
     try:
         now = current.for_command(here, args.session).location if here and here.paths else None

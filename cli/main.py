@@ -74,4 +74,13 @@ def main(argv: list[str]) -> int:
         parser.print_help(sys.stderr)
         return 2
     args.words = argv
-    return failure.handled(lambda: args.run(args))
+    return failure.handled(lambda: _run(args))
+
+
+def _run(args: argparse.Namespace) -> int:
+    status: int = args.run(args)
+    read_only = sys.modules.get("ledgergate.repo.read_only")  # It is loaded only where it is needed.
+    if read_only and read_only.has_left_staging:
+        sys.stdout.flush()
+        print("note: git's index is read-only here, so staging the ledger is left to the user", file=sys.stderr)
+    return status

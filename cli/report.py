@@ -1,13 +1,11 @@
 """`report`: what a range of commits did, for the reviewer of its pull request."""
 
 import argparse
-import os
 import sys
 
 from ledgergate.cli import context, ranges
 from ledgergate.cli.arguments import Commands
 from ledgergate.repo import content
-from ledgergate.repo.repository import Repository
 from ledgergate.report import comment, summary
 
 
@@ -31,7 +29,7 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    repo = Repository(os.getcwd())
+    repo = context.open_repository()
     span = ranges.typed(repo, args.range, args.to) if args.range else ranges.of_head(repo, args.to)
     is_protected = ranges.is_bound_for_protected(repo, span) if args.protected is None else args.protected
     has_edits = not (args.range or repo.bare) and bool(content.edited_paths(repo))

@@ -15,6 +15,11 @@ from ledgergate.sessions.workspace import Workspace
 def run(workspace: Workspace, direct: bool) -> int:
     if not direct:
         _tell_of_missing_gate(workspace)
+    if workspace.repo.stand_in:
+        from ledgergate.repo import take_over
+
+        if take_over.staging_for_commit(workspace.repo, direct):
+            sys.stderr.write("ledgergate: staged the ledger, which was written where git's index is read-only\n")
     if recovered := committing.fetch_ledger(workspace):
         from ledgergate.report import plan_news
 

@@ -16,6 +16,7 @@ def in_clone(repo: Repository, checkpoints: str | None, harnesses: Sequence[str]
     """How it was installed, and the files that changed."""
     if repo.bare:
         raise LedgergateError("this repository has no working tree", fix="ledgergate install --server")
+    repo.require_writable("installing the hooks")
     journal, folder = Journal(repo), hooks_folder(repo)
     # Files that may turn out to be unreadable come first, while nothing has changed yet.
     for name in harnesses:
@@ -62,12 +63,14 @@ def _awaits_its_manager(repo: Repository) -> bool:
 def on_server(repo: Repository) -> list[str]:
     if not repo.bare:
         raise LedgergateError("--server is for a bare repository", fix="run it in the repository that is pushed to")
+    repo.require_writable("installing the hook")
     journal = Journal(repo)
     scripts.place_shim(journal, os.path.join(hooks_folder(repo), scripts.SERVER_HOOK), scripts.SERVER_HOOK)
     return journal.changed
 
 
 def remove(repo: Repository) -> list[str]:
+    repo.require_writable("removing the hooks")
     journal, folder = Journal(repo), os.path.realpath(hooks_folder(repo))
     journal.restore_files()
     places = [hooks_path.user_script(folder, stage) for stage in (*scripts.HOOKS, scripts.SERVER_HOOK)]

@@ -32,6 +32,7 @@ def scratch_index(repo: Repository, copy: bool) -> Iterator[Git]:
     import shutil
     import tempfile
 
+    repo.require_scratch_space()
     with tempfile.TemporaryDirectory() as folder:
         index = os.path.join(folder, "index")
         if copy:

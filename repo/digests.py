@@ -92,6 +92,7 @@ def _are_diffable(repo: Repository, *entries: Entry) -> bool:
 
 def _two_trees(repo: Repository, *sides: Mapping[int, Entry]) -> list[str]:
     """Made up, to get every diff from one process, under numbers that need no quoting."""
+    repo.require_scratch_space()
     listings = ("".join(f"{FILE} blob {entry.oid}\t{n}\n" for n, entry in side.items()) for side in sides)
     trees = repo.git.text("mktree", "--missing", "--batch", stdin="\n".join(listings).encode()).split()
     if len(trees) != 2:

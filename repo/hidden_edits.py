@@ -31,10 +31,14 @@ def _apply(patch: str, path: str, *options: str) -> tuple[str, ...]:
     return ("apply", "--whitespace=nowarn", *options, f"--include={pattern}", patch)
 
 
+def has(repo: Repository, patch: str, path: str) -> bool:
+    return bool(repo.git.attempt(*_apply(patch, path, "--numstat")).stdout)
+
+
 def would_be_lost(repo: Repository, patches: list[str], change: Change) -> bool:
     """Whether an unstaged edit could not be put back once `change` is made."""
     for patch in patches:
-        if not repo.git.attempt(*_apply(patch, change.path, "--numstat")).stdout:
+        if not has(repo, patch, change.path):
             continue
         if "lefthook" in os.path.basename(patch):  # Its patch has no context, so it would apply at the wrong line.
             return True

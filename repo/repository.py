@@ -8,13 +8,17 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ledgergate.repo import cache, files, limits
+from ledgergate.repo import state as states
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.git import WITHOUT_DRIVER, Git, Objects, foreign_environment
 from ledgergate.repo.snapshot import LINK, Change, Entry, Folder, Patched, Tree
 
 if TYPE_CHECKING:
     from ledgergate.repo.edits import Edits
+    from ledgergate.repo.read_only import ReadOnly
+    from ledgergate.repo.stand_in import StandIn
 
+STAND_IN = ".ledgergate-sandbox"  # in the working tree; see `stand_in.py`
 _EMPTY_TREES = {
     "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
     "sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
@@ -75,6 +79,46 @@ class Repository:
         self.edits: Edits | None = None  # while the working tree is known not to change
         self.known_to_contain: set[tuple[str, str]] = set()  # a tip and a commit, of which git need not be asked
         cache.use_folder(os.path.join(self.common_dir, "ledgergate", "cache"))
+        self.read_only: ReadOnly | None = None  # where the git directory can't be written
+        self.stand_in: StandIn | None = None  # where it can be written again, and files still wait to be staged
+        self._main_with_stand_in: Repository | None = None
+        self._allow_for_sandbox()
+
+    def _allow_for_sandbox(self) -> None:
+        if not all(os.access(folder, os.W_OK) for folder in {self.git_dir, self.common_dir}):
+            from ledgergate.repo import read_only
+
+            self.read_only = read_only.ReadOnly(self.git, self.git_dir, self.common_dir)
+        elif not self.bare and os.path.isdir(os.path.join(self.root, STAND_IN)):
+            from ledgergate.repo import take_over
+
+            self.stand_in = take_over.all_but_staging(self)
+        if self.git_dir != self.common_dir and os.path.isdir(os.path.join(os.path.dirname(self.common_dir), STAND_IN)):
+            self._main_with_stand_in = self.main_worktree()
+
+    def require_writable(self, purpose: str) -> None:
+        if self.read_only:
+            message = f"{purpose} needs to write to the git directory, and {self.common_dir} is read-only here"
+            raise LedgergateError(message, fix="run it outside the sandbox, as a user who may write there")
+
+    def require_scratch_space(self) -> None:
+        """Before git is asked to write an object or an index that is of no lasting use."""
+        if self.read_only:
+            self.read_only.scratch()
+
+    def load_state(self) -> states.State:
+        return self.read_only.stand_in.state() if self.read_only else states.load(self.git_dir)
+
+    def load_main_state(self) -> states.State:
+        """That of the main worktree, which may be this one."""
+        main = self if self.git_dir == self.common_dir else self._main_with_stand_in
+        return main.load_state() if main else states.load(self.common_dir)
+
+    def save_state(self, state: states.State) -> None:
+        if self.read_only:
+            self.read_only.stand_in.save_state(state)
+        else:
+            states.save(self.git_dir, state)
 
     def read_ahead(self) -> None:
         """Start what every commit needs, so that git works while Python imports."""
@@ -210,6 +254,8 @@ class Repository:
 
     def forget_index(self) -> None:
         self.git.forget_started()
+        if self.read_only:
+            self.read_only.refresh_index()
         for name in ("staged", "index"):
             self.__dict__.pop(name, None)
 

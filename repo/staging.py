@@ -14,6 +14,11 @@ def _pending_index(repo: Repository) -> Git | None:
     return repo.git.on_index(pending) if given.startswith("next-index-") and os.path.exists(pending) else None
 
 
+def lasting_index(repo: Repository) -> Git:
+    """The index that git keeps once the commit is made."""
+    return _pending_index(repo) or repo.git
+
+
 def store(repo: Repository, path: str, data: bytes) -> str:
     """Write a blob from what `Repository.blob` would return for it."""
     how = f"--path={path}" if repo.has_filters else "--no-filters"
@@ -38,11 +43,15 @@ def apply(repo: Repository, changes: list[Change], index: Git | None = None) -> 
     # Such an entry forgets that a sparse checkout leaves its file out.
     if repo.settings.get("core.sparsecheckout") == "true":
         _skip_worktree(git, [c.path for c in changes if c.new and not repo.working.mode(c.path)])
-    repo.forget_index()
+    if not (index and repo.read_only):  # There, forgetting means copying the index anew.
+        repo.forget_index()
 
 
 def apply_to_commit(repo: Repository, changes: list[Change]) -> None:
     """Stage them for the commit being made, and in the index that git keeps after it."""
+    if repo.read_only:
+        add(repo, [change.path for change in changes])
+        return
     if pending := _pending_index(repo):
         apply(repo, changes, pending)
     apply(repo, changes)
@@ -66,6 +75,10 @@ def _skip_worktree(git: Git, paths: list[str]) -> None:
 
 def add(repo: Repository, paths: list[str]) -> None:
     """Stage whole files, ignored or not, inside a sparse checkout or not."""
-    if paths:
+    if not paths:
+        return
+    if repo.read_only:
+        repo.read_only.stage_later(paths)
+    else:
         repo.git.run("update-index", "--add", "--remove", "-z", "--stdin", stdin=join_z(paths))
-        repo.forget_index()
+    repo.forget_index()

@@ -19,30 +19,42 @@ class State(NamedTuple):
     moved: Mapping[str, str] = MappingProxyType({})  # session id to the worktree that its ledger went to from here
     earlier: Mapping[str, float] = MappingProxyType({})  # the last few sessions, and when each was selected
     hinted: str | None = None  # the last session that was told of a plan which it passes over
+    copied: Mapping[str, float] = MappingProxyType({})  # session id to when a sandbox copied it from the main worktree
 
 
 def _path(git_dir: str) -> str:
     return os.path.join(git_dir, "ledgergate", "state.json")
 
 
+def stored(git_dir: str) -> bytes:
+    return files.read_bytes(_path(git_dir)) or b"{}"
+
+
 def load(git_dir: str) -> State:
+    return parse(stored(git_dir))
+
+
+def parse(saved: bytes) -> State:
     """A damaged file reads as no selection, which the gates then work out again."""
     try:
-        data = json.loads(files.read_bytes(_path(git_dir)) or b"{}")
-        times = ("aside", "seen", "earlier")
-        aside, seen, earlier = ({key: float(at) for key, at in data.get(name, {}).items()} for name in times)
+        data = json.loads(saved)
+        times = ("aside", "seen", "earlier", "copied")
+        aside, seen, earlier, copied = ({key: float(at) for key, at in data.get(name, {}).items()} for name in times)
         branches, moved = (_texts(data.get(name, {})) for name in ("branches", "moved"))
         texts = _texts(data)
     except (ValueError, TypeError, AttributeError):
         return State()
     selected, folder, selected_at, hinted = map(texts.get, ("selected", "folder", "selected_at", "hinted"))
-    return State(selected, aside, seen, folder, branches, selected_at, moved, earlier, hinted)
+    return State(selected, aside, seen, folder, branches, selected_at, moved, earlier, hinted, copied)
 
 
 def _texts(data: Mapping[str, object]) -> dict[str, str]:
     return {key: value for key, value in data.items() if isinstance(value, str)}
 
 
+def dump(state: State) -> bytes:
+    return json.dumps({"format": 1, **state._asdict()}, indent=1, default=dict).encode() + b"\n"
+
+
 def save(git_dir: str, state: State) -> None:
-    data = {"format": 1, **state._asdict()}
-    files.write_atomic(_path(git_dir), json.dumps(data, indent=1, default=dict).encode() + b"\n")
+    files.write_atomic(_path(git_dir), dump(state))

@@ -24,8 +24,8 @@ def run(repo: Repository, ledgers: str, watcher: Watcher) -> int:
     """Gives the exit status of the first run that changes nothing. Under `fail_fast`, each formatter takes a run."""
     status, output, before = 0, "", _edits(repo)
     for _ in range(_MOST_RUNS if before else 0):
-        with rehearsal.all_staged(repo) as index:
-            command = ["env", f"GIT_INDEX_FILE={index}", *_skipping(repo), *rehearsal.HOOK]
+        with rehearsal.all_staged(repo) as variables:
+            command = ["env", *map("=".join, variables.items()), *_skipping(repo), *rehearsal.HOOK]
             status, output = process.stream(command, repo.root, watcher, has_input=False, edits=True)
         if (after := _edits(repo)) == before:
             break

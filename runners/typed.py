@@ -10,6 +10,7 @@ from ledgergate.ledger.pins import Run
 from ledgergate.repo import declared, files
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
+from ledgergate.repo.stand_in import COMMANDS
 from ledgergate.runners import masking
 
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
@@ -22,8 +23,13 @@ def masked(command: list[str]) -> str:
 
 def keep(repo: Repository, session: str, gate: str, command: list[str]) -> None:
     """A ledger is shared, so it has the masked form. The real one stays in this clone's git folder."""
-    if (shown := masked(command)) != shlex.join(command):
-        files.write_atomic(_path(repo, session, gate, shown), json.dumps(command).encode(), mode=0o600)
+    if (shown := masked(command)) == shlex.join(command):
+        return
+    name, data = _name(session, gate, shown), json.dumps(command).encode()
+    if repo.read_only:
+        repo.read_only.stand_in.write(data, COMMANDS, name, mode=0o600)
+    else:
+        files.write_atomic(_path(repo, name), data, mode=0o600)
 
 
 def recall(repo: Repository, session: str, gate: str, run: Run) -> list[str]:
@@ -31,14 +37,20 @@ def recall(repo: Repository, session: str, gate: str, run: Run) -> list[str]:
     try:
         if secrets.MASK not in run.command:
             return shlex.split(run.command)
-        return list(map(str, json.loads(files.read_bytes(_path(repo, session, gate, run.command)) or b"")))
+        name = _name(session, gate, run.command)
+        in_stand_in = repo.read_only.stand_in.read(COMMANDS, name) if repo.read_only else None
+        return list(map(str, json.loads(in_stand_in or files.read_bytes(_path(repo, name)) or b"")))
     except (ValueError, TypeError):
         message = f"the recorded command is masked or damaged, and this clone lacks it as typed: {run.command}"
         raise LedgergateError(message, fix=fix) from None
 
 
-def _path(repo: Repository, session: str, gate: str, shown: str) -> str:
-    return os.path.join(repo.common_dir, "ledgergate", "commands", declared.fingerprint(f"{session}\0{gate}\0{shown}"))
+def _name(session: str, gate: str, shown: str) -> str:
+    return declared.fingerprint(f"{session}\0{gate}\0{shown}")
+
+
+def _path(repo: Repository, name: str) -> str:
+    return os.path.join(repo.common_dir, "ledgergate", COMMANDS, name)
 
 
 def hidden_failure(command: list[str]) -> str | None:

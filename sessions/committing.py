@@ -35,7 +35,7 @@ def fetch_ledger(workspace: Workspace) -> str | None:
         for changed in filter(None, map(workspace.locate, touched)):
             editor.drop_spare_if_closed(workspace, changed)
         location = current.resolve(workspace, current.named_in_environment(), touched).location
-        if location and location.tracked:
+        if location and location.tracked and location.id not in workspace.state.copied:
             return None
         from ledgergate.sessions import travel
 

@@ -58,6 +58,8 @@ class Editor:
         if len(data) > limits.PINS_BYTES:
             raise LedgergateError("too many files have changed to pin them", fix="ignore generated files in .gitignore")
         self.put(disk_path(self.location, pins.NAME), data)
+        if read_only := self.workspace.repo.read_only:
+            read_only.keep_blobs({pin.entry.oid for one in new.sets.values() for pin in one.values() if pin.entry})
 
     def stage(self) -> None:
         """Stage what was written, in whichever worktree holds the ledger, unless git ignores it."""
@@ -106,8 +108,19 @@ def wait_for_index(workspace: Workspace) -> None:
         time.sleep(0.05)
 
 
-def lock(workspace: Workspace) -> contextlib.AbstractContextManager[None]:
-    return files.locked(os.path.join(workspace.repo.common_dir, "ledgergate", "lock"))
+@contextlib.contextmanager
+def lock(workspace: Workspace) -> Iterator[None]:
+    repo = workspace.repo
+    path = os.path.join(repo.common_dir, "ledgergate", "lock")
+    if not repo.read_only:
+        with files.locked(path):
+            yield
+        return
+    with files.locked_as_it_is(path), repo.read_only.stand_in.locked():
+        # Fail before writing, so that a command does all of its work or none.
+        repo.require_scratch_space()
+        repo.read_only.stand_in.check_usable()
+        yield
 
 
 @contextlib.contextmanager

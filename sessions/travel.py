@@ -6,6 +6,7 @@ It is moved and not copied: one that stayed staged there would stop the merge th
 import contextlib
 import os
 import shutil
+import time
 
 from ledgergate.ledger import layout, reader, session
 from ledgergate.ledger.reader import LedgerLocation
@@ -28,18 +29,21 @@ def bring(workspace: Workspace, location: LedgerLocation | None) -> str | None:
 
 
 def _follow(workspace: Workspace, location: LedgerLocation) -> None:
+    if location.id in workspace.state.copied and not workspace.repo.read_only:
+        _finish_move(workspace, location)
     if location.tracked or workspace.outside:
         return
     if _is_waiting_in_main(workspace, location):
-        _move(workspace, location)
+        (_begin_move if workspace.repo.read_only else _move)(workspace, location)
     _stage(workspace, location.id)
 
 
 def _recover(workspace: Workspace) -> str | None:
     """After its worktree was thrown away, the selected session goes on here as it left."""
-    name = workspace.state.selected or states.load(workspace.repo.common_dir).selected
+    name = workspace.state.selected or workspace.repo.load_main_state().selected
     if not name or name in workspace.state.aside or not current.is_stranded(workspace, name):
         return None
+    workspace.repo.require_writable(f"bringing back the ledger of {name}")
     _copy(workspace.spare_of(name), os.path.join(workspace.repo.root, workspace.paths.folder, name))
     _note_place(workspace, name)
     _stage(workspace, name)
@@ -49,7 +53,8 @@ def _recover(workspace: Workspace) -> str | None:
 def _stage(workspace: Workspace, name: str) -> None:
     """A commit that is refused may leave it here unstaged. Once a commit has had it, it is the user's to stage."""
     repo, prefix = workspace.repo, f"{workspace.paths.folder}/{name}"
-    if workspace.moved_to(name) == repo.root and not (repo.tree(repo.head).mode(prefix) or repo.index.mode(prefix)):
+    has_come = workspace.moved_to(name) == repo.root or name in workspace.state.copied
+    if has_come and not (repo.tree(repo.head).mode(prefix) or repo.index.mode(prefix)):
         paths = content.untracked(repo, prefix)
         staging.apply_to_commit(repo, [Change(path, None, staging.store_file(repo, path)) for path in paths])
 
@@ -102,8 +107,35 @@ def _move(workspace: Workspace, location: LedgerLocation) -> None:
     _copy(source, workspace.spare_of(location.id))
     _copy(source, target)
     _note_place(workspace, location.id)
+    _remove(main, location.prefix)
+
+
+def _begin_move(workspace: Workspace, location: LedgerLocation) -> None:
+    """From a sandbox, the main worktree's copy can't be removed. The first write or commit outside does that."""
+    main, state = workspace.main, workspace.state
+    assert main
+    workspace.save(state._replace(copied={**state.copied, location.id: time.time()}))
+    _copy(*(os.path.join(root, location.prefix) for root in (main.repo.root, workspace.repo.root)))
+
+
+def _finish_move(workspace: Workspace, location: LedgerLocation) -> None:
+    """A copy that the main worktree has edited or committed meanwhile is its own, and stays."""
+    main, copied = workspace.main, dict(workspace.state.copied)
+    moment = copied.pop(location.id)
+    if main and workspace.on_disk(location.id) and (there := main.on_disk(location.id)):
+        is_edited = any((there.files.modified(path) or 0) > moment for path in there.files.files(there.prefix))
+        if not is_edited and not main.repo.tree(main.repo.head).mode(there.prefix):
+            if reader.read_session(location).status in session.OPEN:
+                _copy(os.path.join(workspace.repo.root, location.prefix), workspace.spare_of(location.id))
+            _note_place(workspace, location.id)
+            _remove(main, there.prefix)
+    workspace.save(workspace.state._replace(copied=copied))
+
+
+def _remove(main: Workspace, prefix: str) -> None:
+    source = os.path.join(main.repo.root, prefix)
     main.repo.forget_index()
-    staged = [Change(path, None, None) for path in main.repo.index.files(location.prefix)]
+    staged = [Change(path, None, None) for path in main.repo.index.files(prefix)]
     if staged:
         staging.apply(main.repo, staged)
     shutil.rmtree(source)

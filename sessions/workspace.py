@@ -74,18 +74,18 @@ class Workspace:
 
     @cached_property
     def state(self) -> states.State:
-        return states.load(self.repo.git_dir)
+        return self.repo.load_state()
 
     def save(self, state: states.State) -> None:
         if state != self.state:
-            states.save(self.repo.git_dir, state)
+            self.repo.save_state(state)
             self.state = state
 
     @cached_property
     def _named_folder(self) -> str | None:
         if self._directory:
             return os.path.realpath(os.path.expanduser(self._directory))
-        inherited = states.load(self.repo.common_dir).folder if self.repo.git_dir != self.repo.common_dir else None
+        inherited = self.repo.load_main_state().folder if self.repo.git_dir != self.repo.common_dir else None
         return self.state.folder or inherited
 
     @cached_property
@@ -193,7 +193,7 @@ class Workspace:
     @cached_property
     def inherited(self) -> str | None:
         """The main worktree's session when this one was made, while that is open; else the one that it has now."""
-        state = states.load(self.repo.common_dir)
+        state = self.repo.load_main_state()
         then = next((name for name, moment in reversed([*state.earlier.items()]) if moment < self.repo.made_at), None)
         for name in dict.fromkeys([then, state.selected]):
             location = self.locate(name) if name and name not in state.aside else None

@@ -1,0 +1,70 @@
+"""The ledger's files that commands would have staged, had git's index not been read-only.
+
+They are staged late, since a commit with a ledger's older copy would be judged by verdicts that no longer hold.
+"""
+
+import posixpath
+
+from ledgergate.repo.git import ON_SCRATCH_INDEX, Git, join_z, split_z
+from ledgergate.repo.snapshot import FILE, Folder, OutsideRepository
+from ledgergate.repo.stand_in import StandIn
+
+_SESSION = "session.md"
+
+
+def note(stand_in: StandIn, index: Git, paths: list[str]) -> bool:
+    """Whether any of the files is not as the index has it."""
+    blobs = _blobs(index, paths)
+    new = edited(index, {path: blobs.get(path, "") for path in paths if _is_file(index, path)})
+    if new:
+        stand_in.save_unstaged(stand_in.unstaged() | new)
+    return bool(new)
+
+
+def waiting(stand_in: StandIn, index: Git) -> dict[str, str]:
+    """Those that nobody has staged since, each with its blob in the index."""
+    noted = {path: oid for path, oid in stand_in.unstaged().items() if _is_file(index, path)}
+    blobs = _blobs(index, list(noted))
+    return {path: noted[path] for path in _of_ledgers(index, list(noted)) if blobs.get(path, "") == noted[path]}
+
+
+def edited(index: Git, blobs: dict[str, str]) -> dict[str, str]:
+    """Leaving out the files that are the same on disk, as after `git restore`."""
+    on_disk = index.text(*ON_SCRATCH_INDEX, "hash-object", "--", *blobs).split() if blobs else []
+    return {path: oid for (path, oid), now in zip(blobs.items(), on_disk, strict=True) if oid != now}
+
+
+def stage(index: Git, paths: list[str], *options: str) -> None:
+    if paths:
+        index.run(*options, "update-index", "--add", "-z", "--stdin", stdin=join_z(paths))
+
+
+def _blobs(index: Git, paths: list[str]) -> dict[str, str]:
+    """A path with a conflict gets a word that is no blob's id."""
+    rows = split_z(index.run("--literal-pathspecs", "ls-files", "-z", "-s", "--", *paths)) if paths else []
+    described = ((path, fields.split()) for fields, _, path in (row.partition("\t") for row in rows))
+    return {path: oid if side == "0" else "unmerged" for path, (_, oid, side) in described}
+
+
+def _is_file(index: Git, path: str) -> bool:
+    working = Folder(index.cwd)
+    try:
+        return working.resolve(path) == path and working.mode(path) == FILE
+    except (OutsideRepository, ValueError):
+        return False
+
+
+def _of_ledgers(index: Git, paths: list[str]) -> list[str]:
+    """Only what is in a ledger that git does not ignore, or in a folder of evidence that has such a ledger's name."""
+    above = {folder for path in paths for folder in _folders_above(path)}
+    sessions = [path for path in (f"{folder}/{_SESSION}" for folder in above) if _is_file(index, path)]
+    if not sessions:
+        return []
+    listed = index.run("--literal-pathspecs", "ls-files", "-z", "-c", "-o", "--exclude-standard", "--", *sessions)
+    names = {posixpath.basename(posixpath.dirname(path)) for path in split_z(listed)}
+    return [path for path in paths if names.intersection(path.split("/")[:-1])]
+
+
+def _folders_above(path: str) -> list[str]:
+    parts = path.split("/")
+    return ["/".join(parts[:length]) for length in range(1, len(parts))]
