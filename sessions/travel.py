@@ -6,6 +6,7 @@ It is moved and not copied: one that stayed staged there would stop the merge th
 import contextlib
 import os
 import shutil
+import stat
 import time
 
 from ledgergate.ledger import layout, reader, session
@@ -62,6 +63,8 @@ def _stage(workspace: Workspace, name: str) -> None:
 def _copy(source: str, target: str) -> None:
     try:
         shutil.copytree(source, target, symlinks=True, dirs_exist_ok=True)
+        for folder, _, _ in os.walk(target):  # The source may be read-only, and the copy is there to be edited.
+            os.chmod(folder, os.stat(folder).st_mode | stat.S_IWUSR)
     except OSError as error:
         raise files.cannot_write(target, error) from None
 
