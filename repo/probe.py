@@ -5,7 +5,7 @@ Only `os` is imported. When in doubt it answers yes, and the full code decides.
 
 import os
 
-_SIGNS = (".agent-work/sessions", ".ledgergate.yaml")
+_SIGNS = (".agent-work/sessions", ".ledgergate.yaml", ".ledgergate-sandbox")
 _PATHSPECS = (":(top)*/session.md", ":(top).ledgergate.yaml")
 
 

@@ -132,6 +132,7 @@ def test_the_selection_holds_inside_and_for_the_commit(feature):
 def test_a_masked_command_can_be_run_again_in_a_folder_given_with_dir(feature):
     Inside(feature).run(f"ledgergate start Export --dir ../ledgers && ledgergate verify -- test {TOKEN} = {TOKEN}")
     Inside(feature).run("ledgergate verify --again")
+    feature.refused("echo new > lib.py && git commit -qam Work")
     feature.run("ledgergate verify --again")
     assert not has_stand_in(feature) and not (feature.root / SESSIONS).exists()
 
