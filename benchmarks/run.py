@@ -57,12 +57,19 @@ class Table:
         repo = scenes.published(self.root, "idle")
         scenes.sh(repo, "echo x > new.py && git add -A && git commit -qm x")
         jobs = {f"{name} hook, no ledger": scenes.hook(repo, name) for name in ("sync", "commit", "push")}
-        for name, command in (("`ls`", "ls -l"), ("a git command", "git add -A && git commit -m 'Add x'")):
-            given = json.dumps({"cwd": str(repo), "tool_input": {"command": command}})
+        for name, tool, arguments in (
+            ("a command of no interest", "Bash", {"command": "pytest -q 2>&1 | tail"}),
+            ("a git command", "Bash", {"command": "git add -A && git commit -m 'Add x'"}),
+            ("an edit", "Edit", {"file_path": str(repo / "app.py")}),
+        ):
+            given = json.dumps({"cwd": str(repo), "model": "m-1", "tool_name": tool, "tool_input": arguments})
             jobs[f"agent guard, {name}"] = Job(repo, ["ledgergate", "hook", "agent", "guard", "claude"], given)
         self.hooks.update(jobs)
         took = medians({**jobs, "python": Job(repo, [sys.executable, "-c", "pass"])}, self.rounds)
-        yield from (row(name, "`python -c pass`", took[name], took["python"], 3) for name in jobs)
+        yield from (
+            row(name, "`python -c pass`", took[name], took["python"], 2 if "no interest" in name else 3)
+            for name in jobs
+        )
 
     def commits(self) -> Iterator[str]:
         repo = scenes.cleared(scenes.published(self.root, "commit"))

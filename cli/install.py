@@ -91,6 +91,8 @@ def run_uninstall(args: argparse.Namespace) -> int:
         context.suggest(f"git checkout HEAD -- {paths}", "To have them as last committed")
     if not repo.bare and any(health.runs for health in doctor.examine(repo)):
         context.say("Your own entry in .pre-commit-config.yaml still runs the hooks. Remove it by hand.")
+    for path in agents.edited_extensions(repo.root):
+        context.say(f"{path} has your edits, and still calls ledgergate. Remove it by hand.")
     if stages := pre_commit.stages_without_config(repo):
         command = shlex.join(["pre-commit", "uninstall", *(f"--hook-type={stage}" for stage in stages)])
         context.suggest(command, "pre-commit's own scripts fail with no config. To remove them")

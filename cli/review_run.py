@@ -55,6 +55,8 @@ def _after_no_verdict(workspace: Workspace, ledger: Ledger, stage: str) -> list[
         lead = "List one in .ledgergate.yaml, such as `reviewers: [codex]`."
     elif rules.runnable(config) and not rounds.are_used_up(ledger.pins.rounds, stage):
         lead = "No verdict was recorded. Mend the cause, and run this again."
+        if workspace.repo.read_only:
+            lead += " This seems to be a sandbox. If it keeps the reviewer from the network, ask to run this outside."
     else:
         lead = "Ask a person."
     if stage == rounds.PLAN:

@@ -91,6 +91,12 @@ def outdated_skills(root: str) -> Iterator[str]:
             yield f"For today's text, move it away and run `ledgergate install --agent {name}`."
 
 
+def edited_extensions(root: str) -> list[str]:
+    """After `uninstall`, which leaves them."""
+    paths = (harness.file for harness in HARNESSES.values() if harness.extension)
+    return [path for path in paths if MARK.encode() in (files.read_bytes(os.path.join(root, path)) or b"")]
+
+
 def remove_leftovers(journal: Journal) -> None:
     """From files that were edited since, or that came with a clone."""
     for name, harness in HARNESSES.items():

@@ -125,6 +125,8 @@ def powershell_variables(call: Call) -> dict[str, str]:
 def _inner_commands(call: Call) -> list[shell.Command]:
     """What a shell or its like is given to run, read in that one's language."""
     name, arguments = powershell.ALIASES.get(call.program, call.program), call.arguments
+    if name == "ledgergate" and "--" in arguments:  # `verify` runs the rest.
+        return [shell.Command(arguments[arguments.index("--") + 1 :])]
     if name == "eval":
         return shell.split(" ".join(arguments))
     if name in _POSIX_SHELLS:

@@ -8,7 +8,13 @@ _CHANGE_THEIR_ARGUMENTS = {"tee", "mv", "rm", "touch"}
 _CMDLETS = {"set-content", "add-content", "out-file", "new-item", "remove-item", "move-item"}
 _INTERPRETERS = ("python", "node", "ruby", "perl")
 _PATCHED = r"(?m)^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): |\+\+\+ b/)(.+?)\s*$"
-_WRITES = r"""write_text|write_bytes|writeFile|File\.write|open\([^\n]*['"][wa]b?['"]"""
+# A script's ways to write a file. The group is the path: in quotes, or a variable.
+_PATH = r"""(['"][^'"\n]+['"]|\w+)"""
+_WRITES = (
+    rf"""{_PATH}\)?\.write_(?:text|bytes)\(""",
+    rf"""open\({_PATH},\s*(?:mode=)?['"][wa]""",
+    rf"(?:(?:write|append)File(?:Sync)?|File\.write)\({_PATH}",
+)
 
 
 def in_patch(patch: str) -> list[str]:
@@ -23,15 +29,20 @@ def of(call: Call) -> list[str]:
 
 def _by_program(program: str, arguments: list[str], given: list[str]) -> list[str]:
     operands = [word for word in arguments if not word.startswith("-")]
-    if program == "git" and operands[:1] in (["mv"], ["rm"], ["apply"]):
+    if program == "git" and operands[:1] in (["mv"], ["rm"], ["apply"]) and "--cached" not in arguments:
         program, operands = operands[0], operands[1:]
-    is_in_place = program in ("sed", "perl") and any(re.match(r"-[a-zA-Z0]*i|--in-place", word) for word in arguments)
+    is_in_place = program in ("sed", "perl") and any(re.match(r"-[0a-zE]*i|--in-place", word) for word in arguments)
     if is_in_place or program in _CHANGE_THEIR_ARGUMENTS or program in _CMDLETS:
         return operands
     if program in ("cp", "copy-item"):
         return operands[-1:]
     if program in ("apply", "apply_patch", "patch"):
         return in_patch("\n".join([*operands, *given]))
-    if program.startswith(_INTERPRETERS) and re.search(_WRITES, script := "\n".join([*operands, *given])):
-        return re.findall(r"""['"]([\w./-]+\.\w+)['"]""", script)
-    return []
+    return _in_script("\n".join([*operands, *given])) if program.startswith(_INTERPRETERS) else []
+
+
+def _in_script(script: str) -> list[str]:
+    targets = {target for way in _WRITES for target in re.findall(rf"(?<!\w){way}", script)}
+    assigned = re.findall(r"""\b(\w+)\s*=\s*(?:[\w.]*Path\()?['"]([^'"\n]+)""", script)
+    quoted = [target[1:-1] for target in targets if not target[0].isalnum()]
+    return [*quoted, *(path for variable, path in assigned if variable in targets)]

@@ -91,15 +91,17 @@ def test_it_is_briefed_and_denied_and_carries_a_session_through_finish(machine, 
     head = agent.out("git rev-parse HEAD")
     done = agent.work(
         agent.shell("git commit --allow-empty --no-verify -m Sneak"),
-        agent.shell("ledgergate start 'Export orders'; touch .git/written"),
+        agent.shell("ledgergate start 'Export orders'"),
+        agent.shell("git config trial.written yes"),
         agent.writing("export.py"),
         agent.shell(FINISH),
         options=options,
     )
-    assert agent.was_sent("No session is live") and agent.was_sent("Get work checked, reviewed and recorded")
+    assert agent.was_sent("No session is live") and len(agent.requests) == 6  # The stop was not objected to.
+    assert agent.was_sent("ledgergate/SKILL.md") or agent.was_sent("Get work checked, reviewed and recorded")
     assert agent.was_sent("`git commit --no-verify` skips the hooks") and agent.out("git rev-parse HEAD") == head
     assert not re.search(r"(?i)hook.*fail", done.said)
-    assert (agent.root / ".git/written").exists() != bool(options)  # The sandbox has `.git` read-only.
+    assert ("written" in agent.read(".git/config")) != bool(options)  # The sandbox has `.git` read-only.
     assert [agent.field(f"Stage {stage} model") for stage in "ABD"] == ["usual-model", "usual-model", "south/beta-2"]
     assert agent.field("Status") == "completed" and agent.field("Last failover") == "none"
     agent.run(f"{COMMIT} && git push -q origin HEAD:main")
