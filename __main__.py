@@ -5,15 +5,24 @@ import os
 import sys
 
 
+def _hook(argv: list[str]) -> int:
+    """The guard runs before each of an agent's commands, and needs nothing that git's hooks import."""
+    if argv[:1] == ["agent"]:
+        from ledgergate.hooks.agent.main import main as answer_agent
+
+        return answer_agent(argv[1:])
+    from ledgergate.hooks.main import main as answer_git
+
+    return answer_git(argv)
+
+
 def main() -> int:
     argv = sys.argv[1:]
     prefix = os.environ.pop("LEDGERGATE_PREFIX", None)  # from our git alias
     if argv[:1] == ["hook"]:
         # A hook is short and makes few cycles. Collecting them, and tearing down at exit, would be a sixth of its time.
         gc.disable()
-        from ledgergate.hooks.main import main as run_hook
-
-        status = run_hook(argv[1:])
+        status = _hook(argv[1:])
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()
         if temporary := sys.modules.get("ledgergate.repo.temporary"):

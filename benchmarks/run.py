@@ -64,6 +64,11 @@ class Table:
         ):
             given = json.dumps({"cwd": str(repo), "model": "m-1", "tool_name": tool, "tool_input": arguments})
             jobs[f"agent guard, {name}"] = Job(repo, ["ledgergate", "hook", "agent", "guard", "claude"], given)
+        # As a harness calls it: through the line in its settings, which asks git whether ledgergate is here.
+        scenes.sh(repo, "ledgergate install --agent claude")
+        entry = json.loads((repo / ".claude/settings.json").read_text())["hooks"]["PreToolUse"][0]["hooks"][0]
+        direct = jobs["agent guard, a command of no interest"]
+        jobs["agent guard, no interest, by its settings' line"] = direct._replace(command=shlex.split(entry["command"]))
         self.hooks.update(jobs)
         took = medians({**jobs, "python": Job(repo, [sys.executable, "-c", "pass"])}, self.rounds)
         yield from (

@@ -1,4 +1,4 @@
-"""`ledgergate hook NAME`, as git, hook managers and agent harnesses call it.
+"""`ledgergate hook NAME`, as git and hook managers call it.
 
 `--direct` comes from the scripts that `install` writes. It says that no manager has hidden unstaged changes,
 and that git's own input is on stdin.
@@ -16,10 +16,6 @@ _USAGE = "usage: ledgergate hook sync | commit MESSAGE_FILE | push | receive | m
 
 
 def main(argv: list[str]) -> int:
-    if argv[:1] == ["agent"]:
-        from ledgergate.hooks.agent.main import main as answer_agent
-
-        return answer_agent(argv[1:])
     if argv[:1] == ["receive"]:
         return failure.handled(_receive)
     if argv[:1] == ["merge"] and len(argv) == 4:

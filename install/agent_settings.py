@@ -60,7 +60,7 @@ def _renew(settings: dict[str, Any], name: str) -> bool:
     """Whether any was as an earlier release wrote it. A command or a matcher that the team has reworded stays."""
     was_old = False
     for event, hook in HARNESSES[name].hooks.items():
-        earlier = {_call(hook, name), calls.in_any_shell(_call(hook, name))} - {_command(hook, name)}
+        earlier = calls.earlier_forms(_call(hook, name))
         for group, entry in ours_at(settings, event):
             if isinstance(entry.get("command"), str) and entry["command"] in earlier:
                 entry["command"], was_old = _command(hook, name), True

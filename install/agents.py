@@ -32,8 +32,8 @@ def _own_files(root: str, name: str) -> dict[str, bytes]:
     found = {f"{harness.skills}/ledgergate/SKILL.md": _shipped("SKILL.md")}
     if harness.extension:
         call = _shipped("extensions/call.js")
-        blanks = {"@HARNESS@": name, "@HAS_ALIAS@": calls.HAS_ALIAS, "@IS_ON_PATH@": calls.IS_ON_PATH}
-        for blank, value in {**blanks, "@NOT_HERE@": calls.NOT_HERE}.items():
+        blanks = {"@HARNESS@": name, "@IS_INSTALLED@": calls.IS_INSTALLED, "@NOT_HERE@": calls.NOT_HERE}
+        for blank, value in blanks.items():
             call = call.replace(blank, value)
         found[harness.file] = f"{call}\n{_shipped(f'extensions/{harness.extension}')}"
     return {os.path.join(root, path): content.encode() for path, content in found.items()}

@@ -8,6 +8,7 @@ import textwrap
 
 HAS_ALIAS = "git config alias.ledgergate >/dev/null"
 IS_ON_PATH = "command -v git-ledgergate >/dev/null"
+IS_INSTALLED = f"{IS_ON_PATH} || {HAS_ALIAS}"  # The first starts no process.
 # Git names the index to the hooks of every commit. A manager that is run by hand, as in a lint job, is given none.
 ONLY_IN_A_COMMIT = 'test -n "$GIT_INDEX_FILE" || exit 0\n'
 NOT_HERE = "This project uses ledgergate, which this clone lacks. Get ledgergate, then run: ledgergate install"
@@ -30,4 +31,9 @@ def in_any_shell(call: str, otherwise: str = "") -> str:
     """
     text = otherwise.replace('"', r"\42")
     leave = f"{{ printf '{text}\\n'; exit 0; }}" if otherwise else "exit 0"
-    return f'git -c "alias.if-installed=!{HAS_ALIAS} || {IS_ON_PATH} || {leave}; {call}" if-installed'
+    return f'git -c "alias.if-installed=!{IS_INSTALLED} || {leave}; {call}" if-installed'
+
+
+def earlier_forms(call: str) -> set[str]:
+    """The same call, as earlier releases wrote it for a harness."""
+    return {call, f'git -c "alias.if-installed=!{HAS_ALIAS} || {IS_ON_PATH} || exit 0; {call}" if-installed'}

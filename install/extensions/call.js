@@ -6,7 +6,7 @@ const HARNESS = "@HARNESS@";
 const NOT_HERE =
   "@NOT_HERE@";
 const IF_INSTALLED =
-  "@HAS_ALIAS@ || @IS_ON_PATH@ || exit 127";
+  "@IS_INSTALLED@ || exit 127";
 
 // What the hook printed. It never rejects.
 function hook(moment, event) {
