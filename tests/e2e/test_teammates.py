@@ -45,8 +45,9 @@ def test_a_clone_without_ledgergate_works_and_is_told_once(box, manager):
     assert "not checked" not in mate.run(f"{set_up}\n{lint}").said
     mate.write("new.py", "new\n")
     assert mate.run(f"{COMMIT} && git push -q").said.count("ledgergate install") == 1
-    for entries in json.loads(mate.read(".claude/settings.json"))["hooks"].values():
-        assert mate.run(entries[0]["hooks"][0]["command"], stdin="{}").said == ""
+    for event, entries in json.loads(mate.read(".claude/settings.json"))["hooks"].items():
+        said = mate.run(entries[0]["hooks"][0]["command"], stdin="{}").said
+        assert len(said.splitlines()) == (event == "SessionStart")
 
     (box.root / "env").mkdir()
     shutil.copy(BIN / "ledgergate", box.root / "env")
@@ -107,7 +108,7 @@ class TestGitLfs:
     def test_set_up_after_us_it_uploads_once(self, box, set_up, folder, fix):
         repo = box.published()
         box.write("bin/git-lfs", f'#!/bin/sh\necho "$* $(cat)" >> "{box.root}/uploads"\n')
-        repo.env["PATH"] += f"{os.pathsep}{box.root / 'bin'}"
+        repo.env["PATH"] = f"{box.root / 'bin'}{os.pathsep}{repo.env['PATH']}"
         repo.run(f"chmod +x ../bin/git-lfs && {set_up}\nledgergate install")
         repo.write(".gitattributes", "*.bin filter=lfs diff=lfs merge=lfs -text\n")
         repo.run(UNCHECKED_COMMIT)

@@ -61,7 +61,7 @@ def session(name="2026-03-02-export", text="words", **changed):
         Plan(text, text, 2, 1, text),
         [Check(text, text, "passed", "run", True, 0), Check(text, None, "passed", "typed", False, note=text)],
         [Skip(text, text)],
-        Review("ship", "run", text, True, (), text, text),
+        Review("ship", "run", text, True, (), text, "seen", text),
         [
             Round("code", 1, "block", "run", text, text, (remark,), None, False),
             Round("code", 2, "ship", "run", text, text, (), text, False),
@@ -75,7 +75,7 @@ def session(name="2026-03-02-export", text="words", **changed):
 
 
 def quiet(number):
-    review = Review("ship", "run", "vendor/beta-1", True, (), None, None)
+    review = Review("ship", "run", "vendor/beta-1", True, (), None, None, None)
     check = Check("tests", "pytest -q", "passed", "run", True, 0)
     nothing = {key: [] for key in ("skipped", "overturned", "waivers", "records")}
     return session(f"2026-03-02-session-{number}", "Orders download. " * 5, review=review, checks=[check], **nothing)
