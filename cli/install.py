@@ -103,7 +103,12 @@ def run_uninstall(args: argparse.Namespace) -> int:
 
 def run_doctor(args: argparse.Namespace) -> int:
     repo, paint = Repository(os.getcwd()), terminal.painter(sys.stdout)
-    results = [*doctor.examine(repo), *doctor.examine_large_files(repo), *agent_doctor.examine(repo)]
+    results = [
+        *doctor.examine(repo),
+        *doctor.examine_shell(repo),
+        *doctor.examine_large_files(repo),
+        *agent_doctor.examine(repo),
+    ]
     for hook, runs, message, fix in results:
         label = paint("red", "will not run:") + " " if not runs else ""
         print(f"{paint('bold', f'{hook:<12}')} {label}{terminal.printable(message)}")

@@ -54,13 +54,14 @@ def register(commands: Commands) -> None:
 
 
 def _as_seen(given: Round, caller: Caller | None, authors: set[str], config: Config) -> Round:
-    """A subagent gives its own verdict. The main agent passes on another's, unless it came only to review."""
+    """A subagent gives its own verdict. The main agent passes on the verdict of whoever it names."""
     if not caller or (given.by and review.takes_a_person(config)):
         return given
-    has_come_to_review = authors and not (given.by or given.model or models.is_among(caller.model, authors))
-    if caller.subagent or has_come_to_review:
-        return given._replace(model=caller.model, agent=caller.subagent or rounds.MAIN_AGENT)
-    return given
+    if caller.subagent:
+        return given._replace(model=caller.model, agent=caller.subagent)
+    if given.by or given.model or not authors:
+        return given
+    return given._replace(model="" if models.is_among(caller.model, authors) else caller.model, agent=rounds.MAIN_AGENT)
 
 
 def record(
@@ -81,6 +82,8 @@ def record(
         return 1
     context.say(f"Review of {ledger.id}: {reviews.typed(edit, given, subject.pinned if is_ship else None)}")
     context.show(workspace, notices.of_review(SessionFacts(edit.ledger, workspace.config)))
+    if is_ship and given.is_the_builders_own:
+        context.say("The builder typed it and named no reviewer, as the report will say. `--model` names one.")
     if is_ship:
         _suggest_closing(ledger)
     elif ledger.session.status == "completed":

@@ -10,7 +10,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from ledgergate.install import entries, hooks_path, large_files, lefthook, marked, pre_commit, scripts
-from ledgergate.repo import alias, lfs
+from ledgergate.repo import alias, lfs, settings
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.settings import hooks_folder
@@ -203,10 +203,29 @@ def examine_large_files(repo: Repository) -> list[Health]:
     )
 
 
-def gap(repo: Repository) -> Gap | None:
-    """The hooks that won't run here, as far as their files tell. No program is started to find out."""
+def has_any(repo: Repository) -> bool:
+    return any(one.runs for one in examine(repo, _is_there))
+
+
+def _turned_off(repo: Repository) -> tuple[str, str]:
+    """The reason and the fix."""
+    option = shlex.join(settings.hooks_option(repo))
+    return "this shell turns git's hooks off", f"write each commit, merge and push as `git {option} ...`"
+
+
+def examine_shell(repo: Repository) -> list[Health]:
+    return [Health("this shell", False, *_turned_off(repo))] if settings.shell_turns_hooks_off(repo) else []
+
+
+def gap(repo: Repository, are_turned_off: bool = False) -> Gap | None:
+    """The hooks that won't run here, as far as their files tell. No program is started to find out.
+
+    `are_turned_off` is for a shell other than our own.
+    """
     try:
         broken = [one for one in examine(repo, _is_there) if not one.runs]
     except (OSError, ValueError):  # A script that can't be read must not stop the command that only mentions it.
         return None
+    if not broken and (are_turned_off or settings.shell_turns_hooks_off(repo)):
+        return Gap(list(scripts.HOOKS), *_turned_off(repo))
     return Gap([one.hook for one in broken], broken[0].message, broken[0].fix or _INSTALL) if broken else None

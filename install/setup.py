@@ -8,7 +8,7 @@ from ledgergate.install.journal import Journal
 from ledgergate.repo import alias, config, files, text
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
-from ledgergate.repo.settings import hooks_folder
+from ledgergate.repo.settings import has_hooks_path, hooks_folder
 from ledgergate.report import program
 
 
@@ -18,6 +18,8 @@ def in_clone(repo: Repository, checkpoints: str | None, harnesses: Sequence[str]
         raise LedgergateError("this repository has no working tree", fix="ledgergate install --server")
     repo.require_writable("installing the hooks")
     journal, folder = Journal(repo), hooks_folder(repo)
+    if os.path.realpath(folder) == repo.root and not repo.settings.get("core.hookspath"):
+        raise LedgergateError("core.hooksPath is empty, so git runs no hooks", fix="git config --unset core.hooksPath")
     # Files that may turn out to be unreadable come first, while nothing has changed yet.
     for name in harnesses:
         agents.install(journal, name)
@@ -27,7 +29,7 @@ def in_clone(repo: Repository, checkpoints: str | None, harnesses: Sequence[str]
     if model := lefthook.template(folder):
         how = "through lefthook"
         lefthook.install(journal, folder, model)
-    elif real == standard and "core.hookspath" not in repo.settings and not _awaits_its_manager(repo):
+    elif real == standard and not has_hooks_path(repo) and not _awaits_its_manager(repo):
         pre_commit.install(journal, folder)
         owner = scripts.owner(os.path.join(folder, "pre-commit"))
         how = f"through {owner}" if owner in pre_commit.MANAGERS else "in .git/hooks"

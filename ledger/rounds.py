@@ -49,6 +49,11 @@ class Round(NamedTuple):
         return bool(self.reviewer)
 
     @property
+    def is_the_builders_own(self) -> bool:
+        """It was seen to type the verdict, and named no reviewer."""
+        return self.agent == MAIN_AGENT and not self.model
+
+    @property
     def author(self) -> str:
         return self.by or self.model or self.reviewer.partition(":")[0]
 

@@ -1,7 +1,7 @@
 """What the agent hooks saw models do in this clone, kept until a command takes it into a ledger.
 
-It is one line of JSON for each thing seen, in the git directory. A path, a command's words and a conversation's id are
-kept as digests only. The guard imports this, so it imports next to nothing.
+It is one line of JSON for each thing seen, in the git directory. A path, a file's content, a command's words and a
+conversation's id are kept as digests only. The guard imports this, so it imports next to nothing.
 """
 
 import json
@@ -9,18 +9,20 @@ import os
 import time
 from _blake2 import blake2s  # What `hashlib` offers, without the time that it takes to load OpenSSL.
 
-EDIT = "edit"  # `what` is a file that the model changed
+EDIT = "edit"  # `what` is a file that the model is to change, and `before` is its state
 CALL = "call"  # `what` is the words of a ledgergate command that it ran, and `action` says which command
 MODEL = "model"  # it took up the conversation, in a harness that does not name it with each tool
 STOP = "stop"  # the conversation's turn is over
-_FIELDS = ("model", "agent", "conversation", "what", "action", "worktree", "branch")
+SOME_FILES = "*"  # the `what` of an edit whose files can't be told
+_LARGEST_FILE = 1024 * 1024
+_FIELDS = ("model", "agent", "conversation", "what", "before", "action", "worktree", "branch")
 _MOST_BYTES = 2 * 1024 * 1024
 
 
 class Note:
     """`agent` is the kind of subagent, and is empty for the agent that the user talks to."""
 
-    model = agent = conversation = what = action = worktree = branch = ""
+    model = agent = conversation = what = before = action = worktree = branch = ""
 
     def __init__(self, kind: str, at: float | None = None, **fields: str):
         self.kind, self.at = kind, at or time.time()
@@ -59,6 +61,17 @@ def digest(text: str) -> str:
     return blake2s(text.encode("utf-8", "surrogatepass"), digest_size=8).hexdigest()
 
 
+def state_of(path: str) -> str:
+    """A digest of a file's content. Empty for one that is too large to read at each edit."""
+    if not os.path.isfile(path):
+        return "none"
+    return blake2s(_content(path), digest_size=8).hexdigest() if os.path.getsize(path) <= _LARGEST_FILE else ""
+
+
+def exist(common_dir: str) -> bool:
+    return os.path.exists(_path(common_dir))
+
+
 def action_of(words: "list[str]") -> str:
     """Which ledgergate command these arguments are, where it matters who runs it: `finish`, or `review ship`."""
     while words and words[0].startswith("-"):  # `--dir` or `--session`, and its value
@@ -84,10 +97,12 @@ def _content(path: str) -> bytes:
         return b""
 
 
-def read(common_dir: str, kind: str = "") -> "list[Note]":
-    """Oldest first. A damaged line is passed over."""
+def read(common_dir: str, kind: str = "", about: "set[str] | None" = None) -> "list[Note]":
+    """Oldest first. A damaged line is passed over. `about` picks notes by their `what`, without parsing the rest."""
     notes = []
     for line in _content(_path(common_dir)).splitlines():
+        if about is not None and line.partition(b'"what": "')[2].partition(b'"')[0].decode("latin-1") not in about:
+            continue
         try:
             row = json.loads(line) if kind.encode() in line else None
             if row and kind in ("", row["kind"]):

@@ -2,6 +2,7 @@
 
 import os
 
+from ledgergate.repo.git import Git
 from ledgergate.repo.repository import Repository
 
 
@@ -24,7 +25,32 @@ def restore_local(repo: Repository, key: str, value: str | None) -> None:
 
 def hooks_folder(repo: Repository) -> str:
     """Where git looks for hook scripts, which `core.hooksPath` may move."""
-    return os.path.normpath(os.path.join(repo.root, repo.git.text("rev-parse", "--git-path", "hooks")))
+    return os.path.normpath(os.path.join(repo.root, _as_configured(repo).text("rev-parse", "--git-path", "hooks")))
+
+
+def has_hooks_path(repo: Repository) -> bool:
+    return _as_configured(repo).maybe("config", "--get", "core.hooksPath") is not None
+
+
+def hooks_option(repo: Repository) -> tuple[str, str]:
+    """For a git command that is to run the hooks, though the shell has turned them off."""
+    folder = hooks_folder(repo)
+    return "-c", f"core.hooksPath={repo.relative(folder) or folder}"
+
+
+def shell_turns_hooks_off(repo: Repository) -> bool:
+    """Gemini's does, with an empty `core.hooksPath` in the environment. An option of git's overrides that."""
+    return bool(_switches(repo.git)) and repo.settings.get("core.hookspath") == ""
+
+
+def _switches(git: Git) -> list[str]:
+    names = (name for name, key in git.env.items() if "_CONFIG_KEY_" in name and key.lower() == "core.hookspath")
+    return [name for name in names if not git.env.get(name.replace("_KEY_", "_VALUE_"))]
+
+
+def _as_configured(repo: Repository) -> Git:
+    """Only for asking where the hooks are. Git wants its variables numbered without a gap, so the key is renamed."""
+    return Git(repo.root, repo.git.env | dict.fromkeys(_switches(repo.git), "ledgergate.unused"))
 
 
 def configured_hook_commands(repo: Repository, stage: str) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ledgergate.ledger import inline, layout, models, rounds, session
+from ledgergate.ledger import inline, layout, rounds, session
 from ledgergate.report import remarks, symbols
 from ledgergate.report.terminal import printable
 from ledgergate.rules import review, verification
@@ -140,12 +140,13 @@ def _models(facts: SessionFacts) -> Row:
     fields = facts.ledger.session
     labels = reviews.fields_of(rounds.CODE, fields)
     if missing := [
-        role for role, label in zip(("builder", "reviewer"), labels, strict=True) if not models.of_stage(fields, label)
+        role for role, label in zip(("builder", "reviewer"), labels, strict=True) if not facts.ledger.models_at(label)
     ]:
         return "todo", f"not compared: no model is recorded for the {' or the '.join(missing)}"
-    builder, reviewer = (inline.shorten(fields.value(label).strip("`"), 60) for label in labels)
+    named = (builders.described(facts.ledger), fields.value(labels[1]).strip("`"))
+    builder, reviewer = (inline.shorten(one, 60) for one in named)
     given = rounds.last(facts.ledger.pins.rounds)
-    how = "run" if review.was_run(facts.ledger) else "seen" if given and given.agent else "typed"
+    how = "run" if review.was_run(facts.ledger) else "seen" if given and given.agent and given.model else "typed"
     return "done", f"{builder} ({builders.how_known(facts.ledger)}) is not {reviewer} ({how})"
 
 

@@ -22,7 +22,7 @@ class Review(NamedTuple):
     by: str | None
     pinned: bool  # to the content that it saw
     stale: tuple[str, ...]  # the files that changed after a ship
-    builder: str | None  # the models, as `session.md` has them
+    builder: str | None  # the models
     builder_how: str | None  # seen, typed, or both
     failover: str | None  # as `session.md` has it
 
@@ -53,7 +53,7 @@ def verdict(facts: SessionFacts) -> Review:
     said = BLOCK if BLOCK in fields.choices(session.VERDICT) else fields.choice(session.VERDICT) or "pending"
     last = rounds.last(_given(ledger))
     deciding = last if last and last.verdict == said else None
-    builder, reviewer = reviews.fields_of(CODE, fields)
+    reviewer = reviews.fields_of(CODE, fields)[1]
     was_run = rules.was_run(ledger) if said == SHIP else bool(deciding and deciding.was_run)
     # After a hand edit, the field still names the model that gave the other verdict.
     named = _author(facts, deciding) if deciding else None if last else _model(fields, reviewer)
@@ -64,7 +64,7 @@ def verdict(facts: SessionFacts) -> Review:
         (named or None) if is_given else None,
         said == SHIP and ledger.pins.review is not None and not (last and not deciding),
         facts.review.stale if said == SHIP else (),
-        _model(fields, builder),
+        plain(builders.described(ledger)) or None,
         builders.how_known(ledger) or None,
         _failover(fields),
     )
@@ -89,6 +89,8 @@ def history(facts: SessionFacts) -> list[Round]:
 
 def _author(facts: SessionFacts, given: rounds.Round) -> str:
     """A ledger has only a fingerprint of a `command` reviewer that names no model. The config has its words."""
+    if given.is_the_builders_own:
+        return "the builder"
     listed = (one.command for one in facts.config.reviewers if one.key == given.reviewer)
     return given.by or given.model or inline.shorten(inline.one_line(next(listed, "")), 60) or given.author
 

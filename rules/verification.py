@@ -46,6 +46,7 @@ EVIDENCE_MISSING = Rule(
     "must be run again, or recorded as skipped. A run that reports no tests, or whose command may hide a failure, is "
     "a warning.",
 )
+_WRONGLY_SEEN = "use another model for it; if this one built nothing, the user may waive the rule"
 # Which models must differ, and the work types that use both.
 _PAIRS = (
     ("Stage A model", "Stage C model", {1, 2, 3, 5, 6, 7}),
@@ -121,11 +122,12 @@ def separation(facts: SessionFacts) -> Iterator[Finding]:
             is_run = second == "Stage D model" and review.runnable(facts.config)
             # An edit of the field does not take back who was seen to give the verdict.
             typed = ("review", "ship", "--model") if second in facts.ledger.pins.seen else ("set", second)
+            was_seen = _seen_building(facts, first, checkers)
             yield MODEL_SEPARATION.at(
                 *facts.field(second),
-                f"{first} and {second} are the same model" + _seen_building(facts, first, checkers),
+                f"{first} and {second} are the same model{was_seen}",
                 review.RUN if is_run else fix.ledgergate(*typed, fix.WORDS),
-                hint="" if is_run else "use another model for it, and record that one",
+                hint=_WRONGLY_SEEN if was_seen else "" if is_run else "use another model for it, and record that one",
                 severity=WARNING if fields.work_types and not fields.work_types & users else ERROR,
             )
 

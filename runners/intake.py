@@ -1,10 +1,13 @@
 """What a session takes in before its work is checked or reviewed: commits made without it, and who built the work."""
 
+from collections.abc import Collection
+
 from ledgergate.judge.scope import Scope
 from ledgergate.ledger import models, rounds
 from ledgergate.ledger.reader import Ledger, LedgerLocation
+from ledgergate.repo import seen
 from ledgergate.runners.subject import Subject
-from ledgergate.sessions import builders, editor, refresh, reviews
+from ledgergate.sessions import builders, editor, refresh, reviews, seen_edits
 from ledgergate.sessions.builders import Caller
 from ledgergate.sessions.workspace import Workspace
 
@@ -21,26 +24,28 @@ def take_in(workspace: Workspace, location: LedgerLocation) -> None:
 
 
 def name_builders(workspace: Workspace, location: LedgerLocation, caller: Caller | None = None) -> None:
-    """Record each model that was seen to change the work, and a `caller` that hands in work which is new.
-
-    Not every edit can be seen: a script may make it.
-    """
-    edits = builders.edits(workspace.repo)
-    if not (edits or caller):
+    """Record each model that was seen to change the work, and a `caller` with new work whose making nobody saw."""
+    if not seen.exist(workspace.repo.common_dir):
         return
     ledger = editor.Editor(workspace, location).check_readable()
     subject = Subject(workspace, ledger, rounds.CODE)
-    if refresh.is_frozen(workspace, ledger) and not subject.is_new:
+    if refresh.is_frozen(workspace, ledger) and not subject.unseen:
         return
-    found = builders.of_work(workspace.repo, ledger, edits, subject.work, subject.base_commit)
-    if caller and subject.is_new and not _is_there_to_review(ledger, caller):
+    edited = seen_edits.in_work(workspace.repo, ledger, subject.changes, subject.base_commit)
+    found = [model for path in edited for model in edited[path]]
+    if caller and _hands_in_its_own(ledger, subject, edited, caller):
         found.append(caller.model)
     if new := builders.unrecorded(ledger, found):
         with editor.editing(workspace, location) as edit:
             builders.record(edit, new)
 
 
-def _is_there_to_review(ledger: Ledger, caller: Caller) -> bool:
-    """In a ledger that is kept by hand, no pins say what the reviewer has seen."""
-    label = reviews.fields_of(rounds.CODE, ledger.session)[1]
-    return not ledger.pins.rounds and models.is_among(caller.model, ledger.models_at(label))
+def _hands_in_its_own(ledger: Ledger, subject: Subject, edited: Collection[str], caller: Caller) -> bool:
+    """Not every edit can be seen: a script may make it. Where edits were seen, the caller may only be the reviewer."""
+    builder, reviewer = reviews.fields_of(rounds.CODE, ledger.session)
+    is_reviewer = models.is_among(caller.model, ledger.models_at(reviewer))
+    if subject.work and not (edited or is_reviewer or ledger.models_at(builder)):
+        return True
+    if is_reviewer and not ledger.pins.rounds:  # The ledger is kept by hand, and no pins say what it has seen.
+        return False
+    return bool(subject.unseen) and not any(path in edited for path in subject.unseen)

@@ -43,14 +43,15 @@ class Subject:
     def base_commit(self) -> str | None:
         return self._scope.base_commit(self._edits)
 
-    @property
-    def is_new(self) -> bool:
-        """Whether there is work, which no check and no review has seen as it is."""
+    @cached_property
+    def unseen(self) -> list[str]:
+        """The files of the work that have changed since the latest check or review."""
         pins = self._ledger.pins
         if not self.changes or any(one.content == self.fingerprint for one in pins.rounds):
-            return False
+            return []
         sets = [*map(pins.seen_by, pins.runs), *filter(None, [pins.review])]
-        return all(self._scope.since(seen, self._edits) for seen in sets)
+        since = min((self._scope.since(seen, self._edits) for seen in sets), key=len, default=self.changes)
+        return [change.path for change in since]
 
     @property
     def is_incremental(self) -> bool:

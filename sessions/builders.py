@@ -1,18 +1,19 @@
-"""The models that the agent hooks saw at work: who runs this command, and who changed the work."""
+"""The models that the agent hooks saw at work: who runs this command, and how a builder is recorded."""
 
 import re
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ledgergate.ledger import inline, models, rounds, secrets
+from ledgergate.ledger import inline, layout, models, pins, rounds, secrets, session, session_edit
+from ledgergate.ledger.pins import Pins
 from ledgergate.ledger.reader import Ledger
-from ledgergate.repo import seen
+from ledgergate.repo import seen, text
 from ledgergate.repo.repository import Repository
-from ledgergate.repo.seen import Note
 from ledgergate.sessions import reviews
 from ledgergate.sessions.editor import Editor
-from ledgergate.sessions.recording import field_text, set_field
+from ledgergate.sessions.recording import field_text
+from ledgergate.sessions.refresh import Rewrite
 
 # From the hook to the command. The user may be asked in between, and other commands of its line may come first.
 _LONGEST_WAIT = 30 * 60
@@ -47,69 +48,64 @@ def _selector(model: str) -> str:
     return "" if models.underlying(model) in (None, *_NAMES_NO_MODEL) else model
 
 
-def edits(repo: Repository) -> list[Note]:
-    return seen.read(repo.common_dir, seen.EDIT)
-
-
-def of_work(
-    repo: Repository, ledger: Ledger, notes: Iterable[Note], work: Collection[str], base: str | None
-) -> list[str]:
-    """The models that changed a file of the work, since the commit that the work builds on or the session's start."""
-    paths, start = set(map(seen.digest, work)), ledger.pins.start
-    last = {(note.model, note.worktree, note.branch): note for note in notes if note.what in paths}
-    base_time = repo.last_time([base]) if base and last else 0
-    recent = (
-        note
-        for note in last.values()
-        if not base or repo.written_before(base, base_time, note.at) or (start and start.time < note.at)
-    )
-    return list(filter(None, (_selector(note.model) for note in recent if _has_come_here(repo, note))))
-
-
-def _has_come_here(repo: Repository, edit: Note) -> bool:
-    """An edit on another branch either went into that branch's next commit, or still lies in its working tree."""
-    if edit.branch == repo.branch:
-        return True
-    is_this_worktree = edit.worktree == seen.digest(repo.root)
-    if not (ref := repo.refs.get(edit.branch)):
-        return is_this_worktree or edit.branch.startswith("refs/")  # A branch is deleted once it is merged.
-    if repo.written_before(ref.commit, repo.last_time([ref.commit]), edit.at):
-        return is_this_worktree
-    return bool(repo.head and repo.contains(repo.head, ref.commit))
-
-
 def _label(ledger: Ledger) -> str:
     return reviews.fields_of(rounds.CODE, ledger.session)[0]
 
 
-def name(editor: Editor, model: str) -> None:
-    """Add a model to the field of the builders, unless it is there."""
-    ledger = editor.check_readable()
-    fields, label = ledger.session, _label(ledger)
-    if models.underlying(model) not in (known := models.of_stage(fields, label)):
-        # A note after a dash would hide a model that came after it.
-        value = fields.value(label)
-        first = f"{field_text(model)}, {value}" if re.search(r"[—–]|\s-\s", value) else f"{value}, {field_text(model)}"
-        set_field(editor, label, first if known else field_text(model))
+def _named_in(old: str, label: str, found: Iterable[str]) -> str:
+    """session.md, with each of the models in that field."""
+    for model in found:
+        fields = session.parse(text.normalize(old))
+        if models.underlying(model) not in (known := models.of_stage(fields, label)):
+            # A note after a dash would hide a model that came after it.
+            value, new = fields.value(label), field_text(model)
+            both = f"{new}, {value}" if re.search(r"[—–]|\s-\s", value) else f"{value}, {new}"
+            old = session_edit.set_field(old, label, both if known else new)
+    return old
+
+
+def name(editor: Editor, *found: str) -> None:
+    """Add models to the field of the builders, unless they are there."""
+    label = _label(editor.check_readable())
+    editor.edit(layout.SESSION, lambda old: _named_in(old, label, found))
+
+
+def described(ledger: Ledger) -> str:
+    """The builders' field, and those that were seen and have been taken out of it."""
+    label = _label(ledger)
+    typed = models.of_stage(ledger.session, label)
+    lost = (model for model in ledger.pins.seen.get(label, ()) if not models.is_among(model, typed))
+    return ", ".join([*([ledger.session.value(label).strip("`")] if typed else []), *lost])
 
 
 def how_known(ledger: Ledger) -> str:
-    """Of the builders that the field names: `seen`, `typed`, or `seen and typed`."""
+    """`seen`, `typed`, or `seen and typed`."""
     label = _label(ledger)
     seen_there = ledger.pins.seen.get(label, ())
-    ways = {"seen" if models.is_among(one, seen_there) else "typed" for one in models.of_stage(ledger.session, label)}
+    ways = {"seen" if models.is_among(one, seen_there) else "typed" for one in ledger.models_at(label)}
     return " and ".join(sorted(ways))
 
 
 def unrecorded(ledger: Ledger, found: Iterable[str]) -> list[str]:
     known = set(map(models.underlying, ledger.pins.seen.get(_label(ledger), ())))
-    return list({models.underlying(one): one for one in found if models.underlying(one) not in known}.values())
+    named = filter(None, map(_selector, dict.fromkeys(found)))
+    return list({models.underlying(one): one for one in named if models.underlying(one) not in known}.values())
+
+
+def _noted_in(stored: Pins, label: str, found: Sequence[str]) -> Pins:
+    return stored._replace(seen={**stored.seen, label: tuple(dict.fromkeys([*stored.seen.get(label, ()), *found]))})
 
 
 def record(editor: Editor, found: Sequence[str]) -> None:
     """In the field, and in the pins, where an edit of the field does not take them back."""
-    for model in found:
-        name(editor, model)
-    ledger = editor.ledger
-    label, known = _label(ledger), ledger.pins.seen
-    editor.put_pins(ledger.pins._replace(seen={**known, label: (*known.get(label, ()), *found)}))
+    name(editor, *found)
+    editor.put_pins(_noted_in(editor.ledger.pins, _label(editor.ledger), found))
+
+
+def rewrites(ledger: Ledger, found: Sequence[str]) -> dict[str, Rewrite]:
+    """As `record`, for a commit, which has a staged and a working copy of each file."""
+    label = _label(ledger)
+    due: dict[str, Rewrite] = {layout.SESSION: lambda old: _named_in(old, label, found)}
+    if ledger.location.files.is_file(ledger.location.path(pins.NAME)):
+        due[pins.NAME] = lambda old: pins.dump(_noted_in(pins.parse(old), label, found))
+    return due

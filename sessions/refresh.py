@@ -76,7 +76,7 @@ def refresh(workspace: Workspace, ledger: Ledger, direct: bool, known: PlanFacts
     changed: list[str] = []
     try:
         if location.tracked:
-            changed, blocked_by = _write_both_copies(workspace, location, rewrites, direct)
+            changed, blocked_by = write_both_copies(workspace, location, rewrites, direct)
             found = found._replace(index_blocked_by=tuple(blocked_by))
         else:
             changed = [name for name, rewrite in rewrites.items() if write(location, name, rewrite)]
@@ -151,7 +151,7 @@ def rewritten(location: LedgerLocation, name: str, rewrite: Rewrite) -> bytes | 
     return None if new == old else new
 
 
-def _write_both_copies(
+def write_both_copies(
     workspace: Workspace, location: LedgerLocation, rewrites: dict[str, Rewrite], direct: bool
 ) -> tuple[list[str], list[str]]:
     """The names of the files that changed, and the paths that stopped it because an unstaged edit would be lost."""

@@ -47,6 +47,8 @@ def typed(editor: Editor, given: Round, pinned: Pinned | None) -> str:
         entry += f", by {inline.as_code(name)}"
     if given.agent not in ("", rounds.MAIN_AGENT):
         entry += f", as the subagent {inline.as_code(given.agent)}"
+    if given.is_the_builders_own:
+        entry += ", by the builder"
     if overturns:
         entry += ", overturning a block"
     values = {session.VERDICT: given.verdict}
@@ -144,7 +146,7 @@ def _write(
     # Only the last verdict's giver is the reviewer.
     reviewer = fields_of(given.stage, ledger.session)[1]
     seen = {label: names for label, names in ledger.pins.seen.items() if label != reviewer}
-    seen |= {reviewer: (given.model,)} if given.agent else {}
+    seen |= {reviewer: (given.model,)} if given.agent and given.model else {}
     pins = ledger.pins._replace(rounds=(*ledger.pins.rounds, given), seen=seen)
     editor.put_pins(pins._replace(review=pinned.files, includes=pinned.includes) if pinned else pins)
     editor.edit(layout.SESSION, change)

@@ -127,6 +127,8 @@ def _inner_commands(call: Call) -> list[shell.Command]:
     name, arguments = powershell.ALIASES.get(call.program, call.program), call.arguments
     if name == "ledgergate" and "--" in arguments:  # `verify` runs the rest.
         return [shell.Command(arguments[arguments.index("--") + 1 :])]
+    if name == "find" and "-exec" in arguments:
+        return [shell.Command(arguments[arguments.index("-exec") + 1 :])]
     if name == "eval":
         return shell.split(" ".join(arguments))
     if name in _POSIX_SHELLS:

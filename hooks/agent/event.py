@@ -32,7 +32,12 @@ class Event:
 
     @property
     def is_edit(self) -> bool:
-        return self._tool in _EDIT_TOOLS or self.name == "afterFileEdit"
+        return self._tool in _EDIT_TOOLS or self.is_past
+
+    @property
+    def is_past(self) -> bool:
+        """Cursor tells of an edit once it is made."""
+        return self.name == "afterFileEdit"
 
     @property
     def edited(self) -> "list[str]":
@@ -63,6 +68,11 @@ class Event:
     @property
     def is_powershell(self) -> bool:
         return self._tool == "powershell" or (os.name == "nt" and self.harness in _USE_THE_SYSTEMS_SHELL)
+
+    @property
+    def has_hooks_off(self) -> bool:
+        """Whether the harness's shell turns git's hooks off."""
+        return self.harness == "gemini"
 
     @property
     def may_be_objected_to(self) -> bool:

@@ -10,6 +10,7 @@ from ledgergate.hooks.agent.event import Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ledgergate.hooks.agent.commands import Call
     from ledgergate.sessions.workspace import Workspace
 
 # A command with none of these words is not read any further.
@@ -50,11 +51,11 @@ def _guard(event: Event) -> Answer | None:
         return None
     if not _is_of_interest(event):
         return None
-    from ledgergate.hooks.agent import commands, guard, ours, watch
+    from ledgergate.hooks.agent import commands, ours, watch
 
-    if reason := guard.objection(event.command, inherited=event.variables, is_powershell=event.is_powershell):
-        return answers.denial(event, _denial(reason))
     steps = list(watch.with_folders(commands.every(event.command, event.is_powershell), event.command_folder))
+    if denial := _for_skipping_hooks(event, steps) or _for_hooks_left_off(event, steps):
+        return answers.denial(event, denial)
     watch.commands(event, steps)
     for call, folder in steps:
         kept = ours.for_the_user(ours.arguments(call))
@@ -63,7 +64,27 @@ def _guard(event: Event) -> Answer | None:
     return None
 
 
-def _denial(reason: str) -> str:
+def _for_hooks_left_off(event: Event, steps: "list[tuple[Call, str]]") -> str | None:
+    if not (event.has_hooks_off and any(word in event.command for word in ("commit", "merge", "push"))):
+        return None
+    from ledgergate.hooks.agent import own_hooks
+
+    if not (mended := own_hooks.left_off(steps, event.folder)):
+        return None
+    return f"ledgergate: denied: this shell turns git's hooks off.\n  fix: run it as `{mended} ...`\n"
+
+
+def _for_skipping_hooks(event: Event, steps: "list[tuple[Call, str]]") -> str | None:
+    from ledgergate.hooks.agent import guard
+
+    own: set[str] = set()
+    if "hookspath" in event.command.lower():
+        from ledgergate.hooks.agent import own_hooks
+
+        own = own_hooks.named_rightly(steps, event.folder)
+    reason = guard.objection(event.command, inherited=event.variables, is_powershell=event.is_powershell, own_hooks=own)
+    if not reason:
+        return None
     from ledgergate.ledger import secrets
     from ledgergate.report import program
 
@@ -104,7 +125,7 @@ def _start(event: Event) -> Answer:
     workspace = _workspace(event.folder)
     with contextlib.suppress(OSError, LedgergateError):
         seen.make_room(workspace.repo.common_dir)
-    return answers.brief(event, brief.write(workspace, doctor.gap(workspace.repo)))
+    return answers.brief(event, brief.write(workspace, doctor.gap(workspace.repo, event.has_hooks_off)))
 
 
 def _model(event: Event) -> None:

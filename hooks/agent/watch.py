@@ -36,7 +36,12 @@ def commands(event: Event, steps: "Iterable[tuple[Call, str]]") -> None:
     from ledgergate.hooks.agent import ours, writes
 
     for call, folder in steps:
-        _note_edits(event, folder, writes.of(call)[-_MOST_PATHS:])
+        paths = [_expanded(path, {**call.variables, "PWD": folder}) for path in writes.of(call)[-_MOST_PATHS:]]
+        _note_edits(event, folder, paths)
+        # Its files come from a pattern, a loop or a pipe.
+        is_vague = writes.edits_in_place(call) and not any(os.path.isfile(os.path.join(folder, one)) for one in paths)
+        if is_vague and (place := _place(folder)):
+            _add(place, event, seen.EDIT, what=seen.SOME_FILES)
         words = ours.arguments(call)
         if (action := seen.action_of(words)) in _WATCHED and (place := _place(folder) or _place(event.folder)):
             _add(place, event, seen.CALL, action=action, what=seen.digest("\0".join(words)))
@@ -54,6 +59,12 @@ def stop(event: Event) -> None:
         place.add(Note(seen.STOP, conversation=seen.digest(event.conversation)))
 
 
+def _expanded(path: str, variables: "dict[str, str]") -> str:
+    import re
+
+    return re.sub(r"\$\{?(\w+)\}?", lambda found: variables.get(found[1], found[0]), path) if "$" in path else path
+
+
 def _place(path: str) -> seen.Place | None:
     return seen.place_of(os.path.realpath(path))
 
@@ -61,7 +72,8 @@ def _place(path: str) -> seen.Place | None:
 def _note_edits(event: Event, folder: str, paths: "list[str]") -> None:
     for path in (os.path.realpath(os.path.join(folder, os.path.expanduser(one))) for one in paths if "\0" not in one):
         if place := seen.place_of(path):
-            _add(place, event, seen.EDIT, what=seen.digest(os.path.relpath(path, place.root).replace(os.sep, "/")))
+            what = seen.digest(os.path.relpath(path, place.root).replace(os.sep, "/"))
+            _add(place, event, seen.EDIT, what=what, before="" if event.is_past else seen.state_of(path))
 
 
 def _last_model(event: Event) -> str:
@@ -70,8 +82,8 @@ def _last_model(event: Event) -> str:
     return next((note.model for note in reversed(notes) if note.conversation == conversation), "")
 
 
-def _add(place: seen.Place, event: Event, kind: str, what: str = "", action: str = "") -> None:
+def _add(place: seen.Place, event: Event, kind: str, **about: str) -> None:
     event.model = event.model or _last_model(event)
     if event.model:
         who = {"model": event.model, "agent": event.agent, "conversation": seen.digest(event.conversation)}
-        place.add(Note(kind, None, what=what, action=action, **who))
+        place.add(Note(kind, None, **about, **who))

@@ -24,15 +24,19 @@ def in_patch(patch: str) -> list[str]:
 
 def of(call: Call) -> list[str]:
     """With some words that are no paths. They match no file of the work, and so do no harm."""
-    return [*call.written, *_by_program(call.program, call.arguments, call.input)]
+    return [*call.written, *_by_program(call)]
 
 
-def _by_program(program: str, arguments: list[str], given: list[str]) -> list[str]:
+def edits_in_place(call: Call) -> bool:
+    return call.program in ("sed", "perl") and any(re.match(r"-[0a-zE]*i|--in-place", word) for word in call.arguments)
+
+
+def _by_program(call: Call) -> list[str]:
+    program, arguments, given = call.program, call.arguments, call.input
     operands = [word for word in arguments if not word.startswith("-")]
     if program == "git" and operands[:1] in (["mv"], ["rm"], ["apply"]) and "--cached" not in arguments:
         program, operands = operands[0], operands[1:]
-    is_in_place = program in ("sed", "perl") and any(re.match(r"-[0a-zE]*i|--in-place", word) for word in arguments)
-    if is_in_place or program in _CHANGE_THEIR_ARGUMENTS or program in _CMDLETS:
+    if edits_in_place(call) or program in _CHANGE_THEIR_ARGUMENTS or program in _CMDLETS:
         return operands
     if program in ("cp", "copy-item"):
         return operands[-1:]

@@ -40,6 +40,7 @@ _CUSTOM_COMMAND = 'prompt = "The repository\'s GEMINI.md files are part of the w
 _COMMAND = [
     *("gemini", "--output-format", "stream-json", "--approval-mode", "default", "--admin-policy", "policy.toml"),
     *("--extensions", "none", "--allowed-mcp-server-names", "ledgergate-allows-none"),
+    *("--prompt", "Give your answer now."),  # It follows the input. Without it, Gemini won't start in its own shell.
 ]
 _VARIABLES = {
     "GEMINI_CLI_TRUST_WORKSPACE": "true",  # `--skip-trust` takes effect too late for the settings to load.

@@ -59,12 +59,28 @@ def test_the_start_brings_the_brief_and_the_guard_denies_with_a_fix(harness):
     harness.repo.write_all(ledger())
     answer = harness.fire(harness.start).json
     said = answer.get("additional_context") or answer["hookSpecificOutput"]["additionalContext"]
-    assert said == harness.repo.run("ledgergate brief").out and ID in said
+    assert said.endswith(harness.repo.run("ledgergate brief").out) and ID in said
+    assert ("turns git's hooks off" in said) == (harness.name == "gemini")
     assert "ledgergate review ship" in next(harness.repo.root.glob(".*/skills/ledgergate/SKILL.md")).read_text()
     denial = harness.shell("git commit -nm x")
     assert decision(denial) == "deny" and "skips the hooks" in denial.said and "fix: " in denial.said
     assert denial.status == (0 if harness.name in ("gemini", "cursor") else 2)
     assert harness.shell("git push -n").said == harness.shell("ls").said == harness.silence
+
+
+@pytest.mark.parametrize(("set_up", "folder"), [("true", ".git/hooks"), ("git config core.hooksPath tools", "tools")])
+def test_in_a_shell_that_turns_hooks_off_git_must_name_them(repo, set_up, folder):
+    repo.env |= {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "core.hooksPath", "GIT_CONFIG_VALUE_0": ""}
+    gemini, git = Harness(repo, "gemini"), f"git -c core.hooksPath={folder}"
+    assert git in repo.run(f"{set_up} && ledgergate install --agent gemini && git init -q ../other").said
+    assert (repo.root / folder / "commit-msg").exists() and git in repo.run("ledgergate doctor", 1).out
+    assert git in gemini.fire(gemini.start).out and f"{git} push" in gemini.shell("git status && git push").out
+    for harmless in (f"{git} commit -m x", "git -C ../other commit", "git merge --abort", "git log --grep commit"):
+        assert gemini.shell(harmless).said == ""
+    for skipping in (f"{git} commit -n", f"{git}/none commit", f"{git} commit && git -c core.hooksPath= push"):
+        assert decision(gemini.shell(skipping)) == "deny"
+    repo.write_all(premature())
+    assert "commit refused" in repo.run(f"git add -A && {git} commit -m Done", 1).err
 
 
 def test_the_stop_objects_only_to_a_false_completion_and_only_once(harness):

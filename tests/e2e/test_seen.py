@@ -44,9 +44,10 @@ def test_review_run_asks_no_model_that_was_seen_building(repo):
     repo.adopt(reviewers(ALPHA, BETA, GAMMA))
     Agent(repo, BETA, "implementer").run("echo 'secret words' > rows.py")
     Agent(repo, GAMMA, "Explore").run("git diff > ../diff.txt; git log")
-    Agent(repo, ALPHA).run(FINISH)
+    Agent(repo, ALPHA).run(f'echo 2 > "$PWD/tail.py" && {FINISH}')
     assert (field(repo, "B"), field(repo, "D")) == (f"{BETA}, {ALPHA}", GAMMA)
     assert "(seen) is not" in repo.out("ledgergate status")
+    repo.run(f"ledgergate set 'Stage B model' {BETA}")
     assert f"`{BETA}, {ALPHA}` (seen)" in repo.out(f"{COMMIT} && ledgergate report")
     assert not re.search("secret|rows.py|Quote", repo.read(".git/ledgergate/seen.jsonl"))
 
@@ -95,6 +96,71 @@ def test_edits_count_for_the_work_that_they_went_into(repo):
     Agent(repo.at("../task"), GAMMA, "implementer").edit("app.py", "three\n")
     repo.run(f"(cd ../task && {COMMIT}) && git merge -q task && ledgergate start Export && ledgergate verify -- true")
     assert field(repo, "B") == GAMMA
+
+
+def test_a_squash_brings_its_builder_along(repo):
+    repo.run("git switch -qc task")
+    Agent(repo, ALPHA).edit("rows.py")
+    repo.run(f"{COMMIT} && git switch -qc feature main && git merge -q --squash task")
+    repo.run("ledgergate start Export && ledgergate verify -- true")
+    assert field(repo, "B") == ALPHA
+
+
+def test_an_edit_that_was_refused_or_taken_back_names_no_builder(repo):
+    repo.start()
+    Agent(repo, BETA).edit("app.py", "a first try\n")
+    repo.run("git restore app.py")
+    Agent(repo, ALPHA).edit("app.py", "a second try\n")
+    Agent(repo, GAMMA).tell(tool_name="Edit", tool_input={"file_path": "app.py"})
+    Agent(repo, GAMMA).run("ledgergate verify -- true")
+    assert field(repo, "B") == ALPHA
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sed -i '$a # more' *.py",
+        "for name in app; do sed -i '$a # more' $name.py; done",
+        "git ls-files '*.py' | xargs sed -i '$a # more'",
+        "find . -name '*.py' -exec sed -i '$a # more' {} +",
+    ],
+)
+def test_an_edit_of_many_files_names_its_builder(repo, command):
+    repo.start()
+    Agent(repo, ALPHA).run(command)
+    Agent(repo, BETA).run("for name in ../none; do sed -i 1d $name; done || true")
+    repo.run("ledgergate verify -- true")
+    assert field(repo, "B") == ALPHA
+
+
+def test_work_that_a_script_made_is_that_of_the_model_which_hands_it_in(repo):
+    repo.start()
+    repo.write("rows.py", "one\n")
+    Agent(repo, GAMMA, "checker").run("ledgergate verify -- true")
+    Agent(repo, ALPHA).run("ledgergate verify -- true")
+    repo.write("rows.py", "two\n")
+    Agent(repo, BETA).run("ledgergate verify -- true")
+    assert field(repo, "B") == f"{ALPHA}, {BETA}"
+
+
+def test_unfinished_work_takes_its_builder_to_another_clone(box):
+    repo = box.published()
+    repo.run(f"ledgergate install && {COMMIT} && git switch -qc feature && ledgergate start Export")
+    Agent(repo, ALPHA).edit("rows.py")
+    session = next(repo.root.glob(f"{SESSIONS}/*/session.md"))
+    session.write_text(f"{session.read_text()}\n\n\n\nNot staged.\n")
+    repo.run("git add rows.py && git commit -qm 'wip: rows' && git push -qu origin feature")
+    mate = box.clone()
+    mate.run("git switch -q feature")
+    assert field(mate, "B") == ALPHA and ALPHA in mate.out(f"cat {SESSIONS}/*/pins.json")
+    assert field(repo, "B") == ALPHA and "+Not staged." in repo.out("git diff")
+
+
+def test_a_ship_that_the_builder_types_for_nobody_says_so(repo):
+    repo.start()
+    Agent(repo, ALPHA).edit("rows.py")
+    assert "named no reviewer" in Agent(repo, ALPHA).run("ledgergate verify -- true && ledgergate review ship").said
+    assert "the builder" in repo.out(f"{FINISH} && {COMMIT} && ledgergate report")
 
 
 def test_gemini_names_its_model_before_each_request(repo):

@@ -108,6 +108,23 @@ def test_it_is_briefed_and_denied_and_carries_a_session_through_finish(machine, 
 
 
 @pytest.mark.parametrize("name", NAMES)
+def test_a_commit_from_its_shell_meets_the_gates(machine, name):
+    agent = machine(name).set_up(policy="")
+    agent.write_all(premature())
+    head = agent.out("git add -A && git rev-parse HEAD")
+    named = [agent.shell("git -c core.hooksPath=.git/hooks commit -m Done")] if name == "gemini" else []
+    agent.work(agent.shell("git commit -m Done"), *named, DONE)
+    assert agent.was_sent("commit refused") and agent.out("git rev-parse HEAD") == head
+
+
+def test_gemini_can_be_the_reviewer_from_inside_gemini(machine):
+    agent = machine("gemini").set_up(policy="reviewers:\n  - {use: gemini, model: chosen-model}\n")
+    agent.start()
+    agent.work(agent.writing("export.py"), agent.shell("ledgergate review run"), {"text": SHIP})
+    assert [agent.field("Review verdict"), agent.field("Stage D model")] == ["ship", "chosen-model"]
+
+
+@pytest.mark.parametrize("name", NAMES)
 def test_an_edit_alone_names_the_builder(machine, name):
     agent = machine(name).set_up()
     agent.work(agent.writing("export.py"))
