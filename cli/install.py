@@ -66,6 +66,9 @@ def run_install(args: argparse.Namespace) -> int:
     for line in () if args.server else agents.outdated_skills(repo.root):
         context.say(line)
     context.say(*agent_doctor.advice(args.agent, changed))
+    for name in args.agent:
+        if agent_doctor.is_ignored(repo, name):
+            context.suggest(f"git add -f :/{HARNESSES[name].file}", "Git ignores that harness's hooks. To share them")
     if not args.server and any(not (path.startswith(".git/") or os.path.isabs(path)) for path in changed):
         context.say("Commit the files outside .git, so that the team has them too.")
     if gap := doctor.gap(Repository(os.getcwd())):  # Git's config has changed since `repo` read it.

@@ -25,6 +25,10 @@ def examine(repo: Repository) -> list[Health]:
     return [doctor.health(name, partial(_trace, repo, name)) for name in names]
 
 
+def is_ignored(repo: Repository, name: str) -> bool:
+    return repo.git.maybe("check-ignore", "--", HARNESSES[name].file) is not None
+
+
 def advice(installed: Collection[str], changed: Collection[str] = ()) -> Iterator[str]:
     """After an install. Codex wants to be asked again whenever its file has changed."""
     for name, harness in HARNESSES.items():
@@ -65,6 +69,8 @@ def _read(repo: Repository, path: str) -> str:
 
 def _trace(repo: Repository, name: str) -> tuple[str, str | None]:
     harness, again = HARNESSES[name], f"ledgergate install --agent {name}"
+    if name == "codex" and (main := repo.main_worktree()):
+        repo, again = main, f"run `{again}` in {main.root}, whose hooks Codex uses in every worktree"
     try:
         source = _read(repo, harness.file)
         settings = agent_settings.parse(source, name) if harness.hooks else {}
@@ -78,6 +84,7 @@ def _trace(repo: Repository, name: str) -> tuple[str, str | None]:
         raise LedgergateError(f"{harness.file} has no hook of ours at {' or '.join(needed)}", fix=again)
     _check_switches(repo, name, settings)
     _check_tools(harness, settings)
+    _check_commands(harness, settings, again)
     doctor.check_alias(repo)
     runs = "; ".join(filter(None, [f"runs from {harness.file}", _conditions(harness)]))
     if name == "codex" and (untrusted := codex_trust.untrusted(repo, settings)) is None:
@@ -87,7 +94,18 @@ def _trace(repo: Repository, name: str) -> tuple[str, str | None]:
         raise LedgergateError(problem, fix=codex_trust.STEP)
     if missing or (harness.hooks and agent_settings.renewed(source, name) != source):
         return f"runs from {harness.file} as an earlier release set it up, which does not see who builds", again
+    if is_ignored(repo, name):
+        return f"{runs}; git ignores that file, so other clones and worktrees lack it", None
     return runs, None
+
+
+def _check_commands(harness: Harness, settings: dict[str, Any], again: str) -> None:
+    """One may be commented out, or call us for another moment."""
+    for event, hook in harness.hooks.items():
+        lines = [str(entry.get("command")) for _, entry in agent_settings.ours_at(settings, event)]
+        if lines and not any(re.search(rf"(?m)^[^#\n]*{MARK} {hook.moment}\b", line) for line in lines):
+            problem = f"our {event} hook in {harness.file} does not run `{MARK} {hook.moment}`"
+            raise LedgergateError(problem, fix=f"take that hook out, and then: {again}")
 
 
 def _check_switches(repo: Repository, name: str, settings: dict[str, Any]) -> None:

@@ -45,7 +45,8 @@ def _command(hook: Hook, name: str) -> str:
         otherwise = json.dumps({"additional_context": calls.NOT_HERE} if hook.moment == "start" else {})
     else:
         otherwise = calls.NOT_HERE if hook.moment == "start" else ""
-    return calls.in_any_shell(_call(hook, name), otherwise)
+    # A broken program may exit 2, which at a stop would send the agent back to work without end.
+    return calls.in_any_shell(_call(hook, name) + ("" if hook.moment == "guard" else " || exit 1"), otherwise)
 
 
 def _entry(event: str, name: str) -> dict[str, Any]:

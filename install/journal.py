@@ -47,6 +47,10 @@ class Journal:
     def has_written(self, path: str) -> bool:
         return self._key(path) in self._entries["files"]
 
+    def _was_made_through_link(self, path: str) -> bool:
+        """The link led nowhere then, and is the user's."""
+        return os.path.islink(path) and self._entries["files"].get(self._key(path), {}).get("before", "") is None
+
     def _save(self) -> None:
         files.write_atomic(self._path, json.dumps({"format": 1, **self._entries}, indent=1).encode())
 
@@ -55,7 +59,7 @@ class Journal:
         inside = None if self.repo.bare else self.repo.relative(path)
         is_staged_too = data is not None and inside in _STAGED and settings.matches_index(self.repo, inside)
         if data is None:
-            os.unlink(path)
+            os.unlink(os.path.realpath(path) if self._was_made_through_link(path) else path)
             with contextlib.suppress(OSError):
                 if os.path.basename(os.path.dirname(path)) != "hooks":
                     os.removedirs(os.path.dirname(path))

@@ -21,8 +21,7 @@ def in_clone(repo: Repository, checkpoints: str | None, harnesses: Sequence[str]
     if os.path.realpath(folder) == repo.root and not repo.settings.get("core.hookspath"):
         raise LedgergateError("core.hooksPath is empty, so git runs no hooks", fix="git config --unset core.hooksPath")
     # Files that may turn out to be unreadable come first, while nothing has changed yet.
-    for name in harnesses:
-        agents.install(journal, name)
+    agents.install(journal, harnesses)
     for kind in (pre_commit, lefthook, hooks_path, agents):
         kind.bring_up_to_date(journal)
     real, standard = os.path.realpath(folder), os.path.join(os.path.realpath(repo.common_dir), "hooks")

@@ -91,6 +91,11 @@ class StandIn:
         except (ValueError, AttributeError, RecursionError):
             return {}
 
+    def may_be_stashed(self) -> bool:
+        """Whether a stash was made since files were left unstaged. They will wait again when it is popped."""
+        made = self._git.maybe("rev-list", "-1", "--timestamp", "refs/stash", "--") if self.unstaged() else None
+        return bool(made and int(made.split()[0]) >= int(os.path.getmtime(self.path(_UNSTAGED))))
+
     def save_unstaged(self, unstaged: Mapping[str, str]) -> None:
         self.write(json.dumps(unstaged, indent=1).encode(), _UNSTAGED)
 

@@ -25,7 +25,8 @@ def all_but_staging(repo: Repository) -> StandIn | None:
         _import_objects(repo, stand_in)
         stand_in.discard(STATE, COMMANDS, OBJECTS)
         # A hook may be given another index, which is thrown away if the commit is refused.
-        if unstaged.waiting(stand_in, repo.git.on_index(os.path.join(repo.git_dir, "index"))):
+        index = repo.git.on_index(os.path.join(repo.git_dir, "index"))
+        if unstaged.waiting(stand_in, index) or stand_in.may_be_stashed():
             return stand_in
         stand_in.remove()
     return None
@@ -50,7 +51,7 @@ def staging_for_command(repo: Repository) -> None:
         return
     with repo.stand_in.locked():
         staging.add(repo, list(unstaged.waiting(repo.stand_in, repo.git)))
-        if repo.stand_in.is_ours():
+        if repo.stand_in.is_ours() and not repo.stand_in.may_be_stashed():
             repo.stand_in.save_unstaged({})
     repo.stand_in = all_but_staging(repo)
 

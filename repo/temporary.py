@@ -30,7 +30,7 @@ def folder(root: str) -> str | None:
 def missing() -> LedgergateError:
     return LedgergateError(
         "the git directory is read-only, and no temporary folder can be written in its place",
-        fix="set TMPDIR to a folder that can be written, or run this outside the sandbox",
+        fix="run this outside the sandbox, or set TMPDIR to a folder that can be written",
     )
 
 

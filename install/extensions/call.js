@@ -1,6 +1,7 @@
 // Written by `ledgergate install --agent @HARNESS@`. It passes events on to
 // ledgergate, which decides. If that fails or is missing, nothing is blocked.
 import { spawn } from "node:child_process";
+import { clearTimeout, setTimeout } from "node:timers";
 
 const HARNESS = "@HARNESS@";
 const NOT_HERE =

@@ -41,7 +41,8 @@ export const Ledgergate = async ({ client, directory }) => {
       if (state.isBriefed || state.isSubagent || !parts.length) return;
       state.isBriefed = true;
       const text = await hook("start", about(sessionID));
-      const ids = { id: `${parts.at(-1).id}0`, messageID: message.id, sessionID };
+      const id = `${parts.at(-1).id}0`;
+      const ids = { id, messageID: message.id, sessionID };
       if (text) parts.push({ ...ids, type: "text", text, synthetic: true });
     },
 

@@ -36,10 +36,8 @@ export default function ledgergate(api) {
     const tool = { tool_name: event.toolName, tool_input: event.input };
     const answer = await decide("guard", { ...about(context), ...tool });
     if (answer.decision === "ask" && context.hasUI) {
-      const command = event.input.command;
-      if (await context.ui.confirm(answer.systemMessage, command)) {
-        return undefined;
-      }
+      const question = `${answer.systemMessage}\n\n${event.input.command}`;
+      if (await context.ui.confirm("ledgergate", question)) return undefined;
     }
     return answer.decision ? { block: true, reason: answer.reason } : undefined;
   });

@@ -152,9 +152,22 @@ def test_settings_are_merged_and_later_edits_outlive_uninstall(repo):
 )
 def test_broken_settings_are_left_alone(repo, name, settings, fix):
     repo.write(HARNESSES[name][0], settings)
-    done = repo.run(f"ledgergate install --agent {name}", status=2)
+    done = repo.run(f"ledgergate install --agent pi --agent {name}", status=2)
     assert f"{HARNESSES[name][0]}:2: not valid JSON" in done.err and fix in done.fixes[0]
-    assert repo.read(HARNESSES[name][0]) == settings
+    assert repo.read(HARNESSES[name][0]) == settings and not (repo.root / ".pi").exists()
+
+
+def test_settings_that_are_ignored_are_named_and_a_link_that_led_nowhere_stays(repo):
+    repo.run("echo .claude > .gitignore && mkdir .claude && ln -s ../shared.json .claude/settings.json")
+    assert "git add -f" in repo.out("ledgergate install --agent claude") and "ignores" in repo.out("ledgergate doctor")
+    repo.run("ledgergate uninstall && test -L .claude/settings.json && test ! -e shared.json")
+
+
+def test_a_broken_program_does_not_hold_the_agent_at_its_stop(repo):
+    repo.run("ledgergate install --agent codex && mkdir ../broken && echo 'exit 2' > ../broken/git-ledgergate")
+    repo.run("chmod +x ../broken/git-ledgergate")
+    repo.env["PATH"] = f"{repo.root.parent / 'broken'}:{repo.env['PATH']}"
+    assert Harness(repo, "codex").fire("Stop").status == 1
 
 
 def test_a_reworded_skill_that_lacks_finish_is_kept_and_named(repo):
@@ -186,6 +199,7 @@ def test_doctor_names_each_way_in_which_agent_hooks_do_not_run(repo):
     for old, new, told in [
         ('"Stop"', '"Stopped"', "no hook of ours at Stop"),
         ("Bash|", "", "leaves out Bash"),
+        ('"git -c', '"# git -c', "does not run `ledgergate hook agent start`"),
         ("{", '{"disableAllHooks": true,', "`disableAllHooks`"),
         ('"hooks"', "hooks", f"{settings}:2: not valid JSON"),
     ]:
@@ -202,6 +216,11 @@ def test_doctor_fails_for_untrusted_codex_hooks_only_where_codex_is_used(repo, b
     assert "/hooks" in repo.out("ledgergate install --agent codex") and "/hooks" in repo.out("ledgergate doctor")
     box.write("codex/config.toml", f'projects."{repo.root}".trust_level = "trusted"\n')
     assert "Codex skips our hook" in repo.run("ledgergate doctor", 1, CODEX_HOME=str(box.root / "codex")).out
+
+
+def test_doctor_looks_for_codexs_hooks_in_the_main_worktree(repo):
+    repo.run("git worktree add -qb task ../task && cd ../task && ledgergate install --agent codex")
+    assert "whose hooks Codex uses" in repo.at("../task").run("ledgergate doctor", 1).out
 
 
 def test_install_renews_an_earlier_releases_hooks_so_that_they_see_who_builds(repo):

@@ -106,6 +106,14 @@ def test_a_block_inside_overrules_the_ship_that_is_staged(feature):
     assert "review-blocked" in feature.refused("git commit -qm Work").errors  # Git threw the first one's index away.
 
 
+def test_a_block_inside_outlasts_a_stash(feature):
+    feature.run(f"ledgergate start Export && echo new > lib.py && {FINISH} && {COMMIT}")
+    Inside(feature).run("ledgergate review block")
+    feature.run("git stash -qu && ledgergate list && git switch -q main && ledgergate list")
+    feature.run("git switch -q - && git stash pop -q && ledgergate list")
+    assert "verdict: block" in feature.out(f"git show :$(ls {SESSIONS}/*/session.md)")
+
+
 def test_under_a_manager_that_hides_edits_the_user_is_asked_to_stage(managed):
     managed.run("rm .git/hooks/*.legacy && pre-commit install -f && ledgergate start Export && echo new > lib.py")
     Inside(managed).run(FINISH)
