@@ -26,6 +26,7 @@ MODULES = {
     "report": ("report",),
     "lessons": ("lessons",),
     "install": ("install", "uninstall", "doctor"),
+    "hooked_git": ("git",),
     "demo": ("demo",),
 }
 _DESCRIPTION = "Git hooks that hold a coding agent to its plan, its review and its lessons."

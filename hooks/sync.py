@@ -4,7 +4,8 @@ import contextlib
 import os
 import sys
 
-from ledgergate.repo import git
+from ledgergate.ledger import layout
+from ledgergate.repo import git, seen
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.rules import notices
 from ledgergate.rules.rule import errors
@@ -25,6 +26,8 @@ def run(workspace: Workspace, direct: bool) -> int:
 
         sys.stderr.write(f"ledgergate: {plan_news.recovered(recovered)}\n")
     refreshed = committing.prepare(workspace, direct)
+    if seen.exist(workspace.repo.common_dir):
+        _name_builders(workspace, [done.facts.ledger.id for done in refreshed], direct)
     findings = [finding for done in refreshed for finding in notices.of_sync_hook(done.facts, bool(done.changed))]
     if any(done.changed for done in refreshed) and git.MERGE_DRIVER not in workspace.repo.settings:
         _register_merge_driver(workspace)
@@ -39,6 +42,15 @@ def run(workspace: Workspace, direct: bool) -> int:
         title = f"commit refused for session {errors(findings)[0].session}" if errors(findings) else None
         sys.stderr.write(finding_text.render(workspace, findings, terminal.painter(sys.stderr), title))
     return int(bool(errors(findings)))
+
+
+def _name_builders(workspace: Workspace, sessions: list[str], direct: bool) -> None:
+    """Only where the commit changes session.md anyway. Else checkpoints on parallel branches would conflict in it."""
+    changed = {change.path for change in workspace.repo.own_changes()}
+    if len(sessions) == 1 and workspace.paths.in_ledger(sessions[0], layout.SESSION) in changed:
+        from ledgergate.runners import intake
+
+        intake.name_builders_in_commit(workspace, sessions[0], direct)
 
 
 def _tell_of_missing_gate(workspace: Workspace) -> None:

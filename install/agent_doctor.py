@@ -11,7 +11,7 @@ from ledgergate.install.agent_settings import MARK
 from ledgergate.install.doctor import Health
 from ledgergate.install.harnesses import HARNESSES, Harness
 from ledgergate.install.journal import Journal
-from ledgergate.repo import files, search, text
+from ledgergate.repo import content, files, search, text
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 
@@ -26,7 +26,8 @@ def examine(repo: Repository) -> list[Health]:
 
 
 def is_ignored(repo: Repository, name: str) -> bool:
-    return repo.git.maybe("check-ignore", "--", HARNESSES[name].file) is not None
+    path = HARNESSES[name].file
+    return bool(content.ignored(repo, [path])) and not repo.index.entry(path)
 
 
 def advice(installed: Collection[str], changed: Collection[str] = ()) -> Iterator[str]:
@@ -45,8 +46,8 @@ def _conditions(harness: Harness) -> str:
     return f"{harness.title} loads our hooks{where}{when}" if where or when else ""
 
 
-def _names_us(content: bytes | None) -> bool:
-    return MARK in text.readings(content or b"")[0]
+def _names_us(data: bytes | None) -> bool:
+    return MARK in text.readings(data or b"")[0]
 
 
 def _was_installed(repo: Repository, harness: Harness) -> bool:

@@ -18,6 +18,8 @@ from ledgergate.report import program
 from ledgergate.report.gap import Gap
 
 _INSTALL = "ledgergate install"
+_TURNED_OFF = "this shell turns git's hooks off"
+_WITH_HOOKS = "ledgergate git commit ...  # and so for each merge and push"
 _ASKED = "LEDGERGATE_ASKED_BY_DOCTOR"  # so that two installations don't ask each other without end
 _Test = Callable[[list[str]], bool]  # of whether a program works
 
@@ -207,25 +209,19 @@ def has_any(repo: Repository) -> bool:
     return any(one.runs for one in examine(repo, _is_there))
 
 
-def _turned_off(repo: Repository) -> tuple[str, str]:
-    """The reason and the fix."""
-    option = shlex.join(settings.hooks_option(repo))
-    return "this shell turns git's hooks off", f"write each commit, merge and push as `git {option} ...`"
-
-
 def examine_shell(repo: Repository) -> list[Health]:
-    return [Health("this shell", False, *_turned_off(repo))] if settings.shell_turns_hooks_off(repo) else []
+    return [Health("this shell", False, _TURNED_OFF, _WITH_HOOKS)] if settings.shell_turns_hooks_off(repo) else []
 
 
-def gap(repo: Repository, are_turned_off: bool = False) -> Gap | None:
+def gap(repo: Repository, are_turned_off: bool | None = None) -> Gap | None:
     """The hooks that won't run here, as far as their files tell. No program is started to find out.
 
-    `are_turned_off` is for a shell other than our own.
+    `are_turned_off` says whether git will be run with its hooks off. By default, our own shell tells.
     """
     try:
         broken = [one for one in examine(repo, _is_there) if not one.runs]
     except (OSError, ValueError):  # A script that can't be read must not stop the command that only mentions it.
         return None
-    if not broken and (are_turned_off or settings.shell_turns_hooks_off(repo)):
-        return Gap(list(scripts.HOOKS), *_turned_off(repo))
+    if not broken and (settings.shell_turns_hooks_off(repo) if are_turned_off is None else are_turned_off):
+        return Gap(list(scripts.HOOKS), _TURNED_OFF, _WITH_HOOKS)
     return Gap([one.hook for one in broken], broken[0].message, broken[0].fix or _INSTALL) if broken else None

@@ -3,15 +3,11 @@
 import contextlib
 from collections.abc import Iterator
 
-from ledgergate.repo import content, settings
+from ledgergate.repo import content
 from ledgergate.repo.git import ON_SCRATCH_INDEX
 from ledgergate.repo.repository import Repository
 
-
-def command(repo: Repository) -> list[str]:
-    """The config has asked for this hook by name, so it runs in a shell that turns hooks off, too."""
-    option = settings.hooks_option(repo) if settings.shell_turns_hooks_off(repo) else ()
-    return ["git", *option, "hook", "run", "--ignore-missing", "pre-commit"]
+HOOK = ("git", "hook", "run", "--ignore-missing", "pre-commit")
 
 
 @contextlib.contextmanager

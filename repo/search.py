@@ -92,6 +92,15 @@ def additions_since(repo: Repository, tip: str, first: str, folder: str) -> dict
     return {row[0]: row[1:] for row in rows if row}
 
 
+def last_own_changes(repo: Repository, tip: str, since: int) -> dict[str, Dated]:
+    """For each file, the newest commit that changed it and has our name or address. A host may change the other."""
+    name, email = repo.own_author
+    own = ("--fixed-strings", "-i", f"--author={name} <", f"--author=<{email}>", f"--max-age={max(since, 0)}")
+    output = repo.git.run(*_MESSAGES, "--format=%x01%ct %H", "--no-renames", "--name-only", *own, tip, "--")
+    rows = filter(None, (split_z(row.replace(b"\0\n", b"\0")) for row in reversed(output.split(b"\x01"))))
+    return {path: Dated(int(head.split()[0]), head.split()[1]) for head, *paths in rows for path in paths}
+
+
 def descendants(repo: Repository, tip: str, commits: Collection[str]) -> set[str]:
     """Those in the tip's history that come after any of the commits."""
     if not commits:

@@ -5,6 +5,8 @@ import os
 from ledgergate.repo.git import Git
 from ledgergate.repo.repository import Repository
 
+GATED_COMMANDS = ("commit", "merge", "push")  # those of git's that run our hooks
+
 
 def local_value(repo: Repository, key: str) -> str | None:
     """From this clone's config alone, and read afresh. None where it is not set."""
@@ -32,25 +34,20 @@ def has_hooks_path(repo: Repository) -> bool:
     return _as_configured(repo).maybe("config", "--get", "core.hooksPath") is not None
 
 
-def hooks_option(repo: Repository) -> tuple[str, str]:
-    """For a git command that is to run the hooks, though the shell has turned them off."""
-    folder = hooks_folder(repo)
-    return "-c", f"core.hooksPath={repo.relative(folder) or folder}"
-
-
 def shell_turns_hooks_off(repo: Repository) -> bool:
     """Gemini's does, with an empty `core.hooksPath` in the environment. An option of git's overrides that."""
-    return bool(_switches(repo.git)) and repo.settings.get("core.hookspath") == ""
+    return bool(with_hooks_on(repo)) and repo.settings.get("core.hookspath") == ""
 
 
-def _switches(git: Git) -> list[str]:
-    names = (name for name, key in git.env.items() if "_CONFIG_KEY_" in name and key.lower() == "core.hookspath")
-    return [name for name in names if not git.env.get(name.replace("_KEY_", "_VALUE_"))]
+def with_hooks_on(repo: Repository) -> dict[str, str]:
+    """The variables that undo it. Git wants them numbered without a gap, so the key is renamed."""
+    env = repo.git.env
+    names = (name for name, key in env.items() if name.startswith("GIT_CONFIG_KEY") and key.lower() == "core.hookspath")
+    return {name: "ledgergate.unused" for name in names if not env.get(name.replace("_KEY_", "_VALUE_"))}
 
 
 def _as_configured(repo: Repository) -> Git:
-    """Only for asking where the hooks are. Git wants its variables numbered without a gap, so the key is renamed."""
-    return Git(repo.root, repo.git.env | dict.fromkeys(_switches(repo.git), "ledgergate.unused"))
+    return Git(repo.root, repo.git.env | with_hooks_on(repo))
 
 
 def configured_hook_commands(repo: Repository, stage: str) -> list[str]:

@@ -25,7 +25,9 @@ def waiting(stand_in: StandIn, index: Git) -> dict[str, str]:
     """Those that nobody has staged since, each with its blob in the index."""
     noted = {path: oid for path, oid in stand_in.unstaged().items() if _is_file(index, path)}
     blobs = _blobs(index, list(noted))
-    return {path: noted[path] for path in _of_ledgers(index, list(noted)) if blobs.get(path, "") == noted[path]}
+    # A new ledger belongs with work that was put in a stash, and not with what is committed meanwhile.
+    of_ledgers = _of_ledgers(index, list(noted), new_too=not stand_in.may_be_stashed())
+    return {path: noted[path] for path in of_ledgers if blobs.get(path, "") == noted[path]}
 
 
 def edited(index: Git, blobs: dict[str, str]) -> dict[str, str]:
@@ -54,13 +56,14 @@ def _is_file(index: Git, path: str) -> bool:
         return False
 
 
-def _of_ledgers(index: Git, paths: list[str]) -> list[str]:
+def _of_ledgers(index: Git, paths: list[str], new_too: bool) -> list[str]:
     """Only what is in a ledger that git does not ignore, or in a folder of evidence that has such a ledger's name."""
     above = {folder for path in paths for folder in _folders_above(path)}
     sessions = [path for path in (f"{folder}/{_SESSION}" for folder in above) if _is_file(index, path)]
     if not sessions:
         return []
-    listed = index.run("--literal-pathspecs", "ls-files", "-z", "-c", "-o", "--exclude-standard", "--", *sessions)
+    kinds = ("-c", "-o") if new_too else ("-c",)
+    listed = index.run("--literal-pathspecs", "ls-files", "-z", *kinds, "--exclude-standard", "--", *sessions)
     names = {posixpath.basename(posixpath.dirname(path)) for path in split_z(listed)}
     return [path for path in paths if names.intersection(path.split("/")[:-1])]
 

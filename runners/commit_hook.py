@@ -25,7 +25,8 @@ def run(repo: Repository, ledgers: str, watcher: Watcher) -> int:
     status, output, before = 0, "", _edits(repo)
     for _ in range(_MOST_RUNS if before else 0):
         with rehearsal.all_staged(repo) as variables:
-            command = ["env", *map("=".join, variables.items()), *_skipping(repo), *rehearsal.command(repo)]
+            variables |= settings.with_hooks_on(repo)  # The config has asked for this hook by name.
+            command = ["env", *map("=".join, variables.items()), *_skipping(repo), *rehearsal.HOOK]
             status, output = process.stream(command, repo.root, watcher, has_input=False, edits=True)
         if (after := _edits(repo)) == before:
             break

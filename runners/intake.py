@@ -1,11 +1,13 @@
 """What a session takes in before its work is checked or reviewed: commits made without it, and who built the work."""
 
+import contextlib
 from collections.abc import Collection
 
 from ledgergate.judge.scope import Scope
-from ledgergate.ledger import models, rounds
+from ledgergate.ledger import models, reader, rounds
 from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.repo import seen
+from ledgergate.repo.errors import LedgergateError
 from ledgergate.runners.subject import Subject
 from ledgergate.sessions import builders, editor, refresh, reviews, seen_edits
 from ledgergate.sessions.builders import Caller
@@ -38,6 +40,21 @@ def name_builders(workspace: Workspace, location: LedgerLocation, caller: Caller
     if new := builders.unrecorded(ledger, found):
         with editor.editing(workspace, location) as edit:
             builders.record(edit, new)
+
+
+def name_builders_in_commit(workspace: Workspace, session: str, direct: bool) -> None:
+    """For a ledger that is kept by hand, and for a checkpoint, which may go to a clone that has none of our notes.
+
+    If an unstaged edit is in the way, or the ledger can't be read, it is left to the next command.
+    """
+    repo, location = workspace.repo, workspace.locate(session)
+    if not location or refresh.is_frozen(workspace, ledger := reader.read(location)):
+        return
+    with contextlib.suppress(LedgergateError):
+        scope, staged = Scope(workspace, ledger), workspace.paths.work(repo.staged)
+        edited = seen_edits.in_work(repo, ledger, scope.changes(staged), scope.base_commit(staged))
+        if new := builders.unrecorded(ledger, (model for path in edited for model in edited[path])):
+            refresh.write_both_copies(workspace, location, builders.rewrites(ledger, new), direct)
 
 
 def _hands_in_its_own(ledger: Ledger, subject: Subject, edited: Collection[str], caller: Caller) -> bool:

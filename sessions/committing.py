@@ -1,11 +1,8 @@
 """Getting a session's ledger ready for the commit being made, with no unstaged text staged or lost."""
 
-import contextlib
-
-from ledgergate.ledger import reader, session
+from ledgergate.ledger import reader
 from ledgergate.ledger.reader import Ledger, LedgerLocation
-from ledgergate.repo import seen, staging
-from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo import staging
 from ledgergate.rules.facts import SessionFacts
 from ledgergate.sessions import current, plans, refresh
 from ledgergate.sessions.refresh import Refresh
@@ -21,8 +18,6 @@ def prepare(workspace: Workspace, direct: bool) -> list[Refresh]:
     touched = workspace.paths.touched(repo.own_changes())
     found = current.resolve(workspace, current.named_in_environment(), touched)
     names = [found.location.id] if found.location else [name for name in found.candidates if name in touched]
-    if found.location and seen.exist(repo.common_dir):
-        _name_builders(workspace, reader.read(found.location), direct)
     ledgers = (reader.read(location) for name in names if (location := workspace.locate(name)))
     return [_refreshed(workspace, ledger, direct, ledger.id in touched) for ledger in ledgers]
 
@@ -45,26 +40,6 @@ def fetch_ledger(workspace: Workspace) -> str | None:
         from ledgergate.sessions import travel
 
         return travel.bring(workspace, location)
-
-
-def _name_builders(workspace: Workspace, ledger: Ledger, direct: bool) -> None:
-    """Unfinished work may be taken up in another clone, which has none of the agent hooks' notes.
-
-    If an unstaged edit is in the way, or the ledger can't be read, it is left for the next command.
-    """
-    from ledgergate.sessions import seen_edits
-
-    repo = workspace.repo
-    if not ledger.location.tracked or ledger.session.status not in session.OPEN:
-        return
-    edited = seen_edits.in_work(repo, ledger, workspace.paths.work(repo.own_changes()), repo.head)
-    if not edited:
-        return
-    from ledgergate.sessions import builders
-
-    if new := builders.unrecorded(ledger, (model for path in edited for model in edited[path])):
-        with contextlib.suppress(LedgergateError):
-            refresh.write_both_copies(workspace, ledger.location, builders.rewrites(ledger, new), direct)
 
 
 def _refreshed(workspace: Workspace, ledger: Ledger, direct: bool, is_touched: bool) -> Refresh:

@@ -1,7 +1,7 @@
 """Whether a shell command would skip or disable the hooks. It stops habits, not a determined adversary."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from ledgergate.hooks.agent import commands, powershell
 
@@ -72,14 +72,12 @@ def _changes_setting(arguments: list[str]) -> str | None:
     return f"changing {arguments[position]} turns the hooks off" if is_write else None
 
 
-def _git(arguments: list[str], variables: dict[str, str], depth: int, own_hooks: Collection[str] = ()) -> str | None:
+def _git(arguments: list[str], variables: dict[str, str], depth: int) -> str | None:
     """The objection to a git command, after expanding an alias that its own line defines."""
     settings, words = commands.split_git(arguments)
     if not words:
         return None
     subcommand, *rest = words
-    if settings.get("core.hookspath") in own_hooks:
-        del settings["core.hookspath"]
     if (alias := settings.get(f"alias.{subcommand}")) and depth < 5:
         if alias.startswith("!"):
             return objection(" ".join([alias[1:], *rest]), depth + 1)
@@ -87,10 +85,16 @@ def _git(arguments: list[str], variables: dict[str, str], depth: int, own_hooks:
     if subcommand == "config":
         return _changes_setting(rest)
     if subcommand == "ledgergate":
-        return _other_program(subcommand, rest, [])
+        return _ours(rest, variables, depth)
     if subcommand not in _RUNS_HOOKS:
         return None
     return _skips_by_setting(settings, variables) or _skips_by_option(subcommand, rest, depth)
+
+
+def _ours(arguments: list[str], variables: dict[str, str], depth: int) -> str | None:
+    if arguments[:1] == ["git"]:
+        return _git(arguments[1:], variables, depth)
+    return _other_program("ledgergate", arguments, [])
 
 
 def _skips_by_setting(settings: dict[str, str], variables: dict[str, str]) -> str | None:
@@ -158,27 +162,24 @@ def _exports_switch(stated: list[str], assigned: dict[str, str]) -> str | None:
     return _first(_switch(key, value if equals else assigned.get(key, "")) for key, equals, value in pairs)
 
 
-def _call_objection(call: commands.Call, depth: int, own_hooks: Collection[str]) -> str | None:
+def _call_objection(call: commands.Call, depth: int) -> str | None:
     if call.program in commands.EXPORTS:
         return _exports_switch(call.arguments, call.variables)
     if call.program == "git":
-        return _git(call.arguments, call.variables, depth, own_hooks)
+        return _git(call.arguments, call.variables, depth)
+    if call.program == "ledgergate":
+        return _ours(call.arguments, call.variables, depth)
     return _other_program(call.program, call.arguments, call.input)
 
 
 def objection(
-    script: str,
-    depth: int = 0,
-    inherited: dict[str, str] | None = None,
-    *,
-    is_powershell: bool = False,
-    own_hooks: Collection[str] = (),
+    script: str, depth: int = 0, inherited: dict[str, str] | None = None, *, is_powershell: bool = False
 ) -> str | None:
-    """Why the script must not run, or None. `own_hooks` are the values of `core.hooksPath` that change nothing."""
+    """Why the script must not run, or None."""
     # PowerShell cannot set a variable for one command, so a script may set a switch if it clears it again.
     left_set: dict[str, str] = {}
     for call in commands.every(script, is_powershell, depth=depth, inherited=inherited):
-        if reason := _overwrites(call.written) or _call_objection(call, depth, own_hooks):
+        if reason := _overwrites(call.written) or _call_objection(call, depth):
             return reason
         left_set |= commands.powershell_variables(call)
     return _first(_switch(name, value) for name, value in left_set.items())

@@ -54,7 +54,7 @@ def _guard(event: Event) -> Answer | None:
     from ledgergate.hooks.agent import commands, ours, watch
 
     steps = list(watch.with_folders(commands.every(event.command, event.is_powershell), event.command_folder))
-    if denial := _for_skipping_hooks(event, steps) or _for_hooks_left_off(event, steps):
+    if denial := _for_skipping_hooks(event) or _for_hooks_left_off(event, steps):
         return answers.denial(event, denial)
     watch.commands(event, steps)
     for call, folder in steps:
@@ -67,23 +67,19 @@ def _guard(event: Event) -> Answer | None:
 def _for_hooks_left_off(event: Event, steps: "list[tuple[Call, str]]") -> str | None:
     if not (event.has_hooks_off and any(word in event.command for word in ("commit", "merge", "push"))):
         return None
-    from ledgergate.hooks.agent import own_hooks
+    from ledgergate.hooks.agent import hooks_off
+    from ledgergate.report import program
 
-    if not (mended := own_hooks.left_off(steps, event.folder)):
+    if not (action := hooks_off.first_ungated(steps, event.folder)):
         return None
-    return f"ledgergate: denied: this shell turns git's hooks off.\n  fix: run it as `{mended} ...`\n"
+    fix = f"run it as `{program.as_typed()} git {action} ...`, in the repository's folder"
+    return f"ledgergate: denied: this shell turns git's hooks off.\n  fix: {fix}.\n"
 
 
-def _for_skipping_hooks(event: Event, steps: "list[tuple[Call, str]]") -> str | None:
+def _for_skipping_hooks(event: Event) -> str | None:
     from ledgergate.hooks.agent import guard
 
-    own: set[str] = set()
-    if "hookspath" in event.command.lower():
-        from ledgergate.hooks.agent import own_hooks
-
-        own = own_hooks.named_rightly(steps, event.folder)
-    reason = guard.objection(event.command, inherited=event.variables, is_powershell=event.is_powershell, own_hooks=own)
-    if not reason:
+    if not (reason := guard.objection(event.command, inherited=event.variables, is_powershell=event.is_powershell)):
         return None
     from ledgergate.ledger import secrets
     from ledgergate.report import program

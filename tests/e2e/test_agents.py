@@ -68,19 +68,33 @@ def test_the_start_brings_the_brief_and_the_guard_denies_with_a_fix(harness):
     assert harness.shell("git push -n").said == harness.shell("ls").said == harness.silence
 
 
+HOOKS_OFF = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "core.hooksPath", "GIT_CONFIG_VALUE_0": ""}
+
+
 @pytest.mark.parametrize(("set_up", "folder"), [("true", ".git/hooks"), ("git config core.hooksPath tools", "tools")])
-def test_in_a_shell_that_turns_hooks_off_git_must_name_them(repo, set_up, folder):
-    repo.env |= {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "core.hooksPath", "GIT_CONFIG_VALUE_0": ""}
-    gemini, git = Harness(repo, "gemini"), f"git -c core.hooksPath={folder}"
+def test_in_a_shell_that_turns_hooks_off_git_is_run_through_us(repo, set_up, folder):
+    repo.env |= HOOKS_OFF
+    gemini, git = Harness(repo, "gemini"), "ledgergate git"
     assert git in repo.run(f"{set_up} && ledgergate install --agent gemini && git init -q ../other").said
     assert (repo.root / folder / "commit-msg").exists() and git in repo.run("ledgergate doctor", 1).out
     assert git in gemini.fire(gemini.start).out and f"{git} push" in gemini.shell("git status && git push").out
     for harmless in (f"{git} commit -m x", "git -C ../other commit", "git merge --abort", "git log --grep commit"):
         assert gemini.shell(harmless).said == ""
-    for skipping in (f"{git} commit -n", f"{git}/none commit", f"{git} commit && git -c core.hooksPath= push"):
+    for skipping in (f"{git} commit -n", f"HUSKY=0 git {git} push", "git worktree add ../new && git -C ../new commit"):
         assert decision(gemini.shell(skipping)) == "deny"
-    repo.write_all(premature())
-    assert "commit refused" in repo.run(f"git add -A && {git} commit -m Done", 1).err
+    repo.run(f"git add -A && {git} commit -qm Set-up && git worktree add -q ../new && mkdir ../new/src")
+    repo.at("../new").write_all({**premature(), "src/-m": "new\n"})
+    assert "commit refused" in repo.run(f"cd ../new/src && git add -A .. && git {git} commit -m Done -- -m", 1).err
+
+
+def test_the_hooks_of_another_repository_stay_off_and_the_configured_formatter_runs(box):
+    repo = box.published()
+    repo.env |= HOOKS_OFF
+    repo.write(".git/hooks/pre-commit", "#!/bin/sh\ntouch ../ran\n")
+    repo.run("chmod +x .git/hooks/pre-commit && ledgergate git commit --allow-empty -m One && test ! -e ../ran")
+    repo.write(".ledgergate.yaml", "formatters: [pre-commit-hook]\n")
+    assert "format done" in repo.refused("ledgergate finish --lesson 'Quote every field'").said
+    repo.run("test -e ../ran")
 
 
 def test_the_stop_objects_only_to_a_false_completion_and_only_once(harness):

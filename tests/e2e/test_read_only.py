@@ -114,6 +114,15 @@ def test_a_block_inside_outlasts_a_stash(feature):
     assert "verdict: block" in feature.out(f"git show :$(ls {SESSIONS}/*/session.md)")
 
 
+def test_a_new_ledger_waits_for_work_that_is_in_a_stash(feature):
+    Inside(feature).run(f"echo more >> app.py && ledgergate start Export && {FINISH}")
+    feature.run("git stash -q && git switch -q main && ledgergate use --none")
+    feature.run("echo fix > fix.py && git add fix.py && git commit -qm Hotfix")
+    assert feature.out(f"git ls-files {SESSIONS}") == ""
+    feature.run("git switch -q - && git stash pop -q && git commit -qam Work")
+    assert feature.out(f"git ls-files {SESSIONS}")
+
+
 def test_under_a_manager_that_hides_edits_the_user_is_asked_to_stage(managed):
     managed.run("rm .git/hooks/*.legacy && pre-commit install -f && ledgergate start Export && echo new > lib.py")
     Inside(managed).run(FINISH)

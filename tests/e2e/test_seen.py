@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from samples import completed
 from sandbox import COMMIT, SESSIONS
 
 ALPHA, BETA, GAMMA = "north/alpha-1", "south/beta-2", "east/gamma-3"
@@ -98,6 +99,34 @@ def test_edits_count_for_the_work_that_they_went_into(repo):
     assert field(repo, "B") == GAMMA
 
 
+@pytest.mark.parametrize("pull", ["git pull -q --autostash", f"{COMMIT} && git pull -q --rebase"])
+def test_a_pull_does_not_forget_an_earlier_edit(box, pull):
+    repo = box.published()
+    repo.write("app.py", "1\n2\n3\n4\n5\n")
+    repo.run(f"ledgergate hook agent start claude && {COMMIT} && git push -q && git switch -qc feature", stdin="{}")
+    Agent(repo, ALPHA).edit("app.py", "1\n2\n3\n4\nours\n")
+    mate = box.clone()
+    mate.run("sed -i s/1/theirs/ app.py && git commit -qam Theirs --author 'Mate <mate@example.com>' && git push -q")
+    repo.run(f"{pull} origin main && ledgergate start Export && ledgergate verify -- true")
+    assert field(repo, "B") == ALPHA
+
+
+def test_checkpoints_by_two_models_merge_cleanly(repo):
+    repo.start()
+    repo.run("git commit -qm 'wip: start' && git branch other")
+    Agent(repo, ALPHA).edit("rows.py")
+    repo.run("git add -A && git commit -qm 'wip: rows' && git switch -q other")
+    Agent(repo, BETA).edit("tail.py")
+    repo.run("git add -A && git commit -qm 'wip: tail' && git merge -qm 'wip: both' - && ledgergate verify -- true")
+    assert field(repo, "B") == f"{ALPHA}, {BETA}"
+
+
+def test_a_ledger_that_is_completed_by_hand_meets_its_builder_at_the_commit(repo):
+    repo.write_all(completed())
+    Agent(repo, field(repo, "D")).edit("rows.py")
+    repo.refused(COMMIT, "model-separation")
+
+
 def test_a_squash_brings_its_builder_along(repo):
     repo.run("git switch -qc task")
     Agent(repo, ALPHA).edit("rows.py")
@@ -109,7 +138,7 @@ def test_a_squash_brings_its_builder_along(repo):
 def test_an_edit_that_was_refused_or_taken_back_names_no_builder(repo):
     repo.start()
     Agent(repo, BETA).edit("app.py", "a first try\n")
-    repo.run("git restore app.py")
+    repo.run("git restore app.py && git switch -qc again")
     Agent(repo, ALPHA).edit("app.py", "a second try\n")
     Agent(repo, GAMMA).tell(tool_name="Edit", tool_input={"file_path": "app.py"})
     Agent(repo, GAMMA).run("ledgergate verify -- true")

@@ -112,9 +112,21 @@ def test_a_commit_from_its_shell_meets_the_gates(machine, name):
     agent = machine(name).set_up(policy="")
     agent.write_all(premature())
     head = agent.out("git add -A && git rev-parse HEAD")
-    named = [agent.shell("git -c core.hooksPath=.git/hooks commit -m Done")] if name == "gemini" else []
-    agent.work(agent.shell("git commit -m Done"), *named, DONE)
+    through_us = [agent.shell("ledgergate git commit -m Done")] if name == "gemini" else []
+    agent.work(agent.shell("ledgergate status"), agent.shell("git commit -m Done"), *through_us)
     assert agent.was_sent("commit refused") and agent.out("git rev-parse HEAD") == head
+
+
+def test_gemini_lands_finished_work_from_its_shell(machine):
+    agent = machine("gemini").set_up()
+    landing = (
+        "git add -A",
+        "git commit -m Work",
+        "ledgergate git commit -m Work",
+        "ledgergate git push origin HEAD:main",
+    )
+    agent.work(agent.writing("export.py"), *map(agent.shell, [FINISH, *landing]))
+    assert "Session-Ledger:" in agent.out("git log -1 origin/main")
 
 
 def test_gemini_can_be_the_reviewer_from_inside_gemini(machine):

@@ -1,0 +1,34 @@
+"""`git`: a commit, a merge or a push that meets the gates, in a shell that turns git's hooks off."""
+
+import argparse
+import os
+import subprocess
+import sys
+
+from ledgergate.cli.arguments import Commands
+from ledgergate.install import doctor
+from ledgergate.repo import settings
+from ledgergate.repo.repository import Repository
+
+
+def register(commands: Commands) -> None:
+    git = commands.add(
+        "git",
+        run,
+        "run git with this clone's hooks, in a shell that turns them off as Gemini's does",
+        'ledgergate git commit -m "Export orders as CSV"',
+        "ledgergate git push origin HEAD",
+        place=False,
+    )
+    git.add_argument("action", choices=settings.GATED_COMMANDS, help="git's command")
+    git.add_argument("arguments", nargs=argparse.REMAINDER, help="its arguments")
+
+
+def run(args: argparse.Namespace) -> int:
+    """The hooks of a repository that has none of ours stay off: nobody has asked for them."""
+    repo = Repository(os.getcwd())
+    if gap := doctor.gap(repo, are_turned_off=False):
+        print(f"ledgergate: {gap.line()}", file=sys.stderr)
+    variables = settings.with_hooks_on(repo) if doctor.has_any(repo) else {}
+    words = args.words[args.words.index("git") :]  # argparse drops a `--`.
+    return subprocess.run(words, env={**os.environ, **variables}).returncode
