@@ -70,7 +70,7 @@ class Table:
         direct = jobs["agent guard, a command of no interest"]
         jobs["agent guard, no interest, by its settings' line"] = direct._replace(command=shlex.split(entry["command"]))
         self.hooks.update(jobs)
-        took = medians({**jobs, "python": Job(repo, [sys.executable, "-c", "pass"])}, self.rounds)
+        took = medians({**jobs, "python": Job(repo, [sys.executable, "-c", "pass"])}, self.rounds, shuffled=True)
         yield from (
             row(name, "`python -c pass`", took[name], took["python"], 2 if "no interest" in name else 3)
             for name in jobs

@@ -1,5 +1,6 @@
 """Running commands side by side: their median times, their peak memory and the git processes they start."""
 
+import random
 import shutil
 import statistics
 import subprocess
@@ -58,17 +59,21 @@ def once(job: Job) -> float:
     return 1000 * _run(job, job.command)[0]
 
 
-def interleaved(jobs: Mapping[str, Job], rounds: int) -> dict[str, list[float]]:
-    """In milliseconds. Each round runs every job once, and the first round only warms up."""
+def interleaved(jobs: Mapping[str, Job], rounds: int, shuffled: bool = False) -> dict[str, list[float]]:
+    """In milliseconds. Each round runs every job once, and the first round only warms up.
+
+    In a fixed order, a delay that comes at steady intervals can keep falling on the same short job.
+    """
+    order = random.Random(0)
     times: dict[str, list[float]] = {name: [] for name in jobs}
     for _ in range(rounds + 1):
-        for name, job in jobs.items():
-            times[name].append(once(job))
+        for name in order.sample(list(jobs), len(jobs)) if shuffled else jobs:
+            times[name].append(once(jobs[name]))
     return {name: series[1:] for name, series in times.items()}
 
 
-def medians(jobs: Mapping[str, Job], rounds: int) -> dict[str, float]:
-    return {name: statistics.median(series) for name, series in interleaved(jobs, rounds).items()}
+def medians(jobs: Mapping[str, Job], rounds: int, shuffled: bool = False) -> dict[str, float]:
+    return {name: statistics.median(series) for name, series in interleaved(jobs, rounds, shuffled).items()}
 
 
 def _megabytes(maxrss: bytes) -> float:
