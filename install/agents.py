@@ -52,23 +52,19 @@ def _is_outdated(path: str, today: bytes) -> bool:
 
 def install(journal: Journal, names: Iterable[str]) -> None:
     """Nothing is written until every file has been read."""
-    due = {path: content for name in names for path, content in _due(journal.repo.root, name)}
+    due = {path: content for name in names for path, content in _due(journal, name)}
     for path, content in due.items():
         journal.write(path, content)
 
 
-def _due(root: str, name: str) -> Iterator[tuple[str, bytes]]:
+def _due(journal: Journal, name: str) -> Iterator[tuple[str, bytes]]:
     """A skill or an extension that the team has reworded is theirs."""
-    harness, path = HARNESSES[name], os.path.join(root, HARNESSES[name].file)
-    present = files.read_bytes(path) or b""
+    harness, path = HARNESSES[name], os.path.join(journal.repo.root, HARNESSES[name].file)
     if harness.hooks:
-        try:
-            yield path, text.edit(present, partial(agent_settings.with_ours, name=name))
-        except LedgergateError as error:
-            raise (error.at(harness.file) if error.line else error) from None
-    elif present.strip() and MARK.encode() not in present:
+        yield path, journal.edited(path, partial(agent_settings.with_ours, name=name))
+    elif (present := files.read_bytes(path)) and present.strip() and MARK.encode() not in present:
         raise LedgergateError(f"{harness.file} is there, and does not call ledgergate", fix="rename it")
-    for path, content in _own_files(root, name).items():
+    for path, content in _own_files(journal.repo.root, name).items():
         if not (files.read_bytes(path) or b"").strip():
             yield path, content
 

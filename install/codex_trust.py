@@ -22,23 +22,22 @@ _USUAL_TIMEOUT = 600
 
 
 def untrusted(repo: Repository, settings: dict[str, Any]) -> list[str] | None:
-    """The events whose hook is not trusted as it stands, or is switched off.
+    """The events whose hook is not trusted as it stands, or is switched off. `repo` is the main worktree.
 
     None where the user's config does not trust the project, or can't be read: Codex may not be used here at all.
     """
     home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
-    roots = [place.root for place in (repo, repo.main_worktree()) if place]
-    hook_files = {os.path.realpath(os.path.join(root, HARNESSES["codex"].file)) for root in roots}
+    hook_file = os.path.realpath(os.path.join(repo.root, HARNESSES["codex"].file))
     try:
         config = tomllib.loads(text.readings(files.read_bytes(os.path.join(home, "config.toml")) or b"")[0])
         projects = {os.path.realpath(path): one.get("trust_level") for path, one in config.get("projects", {}).items()}
         # A key is the file, the event, and the hook's place in it.
         states = config.get("hooks", {}).get("state", {}).items()
-        own = (one for key, one in states if os.path.realpath(key.rsplit(":", 3)[0]) in hook_files)
+        own = (one for key, one in states if os.path.realpath(key.rsplit(":", 3)[0]) == hook_file)
         trusted = {one.get("trusted_hash") for one in own if one.get("enabled", True)}
     except (OSError, ValueError, AttributeError, TypeError):
         return None
-    if "trusted" not in map(projects.get, roots):
+    if projects.get(repo.root) != "trusted":
         return None
     return [
         event

@@ -84,8 +84,12 @@ class Journal:
         self.replace(path, data, (mode or 0o644) | 0o111 if executable else None)
 
     def edit(self, path: str, change: Callable[[str], str], executable: bool = False) -> None:
+        self.write(path, self.edited(path, change), executable)
+
+    def edited(self, path: str, change: Callable[[str], str]) -> bytes:
+        """What `edit` would write."""
         try:
-            self.write(path, text.edit(files.read_bytes(path) or b"", change), executable)
+            return text.edit(files.read_bytes(path) or b"", change)
         except LedgergateError as error:
             raise (error.at(self.repo.relative(path) or path) if error.line else error) from None
 

@@ -88,8 +88,12 @@ def additions_since(repo: Repository, tip: str, first: str, folder: str) -> dict
     """The files that each commit added below a folder, from the commit `first` on."""
     options = ("--format=%x01%H", "--root", "-M", "--diff-filter=A", "--name-only")
     output = repo.git.run(*_MESSAGES, *options, tip, "--not", f"{first}^@", "--", f":(literal){folder}")
-    rows = (split_z(row.replace(b"\0\n", b"\0")) for row in output.split(b"\x01"))
-    return {row[0]: row[1:] for row in rows if row}
+    return {commit: paths for commit, *paths in _with_files(output)}
+
+
+def _with_files(output: bytes) -> list[list[str]]:
+    """Each commit's line and then its files, from `log --name-only` with a format that begins with `%x01`."""
+    return [row for part in output.split(b"\x01") if (row := split_z(part.replace(b"\0\n", b"\0")))]
 
 
 def last_own_changes(repo: Repository, tip: str, since: int) -> dict[str, Dated]:
@@ -97,7 +101,7 @@ def last_own_changes(repo: Repository, tip: str, since: int) -> dict[str, Dated]
     name, email = repo.own_author
     own = ("--fixed-strings", "-i", f"--author={name} <", f"--author=<{email}>", f"--max-age={max(since, 0)}")
     output = repo.git.run(*_MESSAGES, "--format=%x01%ct %H", "--no-renames", "--name-only", *own, tip, "--")
-    rows = filter(None, (split_z(row.replace(b"\0\n", b"\0")) for row in reversed(output.split(b"\x01"))))
+    rows = reversed(_with_files(output))
     return {path: Dated(int(head.split()[0]), head.split()[1]) for head, *paths in rows for path in paths}
 
 

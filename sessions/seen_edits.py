@@ -1,6 +1,6 @@
 """Which of the edits that the agent hooks saw went into the work."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from ledgergate.ledger.reader import Ledger
@@ -19,10 +19,12 @@ def in_work(repo: Repository, ledger: Ledger, work: Sequence[Change], base: str 
     """By path, the models that changed it. `base` is the commit that the work builds on."""
     changes = {seen.digest(change.path): change for change in work}
     notes = seen.read(repo.common_dir, seen.EDIT, about={*changes, seen.SOME_FILES}) if changes else []
+    is_any_vague = any(note.what == seen.SOME_FILES for note in notes)
+    written = {what: repo.working.modified(change.path) or 0 for what, change in changes.items() if is_any_vague}
     branches, landed = _Branches(repo), _Landed(repo, ledger, base)
     runs: dict[tuple[str, str, str], list[Note]] = {}  # the edits of one file that were made one upon the other
     for note in notes:
-        for what in _written_by(repo, note, changes) if note.what == seen.SOME_FILES else [note.what]:
+        for what in _written_by(note, written) if note.what == seen.SOME_FILES else [note.what]:
             if not landed.has(note, changes[what].path) and (branch := branches.bringing(note, changes[what])):
                 runs.setdefault((what, note.worktree, branch), []).append(note)
     found: dict[str, list[str]] = {}
@@ -33,10 +35,9 @@ def in_work(repo: Repository, ledger: Ledger, work: Sequence[Change], base: str 
     return found
 
 
-def _written_by(repo: Repository, note: Note, changes: dict[str, Change]) -> Iterator[str]:
-    for what, change in changes.items():
-        if 0 <= (repo.working.modified(change.path) or 0) - note.at < _LONGEST_COMMAND:
-            yield what
+def _written_by(note: Note, written: dict[str, float]) -> list[str]:
+    """`written` has the time at which each file was last written."""
+    return [what for what, time in written.items() if 0 <= time - note.at < _LONGEST_COMMAND]
 
 
 def _not_undone(run: Iterable[Note], now: str) -> list[Note]:
