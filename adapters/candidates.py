@@ -8,7 +8,6 @@ from typing import NamedTuple, Protocol
 from ledgergate.adapters import names, places, registry
 from ledgergate.adapters.model import NativePlan, Project
 from ledgergate.adapters.registry import Adapter
-from ledgergate.repo.errors import LedgergateError
 
 MOST_READ = 24  # plans that one branch touches; more is a sweep through them all, and then only the name counts
 # What the branch did to a plan.
@@ -141,8 +140,8 @@ class Candidates:
         return path == found.path or bool(is_its_phase)
 
     def tolerance(self) -> contextlib.AbstractContextManager[None]:
-        """The failure of an adapter is reported only to a session of its spine."""
-        return contextlib.nullcontext() if self._spine else contextlib.suppress(LedgergateError)
+        """A file that can't be read is reported only to a session of its spine."""
+        return contextlib.nullcontext() if self._spine else registry.passing_over_bad_files()
 
     def _existed(self, path: str) -> bool:
         return self._clues.before.exists(path)
@@ -165,7 +164,6 @@ class Candidates:
 
 
 def _try_reading(found: Found, project: Project) -> NativePlan | None:
-    try:
+    with registry.passing_over_bad_files():
         return found.adapter.read(project, found.path)
-    except LedgergateError:
-        return None
+    return None

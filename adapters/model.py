@@ -74,10 +74,10 @@ class NativePlan(NamedTuple):
 
     @property
     def left_open(self) -> int:
-        """Open tasks of a plan that tracks its progress. One with no ticks at all tracks nothing."""
-        if not self.has_begun:
-            return 0
-        return len(self.tasks) - self.tasks_done if self.tasks else self.checkboxes_total - self.checkboxes_done
+        """Open tasks of a plan that keeps its progress. One with none done keeps none."""
+        done = self.tasks_done if self.tasks else self.checkboxes_done
+        total = len(self.tasks) or self.checkboxes_total
+        return total - done if done and not self.may_be_finished else 0
 
 
 class Project:

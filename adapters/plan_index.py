@@ -84,6 +84,12 @@ def remembered(block: str, path: str) -> frozenset[str]:
     return frozenset(name for key, names in re.findall(_MEMORY, block) if key == _key(path) for name in names.split())
 
 
+def left_open(block: str) -> int:
+    """Return the open tasks of a plan that keeps its progress, as its index last had them."""
+    count = re.search(rf"\*\*Progress:\*\* (?!at least){_COUNT}", block)
+    return int(count[2]) - int(count[1]) if count and int(count[1]) else 0
+
+
 def says_the_same(one: str, other: str) -> bool:
     return one == other or _facts(one) == _facts(other)
 

@@ -33,6 +33,10 @@ _USUAL_FOLDERS = (".planning/", "openspec/", "docs/superpowers/", "docs/plans/")
 _DATA = (".yaml", ".yml", ".lock", ".jsonl", ".txt", "/.gitkeep", "/active-workstream")
 
 
+class AdapterFailed(LedgergateError):
+    """A fault in an adapter's own code, and not in a file that it read."""
+
+
 class Adapter:
     """A spine's module, with defaults for what it leaves out. Whatever goes wrong in it becomes a plain error."""
 
@@ -138,7 +142,19 @@ def _guarded(name: str) -> Iterator[None]:
         raise
     except (Exception, SystemExit) as error:
         message = f"the adapter for the spine {name} failed: {type(error).__name__}: {error}"
-        raise LedgergateError(message, fix="upgrade or uninstall the package that provides it") from None
+        fix = "upgrade or uninstall the package that provides it, or go on without a plan: `ledgergate set spine none`"
+        raise AdapterFailed(message, fix=fix) from None
+
+
+@contextlib.contextmanager
+def passing_over_bad_files() -> Iterator[None]:
+    """For a search among plans. One that can't be read is not found, but an adapter that fails may hide the plan."""
+    try:
+        yield
+    except AdapterFailed:
+        raise
+    except LedgergateError:
+        pass
 
 
 @functools.cache

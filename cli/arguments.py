@@ -41,6 +41,14 @@ def gate_name(value: str) -> str:
     return value
 
 
+class Joined(argparse.Action):
+    """For someone's words. Given twice, both are kept."""
+
+    def __call__(self, parser: object, namespace: argparse.Namespace, values: object, option: object = None) -> None:
+        earlier = getattr(namespace, self.dest)
+        setattr(namespace, self.dest, f"{earlier}\n{values}" if earlier else values)
+
+
 class Commands:
     def __init__(self, parser: argparse.ArgumentParser):
         self._parsers = parser.add_subparsers(title="commands", metavar="COMMAND")

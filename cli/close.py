@@ -3,14 +3,13 @@
 import argparse
 
 from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands, real_words
+from ledgergate.cli.arguments import Commands, Joined, real_words
 from ledgergate.judge import scope, working_tree
 from ledgergate.ledger.reader import Ledger
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.report import plan_news, status
-from ledgergate.rules import lifecycle, planning
+from ledgergate.rules import fix, lifecycle, planning
 from ledgergate.rules.facts import PlanFacts
-from ledgergate.rules.fix import Fix
 from ledgergate.rules.rule import Finding, errors
 from ledgergate.runners import intake
 from ledgergate.sessions import editor, plans, recording, refresh, reviews, workflow_records
@@ -30,13 +29,19 @@ def add_lessons(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--lesson",
         metavar="T",
+        action=Joined,
         type=real_words,
         help="what the next session should know; needed unless the ledger or the workflow has the lessons",
     )
-    parser.add_argument("--outcome", metavar="T", help="what was delivered, and how that is known")
-    parser.add_argument("--worked", metavar="T", help="what worked")
-    parser.add_argument("--failed", metavar="T", help="what failed or surprised")
-    parser.add_argument("--follow-up", metavar="T", help="what is left to do; a review's lesser findings are added")
+    parser.add_argument("--outcome", metavar="T", action=Joined, help="what was delivered, and how that is known")
+    parser.add_argument("--worked", metavar="T", action=Joined, help="what worked")
+    parser.add_argument("--failed", metavar="T", action=Joined, help="what failed or surprised")
+    parser.add_argument(
+        "--follow-up", metavar="T", action=Joined, help="what is left to do; a review's lesser findings are added"
+    )
+    parser.add_argument(
+        "--defer", metavar="REASON", action=Joined, type=real_words, help="why the plan's open tasks are left for later"
+    )
 
 
 def _lesson_parts(args: argparse.Namespace | None, ledger: Ledger) -> LessonParts:
@@ -46,15 +51,20 @@ def _lesson_parts(args: argparse.Namespace | None, ledger: Ledger) -> LessonPart
     return [outcome, given.get("worked"), given.get("failed"), given.get("lesson"), follow_up]
 
 
-def _as_said_here(finding: Finding, ledger: Ledger, with_lesson: Fix) -> Finding:
-    """The rules were shown the ledger as closed, and know nothing of the command that asked."""
+def as_said_by(command: str, findings: list[Finding], ledger: Ledger) -> list[Finding]:
+    """The rules know nothing of the command that asked, and may have been shown the ledger as closed."""
     needless = () if ledger.session.claims_completion else planning.REOPEN
-    steps = (with_lesson if step == lifecycle.CLOSE else step for step in finding.fix if step not in needless)
-    return finding._replace(fix=tuple(steps))
+    lesson = () if ledger.has_lessons else ("--lesson", fix.WORDS)
+    own = {
+        lifecycle.CLOSE: fix.ledgergate(command, "--lesson", fix.WORDS),
+        planning.DEFER: fix.ledgergate(command, *lesson, "--defer", fix.WORDS),
+    }
+    steps = (tuple(own.get(step, step) for step in finding.fix if step not in needless) for finding in findings)
+    return [finding._replace(fix=said) for finding, said in zip(findings, steps, strict=True)]
 
 
-def complete(edit: Editor, args: argparse.Namespace | None, with_lesson: Fix = lifecycle.CLOSE) -> int:
-    """The lessons in `args` are written if there are none yet. `with_lesson` is the step if they are missing."""
+def complete(edit: Editor, args: argparse.Namespace | None, command: str = "close") -> int:
+    """The lessons in `args` go into `lessons.md`, or if that is written, into `session.md`."""
     workspace, ledger = edit.workspace, edit.check_readable()
     plan = PlanFacts() if refresh.is_frozen(workspace, ledger) else plans.in_workspace(workspace, ledger)
     if plan.expected and plan.plan and plans.is_moved(workspace, ledger, plan.plan):
@@ -62,15 +72,20 @@ def complete(edit: Editor, args: argparse.Namespace | None, with_lesson: Fix = l
         ledger = edit.ledger
     taken, lesson = workflow_records.of(workspace, ledger, plan.plan), args and args.lesson
     to_write = _lesson_parts(args, ledger) if (lesson or taken.lessons) and not ledger.has_lessons else None
-    findings = working_tree.to_close(workspace, recording.as_completed(ledger, to_write, taken))
+    deferred = args.defer if args else None
+    findings = working_tree.to_close(workspace, recording.as_completed(ledger, to_write, taken, deferred))
     if errors(findings):
-        findings = [_as_said_here(finding, ledger, with_lesson) for finding in findings]
+        findings = as_said_by(command, findings, ledger)
         context.show(workspace, findings, f"session {ledger.id} can't be closed yet; nothing was changed")
         return 1
+    if deferred:
+        recording.defer(edit, deferred)
     recording.completion(edit, plan, to_write, taken)
+    typed = [args.outcome, args.worked, args.failed, args.lesson, args.follow_up] if args else None
+    has_later_lessons = typed and recording.later_lessons(edit, typed)
     context.show(workspace, findings)
-    if lesson and not to_write:
-        context.say(f"Closed {ledger.id}. Its lessons were written before, and stay as they are.")
+    if has_later_lessons:
+        context.say(f"Closed {ledger.id}. Its lessons.md is written once, so the new words are in session.md.")
     elif taken.lessons:
         context.say(f"Closed {ledger.id}. Its lessons link to the workflow's own.")
     else:
@@ -85,7 +100,7 @@ def _is_committed(workspace: Workspace, before: Ledger) -> bool:
     if not (before.session.claims_completion and before.location.tracked):
         return False
     now = workspace.reopened()
-    return not (now.repo.staged or scope.working_copy(now).changes)
+    return not (now.repo.staged or scope.working_copy(now))
 
 
 def run(args: argparse.Namespace) -> int:

@@ -190,4 +190,4 @@ def tell_of_policy(workspace: Workspace) -> None:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, indent=2))
+    print(terminal.inert_json(json.dumps(value, indent=2)))

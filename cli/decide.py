@@ -3,12 +3,13 @@
 import argparse
 
 from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands, real_words, words
+from ledgergate.cli.arguments import Commands, Joined, real_words, words
 from ledgergate.judge.scope import Scope, working_copy
 from ledgergate.ledger import decisions
 from ledgergate.repo import config
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.rules.review import PINNED_BY_WAIVER
+from ledgergate.runners import readiness
 from ledgergate.sessions import editor, recording
 
 
@@ -20,8 +21,8 @@ def register(commands: Commands) -> None:
         'ledgergate decide "Stream rows" --reason "Exports are large" --consequence "No total up front"',
     )
     decide.add_argument("title", type=words, help="the decision")
-    decide.add_argument("--reason", metavar="T", required=True, type=words, help="why")
-    decide.add_argument("--consequence", metavar="T", required=True, type=words, help="what it changes")
+    decide.add_argument("--reason", metavar="T", action=Joined, required=True, type=words, help="why")
+    decide.add_argument("--consequence", metavar="T", action=Joined, required=True, type=words, help="what it changes")
     decide.add_argument(
         "--source", metavar="S", default=decisions.SOURCES[2], help=f"{', '.join(decisions.SOURCES)} (the default)"
     )
@@ -33,7 +34,9 @@ def register(commands: Commands) -> None:
         'ledgergate waive model-separation --reason "Only one model is licensed"',
     )
     waive.add_argument("rule", help="a rule's name")
-    waive.add_argument("--reason", metavar="T", required=True, type=real_words, help="why; the warning quotes it")
+    waive.add_argument(
+        "--reason", metavar="T", action=Joined, required=True, type=real_words, help="why; the warning quotes it"
+    )
 
 
 def run_decide(args: argparse.Namespace) -> int:
@@ -65,9 +68,12 @@ def run_waive(args: argparse.Namespace) -> int:
     with editor.editing(workspace, context.session_to_edit(workspace, args)) as edit:
         ledger = edit.check_readable()
         is_pinned = rule.name in PINNED_BY_WAIVER
+        pins = ledger.pins._replace(waived=tuple(dict.fromkeys([*(ledger.pins.waived or ()), rule.name])))
         if is_pinned:
+            readiness.require(workspace)
             scope = Scope(workspace, ledger)
-            edit.put_pins(ledger.pins._replace(waiver=scope.pins(scope.changes(working_copy(workspace).changes))))
+            pins = pins._replace(waiver=scope.pins(scope.changes(working_copy(workspace))))
+        edit.put_pins(pins)
         consequence = f"{rule.name} is a warning for {'the present content' if is_pinned else 'this session'}"
         values = {"Reason": args.reason, "Consequence": consequence, "Source": "user", "Waives": rule.name}
         name = recording.decision(edit, f"Waive {rule.name}", values)

@@ -4,7 +4,8 @@ import argparse
 import os
 
 from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands, gate_name, words
+from ledgergate.cli.arguments import Commands, Joined, gate_name, words
+from ledgergate.ledger import values
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.sessions import editor, evidence
 from ledgergate.sessions.workspace import Workspace
@@ -22,7 +23,9 @@ def register(commands: Commands) -> None:
     kind.add_argument("text", nargs="?", type=words, help="what was seen")
     kind.add_argument("--skip", metavar="GATE", type=gate_name, help="record that a gate was not run")
     parser.add_argument("--file", metavar="F", help="a file to copy into the evidence folder")
-    parser.add_argument("--consequence", metavar="T", type=words, help="what skipping the gate leaves unknown")
+    parser.add_argument(
+        "--consequence", metavar="T", action=Joined, type=words, help="what skipping the gate leaves unknown"
+    )
     redact = commands.add("redact", run_redact, "mask the secrets in a ledger's files", "ledgergate redact")
     redact.add_argument("paths", nargs="*", metavar="PATH", help="by default, every file of the current ledger")
 
@@ -38,8 +41,10 @@ def run_evidence(args: argparse.Namespace) -> int:
         counts = not args.skip and evidence.add(edit, args.text, args.file)
     if counts:
         context.say("Recorded.")
+    elif word := values.taking_back(args.text or ""):
+        context.say(f"Recorded. The word `{word}` may take a result back, so it is not acceptance evidence.")
     else:
-        context.say("Recorded. It tells of a skip, a failure or a placeholder, so it is not acceptance evidence.")
+        context.say("Recorded. It tells of a skip, or of nothing, so it is not acceptance evidence.")
     return 0
 
 

@@ -6,10 +6,10 @@ from ledgergate.adapters import registry
 from ledgergate.adapters.model import Project
 from ledgergate.cli import close, context, review
 from ledgergate.cli.arguments import Commands, words
-from ledgergate.ledger import fields, inline, layout, plan_file, session
+from ledgergate.ledger import fields, inline, layout, plan_file, session, values
 from ledgergate.repo.errors import LedgergateError, nearest
 from ledgergate.rules import notices
-from ledgergate.sessions import editor, recording, refresh
+from ledgergate.sessions import builders, editor, recording, refresh
 from ledgergate.sessions.editor import Editor
 from ledgergate.sessions.recording import field_text
 
@@ -51,10 +51,8 @@ def _label(edit: Editor, typed: str) -> str:
 def _value(label: str, typed: str) -> str:
     options = session.FIELDS[label][1]
     if options:
-        if not (choice := fields.choice(inline.one_line(typed), options)):
-            named = next((option for option in options if typed.lower().startswith(f"{option} ")), None)
-            doubt = f"; the words after {named!r} put it in doubt" if named else ""
-            raise LedgergateError(f"{label} must be one of: {', '.join(options)}{doubt}")
+        if not (choice := values.read(inline.one_line(typed), options)):
+            raise LedgergateError(f"{label} must be one of: {', '.join(options)}; {values.doubt(typed)}")
         return choice if choice == typed.strip().lower() else field_text(typed)
     if label == session.WORK_TYPE:
         if not (number := session.work_type(typed)):
@@ -83,6 +81,8 @@ def run_set(args: argparse.Namespace) -> int:
         label = _label(edit, args.field)
         if label not in session.FIELDS:
             value = field_text(args.value).replace(";", ",")
+            if not values.result(value):
+                raise LedgergateError(f"a gate's state must be {values.STATE_FORMS}; {values.doubt(value)}")
             recording.set_gate(edit, label, value)
         elif label == session.SPINE:
             adapter = context.spine_named(args.value, has_plan=bool(edit.ledger.session.plan))
@@ -94,12 +94,12 @@ def run_set(args: argparse.Namespace) -> int:
             recording.set_plan(edit, path, _new_spine(edit, path))
         else:
             value = _value(label, args.value)
-            choice = fields.choice(value, session.FIELDS[label][1])
+            choice = values.read(value, session.FIELDS[label][1])
             # These two are claims, so they take the same way as the commands that make them.
             if (label, choice) == (session.STATUS, "completed"):
                 return close.complete(edit, None)
             if (label, choice) == (session.VERDICT, "ship"):
-                return review.record(edit, "ship")
+                return review.record(edit, "ship", caller=builders.caller(workspace.repo, args.words))
             recording.set_field(edit, label, value)
             if label == session.PLAN and edit.ledger.has_plan:
                 edit.edit(layout.PLAN, plan_file.without_block)

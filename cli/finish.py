@@ -2,17 +2,19 @@
 
 import argparse
 import os
+import re
 
 from ledgergate.cli import close, context, review_run, start, verify
-from ledgergate.cli.arguments import Commands, real_words, words
+from ledgergate.cli.arguments import Commands, Joined, real_words, words
 from ledgergate.cli.progress import Progress
 from ledgergate.judge import working_tree
 from ledgergate.ledger import inline, rounds
 from ledgergate.ledger.reader import Ledger, LedgerLocation
-from ledgergate.rules import lifecycle, occasions, review
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.rules import occasions, review
 from ledgergate.rules.rule import errors
-from ledgergate.runners import checks, intake
-from ledgergate.sessions import builders, current, editor, unrecorded
+from ledgergate.runners import checks, intake, readiness
+from ledgergate.sessions import builders, current, editor, recording, unrecorded
 from ledgergate.sessions.editor import Editor
 from ledgergate.sessions.slug import slug
 from ledgergate.sessions.workspace import Workspace
@@ -26,17 +28,28 @@ def register(commands: Commands) -> None:
         'ledgergate finish --lesson "Quote every field"',
     )
     close.add_lessons(finish)
-    finish.add_argument("--title", metavar="T", type=words, help="for a new session; by default the branch's name")
+    finish.add_argument(
+        "--title", metavar="T", action=Joined, type=words, help="opens a session, if the current one has another"
+    )
     finish.add_argument(
         "--model", metavar="M", type=words, help="the model that built the work; it is not asked to review"
     )
-    finish.add_argument("--reply", metavar="T", type=real_words, help="answer the reviewer's block")
+    finish.add_argument("--reply", metavar="T", action=Joined, type=real_words, help="answer the reviewer's block")
+
+
+def _has_title(ledger: Ledger, title: str) -> bool:
+    return bool(re.fullmatch(rf"[\d-]{{11}}{re.escape(slug(title))}(?:-\d{{1,2}})?", ledger.id))
 
 
 def _is_other_work(workspace: Workspace, ledger: Ledger, args: argparse.Namespace) -> bool:
-    """Whether the current session is over, or is busy in another worktree, so that this work needs its own."""
+    """Whether the current session is over, has another title or is busy elsewhere, so that this work needs its own."""
+    has_other_title = args.title and not _has_title(ledger, args.title)
     if args.session or current.named_in_environment():
+        if has_other_title:
+            raise LedgergateError(f"--title opens a session, and {ledger.id} is named", fix="leave out one of the two")
         return False
+    if has_other_title:
+        return True
     if unrecorded.is_over(workspace, ledger) or workspace.is_in_sibling(ledger.location):
         return True
     if unrecorded.is_main_worktrees(workspace, ledger) and (
@@ -57,8 +70,6 @@ def _session(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation |
     if any(current.for_command(workspace, args.session)):
         location = context.session(workspace, args)
         if not _is_other_work(workspace, Editor(workspace, location).check_readable(), args):
-            if args.title and slug(args.title) not in location.id:
-                context.say(f"Going on with {location.id}. For a session of that title, use `ledgergate start`.")
             return context.session_up_to_date(workspace, args)
     if not (paths := unrecorded.work(workspace)):
         return None
@@ -83,7 +94,9 @@ def _review(workspace: Workspace, location: LedgerLocation, reply: str) -> int:
     if is_excused or not review.runnable(workspace.config, facts.work):
         return 0
     if faults := errors(occasions.to_be_reviewed(facts)):
-        context.show(workspace, faults, f"session {ledger.id} is not ready for its review")
+        context.show(
+            workspace, close.as_said_by("finish", faults, ledger), f"session {ledger.id} is not ready for its review"
+        )
         return 1
     return review_run.round_of(workspace, location, rounds.CODE, reply)
 
@@ -92,8 +105,9 @@ def run(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
     context.tell_of_policy(workspace)
     start.tell_of_gap(workspace)
+    readiness.require(workspace)
     if not (location := _session(workspace, args)):
-        context.say("Nothing to finish: no session is open, and no work file has changed.")
+        context.say("Nothing to finish: no work file has changed, so no session was opened and no lesson written.")
         if not workspace.upstream.has_remote:
             context.say("With no remote, what is committed on the default branch has landed. Finish before that.")
         return 0
@@ -103,6 +117,9 @@ def run(args: argparse.Namespace) -> int:
     if args.model:
         with editor.editing(workspace, location) as edit:
             builders.name(edit, args.model)
+    if args.defer:
+        with editor.editing(workspace, location) as edit:
+            recording.defer(edit, args.defer)
     intake.name_builders(workspace, location, builders.caller(workspace.repo, args.words))
     if not checks.format_work(workspace, Progress(workspace)):
         context.complain("a formatter failed, so nothing was checked; mend that, and run this again")
@@ -115,4 +132,4 @@ def run(args: argparse.Namespace) -> int:
     if workspace.config.reviewers and (status := _review(workspace, location, args.reply or "")):
         return status
     with editor.editing(workspace.reopened(), location) as edit:
-        return close.complete(edit, args, lifecycle.FINISH)
+        return close.complete(edit, args, "finish")

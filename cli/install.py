@@ -7,13 +7,14 @@ import sys
 
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands
-from ledgergate.install import agent_doctor, agents, doctor, pre_commit, setup
+from ledgergate.install import advice, agent_doctor, agents, doctor, pre_commit, setup
 from ledgergate.install.harnesses import HARNESSES
 from ledgergate.repo import config
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 from ledgergate.report import terminal
 from ledgergate.rules.catalog import RULES
+from ledgergate.sessions.workspace import Workspace
 
 
 def register(commands: Commands) -> None:
@@ -118,4 +119,8 @@ def run_doctor(args: argparse.Namespace) -> int:
         if fix:
             context.suggest(fix, "  fix")
     config.load(repo.tree(repo.head) if repo.bare else repo.working, RULES)
+    if not repo.bare:
+        workspace = Workspace(repo, staged=False)
+        for line in (*advice.exempt_lock_files(workspace), *advice.unread_values(workspace)):
+            context.say(f"{'note':<12} {line}")
     return int(not all(health.runs for health in results))

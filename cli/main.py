@@ -21,6 +21,7 @@ MODULES = {
     "fields": ("set",),
     "decide": ("decide", "waive"),
     "evidence": ("evidence", "redact"),
+    "mend": ("mend",),
     "plan": ("sync", "plan"),
     "check": ("check", "explain"),
     "report": ("report",),

@@ -15,6 +15,7 @@ from ledgergate.runners.watcher import Watcher
 from ledgergate.sessions.workspace import Workspace
 
 _ERASE_LINE = "\r\x1b[K"
+_BAR = b"  | "
 _REMINDER = 30  # seconds between lines where there is no terminal
 
 
@@ -50,8 +51,12 @@ class Progress(Watcher):
     def output(self, descriptor: int, data: bytes) -> None:
         with self._lock:
             self._erase()
-            self._write(descriptor, data)
+            self._write(descriptor, data if self._quiet else self._quoted(data))
             self._is_mid_line = not data.endswith(b"\n")
+
+    def _quoted(self, data: bytes) -> bytes:
+        """Each line of the command's starts with a bar, so that none can pass for one of ours, such as a `fix:`."""
+        return (b"" if self._is_mid_line else _BAR) + data[:-1].replace(b"\n", b"\n" + _BAR) + data[-1:]
 
     def end(self, is_good: bool, outcome: str) -> None:
         self._line("ledgergate:" if self._quiet else symbols.mark("done" if is_good else "error", sys.stderr), outcome)

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands, real_words, words
+from ledgergate.cli.arguments import Commands, Joined, real_words, words
 from ledgergate.judge.scope import Scope, working_copy
 from ledgergate.ledger import inline, models, rounds, secrets
 from ledgergate.ledger.reader import Ledger
@@ -16,7 +16,7 @@ from ledgergate.report import terminal
 from ledgergate.rules import notices, review
 from ledgergate.rules.facts import Coverage, SessionFacts
 from ledgergate.rules.rule import errors
-from ledgergate.runners import intake
+from ledgergate.runners import intake, readiness
 from ledgergate.runners.subject import Subject
 from ledgergate.sessions import builders, editor, reviews
 from ledgergate.sessions.builders import Caller
@@ -45,12 +45,14 @@ def register(commands: Commands) -> None:
     review.add_argument(
         "--plan", action="store_true", help="with run: review the plan, and give no verdict on the code"
     )
-    review.add_argument("--reply", metavar="T", type=real_words, help="with run: answer a block, to the same reviewer")
+    review.add_argument(
+        "--reply", metavar="T", action=Joined, type=real_words, help="with run: answer a block, to the same reviewer"
+    )
     review.add_argument("--by", metavar="NAME", type=real_words, help="who gave a typed verdict")
     review.add_argument(
         "--model", metavar="M", type=words, help="the model that gave it: stage D, or C where the work type has no D"
     )
-    review.add_argument("--note", metavar="T", help="a line for the ledger's list of reviews")
+    review.add_argument("--note", metavar="T", action=Joined, help="a line for the ledger's list of reviews")
 
 
 def _as_seen(given: Round, caller: Caller | None, authors: set[str], config: Config) -> Round:
@@ -68,9 +70,13 @@ def record(
     edit: Editor, verdict: str, by: str = "", model: str = "", note: str = "", caller: Caller | None = None
 ) -> int:
     workspace, ledger = edit.workspace, edit.check_readable()
+    readiness.require(workspace)
     subject, is_ship = Subject(workspace, ledger, rounds.CODE), verdict == rounds.SHIP
+    reviews.carry_in(edit, subject.blocks_from_elsewhere(ledger))
+    ledger = edit.ledger
     by, model, note = (inline.one_line(secrets.mask(text)) for text in (by, model, note))
     given = Round(verdict, subject.fingerprint if subject.changes else "", model=model, by=by, summary=note)
+    given = given if is_ship else given._replace(files=tuple(subject.work))
     authors = reviews.authors(ledger, given.stage)
     given = _as_seen(given, caller, authors, workspace.config)
     if is_ship and models.is_among(by, authors):
@@ -78,15 +84,18 @@ def record(
     # The gates judge a waiver by its content. Here it is enough that there is one.
     facts = SessionFacts(ledger, workspace.config, tuple(subject.work), waiver=Coverage())
     if is_ship and errors(refusal := notices.of_typed_ship(facts, given)):
+        if given.is_by_a_person and rounds.persons_block(ledger.pins.rounds):
+            reviews.lift(edit, given)
+            context.say(f"The block of {ledger.id} is lifted. The verdict here is for the reviewers to give.")
+            context.suggest("ledgergate finish" if ledger.has_lessons else 'ledgergate finish --lesson "..."')
+            return 0
         context.show(workspace, refusal, "the verdict was not recorded")
         return 1
     context.say(f"Review of {ledger.id}: {reviews.typed(edit, given, subject.pinned if is_ship else None)}")
     context.show(workspace, notices.of_review(SessionFacts(edit.ledger, workspace.config)))
-    if is_ship and given.is_the_builders_own:
-        context.say("The builder typed it and named no reviewer, as the report will say. `--model` names one.")
-    if is_ship:
+    if is_ship and not given.is_the_builders_own:
         _suggest_closing(ledger)
-    elif ledger.session.status == "completed":
+    elif not is_ship and ledger.session.status == "completed":
         context.suggest("ledgergate set status active", "The session says completed. To reopen it")
     return 0
 
@@ -97,8 +106,9 @@ def _suggest_closing(ledger: Ledger) -> None:
 
 
 def _show_difference(workspace: Workspace, ledger: Ledger) -> int:
+    readiness.require(workspace)
     repo, pins = workspace.repo, ledger.pins.review
-    scope, edits = Scope(workspace, ledger), working_copy(workspace).changes
+    scope, edits = Scope(workspace, ledger), working_copy(workspace)
     changes = scope.since(pins or {}, edits)
     if not changes:
         print("Nothing has changed" if pins is None else "Nothing has changed since the review.", file=sys.stderr)
@@ -134,6 +144,7 @@ def run(args: argparse.Namespace) -> int:
         raise LedgergateError("--plan and --reply go with `review run`")
     workspace = context.open_workspace(args)
     if args.verdict == "run":
+        readiness.require(workspace)
         return _ask(workspace, args)
     if args.diff:
         return _show_difference(workspace, Editor(workspace, context.session(workspace, args)).check_readable())

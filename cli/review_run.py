@@ -25,6 +25,7 @@ def round_of(workspace: Workspace, location: LedgerLocation, stage: str, reply: 
         return 2
     if not is_new:
         why = "the work is as it was then" if given.verdict == rounds.BLOCK else "nothing has changed since"
+        why = "only a person can lift it" if given.verdict == rounds.BLOCK and given.is_by_a_person else why
         by = f" by {given.author}" if given.author else ""
         progress.end(given.verdict == rounds.SHIP, f"the {given.verdict}{by} stands: {why}, so nobody was asked")
     ledger = Editor(workspace, location).ledger
@@ -40,8 +41,8 @@ def _after_block(workspace: Workspace, ledger: Ledger, stage: str) -> list[str]:
     if rounds.are_used_up(ledger.pins.rounds, stage):
         where = ledger.shown(layout.REVIEWS)
         return [f"That makes {rounds.MOST_ROUNDS} rounds without a ship. Stop, and ask a person to read {where}."]
-    if (given := rounds.last(ledger.pins.rounds, stage)) and given.by:
-        return [f"Mend what blocks and run this again, or take it up with {given.by}."]
+    if stage == rounds.CODE and (given := rounds.persons_block(ledger.pins.rounds)):
+        return [f"The block is {given.by}'s. Mend it, and ask them to lift it: `ledgergate review ship --by NAME`"]
     option = " --plan" if stage == rounds.PLAN else ""
     return [
         "Mend what blocks, and run this again.",

@@ -5,7 +5,7 @@ import os
 
 from ledgergate.adapters import registry
 from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands, words
+from ledgergate.cli.arguments import Commands, Joined, words
 from ledgergate.install import doctor
 from ledgergate.ledger import inline, plan_file, session
 from ledgergate.ledger.pins import FoundPlan
@@ -35,7 +35,7 @@ def register(commands: Commands) -> None:
     start.add_argument(
         "--type", type=int, choices=range(1, 8), default=_USUAL_TYPE, metavar="1..7", help=f"{kinds}; by default 2"
     )
-    start.add_argument("--goal", metavar="T", help="what the user will see; by default the title")
+    start.add_argument("--goal", metavar="T", action=Joined, help="what the user will see; by default the title")
     start.add_argument(
         "--accept", metavar="T", action="append", default=[], help="an acceptance criterion; may be repeated"
     )

@@ -2,18 +2,20 @@
 
 import argparse
 import os
+from collections.abc import Sequence
 
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands, gate_name
 from ledgergate.cli.progress import Progress
 from ledgergate.judge import working_tree
 from ledgergate.judge.due import Due
+from ledgergate.judge.scope import working_copy
 from ledgergate.ledger import inline
 from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.rules import notices
 from ledgergate.rules.verification import SOME_COMMAND
-from ledgergate.runners import checks, intake, typed
+from ledgergate.runners import checks, intake, readiness, typed
 from ledgergate.runners.checks import CannotStart, Command
 from ledgergate.sessions import builders
 from ledgergate.sessions.editor import Editor
@@ -30,7 +32,7 @@ def register(commands: Commands) -> None:
         "ledgergate verify --gate security -- bandit -r src",
     )
     verify.add_argument("--gate", type=gate_name, help="which gate or declared check this is; for a command, tests")
-    verify.add_argument("--again", action="store_true", help="run the gate's last command as it was typed, and where")
+    verify.add_argument("--again", action="store_true", help="run the gate's failed or last command as it was typed")
     verify.add_argument(
         "command",
         nargs=argparse.REMAINDER,
@@ -40,28 +42,50 @@ def register(commands: Commands) -> None:
 
 
 def run_due(workspace: Workspace, location: LedgerLocation, keep_going: bool) -> bool:
-    """Whether they all passed. A check may rewrite a file and so make one due again, which then gets one more run."""
+    """Whether they all passed. If the work changed meanwhile, those that this makes due get one more run."""
     progress, ran = Progress(workspace), False
     for _ in range(2):
         due = Due(workspace, Editor(workspace, location).check_readable())
-        has_passed, before = True, due.edits
+        has_passed, changed = True, set[str]()
         for name in due.names():
-            command, ran = checks.of_script(workspace, due.commands(name)[0]), True
-            has_passed &= not checks.run(workspace, location, name, command, progress)
+            command, ran = checks.of_check(workspace, name, due.commands(name)[0]), True
+            outcome = checks.run(workspace, location, name, command, progress)
+            changed.update(outcome.changed)
+            has_passed &= not outcome.status or bool(outcome.changed)
             if not (has_passed or keep_going):
                 return False
-        if not (has_passed and ran and (rewritten := checks.changed_since(workspace, before))):
-            break
+        if not ran:
+            progress.end(True, "no declared check is due")
+        if not (has_passed and ran):
+            return has_passed
         workspace = workspace.reopened()
-    else:
-        if Due(workspace, Editor(workspace, location).ledger).names():
-            names = inline.shorten(", ".join(rewritten), 200)
-            context.complain(f"the checks rewrite {names} on every run, so they never pass on the final content")
-            progress.note("if that is their output, put it in .gitignore and take it out of git with `git rm --cached`")
-            return False
-    if not ran:
-        progress.end(True, "no declared check is due")
-    return has_passed
+        changed.update(change.path for change in set(working_copy(workspace)) ^ set(due.edits))
+        if not changed:
+            return True
+        readiness.require(workspace)
+    if not Due(workspace, Editor(workspace, location).ledger).names():
+        return True
+    _tell_of_changes(progress, sorted(changed))
+    return False
+
+
+def _run_one(workspace: Workspace, location: LedgerLocation, gate: str, command: Command) -> int:
+    progress = Progress(workspace, quiet=not command.script)
+    outcome = checks.run(workspace, location, gate, command, progress)
+    if outcome.changed:
+        readiness.require(workspace := workspace.reopened())
+        outcome = checks.run(workspace, location, gate, command, progress)
+    if outcome.changed:
+        _tell_of_changes(progress, outcome.changed)
+    if outcome.is_doubted:
+        tell_of_failure(workspace, location)
+    return outcome.status
+
+
+def _tell_of_changes(progress: Progress, paths: Sequence[str]) -> None:
+    names = inline.shorten(", ".join(paths), 200)
+    context.complain(f"{names} changed during the second run too, so nothing has passed on the final content")
+    progress.note("if that is a check's output, put it in .gitignore, and if it is tracked, `git rm --cached` it")
 
 
 def tell_of_failure(workspace: Workspace, location: LedgerLocation) -> None:
@@ -70,26 +94,28 @@ def tell_of_failure(workspace: Workspace, location: LedgerLocation) -> None:
 
 
 def _command(workspace: Workspace, ledger: Ledger, gate: str, arguments: list[str], again: bool) -> Command:
-    repo, earlier = workspace.repo, ledger.pins.runs.get(gate)
+    repo, failures, last = workspace.repo, ledger.pins.standing_failures(gate), ledger.pins.runs.get(gate)
     scripts = Due(workspace, ledger).commands(gate) if gate in workspace.config.checks else []
     if arguments and arguments[0] not in (SOME_COMMAND, "COMMAND", "..."):
-        return checks.as_declared(workspace, Command(arguments, os.getcwd()), scripts)
+        return checks.as_declared(workspace, gate, Command(arguments, os.getcwd()), scripts)
     if arguments:
         raise LedgergateError(f"{arguments[0]} is a placeholder; put the real command in its place")
-    if scripts:
-        return checks.of_script(workspace, scripts[0])
-    if not (again and earlier) or earlier.declared:
+    if scripts and not (again and failures):
+        return checks.of_check(workspace, gate, scripts[0])
+    earlier = failures[0] if failures else last if last and not last.declared else None
+    if not (again and earlier):
         problem = f"the config declares no {gate} check, and no command was given"
         raise LedgergateError(problem, fix="ledgergate verify -- COMMAND")
     context.say(f"Running {earlier.command}")
     folder = os.path.join(repo.root, repo.working.resolve(earlier.folder))
-    return Command(typed.recall(repo, ledger.id, gate, earlier), folder)
+    return Command(typed.recall(repo, ledger.id, gate, earlier.command), folder)
 
 
 def run(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
     location, arguments = context.session_up_to_date(workspace, args), args.command[args.command[:1] == ["--"] :]
     context.tell_of_policy(workspace)
+    readiness.require(workspace)
     caller = builders.caller(workspace.repo, args.words)
     # A subagent that runs the tests may be there to review.
     intake.name_builders(workspace, location, None if caller and caller.subagent else caller)
@@ -101,7 +127,7 @@ def run(args: argparse.Namespace) -> int:
             return 1
         gate, ledger = args.gate or "tests", Editor(workspace, location).check_readable()
         command = _command(workspace, ledger, gate.lower(), arguments, args.again)
-        return checks.run(workspace, location, gate, command, Progress(workspace, quiet=not command.script))
+        return _run_one(workspace, location, gate, command)
     except CannotStart as error:
         context.complain(error.message)
         return error.status

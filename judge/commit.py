@@ -11,7 +11,7 @@ from ledgergate.ledger.reader import Ledger
 from ledgergate.repo.message import Message
 from ledgergate.repo.snapshot import Change
 from ledgergate.rules import occasions
-from ledgergate.rules.facts import Coverage, SessionFacts
+from ledgergate.rules.facts import ChangeFacts, Coverage, SessionFacts
 from ledgergate.sessions import current, liveness
 from ledgergate.sessions.current import Resolution
 from ledgergate.sessions.workspace import Workspace
@@ -69,16 +69,20 @@ def judge_index(workspace: Workspace, stated: Message, direct: bool) -> Commitme
         verdict = _judge_in_part(workspace, proposal, ledger, direct)
     if has_work:
         verdict = verdict.knowing(
-            verdict.facts._replace(
+            with_vanished(verdict.facts, workspace, found)._replace(
                 candidates=found.candidates,
                 as_last_candidate=None if stated.checkpoint else _as_last_candidate(workspace, found),
                 misnamed=found.unknown,
-                vanished=current.vanished(workspace, found),
                 folds_into=_ungated_target_of_fixup(proposal) if ledger else None,
             )
         )
     selects = bool(ledger and (ledger.id in touched or not (stated.sessions or current.named_in_environment())))
     return Commitment(verdict, proposal, ledger, bool(found.candidates), selects)
+
+
+def with_vanished(facts: ChangeFacts, workspace: Workspace, found: Resolution) -> ChangeFacts:
+    name = current.vanished(workspace, found)
+    return facts._replace(vanished=name, has_vanished_from_its_branch=bool(name and workspace.selected_on_branch))
 
 
 def _resolve(workspace: Workspace, as_stated: Uncommitted, touched: list[str]) -> Resolution:

@@ -244,7 +244,7 @@ class _Walk:
                 seen.began_with[1] == before for same in by_digest.values() for seen in same
             ):
                 continue
-            for seen in by_digest.get(likeness.digest(before, after) or "", ()):
+            for seen in (one for digest in likeness.digests(before, after) for one in by_digest.get(digest, ())):
                 if seen.session not in earlier.reviewers and may_be_carried_over(
                     seen.pin, seen.began_with[1], before, after
                 ):

@@ -1,6 +1,7 @@
 """Which declared checks the working tree makes due."""
 
 from ledgergate.judge import scope, working_tree
+from ledgergate.ledger import session
 from ledgergate.ledger.reader import Ledger
 from ledgergate.repo.declared import Check
 from ledgergate.rules import checks
@@ -12,7 +13,7 @@ class Due:
 
     def __init__(self, workspace: Workspace, ledger: Ledger):
         self._workspace, self._ledger = workspace, ledger
-        self._scope, self.edits = scope.Scope(workspace, ledger), scope.working_copy(workspace).changes
+        self._scope, self.edits = scope.Scope(workspace, ledger), scope.working_copy(workspace)
         self.work = [change.path for change in self._scope.changes(self.edits)]
 
     def commands(self, name: str) -> list[str]:
@@ -23,16 +24,21 @@ class Due:
     def names(self) -> list[str]:
         asked = {name: check for name, check in self._workspace.config.checks.items() if self.commands(name)}
         found = [name for name, check in asked.items() if self._is_due(name, check)]
-        if found or not asked or self._ledger.pins.review is None:
+        if found or not asked or self._ledger.session.choice(session.VERDICT) != "ship":
             return found
         # Whatever a gate would ask for must be run, or its refusal would be a dead end.
         return [name for name, _ in checks.unmet(working_tree.facts_of(self._workspace, self._ledger)) if name in asked]
 
     def _is_due(self, name: str, check: Check) -> bool:
-        pins, run = self._ledger.pins, self._ledger.pins.runs.get(name)
-        if checks.has_failed(self._ledger, name):
+        run = self._ledger.pins.runs.get(name)
+        is_unclear = any(gate.is_unclear for gate in self._ledger.session.gates if gate.name == name)
+        if is_unclear or checks.has_failed(self._ledger, name):
             return True
         if not (run and checks.is_of(run, self.commands(name))):
             return bool(check.among(self.work)) or not check.paths
-        changed = (change.path for change in self._scope.since(pins.seen_by(name), self.edits))
-        return bool(check.among(path for path in changed if path in self.work or path not in pins.made))
+        if check.among(change.path for change in self._scope.since(run.files, self.edits)):
+            return True
+        # The gates accept a run across a clean rebase or merge, but what came with that may break the check.
+        repo, paths = self._workspace.repo, self._workspace.paths
+        is_asked = check.among(self.work) or not check.paths
+        return bool(is_asked) and run.tree != scope.tree_of(repo, paths, check, repo.head, self.edits)

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from ledgergate.judge.proposal import Proposal
 from ledgergate.repo import config as configs
-from ledgergate.repo import history
+from ledgergate.repo import history, search
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.history import UNCOMMITTED, Commit
 from ledgergate.repo.snapshot import SUBMODULE
@@ -37,8 +37,15 @@ class Exemptions:
         if not self._exempt.authors or _changes_config(commit):
             return False
         repo = self._proposal.repo
-        author = repo.own_author if commit.oid == UNCOMMITTED else (commit.author_name, commit.author)
-        return self._exempt.has_author(*author)
+        if commit.oid != UNCOMMITTED:
+            return self._exempt.has_author(commit.author_name, commit.author)
+        # An amend keeps the bot as the author of what someone else adds.
+        is_anothers = self._amends_authors_commit() and not self._exempt.has_author(*repo.identity("COMMITTER"))
+        return self._exempt.has_author(*repo.own_author) and not is_anothers
+
+    def _amends_authors_commit(self) -> bool:
+        repo = self._proposal.repo
+        return repo.may_be_amend and search.author(repo, "HEAD") == repo.own_email
 
     def spares_file(self, commit: Commit, path: str) -> bool:
         """A branch that turns the rule on may set ledgergate up, and make its own exceptions, until it has landed."""

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
-from posixpath import splitext
 from typing import TYPE_CHECKING, NamedTuple
 
 from ledgergate.judge import records
@@ -11,7 +10,7 @@ from ledgergate.judge.gating import Gating, Owners
 from ledgergate.judge.ledgers import Ledgers
 from ledgergate.judge.proposal import Proposal
 from ledgergate.ledger import reader, session
-from ledgergate.ledger.pins import PinSet, Run, saw_the_same
+from ledgergate.ledger.pins import PinSet, saw_the_same
 from ledgergate.ledger.reader import Ledger
 from ledgergate.repo.history import Commit
 from ledgergate.repo.snapshot import Entry, Layered, Snapshot
@@ -20,6 +19,7 @@ from ledgergate.rules.facts import ChangeFacts, Coverage, Landed, LooseWork, Sec
 from ledgergate.sessions import liveness
 
 if TYPE_CHECKING:
+    from ledgergate.judge.blocks import Blocks
     from ledgergate.judge.work import Work
 
 
@@ -60,6 +60,17 @@ class Gatherer:
         return Work(self.proposal, self.gating, self.ledgers)
 
     @cached_property
+    def _blocks(self) -> "Blocks":
+        from ledgergate.judge.blocks import Blocks
+
+        return Blocks(self.proposal, self.ledgers)
+
+    @cached_property
+    def _uncovered(self) -> set[str]:
+        shares = self._work.shares
+        return set().union(*shares.stale.values(), *shares.loose.values())
+
+    @cached_property
     def _work_of(self) -> dict[str, list[str]]:
         """The work files that each judged commit changes."""
         return {c.oid: [change.path for change in self.proposal.paths.work(c.changes)] for c in self.proposal.judged}
@@ -95,7 +106,6 @@ class Gatherer:
     def _of_session(self, ledger: Ledger, secrets: list[Secret]) -> SessionFacts:
         proposal, name = self.proposal, ledger.id
         working, checkpoints, changing, own = self._timelines.get(name, _Timeline([], [], [], []))
-        last_checkpoint = max([*checkpoints, self._last_empty_checkpoint])
         claims_completion = ledger.session.claims_completion
         last_commit = proposal.judged[max([*working, *changing], default=-1)]
         known = self._with_coverage(
@@ -108,12 +118,22 @@ class Gatherer:
                 has_new_work=self._any_is_new(working),
                 changes_ledger=bool(changing),
                 newly_changes_ledger=self._any_is_new(changing),
-                ends_in_checkpoint=bool(working) and last_checkpoint >= working[-1],
-                changes_ledger_since_checkpoint=bool(changing) and changing[-1] >= last_checkpoint,
                 landed=self._landed(name) if claims_completion else None,
             )
         )
+        last_checkpoint = max([*checkpoints, self._last_empty_checkpoint, self._last_checkpoint_taking_back(known)])
+        known = known._replace(
+            ends_in_checkpoint=bool(working) and last_checkpoint >= working[-1],
+            changes_ledger_since_checkpoint=bool(changing) and changing[-1] >= last_checkpoint,
+        )
         return self._with_plan(known, [proposal.judged[at] for at in sorted({*own, *changing})] or proposal.judged[-1:])
+
+    def _last_checkpoint_taking_back(self, known: SessionFacts) -> int:
+        """Another session may have removed some of this one's work, and not have been reviewed yet."""
+        lacking = {path for seen in (known.review, *known.runs.values()) for path in seen.left_out}
+        judged = enumerate(self.proposal.judged if lacking else ())
+        checkpoints = ((at, commit.oid) for at, commit in judged if commit.message.checkpoint)
+        return max((at for at, oid in checkpoints if lacking.intersection(self._work_of[oid])), default=-1)
 
     def _any_is_new(self, positions: list[int]) -> bool:
         return any(self.proposal.is_new(self.proposal.judged[at]) for at in reversed(positions))
@@ -121,12 +141,14 @@ class Gatherer:
     def _with_coverage(self, known: SessionFacts) -> SessionFacts:
         ledger, pins = known.ledger, known.ledger.pins
         work, stale = self._share(known)
-        left_out = self._left_out(pins.review or {}) if work and not self.proposal.only_pending else ()
+        left_out = self._left_out(ledger, pins.review or {}) if work else ()
+        has_history = work and not self._is_plain_commit
         covered = set(work).difference(stale) if pins.review is not None else set()
         unstaged = (*self._waiting_to_be_added(left_out), *self._as_seen_on_disk(pins.review or {}, stale))
         return known._replace(
             work=work,
             review=Coverage(stale, left_out, unstaged),
+            lost_blocks=tuple(self._blocks.lost(ledger, set(work), self._uncovered)) if has_history else (),
             waiver=None if pins.waiver is None else Coverage(self._unlike(ledger.id, pins.waiver, work)),
             runs={gate: self._of_run(ledger, gate, work, covered) for gate in pins.runs},
         )
@@ -164,8 +186,18 @@ class Gatherer:
         pins = ((path, (ledger.pins.review or {}).get(path)) for path in self._work_of[""])
         return all(pin and not pin.stacked and pin.entry == self.proposal.files.entry(path) for path, pin in pins)
 
-    def _left_out(self, pins: PinSet) -> tuple[str, ...]:
-        return tuple(path for path, pin in pins.items() if pin.base == self.proposal.files.entry(path) != pin.entry)
+    def _left_out(self, ledger: Ledger, pins: PinSet, check: str | None = None) -> tuple[str, ...]:
+        """Return the changes that a review or a run saw and the tip lacks. A commit may leave some for the next."""
+        if self.proposal.only_pending or not self._work.lacking(ledger.id, pins, ()):
+            return ()
+        first = {name: min([*line.own, *line.changing_ledger]) for name, line in self._timelines.items()}
+        names = (name for name in first if name != ledger.id and first[name] >= first.get(ledger.id, 0))
+        later = [other.pins for other in map(self.ledgers.present, names) if other]
+        if check:
+            seen = [other.runs[check].files for other in later if check in other.runs and other.runs[check].passed]
+        else:
+            seen = [other.review or {} for other in later]
+        return self._work.lacking(ledger.id, pins, seen)
 
     def _waiting_to_be_added(self, left_out: tuple[str, ...]) -> tuple[str, ...]:
         """Those that the working tree has. Away from the clone, they are all taken to be forgotten there."""
@@ -192,29 +224,13 @@ class Gatherer:
 
     def _of_run(self, ledger: Ledger, gate: str, work: Collection[str], covered: Collection[str]) -> Coverage:
         """A run that saw what the review saw holds wherever the review does. Any other is compared for itself."""
-        review, run = ledger.pins.review or {}, ledger.pins.runs[gate]
-        seen = ledger.pins.seen_by(gate)
-        doubtful = [path for path in work if not (path in covered and saw_the_same(seen.get(path), review.get(path)))]
-        missed: tuple[str, ...] = ()
-        if work and not self.proposal.only_pending and ledger.pins.review is not None:
-            missed = tuple(self._missed(ledger, run, work))
+        review, seen = ledger.pins.review or {}, ledger.pins.runs[gate].files
         check = self.proposal.config.checks.get(gate)
-        stale = self._unlike(ledger.id, seen, check.among([*doubtful, *missed]) if check else [*doubtful, *missed])
-        return Coverage(stale, unstaged=(*self._waiting_to_be_added(missed), *self._as_seen_on_disk(seen, stale)))
-
-    def _missed(self, ledger: Ledger, run: Run, work: Collection[str]) -> Iterator[str]:
-        """The changes that a run's pass may rest on, and that were taken back or never committed."""
-        review, made = ledger.pins.review or {}, ledger.pins.made
-        extensions = {splitext(path)[1] for path in work}
-        for path in self._left_out(run.files):
-            was_reviewed = saw_the_same(run.files[path], review.get(path))
-            if was_reviewed and (not run.declared or self._work.changed_by_others(ledger.id, path)):
-                continue  # `review-left-out` tells of it.
-            # A new file may be a stray. A forgotten module is of a kind with the rest of the work, and notes are not.
-            is_forgotten = run.declared and (splitext(path)[1] in extensions or not was_reviewed)
-            is_stray = path in made or not (run.files[path].base or is_forgotten)
-            if not is_stray or self._work.changed_by(ledger.id, path):
-                yield path
+        doubtful = [path for path in work if not (path in covered and saw_the_same(seen.get(path), review.get(path)))]
+        own = {path: seen[path] for path in check.among(seen)} if check else seen
+        left_out = self._left_out(ledger, own, gate if check else None) if work else ()
+        stale = tuple(sorted({*self._unlike(ledger.id, seen, check.among(doubtful) if check else doubtful), *left_out}))
+        return Coverage(stale, left_out, (*self._waiting_to_be_added(left_out), *self._as_seen_on_disk(seen, stale)))
 
     def _unlike(self, name: str, pins: PinSet, paths: Iterable[str]) -> tuple[str, ...]:
         differing = [path for path in paths if path not in pins or pins[path].entry != self.proposal.files.entry(path)]
@@ -251,7 +267,7 @@ class Gatherer:
             plan = plans.in_workspace(here, ledger)
         else:
             plan = plans.in_commit(proposal.repo, proposal.config, ledger, files)
-        found = workflow.records(plan.plan, files, written)
+        plan, found = workflow.with_records(plan, files, written)
         is_verified = any(workflow.is_evidence(proposal, ledger, record) for record in found)
         return known._replace(plan=plan, records=found, workflow_evidence=is_verified)
 

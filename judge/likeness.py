@@ -11,23 +11,25 @@ from ledgergate.repo.snapshot import Entry
 
 
 class Likeness:
-    """Digests and deltas, each computed once. Digests are asked for first and computed together, in one process."""
+    """Digests and deltas, each computed once. Digests are asked for first and computed together."""
 
     def __init__(self, repo: Repository):
         self._repo = repo
-        self._digests: dict[Pair, str | None] = {}
+        self._digests: dict[Pair, list[str]] = {}
         self._deltas: dict[Pair, int | None] = {}
         self.waiting: set[Pair] = set()
 
-    def digest(self, before: Entry, after: Entry) -> str | None:
-        """None until `compute_waiting` has run."""
+    def digests(self, before: Entry, after: Entry) -> list[str]:
+        """Each that a pin of this change may have. There is none until `compute_waiting` has run."""
         if (before, after) not in self._digests:
             self.waiting.add((before, after))
-        return self._digests.get((before, after))
+        return self._digests.get((before, after), [])
 
     def compute_waiting(self) -> None:
         pairs, self.waiting = list(self.waiting), set()
-        self._digests.update(zip(pairs, digests.digests(self._repo, pairs), strict=True))
+        found = [digests.digests(self._repo, pairs, algorithm=name) for name in digests.STORED_ALGORITHMS]
+        for pair, *forms in zip(pairs, *found, strict=True):
+            self._digests[pair] = list(dict.fromkeys(filter(None, forms)))
 
     def delta(self, before: Entry | None, after: Entry | None) -> int | None:
         if (before, after) not in self._deltas:
@@ -43,7 +45,7 @@ class Likeness:
                 return bool(pin)
             if not (before and after and may_be_carried_over(pin, reviewed_from(path, pins)[1], before, after)):
                 return False
-            return self.digest(before, after) == pin.digest
+            return pin.digest in self.digests(before, after)
 
         def find() -> list[str]:
             return [path for path, pairs in readings.items() if not any(is_like(path, *pair) for pair in pairs)]

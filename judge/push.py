@@ -5,6 +5,7 @@ from functools import cached_property
 
 from ledgergate.judge import adoption
 from ledgergate.judge.base import Target
+from ledgergate.judge.commit import with_vanished
 from ledgergate.judge.proposal import Committed
 from ledgergate.judge.verdict import Verdict, judge
 from ledgergate.ledger import layout
@@ -94,8 +95,7 @@ class _Push:
         here = self._here
         if here and target.config.has_gates and here.selected_on_branch and target.tip == self._repo.head:
             # Commits that it took in name no session, so a stash or a reset leaves no other sign of it.
-            vanished = current.vanished(here, current.resolve(here, None))
-            verdict = verdict.knowing(verdict.facts._replace(vanished=vanished))
+            verdict = verdict.knowing(with_vanished(verdict.facts, here, current.resolve(here, None)))
         if target.base or not verdict.refuses:
             return verdict
         from ledgergate.judge import first_push

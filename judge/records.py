@@ -11,7 +11,7 @@ from ledgergate.repo import limits, text
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.snapshot import SUBMODULE, Entry, Snapshot
-from ledgergate.rules.facts import RewrittenLessons, Secret
+from ledgergate.rules.facts import UNSCANNED, RewrittenLessons, Secret
 
 _MOST_SECRETS = 20  # that are reported for one file
 
@@ -22,7 +22,8 @@ def added_secrets(proposal: Proposal) -> Iterator[Secret]:
         for edit in commit.edits:
             if edit.new and not edit.is_automatic and proposal.paths.is_record(edit.path):
                 earlier = (_content(repo, entry) for _, entry in edit.before)
-                for line, kind in _secrets_in(_content(repo, edit.new), earlier):
+                data = _content(repo, edit.new)
+                for line, kind in [(1, UNSCANNED)] if data is None else _secrets_in(data, filter(None, earlier)):
                     yield Secret(edit.path, line, kind, commit.oid or None, not commit.parents, proposal.is_new(commit))
 
 
@@ -66,13 +67,14 @@ def _are_two_sessions(ledgers: Ledgers, name: str, commits: Iterable[str]) -> bo
     return len({reader.read_pins(location).start for location in locations} - {None}) > 1
 
 
-def _content(repo: Repository, entry: Entry | None) -> bytes:
+def _content(repo: Repository, entry: Entry | None) -> bytes | None:
+    """None for a file that is too large to search."""
     found = repo.objects.get(entry.oid, limits.SCANNED_BYTES) if entry and entry.mode != SUBMODULE else None
-    return (found and found[1]) or b""
+    return found[1] if found else b""
 
 
 def _text(repo: Repository, entry: Entry | None) -> str:
-    return text.readings(_content(repo, entry))[0]
+    return text.readings(_content(repo, entry) or b"")[0]
 
 
 def _secrets_in(data: bytes, earlier: Iterable[bytes]) -> list[tuple[int, str]]:

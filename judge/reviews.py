@@ -27,8 +27,7 @@ class Reviews:
     def __init__(self, proposal: Proposal, ledgers: Ledgers, sessions: Sequence[str]):
         self._proposal, self._ledgers = proposal, ledgers
         self._shipped = {name: ledger for name in sessions if (ledger := self._if_shipped(name))}
-        self._seen_by_typed: dict[str, set[str] | None] = {}
-        self._landed: dict[str, bool] = {}
+        self._seen_by_typed: dict[str, set[str]] = {}
 
     def pinned(self) -> Iterator[list[Review]]:
         """Ever more reviews to try: those of completed sessions, those of open ones, and earlier rounds of both.
@@ -83,7 +82,7 @@ class Reviews:
         }
 
     def _unseen(self, ledger: Ledger, gate: str) -> tuple[str, ...]:
-        seen, reviewed = ledger.pins.seen_by(gate), ledger.pins.review or {}
+        seen, reviewed = ledger.pins.runs[gate].files, ledger.pins.review or {}
         differing = (path for path, pin in reviewed.items() if not pins.saw_the_same(seen.get(path), pin))
         return self._proposal.config.checks[gate].among(differing)
 
@@ -98,38 +97,34 @@ class Reviews:
                     yield Review(latest.session, only_then)
 
     def _typed_ship_covers(self, name: str, commit: Commit) -> bool:
-        """It covers its session's work up to its landing, but no checkpoint that was made after it."""
-        location, repo = self._shipped[name].location, self._proposal.repo
-        if not commit.message.checkpoint:
-            return not self._has_landed(name) or self._seen_when_typed(name) is not None
-        # For a ledger that is in no commit, only its file's time tells. An uncommitted one is in the pending commit.
-        if isinstance(location.files, Folder) and not self._ledgers.edits_of(name, layout.SESSION):
-            is_committed = self._ledgers.in_commit(self._proposal.head, name)
-            return not is_committed and repo.written_before(commit.oid, commit.time, liveness.last_written(location))
-        return commit.oid in (self._seen_when_typed(name) or ())
+        """It covers its session's work up to the last commit that changed its `session.md`."""
+        if name not in self._seen_by_typed:
+            self._seen_by_typed[name] = history.ancestry(self._proposal.commits, self._commits_with_ship(name))
+        return commit.oid in self._seen_by_typed[name]
+
+    def _commits_with_ship(self, name: str) -> list[str]:
+        """A ship that has landed was of the work that landed with it, until it is given anew."""
+        every = self._ledgers.edits_of(name, layout.SESSION)
+        edits = [(commit, edit) for commit, edit in every if self._ships(edit.path, edit.new)]
+        if self._has_landed(name) and all(any(self._ships(*before) for before in edit.before) for _, edit in edits):
+            return []
+        location = self._shipped[name].location
+        if edits or not isinstance(location.files, Folder) or self._ledgers.in_commit(self._proposal.head, name):
+            return [commit.oid for commit, _ in edits]
+        return self._up_to_first_commit_after(liveness.last_written(location))
+
+    def _up_to_first_commit_after(self, moment: float) -> list[str]:
+        """For a ledger that is in no commit, the next commit of work stands for the one that would have had it."""
+        proposal, found = self._proposal, list[str]()
+        for commit in (commit for commit in proposal.commits if proposal.paths.work(commit.changes)):
+            if not (commit.oid and proposal.repo.written_before(commit.oid, commit.time, moment)):
+                return found if commit.message.checkpoint else [*found, commit.oid]
+            found.append(commit.oid)
+        return found
 
     def _has_landed(self, name: str) -> bool:
-        if name not in self._landed:
-            forks = [fork.commit for fork in self._proposal.forks if fork.commit]
-            copy = liveness.landed_copy(self._proposal.repo, forks, self._proposal.paths.folder, name)
-            self._landed[name] = copy is not None
-        return self._landed[name]
-
-    def _seen_when_typed(self, name: str) -> set[str] | None:
-        """The history of the commit that last changed the verdict to `ship`. None if that was before the base."""
-        if name not in self._seen_by_typed:
-            edits = reversed(self._ledgers.edits_of(name, layout.SESSION))
-            typed_in = next(
-                (
-                    commit.oid
-                    for commit, edit in edits
-                    if self._ships(edit.path, edit.new) and not any(self._ships(*before) for before in edit.before)
-                ),
-                None,
-            )
-            seen = None if typed_in is None else history.ancestry(self._proposal.commits, [typed_in])
-            self._seen_by_typed[name] = seen
-        return self._seen_by_typed[name]
+        forks = [fork.commit for fork in self._proposal.forks if fork.commit]
+        return liveness.landed_copy(self._proposal.repo, forks, self._proposal.paths.folder, name) is not None
 
     def _ships(self, path: str, entry: Entry | None) -> bool:
         try:

@@ -6,50 +6,41 @@ below it. Work below that base is taken in too where no review covers it and nob
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from ledgergate.judge import commit
+from ledgergate.judge.blocks import Blocks
 from ledgergate.judge.gating import Gating, Owners
 from ledgergate.judge.ledgers import Ledgers
 from ledgergate.judge.likeness import Likeness
 from ledgergate.judge.proposal import Uncommitted
 from ledgergate.judge.work import Work
+from ledgergate.ledger import rounds
 from ledgergate.ledger.pins import Pin, PinSet
 from ledgergate.ledger.reader import Ledger
 from ledgergate.repo import content, digests, edits, history, upstream
+from ledgergate.repo.declared import Check
 from ledgergate.repo.digests import Pair
 from ledgergate.repo.message import Message
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.snapshot import SUBMODULE, Change, Entry, Patched, Tree
 from ledgergate.sessions import branch_point
+from ledgergate.sessions.paths import Paths
 from ledgergate.sessions.workspace import Workspace
 
 
-class WorkingCopy(NamedTuple):
-    changes: list[Change]  # to HEAD, of work files only
-    untracked: frozenset[str]
-
-
-def working_copy(workspace: Workspace) -> WorkingCopy:
+def working_copy(workspace: Workspace) -> list[Change]:
+    """Return how the work on disk differs from HEAD, untracked files included."""
     with edits.looking_once(workspace.repo):
         untracked = [path for path in content.untracked(workspace.repo) if workspace.paths.is_work(path)]
-        changes = content.working_changes(workspace.repo, untracked)
-    return WorkingCopy(workspace.paths.work(changes), frozenset(untracked))
+        return workspace.paths.work(content.working_changes(workspace.repo, untracked))
 
 
-def as_tested(repo: Repository, before: WorkingCopy, after: WorkingCopy) -> list[Change]:
-    """A source file that changed during a run was not tested. What a run makes itself is no reason to doubt it."""
-
-    def is_made_by_run(change: Change) -> bool:
-        if change.path in after.untracked or not change.new:
-            return change.path in after.untracked
-        return b"\0" in (repo.objects.beginning(change.new.oid) or b"")
-
-    seen = {change.path: change for change in before.changes}
-    made = {
-        change.path: change for change in after.changes if change != seen.get(change.path) and is_made_by_run(change)
-    }
-    return list((seen | made).values())
+def tree_of(repo: Repository, paths: Paths, check: Check, head: str | None, edits: Iterable[Change] = ()) -> str:
+    """Return a fingerprint of all the work that a check is of, in a commit with these edits."""
+    committed = repo.diff(None, head, f":(top,exclude,literal){paths.folder}")
+    entries = {path: new for path, _, new in (*committed, *edits) if not path.startswith(f"{paths.folder}/")}
+    work = [path for path in check.among(sorted(entries)) if entries[path] and paths.is_work(path)]
+    return rounds.content_of({path: entries[path] for path in work})
 
 
 class Scope:
@@ -75,6 +66,15 @@ class Scope:
             found[path] = Change(path, self._proposal.forks[0].entry(path), tip.entry(path))
         return [change for _, change in sorted(found.items()) if change.old != change.new]
 
+    @cached_property
+    def blocks(self) -> Blocks:
+        return Blocks(self._proposal, self._ledgers)
+
+    @cached_property
+    def commits(self) -> set[str]:
+        """The ids of the branch's commits, and of those at which it left the base."""
+        return history.ancestry(self._proposal.history, self._proposal.pending.parents)
+
     def base_commit(self, edits: Sequence[Change]) -> str | None:
         """The nearest commit that the work builds on."""
         return self._floors_and_own_work(Patched(self._repo.tree(self._repo.head), edits), edits)[0][0].commit
@@ -84,7 +84,7 @@ class Scope:
         commits = list(filter(self._gating.is_for_the_taking, self._proposal.history))
         if not commits:
             return []
-        edits = working_copy(self._workspace).changes
+        edits = working_copy(self._workspace)
         floors = self._floors_and_own_work(Patched(self._repo.tree(self._repo.head), edits), edits)[0]
         below = history.ancestry(self._proposal.history, filter(None, (floor.commit for floor in floors)))
         return [c.mark for c in commits if c.oid not in below]

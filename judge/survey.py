@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ledgergate.judge import workflow
+from ledgergate.judge import scope, workflow
 from ledgergate.judge.exemptions import BEFORE_ADOPTION, REVERT
 from ledgergate.judge.gather import Gatherer
 from ledgergate.judge.gating import Gating, Owners
@@ -28,6 +28,7 @@ class Surveyed(NamedTuple):
     files: tuple[str, ...]  # its work, and the exempt work that its review saw too
     is_removed: bool  # its ledger is not at the tip, and is read as it last was
     ends_in_typed_block: bool  # a commit changed its verdict to `block`, and no work of its own came after
+    on_other_trees: tuple[str, ...]  # the declared checks that did not run on the very work that the tip has
 
 
 class Uncovered(NamedTuple):
@@ -116,10 +117,27 @@ class Survey:
             as_if_present = Gatherer(self.proposal, gone).facts().sessions
             by_name |= {one.ledger.id: one for one in as_if_present if one.ledger.id in self.removed and one.work}
         return [
-            Surveyed(self._with_plan(facts), self._files(facts), name in self.removed, self._ends_in_typed_block(name))
+            Surveyed(
+                self._with_plan(facts),
+                self._files(facts),
+                name in self.removed,
+                self._ends_in_typed_block(name),
+                self._on_other_trees(facts),
+            )
             for name in self._commits_of
             if (facts := by_name.get(name))
         ]
+
+    def _on_other_trees(self, facts: SessionFacts) -> tuple[str, ...]:
+        runs = facts.ledger.pins.runs
+        return tuple(name for name, tree in self._trees.items() if name in runs and runs[name].tree != tree)
+
+    @cached_property
+    def _trees(self) -> dict[str, str]:
+        """By declared check, the fingerprint of the work that the tip has for it."""
+        proposal = self.proposal
+        declared = proposal.config.checks.items()
+        return {name: scope.tree_of(proposal.repo, proposal.paths, check, proposal.head) for name, check in declared}
 
     def _files(self, facts: SessionFacts) -> tuple[str, ...]:
         pins = facts.ledger.pins.review or {}
@@ -192,7 +210,7 @@ class Survey:
         files = proposal.repo.tree(commits[-1].oid)
         written = {change.path for commit in commits for change in commit.changes if change.new}
         plan = plans.in_commit(proposal.repo, proposal.config, facts.ledger, files)
-        records = workflow.records(plan.plan, files, set(filter(proposal.paths.is_planning, written)))
+        plan, records = workflow.with_records(plan, files, set(filter(proposal.paths.is_planning, written)))
         return facts._replace(plan=plan, records=records)
 
     def _ends_in_typed_block(self, name: str) -> bool:

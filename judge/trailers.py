@@ -1,13 +1,10 @@
 """The trailers that an accepted commit gets, so that every later door reads it as the commit gate did."""
 
-import os
-
 from ledgergate.judge.commit import Commitment, propose
 from ledgergate.judge.gating import Gating
 from ledgergate.ledger import session
 from ledgergate.repo import message
 from ledgergate.repo.message import NO_SESSION, Message
-from ledgergate.repo.repository import Repository
 from ledgergate.sessions.workspace import Workspace
 
 
@@ -27,7 +24,7 @@ def to_add(workspace: Workspace, stated: Message, commitment: Commitment) -> lis
 def _names(workspace: Workspace, stated: Message, commitment: Commitment) -> tuple[str, ...]:
     repo, decided = workspace.repo, commitment.proposal.pending.message
     before = message.parse(repo.message(repo.head)) if repo.head else Message()
-    if not repo.staged and not stated.checkpoint and _may_be_amend(repo):  # A new wording of the same commit.
+    if not repo.staged and not stated.checkpoint and repo.may_be_amend:  # A new wording of the same commit.
         return (NO_SESSION,) if before.says_none else before.sessions
     if commitment.is_undecided:
         return ()
@@ -36,13 +33,8 @@ def _names(workspace: Workspace, stated: Message, commitment: Commitment) -> tup
     if decided.sessions:
         return decided.sessions
     if before.says_none:
-        return (NO_SESSION,) if _may_be_amend(repo) else ()
+        return (NO_SESSION,) if repo.may_be_amend else ()
     return (NO_SESSION,) if before.sessions or _follows_gated_commit(workspace, commitment) else ()
-
-
-def _may_be_amend(repo: Repository) -> bool:
-    """Git does not say that a commit is an amend, but an amend keeps the author's date."""
-    return bool(repo.head and repo.has_authors_date(repo.head, os.environ.get("GIT_AUTHOR_DATE", "?").lstrip("@")))
 
 
 def _follows_gated_commit(workspace: Workspace, commitment: Commitment) -> bool:
@@ -77,7 +69,7 @@ def _keeps_work_unreviewed(commitment: Commitment, names: tuple[str, ...]) -> bo
     ledger, pending, repo = commitment.ledger, commitment.proposal.pending, commitment.proposal.repo
     if not ledger or ledger.id not in names or pending.edits or len(pending.parents) != 1:
         return False
-    rewords_checkpoint = _may_be_amend(repo) and message.parse(repo.message(pending.parents[0])).checkpoint
+    rewords_checkpoint = repo.may_be_amend and message.parse(repo.message(pending.parents[0])).checkpoint
     if ledger.location.tracked and not rewords_checkpoint:
         return False
     return ledger.session.choice(session.VERDICT) != "ship" and commitment.proposal.config.checkpoints != "never"

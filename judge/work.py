@@ -1,6 +1,6 @@
 """The work that gated commits leave at the tip, and the session that answers for each file of it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -74,11 +74,30 @@ class Work:
         pinning = [ledger for ledger in going_on if path in (ledger.pins.review or {})]
         return [*unfinished, *pinning[-1:]] or (going_on or present)[-1:]
 
-    def changed_by(self, name: str, path: str) -> bool:
-        return any(name in step.owners for step in self._steps_by_path.get(path, ()))
+    def lacking(self, name: str, pins: PinSet, later: Collection[PinSet]) -> tuple[str, ...]:
+        """Return the files whose pinned change the tip lacks: it was taken back, or never committed.
 
-    def changed_by_others(self, name: str, path: str) -> bool:
-        return any(name not in step.owners for step in self._steps_by_path.get(path, ()))
+        `later` is what later sessions saw. What one of them took back was seen by that one.
+        """
+        found = (path for path, pin in pins.items() if self._lacks(path, pin) and self._proposal.paths.is_work(path))
+        return tuple(path for path in found if not self._was_rightly_taken_back(name, path, pins[path], later))
+
+    def _lacks(self, path: str, pin: Pin) -> bool:
+        proposal, now = self._proposal, self._proposal.files.entry(path)
+        if now in (pin.entry, pin.base):
+            return now != pin.entry
+        if not now or now not in proposal.in_base(path):
+            return False
+        # The base has changed the file since, perhaps after it took in this very change.
+        forks = (fork.commit for fork in proposal.forks if fork.commit)
+        return not any(pin.entry and search.once_had(proposal.repo, fork, path, pin.entry.oid) for fork in forks)
+
+    def _was_rightly_taken_back(self, name: str, path: str, pin: Pin, later: Collection[PinSet]) -> bool:
+        steps = self._steps_by_path.get(path, [])
+        was_committed = any(name in step.owners or step.edit.new == pin.entry for step in steps[:-1])
+        if was_committed and name not in steps[-1].owners and not steps[-1].needs_review:
+            return True
+        return any(path in seen and seen[path].entry in (pin.base, self._proposal.files.entry(path)) for seen in later)
 
     def unlike(self, name: str, pins: PinSet, paths: Iterable[str]) -> list[str]:
         """The files that a session has left other than a run or a waiver of its own saw them."""

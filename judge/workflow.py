@@ -1,6 +1,5 @@
 """The verdicts of the workflow's own that bear on a session."""
 
-import contextlib
 import posixpath
 from collections.abc import Collection
 
@@ -10,23 +9,30 @@ from ledgergate.judge.proposal import Proposal
 from ledgergate.ledger.reader import Ledger
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.snapshot import Snapshot
+from ledgergate.rules.facts import PlanFacts
 from ledgergate.sessions import plans
 
 
-def records(plan: NativePlan | None, files: Snapshot, written: Collection[str]) -> tuple[Record, ...]:
+def with_records(plan: PlanFacts, files: Snapshot, written: Collection[str]) -> tuple[PlanFacts, tuple[Record, ...]]:
+    """Return the plan, with the error if a record can't be read, and the records."""
+    try:
+        return plan, _records(plan.plan, files, written)
+    except LedgergateError as error:
+        return plan._replace(error=error), tuple(plan.plan.records if plan.plan else ())
+
+
+def _records(plan: NativePlan | None, files: Snapshot, written: Collection[str]) -> tuple[Record, ...]:
     """All of its plan's, and of other plans the failures that it wrote itself: it may work on several in turn."""
     project, found = Project(files), list(plan.records if plan else ())
     if plan and not plan.moves_on:
         written = {path for path in written if not places.is_part(path, plan.path)}
     names = set(map(posixpath.basename, written))
     for adapter in registry.usable() if written else ():
-        with contextlib.suppress(LedgergateError):
-            for path in sorted(adapter.plans_of(project, written)) if adapter.keeps_records else ():
-                if place := plans.where_now(adapter, project, path):
-                    own = (record for record in adapter.read(project, place).records if record.outcome == "failed")
-                    found += [
-                        r for r in own if r.path in written or (place != path and posixpath.basename(r.path) in names)
-                    ]
+        for path in sorted(adapter.plans_of(project, written)) if adapter.keeps_records else ():
+            if place := plans.where_now(adapter, project, path):
+                own = (record for record in adapter.read(project, place).records if record.outcome == "failed")
+                moved = names if place != path else ()
+                found += [one for one in own if one.path in written or posixpath.basename(one.path) in moved]
     return tuple(dict.fromkeys(found))
 
 

@@ -7,13 +7,14 @@ from ledgergate.judge import commit, gather, records
 from ledgergate.judge.proposal import Uncommitted
 from ledgergate.judge.verdict import Verdict, judge
 from ledgergate.ledger import reader, session
+from ledgergate.ledger.pins import Pins
 from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.repo import content, edits, upstream
 from ledgergate.repo.message import Message
 from ledgergate.repo.snapshot import FILE, Change, Entry
 from ledgergate.rules import lifecycle, notices, occasions
 from ledgergate.rules.catalog import in_order
-from ledgergate.rules.facts import NO_SESSION, ChangeFacts, LooseWork, SessionFacts
+from ledgergate.rules.facts import NO_SESSION, ChangeFacts, LooseWork, Secret, SessionFacts
 from ledgergate.rules.rule import Finding, errors
 from ledgergate.sessions import current, liveness, plans, refresh
 from ledgergate.sessions.current import Resolution
@@ -70,34 +71,23 @@ class _WorkingTree:
 def _changes(workspace: Workspace, ledger: Ledger | None) -> tuple[list[Change], tuple[str, ...]]:
     """What `git add -A` would stage, and the stray files that are left out: those that came after a review."""
     repo, paths = workspace.repo, workspace.paths
-    is_reviewed, pinned = _pinned_paths(ledger) if ledger else (False, set())
+    pins = ledger.pins if ledger else Pins()
+    pinned = set().union(*pins.sets.values())
+    is_shipped = ledger and ledger.session.choice(session.VERDICT) == "ship" and pins.review is not None
     untracked = content.untracked(repo)
     head = repo.tree(repo.head)
     to_read = [path for path in untracked if path in pinned or not paths.is_work(path) or head.entry(path)]
     others = sorted(set(untracked).difference(to_read))
     changes = content.working_changes(repo, to_read)
-    if not is_reviewed:
-        return [*changes, *(Change(path, None, _UNREAD) for path in others)], ()
-    is_typed = ledger and ledger.pins.review is None and ledger.pins.waiver is None
-    return changes, () if is_typed else tuple(others)
-
-
-def _pinned_paths(ledger: Ledger) -> tuple[bool, set[str]]:
-    """Whether the work is reviewed or waived, and the files that this or a declared check saw.
-
-    Without such pins, they are the files that any run saw.
-    """
-    pins = ledger.pins
-    is_reviewed = ledger.session.choice(session.VERDICT) == "ship" or pins.waiver is not None
-    deciding = [files for files in (pins.review, pins.waiver) if is_reviewed and files is not None]
-    checked = {path for run in pins.runs.values() if run.declared for path in run.files} - pins.made
-    return is_reviewed, checked.union(*(deciding or pins.sets.values()))
+    if is_shipped or pins.waiver is not None:
+        return changes, tuple(others)
+    return [*changes, *(Change(path, None, _UNREAD) for path in others)], ()
 
 
 def standing(workspace: Workspace, found: Resolution) -> Standing:
     """What each gate would answer."""
     ledger = reader.read(found.location) if found.location else None
-    is_completed = ledger and ledger.session.status == "completed"
+    is_completed = ledger and ledger.session.shown(session.STATUS) == "completed"
     has_landed = bool(ledger and is_completed and liveness.has_landed(workspace, ledger.location))
     tree = _WorkingTree(workspace, None if has_landed else ledger)
     pushed = tree.judge(occasions.PROTECTED_PUSH)
@@ -111,7 +101,8 @@ def standing(workspace: Workspace, found: Resolution) -> Standing:
     )
     if workspace.config.require_session and not any(found) and not tree.changes:  # What it would say to work.
         at_commit += occasions.findings(ChangeFacts(workspace.config, loose_work=(_ANY_WORK,)), occasions.COMMIT)
-    shown = [*at_commit, *at_branch, *(_to_attend_to(workspace, facts, has_landed) if facts else ())]
+    at_commit += notices.of_adapter(live) if live else []
+    shown = [*at_commit, *at_branch, *(_to_attend_to(workspace, live) if live else ())]
     if not errors(shown):  # What only a protected ref would refuse is shown when nothing nearer is in the way.
         shown += [finding for finding in at_protected if not (live and _says_it_is_open(finding, live))]
     branch = workspace.repo.branch or ""
@@ -133,9 +124,9 @@ def _as_if_it_had_work(facts: SessionFacts | None, occasion: str, has_uncommitte
     return occasions.to_commit_work(facts) if occasion == occasions.COMMIT else occasions.to_push_work(facts, False)
 
 
-def _to_attend_to(workspace: Workspace, facts: SessionFacts, has_landed: bool) -> list[Finding]:
+def _to_attend_to(workspace: Workspace, facts: SessionFacts) -> list[Finding]:
     """What the session still lacks, though a checkpoint may get past the gates without it."""
-    unfinished = [] if has_landed else occasions.to_push_work(facts, protected=False)
+    unfinished = occasions.to_push_work(facts, protected=False)
     about_plan = notices.of_status(refresh.examine(workspace, facts.ledger, facts.plan))
     return [*unfinished, *occasions.upkeep(facts), *about_plan]
 
@@ -146,7 +137,7 @@ def _says_it_is_open(finding: Finding, facts: SessionFacts) -> bool:
 
 
 def _about_selection(workspace: Workspace, found: Resolution) -> ChangeFacts:
-    return ChangeFacts(workspace.config, candidates=found.candidates, vanished=current.vanished(workspace, found))
+    return commit.with_vanished(ChangeFacts(workspace.config, candidates=found.candidates), workspace, found)
 
 
 def _own_facts(workspace: Workspace, ledger: Ledger, change: ChangeFacts, tree: _WorkingTree) -> SessionFacts:
@@ -197,15 +188,22 @@ def false_completions(workspace: Workspace) -> Iterator[tuple[str, list[Finding]
 
 
 def audit(workspace: Workspace, only: LedgerLocation | None) -> list[Finding]:
-    """Every ledger as it is, or only one, with every secret in it and whoever put that there."""
+    """Every ledger as it is, or only one, with every secret in it and whoever put that there.
+
+    One that has landed is not judged again, and is only searched for secrets.
+    """
     live = current.resolve(workspace, only.id if only else current.named_in_environment()).location
     own = reader.read(live) if live and liveness.is_live(workspace, live) else None
     tree = _WorkingTree(workspace, own)
     change, proposal = tree.judge(occasions.AUDIT).facts, tree.proposal()
     judged = {facts.ledger.id: facts for facts in change.sessions}
-    sessions, about_plans = [], []
+    sessions, about_plans, elsewhere = [], [], list[Secret]()
     for location in [only] if only else workspace.locations():
         facts = judged.get(location.id)
+        secrets = records.secrets_on_disk(location.files, location.prefix, location.shown)
+        if not facts and reader.read_session(location).claims_completion and not liveness.is_live(workspace, location):
+            elsewhere += secrets
+            continue
         if not facts:
             facts = gather.without_work(proposal, reader.read(location), workspace.files)
             if facts.ledger.session.claims_completion:
@@ -213,11 +211,10 @@ def audit(workspace: Workspace, only: LedgerLocation | None) -> list[Finding]:
                 facts = _as_history(facts._replace(plan=plan))
         elif facts.landed and not facts.work:
             facts = _as_history(facts)
-        secrets = records.secrets_on_disk(location.files, location.prefix, location.shown)
         sessions.append(facts._replace(secrets=tuple(secrets)))
         about_plans += notices.of_plan(refresh.examine(workspace, facts.ledger))
-    shared = workspace.config.evidence_dir
-    elsewhere = records.secrets_on_disk(workspace.repo.working, shared, shared) if shared else ()
+    if shared := workspace.config.evidence_dir:
+        elsewhere += records.secrets_on_disk(workspace.repo.working, shared, shared)
     whole = ChangeFacts(workspace.config, tuple(sessions), secrets=tuple(elsewhere))
     return in_order([*occasions.findings(whole, occasions.AUDIT), *about_plans])
 

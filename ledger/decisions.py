@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ledgergate.ledger import fields, inline, markdown
+from ledgergate.ledger import fields, inline, markdown, values
 from ledgergate.ledger.fields import Field
 from ledgergate.repo import text as texts
 from ledgergate.repo.errors import LedgergateError
@@ -30,18 +30,25 @@ class Decision(NamedTuple):
     @property
     def status(self) -> str | None:
         value = self.value("status")
-        return (
-            "superseded" if fields.bare(value).lower().startswith("superseded by") else fields.choice(value, STATUSES)
-        )
+        return "superseded" if fields.bare(value).lower().startswith("superseded by") else values.named(value, STATUSES)
 
     @property
     def waives(self) -> str | None:
-        rule = fields.bare(self.value("waives")).lower()
-        if not rule or self.status != "confirmed":
+        return self._in_force("waives")
+
+    @property
+    def defers(self) -> bool:
+        """Whether it gives the reason for leaving the plan's open tasks for later."""
+        return bool(self._in_force("defers"))
+
+    def _in_force(self, label: str) -> str | None:
+        """The value of a field that counts only in a confirmed decision with a reason."""
+        value = fields.bare(self.value(label)).lower()
+        if not value or self.status != "confirmed" or values.taking_back(self.value("status")):
             return None
         from ledgergate.ledger import placeholders
 
-        return None if placeholders.says_nothing(self.value("reason")) else rule
+        return None if placeholders.says_nothing(self.value("reason")) else value
 
 
 def parse(text: str) -> list[Decision]:
@@ -75,12 +82,12 @@ def faults(decisions: list[Decision]) -> Iterator[tuple[int, str]]:
             yield decision.found["source"].line, f"the source of {decision.id} is not one of {', '.join(SOURCES)}"
 
 
-def add(text: str, title: str, values: dict[str, str]) -> str:
+def add(text: str, title: str, given: dict[str, str]) -> str:
     """Append a confirmed decision under the next number."""
     before = parse(texts.normalize(text))
     number = max((decision.number for decision in before), default=0) + 1
     lines = "".join(
-        f"- {label}: {inline.as_text(value)}\n" for label, value in {"Status": "confirmed", **values}.items()
+        f"- {label}: {inline.as_text(value)}\n" for label, value in {"Status": "confirmed", **given}.items()
     )
     changed = texts.insert_lines(text, None, f"\n## D-{number:03} — {inline.as_text(title)}\n\n{lines}")
     if len(parse(texts.normalize(changed))) == len(before):

@@ -3,17 +3,11 @@
 import re
 from typing import NamedTuple
 
-from ledgergate.ledger import fields
+from ledgergate.ledger import fields, values
 
 STAMP = r"\d{4}-\d\d-\d\d \d\d:\d\d UTC — "
-RUN_OUTPUT = r"verify-[\w-]+-\d+\.txt"
-# Words that say that the evidence is still to come.
-_NOTHING_YET = (
-    r"(?:\[[^\]]*\]|none\b.{0,30}|n/?a\b.*|nothing(?: (?:yet|here|recorded|so far|to \w+))*|no evidence.*|no entries.*"
-    r"|empty|not yet.*|(?:tbd|tba|todo|placeholder|to be \w+|to follow|coming soon|next(?: steps?)?:)(?!\w).*"
-    r"|(?:(?:i|we) )?(?:will|still need to|need to|plan to|am going to|(?:i|we)'ll) \w.*"
-    r"|to (?:do|check|verify|test)\b.*|(?:append|add|record|list) .*evidence.*|evidence (?:goes|will|to) .*)"
-)
+RUN_OUTPUT = r"verify-[\w-]+-\d+\.txt"  # stored ledgers have these
+# The ledger's format says that this is no evidence.
 _CLEAN_TREE = r"(?:(?:the|is|was|shows|git|status|working|(?:work)?tree|directory|clean|nothing to commit)\b\W*)+"
 
 
@@ -37,18 +31,14 @@ class Entry(NamedTuple):
 
     @property
     def shows_acceptance(self) -> bool:
-        if self.is_run:
-            return False
-        from ledgergate.ledger import placeholders, results
+        from ledgergate.ledger import placeholders
 
         entry = re.sub(rf"^(?:{STAMP}|\d{{4}}-\d\d-\d\d\S*\W+)", "", self.text).strip()
-        if re.fullmatch(r"\[[ ]\].*|[\w *]+:[^\w✅✓✔]*|[\w ]+[:=]\s*(?:<|&lt;)[^>]*>", entry):
+        is_unfilled = re.fullmatch(r"\[[ ]\].*|[\w *]+:[^\w✅✓✔]*|[\w ]+[:=]\s*(?:<|&lt;)[^>]*>", entry)
+        if self.is_run or is_unfilled:
             return False
         # A link is read as its words, with no brackets that would make it a gap in a template.
         entry = re.sub(r"(?<!\\)\[([^\[\]]*)\]\([^()]*\)", r"\1 link", entry).replace("\\", "")
         words = fields.bare(entry).lower().strip("().!:… ")
-        if placeholders.is_placeholder(entry) or re.fullmatch(_NOTHING_YET, words) or re.fullmatch(_CLEAN_TREE, words):
-            return False
-        # Markup in an observation, as in "the <title> is right", is no gap either.
-        entry = re.sub(r"(?:<|&lt;)([^<>]{1,60})>", r"\1", entry)
-        return results.read(entry) in (results.PASSED, results.SILENT)
+        is_empty = placeholders.is_placeholder(entry) or placeholders.says_nothing(words)
+        return not (is_empty or re.fullmatch(_CLEAN_TREE, words) or values.taking_back(entry))

@@ -1,21 +1,13 @@
 """`Label: value` lines, as people and agents write them."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ledgergate.ledger.markdown import ITEM, TEXT, Block
 from ledgergate.repo import text as texts
 
 _LABELLED = r"[*_`]{0,3}(?P<label>[A-Za-z][\w /-]{0,40}?)[*_`]{0,3}[ \t]*[:：](?:[*_]{1,3}(?=\s|$))?[ \t]*"
-_NOTE = (
-    r"(?:\s*[✅✓✔]\ufe0f?)?(?:[.!]?\s*[✅✓✔]?|\s*\((?P<inside>.*)|(?:\s*[—–]|\s+--?\s|[,;:.]\s|\s+#\s)\s*(?P<after>.*))"
-)
-# A note that takes the value back, or makes it wait for something.
-_HEDGE = (
-    r"(?:but |only |still )?(?:(?:pending|block|blocked|not yet|not ready|not really|do not|don['’]t|if|unless|once"
-    r"|when|until|maybe|tbd|todo|or|provided|assuming|awaiting)(?![\w-])|(?:no|not|never)\W*$|[?|/])"
-)
 _MARKS = frozenset("`\"“”*_'‘’")
 TICKS, CROSSES = "✅✓✔☑", "❌✗✘☐⬜⏳🚫⛔⚠"
 EMPTY_BOX = "[ ] "  # Before a value, it keeps the value from being read as a pass.
@@ -70,30 +62,6 @@ def bare(value: str) -> str:
     if _MARKS.isdisjoint(value):  # As it is in most values, and the pattern is slow to compile.
         return value.strip()
     return re.sub(r"[`\"“”]|(?<!\w)[*_'‘]+|(?<![*_'’])[*_'’]+(?!\w)", "", value).strip()
-
-
-def choice(value: str, options: Collection[str]) -> str | None:
-    """The option that a value names, perhaps with a note after it. None for anything less than certain."""
-    words = bare(value).lower()
-    if words in options:
-        return words
-    is_ticked, unmarked = split_mark(words)
-    if "block" in options and unmarked.startswith("block") and not re.match(r"block(?:[\w-]|\s*[|/])", unmarked):
-        return "block"  # No note takes a block back.
-    words = unmarked if is_ticked else words
-    for option in options:
-        if words.startswith(option) and (note := re.fullmatch(_NOTE, words[len(option) :])):
-            remark = (note["inside"] or note["after"] or "").strip()
-            others = [other for other in options if other != option]
-            if not re.match(_HEDGE, remark) and remark.strip(" .)") not in others:
-                return None if option == "ship" and remark and _takes_back(remark) else option
-    return None
-
-
-def _takes_back(remark: str) -> bool:
-    from ledgergate.ledger import verdict_notes
-
-    return verdict_notes.takes_back(remark)
 
 
 def line_at(text: str, number: int) -> str:

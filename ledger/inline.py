@@ -66,7 +66,7 @@ def as_text(words: str) -> str:
     line = re.sub(
         r"^(?:[#>+=~|-]|(\d+)([.)])(?= |$))", lambda m: f"{m[1]}\\{m[2]}" if m[1] else f"\\{m[0]}", "".join(parts)
     )
-    labels = r"status|review verdict|lessons|verification|work type|waives|reason|consequence|source|run_count"
+    labels = r"status|review verdict|lessons|verification|work type|waives|defers|reason|consequence|source|run_count"
     return re.sub(rf"(?i)^(\W*(?:{labels})\W*?):", r"\1\\:", line)
 
 

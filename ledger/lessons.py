@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ledgergate.ledger import fields, inline, markdown, secrets
+from ledgergate.ledger import evidence, fields, inline, markdown, secrets
 from ledgergate.repo import cache
 from ledgergate.repo import text as texts
 
@@ -57,14 +57,24 @@ def _parse(text: str) -> tuple[str | None, dict[str, str], bool]:
     return count, joined, bool(lesson) and placeholders.is_placeholder(lesson)
 
 
+def lines(part: str | None) -> list[str]:
+    """Return someone's words as lines of Markdown."""
+    return [inline.as_text(line) for line in secrets.mask(part or "").split("\n") if line.strip()]
+
+
+def later(session_text: str) -> list[str]:
+    """Return the reusable lessons that a session added after `lessons.md` was written."""
+    return re.findall(rf"(?m)^[-*+] +{evidence.STAMP}{_REUSABLE}: (.*)$", session_text)
+
+
 def new(parts: list[str | None], links: Sequence[str] = ()) -> str:
     """`parts` follow SECTIONS. `links` lead to the workflow's own lessons, and are Markdown already."""
     body = ""
     for title, part in zip(SECTIONS, parts, strict=True):
-        lines = [inline.as_text(line) for line in secrets.mask(part or "").split("\n") if line.strip()]
+        said = lines(part)
         if title == _REUSABLE and links:
-            lines += [*([""] if lines else []), *(f"- {link}" for link in links)]
-        body += f"\n## {title}\n\n" + "\n".join(lines or ["None recorded."]) + "\n"
+            said += [*([""] if said else []), *(f"- {link}" for link in links)]
+        body += f"\n## {title}\n\n" + "\n".join(said or ["None recorded."]) + "\n"
     return f"{_FRONT_MATTER}\n# Lessons\n{body}"
 
 

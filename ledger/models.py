@@ -10,13 +10,12 @@ from ledgergate.ledger.session import Session
 _FAILOVER = "Last failover"
 _LONGEST = 300
 _UNRECORDED = r"(?:n/?a|none|unknown|unrecorded|not \w+|pending|tbd|unset|unavailable)\b|<|&lt;|\W*$"
-_EFFORT = r"latest|(?:non?-)?(?:thinking|reasoning)|none|off|minimal|low|medium|(?:x-?|extra-)?high|\d+[km]"
+_EFFORT = r"latest|(?:non?-)?(?:thinking|reasoning)|none|off|minimal|low|medium|(?:x-?|extra-)?high|max|\d+[km]"
 _SPEED = r"fast|lightning|highspeed"
 _DATE = r"20\d{6}|20\d\d-\d\d-\d\d|(?:0[1-9]|1[0-2])-?[0-3]\d"
-# After a colon or `@` these choose a route or a price. After a hyphen, `max` is part of names such as qwen3-max.
-_ROUTE = r"max|free|nitro|floor|online|exacto|extended|beta|default|00\d"
+# After a colon or `@` these choose a route or a price.
+_ROUTE = r"free|nitro|floor|online|exacto|extended|beta|default|00\d"
 _SUFFIX = rf"(?:[-:@](?:{_EFFORT}|{_SPEED}|{_DATE})|[:@](?:{_ROUTE})|-v\d:\d|-\d:0|\[[\w=,-]+\])$"
-_FAMILIES = ("opus", "sonnet", "haiku")
 _ARROW = r"->|→|=>"
 
 
@@ -28,32 +27,36 @@ def underlying(selector: str) -> str | None:
     name = re.sub(r"[\s_]+", "-", re.split(r"[(—–,;]|\s-\s", name)[0].strip(" .")).rpartition("/")[2]
     while (shorter := re.sub(_SUFFIX, "", name)) != name:
         name = shorter
-    name = re.sub(r"^(?:[a-z-]+[.:])+(?=[a-z])", "", name).replace(".", "-")
-    return _as_claude(name) or name.removeprefix("cursor-").removeprefix("claude-") or None
-
-
-def _as_claude(name: str) -> str | None:
-    """`FAMILY-VERSION`, from either order. Claude has no `max` model, and its `v2` is a cloud's revision."""
-    parts = [part for part in name.split("-") if not re.fullmatch(f"cursor|anthropic|claude|max|v[12]|{_EFFORT}", part)]
-    names, version = [part for part in parts if not part.isdigit()], [part for part in parts if part.isdigit()]
-    if len(names) != 1 or not (names[0] in _FAMILIES or "claude" in name):
-        return None
-    return "-".join(names + (version[:1] if version[1:] == ["0"] else version))
+    return re.sub(r"^(?:[a-z-]+[.:])+(?=[a-z])", "", name).replace(".", "-") or None
 
 
 def same(one: str, other: str) -> bool:
-    """Whether two selectors or underlying names may be one model. A bare `opus` may be any version of Opus."""
+    """Whether two selectors may be one model.
+
+    Hosts put words before a model's name, and spell its version before or after its size. So the versions must agree,
+    where both have one, and the words of one name must end the other's.
+    """
     first, second = underlying(one), underlying(other)
     if first is None or second is None:
         return False
-    return _spaced(first) == _spaced(second) or any(
-        alias in _FAMILIES and name.startswith(f"{alias}-") for alias, name in ((first, second), (second, first))
-    )
+    (shorter, version), (longer, other_version) = sorted(map(_parts, (first, second)), key=lambda parts: len(parts[0]))
+    versions_agree = version == other_version or not (version and other_version)
+    return first == second or (bool(shorter) and versions_agree and longer[-len(shorter) :] == shorter)
 
 
-def _spaced(name: str) -> str:
-    """`gpt5` is `gpt-5`."""
-    return re.sub(r"(?<=[a-z])(?=\d)", "-", name)
+def _parts(name: str) -> tuple[list[str], list[str]]:
+    """Return a name's words, from the last one before its version on, and that version."""
+    words: list[str] = []
+    version: list[str] = []
+    # `gpt5` is `gpt-5`, and `v3` is a version, or after one only a host's revision of it.
+    for part in re.findall(r"\bv\d+\b|\d[^\W_]*|[^\W\d_]+", name):
+        if not (part[0].isdigit() or part[1:].isdigit()):
+            words.append(part)
+        elif not version:
+            words, version = words[-1:], [part.removeprefix("v")]
+        elif part != "0" and part[0] != "v":
+            version.append(part)
+    return words, version
 
 
 def is_among(model: str, others: Iterable[str]) -> bool:
@@ -73,6 +76,13 @@ def of_stage(session: Session, label: str) -> set[str]:
     return worked
 
 
+def stages_of_code(session: Session) -> tuple[str, str]:
+    """Return the fields of the builder and of its reviewer. A work type that builds nothing has no stages B and D."""
+    has_builder = session.value("Stage B model").strip("`").lower() not in ("", "n/a")
+    builds_nothing = session.work_types and not session.work_types & {2, 3, 4} and not has_builder
+    return ("Stage A model", "Stage C model") if builds_nothing else ("Stage B model", "Stage D model")
+
+
 def _unescaped(value: str) -> str:
     """The commands write `-->` so that it ends no comment."""
     return value.replace("--&gt;", "->").replace("-->", "->")
@@ -90,8 +100,8 @@ def _named(value: str) -> list[str]:
 def _is_selector(part: str) -> bool:
     name = underlying(part) or ""
     is_note = re.match(r"\d|(?:round|pass|try|attempt|effort|temperature|context|see|since|from|at|on|via)\b", name)
-    is_word = " " not in part.strip() and not re.fullmatch(f"{_EFFORT}|{_SPEED}|max", name)
-    return not is_note and (is_word or bool(re.search(r"\d", name)) or name in _FAMILIES)
+    is_word = " " not in part.strip() and not re.fullmatch(f"{_EFFORT}|{_SPEED}", name)
+    return not is_note and (is_word or bool(re.search(r"\d", name)))
 
 
 def _failovers(value: str) -> Iterator[tuple[str, str, str | None]]:

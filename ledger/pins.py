@@ -13,9 +13,10 @@ from ledgergate.repo.snapshot import Entry
 
 NAME = "pins.json"
 FORMAT = 2  # which only adds sets that refer to another; pins without one are written as format 1
+REPORTS_FAILURES = "its output reports failures"  # the one `doubt` that is a failure
 _WORTH_SHARING = 20  # files in a set
 _WIDTH = 80
-_LIST_OF_STRINGS = r'(?m)^( +"\w+": )\[\n((?: +".*\n){1,20}) +\](,?)$'
+_LIST_OF_STRINGS = r'(?m)^( +"\w+": )\[\n((?: +".*\n)+) +\](,?)$'
 
 
 class NewerFormat(LedgergateError):
@@ -47,8 +48,21 @@ class Run(NamedTuple):
     exit: int
     files: PinSet
     declared: str | None = None  # the fingerprint of its command, if that is a declared check's
-    made: frozenset[str] = frozenset()  # those of the files that it made itself
-    doubt: str | None = None  # why its exit status of 0 may mean little
+    doubt: str | None = None  # why it is no pass, though it exited 0
+    tree: str | None = None  # for a declared check, a fingerprint of all the work that it ran on
+
+    @property
+    def passed(self) -> bool:
+        return not (self.exit or self.doubt)
+
+
+class Failure(NamedTuple):
+    """A typed command that failed, and has not passed since."""
+
+    gate: str
+    command: str
+    folder: str
+    set_aside: str = ""  # the consequence that `evidence --skip` gave
 
 
 class Start(NamedTuple):
@@ -74,6 +88,8 @@ class Pins(NamedTuple):
     commits: tuple[str, ...] = ()  # the marks of commits that were made without a session, and that this one took in
     found: FoundPlan | None = None
     seen: Mapping[str, tuple[str, ...]] = MappingProxyType({})  # a stage's field to the models seen at work there
+    failures: tuple[Failure, ...] = ()
+    waived: tuple[str, ...] | None = ()  # the rules for which `waive` was run; None in stored pins that do not say
 
     @property
     def sets(self) -> dict[str, PinSet]:
@@ -82,20 +98,8 @@ class Pins(NamedTuple):
         runs = {f"runs.{gate}": run.files for gate, run in sorted(self.runs.items())}
         return {name: pins for name, pins in named.items() if pins is not None} | runs
 
-    @property
-    def made(self) -> set[str]:
-        return {path for run in self.runs.values() for path in run.made}
-
-    def with_run(self, gate: str, run: Run) -> "Pins":
-        """A file belongs to the run that last made it."""
-        others = {name: other._replace(made=other.made - run.made) for name, other in self.runs.items()}
-        return self._replace(runs={**others, gate: run})
-
-    def seen_by(self, gate: str) -> PinSet:
-        """What a run saw, and what other runs made: a report that one check leaves is no reason to repeat another."""
-        own = self.runs[gate].files
-        made = {path: run.files[path] for run in self.runs.values() for path in run.made if path in run.files}
-        return {**own, **made} if made else own
+    def standing_failures(self, gate: str) -> list[Failure]:
+        return [one for one in self.failures if one.gate == gate and not one.set_aside]
 
 
 def _typed(value: Any, kind: Any) -> Any:
@@ -152,9 +156,16 @@ def _read_run(run: Any, files: PinSet) -> Run:
         _typed(run["exit"], int),
         files,
         _typed(run.get("declared"), str | None),
-        frozenset(_texts(run.get("made", []))),
         _typed(run.get("doubt"), str | None),
+        _typed(run.get("tree"), str | None),
     )
+
+
+def _read_failures(rows: Any, runs: Mapping[str, Run]) -> tuple[Failure, ...]:
+    """Stored pins may have a failure only as the last run of its gate."""
+    listed = (Failure(*(_typed(row[key], str) for key in Failure._fields)) for row in _typed(rows, list))
+    last = (Failure(gate, run.command, run.folder) for gate, run in runs.items() if run.exit and not run.declared)
+    return tuple(dict.fromkeys([*listed, *last]))
 
 
 def _read_found(found: Any) -> FoundPlan:
@@ -170,16 +181,19 @@ def parse(text: str) -> Pins:
             message = f"the pins have format {data['format']}, and this version reads up to {FORMAT}"
             raise NewerFormat(message, line=1, fix="upgrade ledgergate")
         start, found, sets = data.get("start"), data.get("found"), _read_sets(data)
+        runs = {gate: _read_run(run, sets[f"runs.{gate}"]) for gate, run in data.get("runs", {}).items()}
         return Pins(
             Start(start["commit"] and _oid(start["commit"]), float(start["time"])) if start else None,
             sets.get("review"),
             sets.get("waiver"),
-            {gate: _read_run(run, sets[f"runs.{gate}"]) for gate, run in data.get("runs", {}).items()},
+            runs,
             _texts(data.get("includes", [])),
             tuple(map(from_record, _typed(data.get("rounds", []), list))),
             _texts(data.get("commits", [])),
             _read_found(found) if found else None,
             {row["field"]: _texts(row["models"]) for row in _typed(data.get("seen", []), list)},
+            _read_failures(data.get("failures", []), runs),
+            _texts(data["waived"]) if "waived" in data else None,
         )
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError, OverflowError) as error:
         raise LedgergateError("the pins are damaged", line=getattr(error, "lineno", 1)) from None
@@ -220,7 +234,7 @@ def _stored_sets(sets: Mapping[str, PinSet]) -> dict[str, object]:
 
 
 def _stored_run(run: Run, files: object) -> dict[str, object]:
-    optional = {"declared": run.declared, "made": sorted(run.made), "doubt": run.doubt}
+    optional = {"declared": run.declared, "doubt": run.doubt, "tree": run.tree}
     given = {key: value for key, value in optional.items() if value}
     return {"command": run.command, "folder": run.folder, "exit": run.exit, **given, "files": files}
 
@@ -240,10 +254,12 @@ def dump(pins: Pins) -> str:
         "commits": pins.commits,
         "includes": pins.includes,
         "seen": [{"field": label, "models": models} for label, models in pins.seen.items()],
+        "failures": [one._asdict() for one in pins.failures],
         "rounds": [to_record(one) for one in pins.rounds],
         "runs": {gate: _stored_run(run, sets[f"runs.{gate}"]) for gate, run in sorted(pins.runs.items())},
     }
     data: dict[str, object] = {"format": FORMAT if any(isinstance(one, dict) for one in sets.values()) else 1}
+    data |= {} if pins.waived is None else {"waived": pins.waived}
     data |= {key: value for key, value in optional.items() if value}
     data |= {name: sets[name] for name in ("review", "waiver") if name in sets}
     return re.sub(_LIST_OF_STRINGS, _on_one_line, json.dumps(data, indent=2)) + "\n"

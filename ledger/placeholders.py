@@ -11,7 +11,7 @@ _STAND_INS = (
     r"|(?:your|insert) (?:words|text|name|reason|lesson|evidence)"
     r"|(?:\w+ ){0,2}(?:words|text|name|reason|lesson) (?:goes )?here"
 )
-_EMPTY_ANSWERS = r"none|nothing|nobody|no ?one|n/?a|null|no (?:lessons?|reason)|none recorded"
+_EMPTY_ANSWERS = r"none|nothing|nobody|no ?one|n/?a|null|no (?:lessons?|reason|evidence)|(?:none|nothing) recorded"
 # What is left of "Checked that ..." and its like, once the gap is taken out.
 _LEAD_INS = r"(?:(?:i|we|checked|verified|tested|saw|ran|learned|learnt|lesson|reason|because|that|it|the|by)\b\W*)*"
 

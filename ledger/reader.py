@@ -5,7 +5,9 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
-from ledgergate.ledger import decisions, evidence, layout, lessons, models, pins, session
+from ledgergate.ledger import conflicts, decisions, evidence, layout, lessons, models, pins, session
+from ledgergate.ledger.decisions import Decision
+from ledgergate.repo.config import Config
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.snapshot import OutsideRepository, Snapshot, join
 
@@ -58,8 +60,15 @@ class Ledger(NamedTuple):
         seen = filter(None, map(models.underlying, self.pins.seen.get(label, ())))
         return models.of_stage(self.session, label).union(seen)
 
-    def waives(self, rule: str) -> bool:
-        return any(decision.waives == rule for decision in self.decisions)
+    def waiver(self, rule: str, config: Config) -> Decision | None:
+        """Return the decision that waives a rule, if it counts. With `reviewers` set, a typed one does not."""
+        if not config.waivers or (config.reviewers and rule not in (self.pins.waived or ())):
+            return None
+        return next((decision for decision in reversed(self.decisions) if decision.waives == rule), None)
+
+    @property
+    def deferral(self) -> Decision | None:
+        return next((decision for decision in reversed(self.decisions) if decision.defers), None)
 
 
 def has_session(files: Snapshot, folder: str) -> bool:
@@ -72,6 +81,7 @@ def has_session(files: Snapshot, folder: str) -> bool:
 def _part(location: LedgerLocation, name: str, parse: Callable[[str], _T], errors: list[LedgergateError]) -> _T | None:
     try:
         text = location.files.text(location.path(name))
+        conflicts.refuse(text or "")
         return None if text is None else parse(text)
     except LedgergateError as error:
         error.path = f"{location.shown}/{name}"
@@ -89,7 +99,10 @@ def read_pins(location: LedgerLocation) -> pins.Pins:
 
 def read(location: LedgerLocation) -> Ledger:
     errors: list[LedgergateError] = []
-    return Ledger(
+    for name in (layout.PLAN, layout.REVIEWS):  # No gate depends on their text, so only a conflict counts here.
+        _part(location, name, str, errors)
+    errors = [error for error in errors if isinstance(error, conflicts.Conflict)]
+    ledger = Ledger(
         location,
         _part(location, layout.SESSION, session.parse, errors) or session.Session({}),
         _part(location, layout.DECISIONS, decisions.parse, errors) or [],
@@ -98,6 +111,11 @@ def read(location: LedgerLocation) -> Ledger:
         has_content(location.files, location.path(layout.PLAN)),
         tuple(errors),
     )
+    if ledger.pins.waived is not None:
+        return ledger
+    # Beside such pins, what `waive` recorded is known by its wording.
+    recorded = (one.waives for one in ledger.decisions if one.waives and one.title == f"Waive {one.waives}")
+    return ledger._replace(pins=ledger.pins._replace(waived=tuple(dict.fromkeys(recorded))))
 
 
 def has_content(files: Snapshot, path: str) -> bool:
@@ -112,7 +130,7 @@ def has_content(files: Snapshot, path: str) -> bool:
 
 
 def any_evidence_file(files: Snapshot, paths: Iterable[str]) -> bool:
-    """Hidden files only keep a folder in git, and the output of `verify` counts through its pin."""
+    """Hidden files only keep a folder in git, and a stored output of `verify` counts through its pin."""
     names = ((path, posixpath.basename(path)) for path in paths)
     return any(
         has_content(files, path) for path, name in names if not re.fullmatch(rf"\..*|{evidence.RUN_OUTPUT}", name)

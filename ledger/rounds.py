@@ -1,7 +1,9 @@
 """The rounds of a session's review, as `pins.json` keeps them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
+
+from ledgergate.repo import cache
 
 SHIP, BLOCK = "ship", "block"
 CODE, PLAN = "code", "plan"
@@ -43,6 +45,18 @@ class Round(NamedTuple):
     reply: str = ""  # the builder's answer to the round before
     is_repeat: bool = False  # of an earlier round, whose content the work has come back to
     agent: str = ""  # who was seen to type the verdict, with `model`: a kind of subagent, or MAIN_AGENT
+    # The rest is for a block, which is known by it in any ledger.
+    id: str = ""
+    files: tuple[str, ...] = ()  # the paths that `content` is of
+    origin: str = ""  # the session in which it was given, if it was carried into this ledger
+
+    @property
+    def identity(self) -> object:
+        return self.id or self._replace(is_repeat=False, origin="")
+
+    @property
+    def is_by_a_person(self) -> bool:
+        return bool(self.by) and not self.agent
 
     @property
     def was_run(self) -> bool:
@@ -72,6 +86,38 @@ def last(rounds: Sequence[Round], stage: str = CODE) -> Round | None:
     return next(reversed(of_stage(rounds, stage)), None)
 
 
+def content_of(versions: Mapping[str, object]) -> str:
+    """Return the fingerprint of some files, given each one's entry or text."""
+    plain = {path: tuple(one) if isinstance(one, tuple) else one for path, one in versions.items()}
+    return cache.fingerprint(repr(plain)).hex()[:32]
+
+
+def standing_blocks(rounds: Iterable[Round]) -> list[Round]:
+    """Return the blocks of the code that no later ship has lifted. Only a person's ship lifts a person's block."""
+    standing: list[Round] = []
+    for one in rounds:
+        if one.stage == CODE and one.verdict == BLOCK:
+            standing.append(one)
+        elif one.stage == CODE:
+            standing = [block for block in standing if block.is_by_a_person and not one.is_by_a_person]
+    return standing
+
+
+def never_lifted(copies: Iterable[Sequence[Round]]) -> list[Round]:
+    """Return the blocks that stand in every one of these lists that has them."""
+    standing: dict[object, Round] = {}
+    lifted: set[object] = set()
+    for copy in copies:
+        own = {block.identity: block for block in standing_blocks(copy)}
+        lifted.update(one.identity for one in copy if one.verdict == BLOCK and one.identity not in own)
+        standing = own | standing
+    return [block for identity, block in standing.items() if identity not in lifted]
+
+
+def persons_block(rounds: Iterable[Round]) -> Round | None:
+    return next((block for block in reversed(standing_blocks(rounds)) if block.is_by_a_person), None)
+
+
 def are_used_up(rounds: Sequence[Round], stage: str = CODE) -> bool:
     """A verdict that was only recorded again, as it stood, is no new round."""
     blocks = 0
@@ -82,13 +128,15 @@ def are_used_up(rounds: Sequence[Round], stage: str = CODE) -> bool:
 
 
 def to_record(one: Round) -> dict[str, Any]:
-    return {**one._asdict(), "findings": [remark._asdict() for remark in one.findings]}
+    record = {key: value for key, value in one._asdict().items() if value or key not in ("id", "files", "origin")}
+    return {**record, "findings": [remark._asdict() for remark in one.findings]}
 
 
 def from_record(record: Any) -> Round:
     """Raises TypeError, KeyError or AttributeError for a damaged one. Keys of later versions are passed over."""
     remarks = tuple(Remark(**_known(row, Remark(0, "")._asdict())) for row in record.get("findings", []))
-    return Round(**_known({**record, "findings": remarks}, Round("", "")._asdict()))
+    files = tuple(map(str, record.get("files", [])))
+    return Round(**_known({**record, "findings": remarks, "files": files}, Round("", "")._asdict()))
 
 
 def _known(record: dict[str, Any], examples: dict[str, Any]) -> dict[str, Any]:

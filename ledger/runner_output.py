@@ -1,8 +1,10 @@
 """What a test runner's own output says of a run."""
 
 import re
+from collections import Counter
 
 _LONGEST_LINE = 300
+_COUNTED = r"\b(\d{1,9}) (passed|failed|skipped|ignored|passing|failing)\b"
 _SOME = r"[1-9]\d*"
 # A summary line of each runner, with `{n}` in place of the number of tests that ran.
 _RAN = (
@@ -61,6 +63,18 @@ def reports_failures(output: str) -> bool:
         if re.search(failures, last):
             return True
     return any(re.match(_FAILED_SUITE, line) for line in lines)
+
+
+def counts(output: str) -> str:
+    """Return the numbers of a runner's closing summary, as in `31 passed, 2 skipped`. Empty if it has none."""
+    lines = _lines(output)
+    suites = [line for line in lines if line.startswith("test result: ")]  # cargo closes each suite with one.
+    summaries = suites or [line for line in lines if re.search(_COUNTED, line)][-1:]
+    numbers: Counter[str] = Counter()
+    for number, kind in re.findall(_COUNTED, " ".join(summaries)):
+        numbers[kind] += int(number)
+    ran = re.findall(r"(?m)^ran (\d{1,9} tests?) in ", "\n".join(lines))  # unittest
+    return ", ".join(f"{number} {kind}" for kind, number in numbers.items() if number) or "".join(ran[-1:])
 
 
 def _lines(output: str) -> list[str]:

@@ -4,19 +4,23 @@ Nothing is judged by entropy alone, so hashes and model selectors are never secr
 """
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar, cast
 
+_T = TypeVar("_T")
 MASK = "[redacted]"
 _NAMES = r"(?:passw(?:or)?d|secret|token|(?:api|access|private|secret|account)[_ -]?key)"
 
+# Between the lines of a key, also where it stands in a string or a comment.
+_GAP = r"(?:[\s\"'`,;#>*.]|\\[nr]?|\+(?=\s)|//(?=\s)){1,200}"
+_KEY_HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*"
 # Each pattern is compiled and run only when one of its lower-case hints is in the text.
 _FORMATS: tuple[tuple[str, tuple[str, ...], str], ...] = (
     (
         "private key",
         ("private key",),
-        r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:\s+(?:[A-Za-z-]+: .*|[A-Za-z0-9+/=]{16,}))*"
-        r"(?:\s*[A-Za-z0-9+/=]*\s*-----END [A-Z0-9 ]*-----)?",
+        rf"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:{_GAP}(?:{_KEY_HEADER}|[A-Za-z0-9+/=]{{16,}}))*"
+        rf"(?:(?:{_GAP}[A-Za-z0-9+/=]{{1,15}})?(?:{_GAP})?-----END [A-Z0-9 ]*-----)?",
     ),
     ("AWS access key", ("akia", "asia", "abia", "acca"), r"\b(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b"),
     ("GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"\bgh[pousr]_[A-Za-z0-9]{30,}"),
@@ -86,9 +90,21 @@ def find(text: str) -> list[Secret]:
     return found
 
 
-def mask(text: str) -> str:
+def mask(text: str, stand_in: Callable[[str], str] = lambda secret: MASK) -> str:
     pieces, position = [], 0
     for secret in find(text):
-        pieces += [text[position : secret.start], MASK]
+        pieces += [text[position : secret.start], stand_in(text[secret.start : secret.end])]
         position = secret.end
     return "".join(pieces) + text[position:]
+
+
+def throughout(value: _T, masking: Callable[[str], str] = mask) -> _T:
+    """Mask every text in a value. Do so before any is cut: half of a secret is no longer known for one."""
+    if isinstance(value, str):
+        return cast(_T, masking(value))
+    if isinstance(value, dict):
+        return cast(_T, {key: throughout(item, masking) for key, item in value.items()})
+    if isinstance(value, list | tuple):
+        make = getattr(value, "_make", type(value))
+        return cast(_T, make(throughout(item, masking) for item in value))
+    return value

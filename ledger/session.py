@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ledgergate.ledger import fields, verification
+from ledgergate.ledger import fields, values, verification
 from ledgergate.ledger.evidence import Entry
 from ledgergate.ledger.fields import Field
 from ledgergate.ledger.markdown import HEADING, TEXT, Block
@@ -48,8 +48,8 @@ FIELDS: dict[str, tuple[str, tuple[str, ...]]] = {
     LESSONS: ("pending", ("pending", "complete")),
 }
 LABELS = {fields.label_key(label): label for label in FIELDS}
-# The values that let work through.
-CLAIMS = ("completed", "superseded", "ship", "complete")
+# The values that an empty box before them withholds.
+CLAIMS = (*values.CLAIMS, "superseded")
 
 
 class Session(NamedTuple):
@@ -65,12 +65,17 @@ class Session(NamedTuple):
         return self.found[label][0].line if label in self.found else 1
 
     def choices(self, label: str) -> set[str | None]:
-        return {fields.choice(field.value, FIELDS[label][1]) for field in self.found.get(label, ())}
+        return {values.read(field.value, FIELDS[label][1]) for field in self.found.get(label, ())}
 
     def choice(self, label: str) -> str | None:
         """None if the field is missing, unclear, or given twice with different values."""
         choices = self.choices(label)
         return choices.pop() if len(choices) == 1 else None
+
+    def shown(self, label: str) -> str | None:
+        """Like `choice`, whatever remark follows the value. A ledger that has landed is shown, and not judged."""
+        named = {values.named(field.value, FIELDS[label][1]) for field in self.found.get(label, ())}
+        return named.pop() if len(named) == 1 else None
 
     @property
     def status(self) -> str | None:

@@ -3,15 +3,15 @@
 import time
 from collections.abc import Callable, Mapping
 
-from ledgergate.ledger import field_edit, fields, markdown, session, verification
+from ledgergate.ledger import field_edit, fields, markdown, session, values, verification
 from ledgergate.ledger.fields import Field
 from ledgergate.ledger.markdown import HEADING, Block
 from ledgergate.repo import text as texts
 from ledgergate.repo.errors import LedgergateError
 
 
-def new(values: Mapping[str, str]) -> str:
-    lines = [f"- {label}: {values.get(label, default)}\n" for label, (default, _) in session.FIELDS.items()]
+def new(given: Mapping[str, str]) -> str:
+    lines = [f"- {label}: {given.get(label, default)}\n" for label, (default, _) in session.FIELDS.items()]
     return "# Auto Mode Session\n\n" + "".join(lines) + "\n## Evidence\n"
 
 
@@ -38,7 +38,7 @@ def set_field(text: str, label: str, value: str) -> str:
 def _confirmed(text: str, label: str, field: Field, value: str) -> str:
     """The text with a claim's box ticked, once it is sure that the new value is what a reader gets."""
     is_unticked = field.form in (fields.UNTICKED, fields.UNTICKED_BELOW)
-    if is_unticked and fields.choice(value, session.FIELDS[label][1]) in session.CLAIMS:
+    if is_unticked and values.read(value, session.FIELDS[label][1]) in session.CLAIMS:
         text = field_edit.tick(text, field.line)
     found = _read(text).found.get(label, ())
     if fields.bare(value) not in (fields.bare(other.value) for other in found):
@@ -75,6 +75,15 @@ def _add_field(text: str, found: Mapping[str, list[Field]], label: str, value: s
 def _is_row(text: str, field: Field) -> bool:
     """Whether its label is in its own row, as opposed to the table's header."""
     return field.label in fields.label_key(fields.line_at(text, field.line))
+
+
+def without_repeated_fields(text: str) -> str:
+    """Return the text without the lines that only give a field's value once more."""
+    repeated: set[int] = set()
+    for found in _read(text).found.values():
+        lines = [field for field in found if field.form == fields.LINE and not field.more]
+        repeated.update(one.line for at, one in enumerate(lines) if one.value in (other.value for other in lines[:at]))
+    return "".join(line for number, line in enumerate(texts.split_lines(text), 1) if number not in repeated)
 
 
 def set_gate(text: str, name: str, state: str) -> str:
@@ -154,3 +163,7 @@ def add_evidence(text: str, entry: str) -> str:
 
 def add_review(text: str, entry: str) -> str:
     return _append(text, "Reviews", lambda block: block.text.lower() == "reviews", entry)
+
+
+def add_later_lesson(text: str, entry: str) -> str:
+    return _append(text, "Later lessons", lambda block: block.text.lower() == "later lessons", entry)

@@ -2,7 +2,7 @@
 
 import re
 
-from ledgergate.ledger import evidence, field_forms, fields, markdown, verification
+from ledgergate.ledger import evidence, field_forms, fields, markdown, values, verification
 from ledgergate.ledger.evidence import Entry
 from ledgergate.ledger.fields import Field
 from ledgergate.ledger.markdown import HEAD, HEADING, ITEM, QUOTE, Block
@@ -28,7 +28,6 @@ _LONG_WORDS = [label for label in FIELDS if label == PLAN or label.endswith(" mo
 
 
 def read(text: str) -> Session:
-    _refuse_conflict(text)
     blocks = markdown.blocks(text, with_heads=True)
     collector = _FieldCollector()
     evidence_blocks: list[Block] = []
@@ -57,13 +56,6 @@ def read(text: str) -> Session:
     gates = tuple(gate for field in collector.found.get(VERIFICATION, ()) for gate in verification.read(field))
     pinned = any(re.match(evidence.STAMP + r"ship, \d+ files? pinned", block.text) for block in blocks)
     return Session(collector.found, gates, tuple(entries), pinned)
-
-
-def _refuse_conflict(text: str) -> None:
-    conflict = re.search(r"(?m)^<{7} ", text)
-    if conflict and re.search(r"(?m)^>{7} ", text):
-        line = text.count("\n", 0, conflict.start()) + 1
-        raise LedgergateError("the file has merge conflict markers", line=line, fix="resolve the conflict")
 
 
 class _FieldCollector:
@@ -116,16 +108,16 @@ class _FieldCollector:
         if in_evidence:
             return True
         is_elsewhere = self._first_section[label] != self._section or (block.level > 1 and is_repeat)
-        return is_elsewhere and not fields.choice(field.value, FIELDS[label][1])
+        return is_elsewhere and not values.named(field.value, FIELDS[label][1])
 
 
 def _is_exact(label: str, field: Field) -> bool:
     """Whether it is surely the field again, where the ledger has that field already."""
     if field.form == fields.UNREADABLE:
-        return label == VERDICT and any(fields.choice(text, FIELDS[label][1]) == "block" for _, text in field.more)
+        return label == VERDICT and any(values.named(text, FIELDS[label][1]) == "block" for _, text in field.more)
     if label == VERIFICATION:
         return field.form == fields.KEYS or fields.bare(field.value).lower().startswith("tests=")
-    choice = fields.choice(field.value, FIELDS[label][1])
+    choice = values.named(field.value, FIELDS[label][1])
     if field.form in (fields.UNTICKED, fields.UNTICKED_BELOW):  # An item on a list of things to do.
         return choice == "block"
     return choice == "block" or choice == fields.bare(field.value).lower()
@@ -142,7 +134,7 @@ def _is_likely(label: str, field: Field, is_section: bool) -> bool:
         names = "|".join(verification.NAMES)
         return not is_section or any(re.match(rf"(?:{names}) ?[=:]|passed$|failed$", text) for text in words)
     if FIELDS[label][1]:
-        return bool(fields.choice(field.value, FIELDS[label][1]))
+        return bool(values.named(field.value, FIELDS[label][1]))
     return not is_section or " " not in field.value or (label == WORK_TYPE and bool(work_type(field.value)))
 
 
@@ -155,11 +147,11 @@ def _checked(label: str, field: Field) -> Field:
     """The field as it counts. A claim behind an empty box is not made yet."""
     if field.form == fields.UNREADABLE:
         raise LedgergateError(f"{label} can't be read: {field.value}", line=field.line, fix="correct that line")
-    choice = fields.choice(field.value, FIELDS[label][1])
+    choice = values.named(field.value, FIELDS[label][1])
     if field.form in (fields.UNTICKED, fields.UNTICKED_BELOW) and choice in CLAIMS:
         return field._replace(value=fields.EMPTY_BOX + field.value)
     notes = "; ".join(text for _, text in field.more) if field.form == fields.CELL else ""
-    if choice == "ship" and notes and fields.choice(f"ship ({notes})", FIELDS[label][1]) != "ship":
+    if choice == "ship" and notes and values.taking_back(notes):
         message = f"{label} can't be read: the note in the next cell takes it back"
         raise LedgergateError(message, line=field.line, fix="correct the verdict or the note")
     return field
@@ -179,4 +171,4 @@ def _add_evidence(entries: list[Entry], block: Block) -> None:
 
 def _is_field_value(label: str, field: Field) -> bool:
     """A field appended to the file lands under the evidence heading, and still counts."""
-    return label in (STATUS, LESSONS) and bool(fields.choice(field.value, FIELDS[label][1]))
+    return label in (STATUS, LESSONS) and bool(values.named(field.value, FIELDS[label][1]))

@@ -20,8 +20,6 @@ _MOST_ENTRIES = 10_000
 _MOST_BYTES = 64 * 1024 * 1024
 # The code that results are computed with. Looking at every folder would cost each hook a millisecond.
 PARSER_FILES = (
-    "ledger/claims.py",
-    "ledger/clauses.py",
     "ledger/evidence.py",
     "ledger/field_forms.py",
     "ledger/fields.py",
@@ -30,12 +28,10 @@ PARSER_FILES = (
     "ledger/lessons.py",
     "ledger/markdown.py",
     "ledger/placeholders.py",
-    "ledger/result_words.py",
-    "ledger/results.py",
     "ledger/secrets.py",
     "ledger/session.py",
     "ledger/session_reader.py",
-    "ledger/verdict_notes.py",
+    "ledger/values.py",
     "ledger/verification.py",
     "repo/cache.py",
     "repo/errors.py",

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from ledgergate.repo import staging
 from ledgergate.repo.git import ON_SCRATCH_INDEX, Git, join_z, split_z
 from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import SUBMODULE, Change, Entry
+from ledgergate.repo.snapshot import SUBMODULE, Change, Entry, Patched, Tree
 
 
 def untracked(repo: Repository, *folders: str) -> list[str]:
@@ -73,6 +73,62 @@ def edited_paths(repo: Repository) -> set[str]:
     return (repo.edits or Edits(repo)).paths
 
 
+def flagged_edits(repo: Repository) -> list[str]:
+    """Return the files that differ on disk while `--assume-unchanged` or `--skip-worktree` has git say otherwise."""
+    flagged = [row[2:] for row in split_z(repo.git.run("ls-files", "-z", "-v")) if row[0] == "S" or row[0].islower()]
+    is_sparse = repo.settings.get("core.sparsecheckout") == "true"
+    paths = [path for path in flagged if not is_sparse or repo.working.mode(path)]
+    if not paths:
+        return []
+    with scratch_index(repo, copy=True) as git:
+        # Written anew, an entry has neither flag, and no time that git would trust.
+        entries = [f"{entry.mode} {entry.oid}\t{path}" for path in paths if (entry := repo.index.entry(path))]
+        git.run(*ON_SCRATCH_INDEX, "update-index", "-z", "--index-info", stdin=join_z(entries))
+        take_as_on_disk(git, paths)
+        on_disk = Patched(repo.tree(repo.head), repo.index_changes(repo.head, git))
+    return [path for path in paths if on_disk.entry(path) != repo.index.entry(path)]
+
+
+def edited_submodules(repo: Repository) -> list[str]:
+    """Return the submodules that have changes which are in no commit of theirs."""
+    if not repo.index.mode(".gitmodules"):
+        return []
+    rows = (row.split(" ", 8) for row in split_z(repo.git.run("status", "--porcelain=v2", "-z", "--no-renames")))
+    return [row[8] for row in rows if row[0] == "1" and row[2][0] == "S" and row[2][2:] != ".."]
+
+
+def marked_generated(repo: Repository, tree: Tree, paths: Sequence[str]) -> set[str]:
+    """Return those of the paths that a commit's own `.gitattributes` mark `linguist-generated`."""
+    folders = {path[: at + 1] for path in paths for at, letter in enumerate(path) if letter == "/"}
+    names = [f"{folder}.gitattributes" for folder in ("", *folders)]
+    files = [Change(name, None, entry) for name in names if (entry := tree.entry(name))]
+    if not (paths and any(b"linguist-generated" in (tree.content(file.path) or b"") for file in files)):
+        return set()
+    with scratch_index(repo, copy=False) as git:
+        staging.apply(repo, files, git)
+        asked = ("check-attr", "--cached", "-z", "--stdin", "linguist-generated")
+        rows = git.run("-c", f"core.attributesFile={os.devnull}", *asked, stdin=join_z([*paths])).split(b"\0")
+    return {os.fsdecode(path) for path, value in zip(rows[::3], rows[2::3], strict=False) if value in (b"set", b"true")}
+
+
+def scratch_blob(repo: Repository, data: bytes) -> str:
+    repo.require_scratch_space()
+    return repo.git.text("hash-object", "-w", "--stdin", stdin=data)
+
+
+def sides_of_conflict(repo: Repository, path: str) -> list[bytes]:
+    """Return our version and theirs of a file that is being merged, or nothing."""
+    sides = [repo.git.attempt("cat-file", "--filters", f":{stage}:{path}") for stage in (2, 3)]
+    return [] if any(side.returncode for side in sides) else [side.stdout for side in sides]
+
+
+def sizes(repo: Repository, entries: Sequence[Entry]) -> list[int]:
+    """Return the bytes of each blob, or 0 for what this clone lacks."""
+    asked = "".join(f"{entry.oid}\n" for entry in entries).encode()
+    rows = repo.git.text("cat-file", "--batch-check=%(objectsize)", stdin=asked).split("\n") if entries else []
+    return [int(row) if row.isdigit() else 0 for row in rows]
+
+
 def loses_merged_lines(repo: Repository, start: Entry, ours: Entry, theirs: Entry) -> bool:
     """Whether `ours` lacks a change from `start` to `theirs` that git would have merged with no conflict."""
     import tempfile
@@ -95,21 +151,25 @@ def patch_text(repo: Repository, changes: Sequence[Change], coloured: bool) -> b
     return repo.git.run("diff-tree", "-p", "--color=always" if coloured else "--no-color", *_two_sides(repo, changes))
 
 
-def patches(repo: Repository, changes: Sequence[Change]) -> dict[str, bytes]:
-    """Each file's diff. Its content says whether it is text, so that no attribute in the work can hide it."""
-    found = {}
+def patches(repo: Repository, changes: Sequence[Change], folder: str = "") -> dict[str, bytes]:
+    """Each file's diff. Its content says whether it is text, so that no attribute in the work can hide it.
+
+    `folder` is put before each path, and ends in a slash.
+    """
+    found, prefixes = {}, (f"--src-prefix=a/{folder}", f"--dst-prefix=b/{folder}")
     texts = [change for change in changes if not any(_is_binary(repo, entry) for entry in change[1:])]
     for group, options in ((texts, ["--text"]), (sorted(set(changes) - set(texts)), [])):
         if not group:
             continue
-        output = repo.git.run("diff-tree", "-r", "-M", "--raw", "-z", "-p", "-U8", *options, *_two_sides(repo, group))
+        shape = ("-r", "-M", "--raw", "-z", "-p", "-U8", "--ignore-submodules=none", *prefixes, *options)
+        output = repo.git.run("diff-tree", *shape, *_two_sides(repo, group))
         listing, _, whole = output.partition(b"\0\0")
         fields, sections = iter(listing.split(b"\0")), iter(re.split(rb"(?m)^(?=diff --git )", whole)[1:])
         for record in fields:
             kind = record.split()[-1][:1]
             paths = [next(fields) for _ in range(2 if kind == b"R" else 1)]
             # Git shows a file that becomes a link as one deletion and one addition.
-            found[os.fsdecode(paths[-1])] = next(sections) + (next(sections) if kind == b"T" else b"")
+            found[folder + os.fsdecode(paths[-1])] = next(sections) + (next(sections) if kind == b"T" else b"")
     return dict(sorted(found.items()))
 
 

@@ -13,7 +13,7 @@ COMMAND, PERSON = "command", "person"
 GATE_NAME = r"[A-Za-z][A-Za-z0-9_-]{0,39}"
 NOTHING = ("", "~", "null")  # how YAML writes that a key has no value
 SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_TIMEOUT = 900.0
+_TIMEOUT, _CHECK_TIMEOUT = 900.0, 3600.0
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
 
 Lines = Mapping[str, int]  # as `yaml.load` gives them
@@ -22,9 +22,11 @@ Lines = Mapping[str, int]  # as `yaml.load` gives them
 class Check(NamedTuple):
     run: str
     paths: tuple[str, ...] = ()  # none: every path
+    timeout: float = _CHECK_TIMEOUT
     # The rest is not written in the config. It says how the branch differs from the base: see `policy.py`.
     proposed: str | None = None  # the branch's own command, where that is another; empty if it drops the check
     lacking: str = ""  # a file that `run` names, which the base has and the branch has not
+    has_moved: bool = False  # `proposed` is `run`, with a file's new path in the place of each one that is lacking
 
     def among(self, paths: Iterable[str]) -> tuple[str, ...]:
         """Those of the paths that this check is for."""
@@ -81,9 +83,10 @@ def checks(value: Any, lines: Lines) -> dict[str, Check]:
         if not re.fullmatch(GATE_NAME, name) or name.lower() in found:
             raise LedgergateError("each check needs a name of its own, in one word such as tests", line=lines[place])
         options = declared if isinstance(declared, dict) else {"run": declared}
-        refuse_unknown(options, ("run", "paths"), place, lines)
+        refuse_unknown(options, ("run", "paths", "timeout"), place, lines)
         paths = patterns(options["paths"], lines[f"{place}.paths"]) if "paths" in options else ()
-        found[name.lower()] = Check(_command(options.get("run"), f"the check {name}", lines[place]), paths)
+        timeout = _timeout(options["timeout"], lines[f"{place}.timeout"]) if "timeout" in options else _CHECK_TIMEOUT
+        found[name.lower()] = Check(_command(options.get("run"), f"the check {name}", lines[place]), paths, timeout)
     return found
 
 

@@ -20,7 +20,11 @@ from ledgergate.repo.snapshot import FILE, SUBMODULE, Change, Entry
 
 Pair = tuple[Entry | None, Entry | None]  # a file before and after
 DELTA_RANGE = 1 << 64
-_DIFF = ("diff-tree", "-p", "-U0", "--text", "--no-renames", "--no-indent-heuristic", "--diff-algorithm=histogram")
+# Git's versions agree on this diff, and it stays the same when other parts of the file change.
+ALGORITHM = "patience"
+# Stored pins may have the digest of this one, on which git's versions do not always agree.
+STORED_ALGORITHMS = (ALGORITHM, "histogram")
+_DIFF = ("diff-tree", "-p", "-U0", "--text", "--no-renames", "--no-indent-heuristic")
 _SECTION = b"diff --git a/"
 
 
@@ -34,7 +38,9 @@ def renames(repo: Repository, changes: Sequence[Change]) -> dict[str, Change]:
     return {changes[int(new)].path: changes[int(old)] for old, new in zip(found[1::3], found[2::3], strict=True)}
 
 
-def digests(repo: Repository, pairs: Sequence[Pair], known_texts: Collection[Pair] = ()) -> list[str | None]:
+def digests(
+    repo: Repository, pairs: Sequence[Pair], known_texts: Collection[Pair] = (), algorithm: str = ALGORITHM
+) -> list[str | None]:
     """None where there are no two texts to compare: a new, deleted or binary file, or a submodule."""
     texts = {
         n: (old, new)
@@ -44,7 +50,7 @@ def digests(repo: Repository, pairs: Sequence[Pair], known_texts: Collection[Pai
     if not texts:
         return [None] * len(pairs)
     trees = _two_trees(repo, *({n: pair[side] for n, pair in texts.items()} for side in (0, 1)))
-    found = {n: hashlib.sha256().hexdigest() for n in texts} | _hash_changed_lines(repo, trees)
+    found = {n: hashlib.sha256().hexdigest() for n in texts} | _hash_changed_lines(repo, trees, algorithm)
     return [found.get(n) for n in range(len(pairs))]
 
 
@@ -100,12 +106,12 @@ def _two_trees(repo: Repository, *sides: Mapping[int, Entry]) -> list[str]:
     return trees
 
 
-def _hash_changed_lines(repo: Repository, trees: list[str]) -> dict[int, str]:
+def _hash_changed_lines(repo: Repository, trees: list[str], algorithm: str) -> dict[int, str]:
     """The digest of each numbered file that differs between two trees. The diff is never held whole."""
     git = Git(repo.root, {name: value for name, value in repo.git.env.items() if name != "GIT_DIFF_OPTS"})
     hashes = {}
     digest, separator, in_hunks = hashlib.sha256(), b"", False
-    for line in git.stream(*_DIFF, *trees, separator=b"\n"):
+    for line in git.stream(*_DIFF, f"--diff-algorithm={algorithm}", *trees, separator=b"\n"):
         if line.startswith(_SECTION):
             digest, separator, in_hunks = hashlib.sha256(), b"", False
             hashes[int(line.removeprefix(_SECTION).partition(b" ")[0])] = digest

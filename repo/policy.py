@@ -1,5 +1,6 @@
 """The policy: `checks`, `formatters`, `reviewers` and `exempt`. Each door takes it from the base, if that has one."""
 
+import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -67,8 +68,13 @@ def is_all_of(work: Collection[str]) -> bool:
 
 
 def _compared(check: Check, own: Check | None, base: Tree, files: Snapshot) -> Check:
-    proposed = own.run if own else ""
+    """More time lets nothing through, so the branch says how long a check may take."""
+    proposed, check = (own.run, check._replace(timeout=own.timeout)) if own else ("", check)
     if proposed == check.run:
         return check
-    lacking = (path for path in declared.named_paths(check.run) if base.mode(path) and not files.mode(path))
-    return check._replace(proposed=proposed, lacking=next(lacking, ""))
+    lacking = [path for path in declared.named_paths(check.run) if base.mode(path) and not files.mode(path)]
+    old, new = (re.findall(r"[\w./@+-]+|\S", command) for command in (check.run, proposed))
+    changed = [declared.named_paths(f"{one} {other}") for one, other in zip(old, new, strict=False) if one != other]
+    is_moved = [len(pair) == 2 and pair[0] in lacking and bool(files.mode(pair[1])) for pair in changed]
+    has_moved = bool(lacking) and len(old) == len(new) and all(is_moved)
+    return check._replace(proposed=proposed, lacking=next(iter(lacking), ""), has_moved=has_moved)

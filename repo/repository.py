@@ -75,7 +75,7 @@ class Repository:
         self.objects = Objects(self.git)
         self.working = Folder(self.root)
         self._trees: dict[str | None, Tree] = {}
-        self._diffs: dict[tuple[str, str], bytes] = {}
+        self._diffs: dict[tuple[str, ...], bytes] = {}
         self.edits: Edits | None = None  # while the working tree is known not to change
         self.known_to_contain: set[tuple[str, str]] = set()  # a tip and a commit, of which git need not be asked
         cache.use_folder(os.path.join(self.common_dir, "ledgergate", "cache"))
@@ -163,7 +163,10 @@ class Repository:
     @cached_property
     def own_author(self) -> tuple[str, str]:
         """The name and address that a commit made now gets. In a hook, that is also what `--author` said."""
-        name, _, rest = (self.git.maybe("var", "GIT_AUTHOR_IDENT") or "").partition("<")
+        return self.identity("AUTHOR")
+
+    def identity(self, role: str) -> tuple[str, str]:
+        name, _, rest = (self.git.maybe("var", f"GIT_{role}_IDENT") or "").partition("<")
         return name.strip(), rest.partition(">")[0]
 
     @property
@@ -259,14 +262,14 @@ class Repository:
         for name in ("staged", "index"):
             self.__dict__.pop(name, None)
 
-    def diff(self, old: str | None, new: str | None) -> list[Change]:
+    def diff(self, old: str | None, new: str | None, *pathspecs: str) -> list[Change]:
         """Between two commits, which are given by their ids."""
         if old == new:
             return []
-        trees = (old or self.empty_tree, new or self.empty_tree)
-        if trees not in self._diffs:
-            self._diffs[trees] = self.git.run("diff-tree", "-r", *_RAW, *trees, "--")
-        return _parse_changes(self._diffs[trees])
+        arguments = (old or self.empty_tree, new or self.empty_tree, "--", *pathspecs)
+        if arguments not in self._diffs:
+            self._diffs[arguments] = self.git.run("diff-tree", "-r", *_RAW, *arguments)
+        return _parse_changes(self._diffs[arguments])
 
     def merge_base(self, heads: Iterable[str], tips: Iterable[str]) -> str | None:
         """The newest commit that the tips share with a merge of the heads."""
@@ -288,9 +291,11 @@ class Repository:
         named = (line.removeprefix(b"parent ").decode() for line in headers if line.startswith(b"parent "))
         return [] if commit in self.shallow_commits else list(named)
 
-    def has_authors_date(self, commit: str, date: str) -> bool:
-        """`date` is as git stores it: seconds, and the zone."""
-        found = self.objects.get(commit)
+    @cached_property
+    def may_be_amend(self) -> bool:
+        """Git does not tell a hook that a commit is an amend, but an amend keeps the author's date."""
+        date = os.environ.get("GIT_AUTHOR_DATE", "?").lstrip("@")
+        found = self.objects.get(self.head) if self.head else None
         return bool(found and found[1] and f"> {date}\ncommitter ".encode() in found[1])
 
     def contains(self, tip: str, commit: str) -> bool:

@@ -47,8 +47,9 @@ def gate_records(facts: SessionFacts) -> list[dict[str, Any]]:
     records = []
     for gate in facts.ledger.session.gates:
         run = runs.get(gate.name)
-        was_run = bool(run and (gate.failed if run.exit else gate.passed))
-        is_stale = bool(run and was_run and not run.exit and gate.name not in fresh)
+        has_failed = run and (not run.passed or facts.ledger.pins.standing_failures(gate.name))
+        was_run = bool(run and (gate.failed if has_failed else gate.passed))
+        is_stale = bool(run and was_run and not has_failed and gate.name not in fresh)
         records.append(
             {
                 "name": gate.name,

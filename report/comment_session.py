@@ -97,6 +97,8 @@ class SessionWriter:
         for record in session.records:
             mark = {"passed": "", "failed": self._bad}.get(record.outcome, WARN)
             yield [_line(mark, f"The workflow's {out.code(record.path)}: {out.prose(record.summary)} ({record.how})")]
+        if session.plan and session.plan.deferred:
+            yield [f"- {WARN} Deferred the plan's open tasks ({TYPED}): {out.prose(session.plan.deferred)}"]
         yield from self._reviews()
         yield from map(self._overturn, session.overturned)
         for skip in session.skipped:
@@ -115,9 +117,9 @@ class SessionWriter:
             mark = self._bad if check.result == checks.FAILED else WARN
             return f"- {mark} {name} {out.prose(check.note or check.result)} (typed)"
         mark, words = {
-            checks.PASSED: (WARN, "exited 0 (run)") if check.note else (TICK, "passed (run)"),
-            checks.FAILED: (self._bad, f"failed with exit {check.exit} (run)"),
-            checks.STALE: (self._bad, "is stale: it passed on older content (run)"),
+            checks.PASSED: (TICK, "passed (run)"),
+            checks.FAILED: (self._bad, f"failed with exit {check.exit} (run)" if check.exit else "did not pass (run)"),
+            checks.STALE: (WARN if check.note else self._bad, "is stale: it passed on older content (run)"),
             checks.NOT_RUN: (self._bad if check.declared else WARN, "was never run"),
             checks.NOT_DUE: ("", "is not due for these files"),
         }[check.result]
@@ -140,7 +142,7 @@ class SessionWriter:
             # It gets no tick, since nothing tells whether the plan has changed since.
             yield [_line(WARN if last.verdict == BLOCK else "", words), *self._open(last)]
         words = f"Review: {self._verdict}"
-        if blocks := sum(one.verdict == BLOCK and not one.repeated for one in of_code[:-1]):
+        if blocks := sum(one.verdict == BLOCK and bool(one.carried_from or not one.repeated) for one in of_code[:-1]):
             words += f", after {count(blocks, 'block')}"
         if review.stale:
             words += f", and stale: {out.names(review.stale, _FEW)} changed since"
@@ -199,7 +201,7 @@ class SessionWriter:
             effect = "" if waiver.counts else ", to no effect"
             first = f"- {WARN} Waived {out.code(waiver.rule)}{effect} ({waiver.how}): {out.prose(waiver.reason)}"
             yield [first, *self._few([f"The finding: {out.prose(message)}" for message in found])]
-        told = [*(record.summary for record in session.records), *(one.note for one in session.checks if one.exit == 0)]
+        told = [record.summary for record in session.records]
         for one in waiting:
             if not any(words and one["message"].endswith(words) for words in told):
                 files = f" ({out.names(one['files'], _FEW)})" if one["files"] else ""
@@ -209,6 +211,7 @@ class SessionWriter:
         out, session = self._out, self._session
         links = f" ({out.names(session.lesson_links, _FEW)})" if session.lesson_links else ""
         yield [f"- Lesson: {out.prose(session.lesson or 'none recorded')}{links}"]
+        yield from ([f"- Later lesson: {out.prose(lesson)}"] for lesson in session.later_lessons)
 
     @property
     def _fold_title(self) -> str:
@@ -241,8 +244,9 @@ class SessionWriter:
     def _round(self, given: Round) -> list[str]:
         out = self._out
         first = f"- {_name(given)}: {self._given(given.verdict, given.by, given.how)}"
-        if given.repeated:
+        if given.repeated and not given.carried_from:
             return [f"{first}, as before, since the work is the same"]
+        first += f", in {out.code(given.carried_from)}" if given.carried_from else ""
         lines = [first, *out.quote(given.summary, "  ")]
         if given.reply:
             lines.append(f"  - The builder's reply before it (typed): {out.prose(given.reply)}")

@@ -8,13 +8,8 @@ import functools
 import html
 import re
 
-from ledgergate.ledger import secrets
+from ledgergate.report.terminal import printable
 
-# Controls, marks that turn or hide text, bytes that are no UTF-8, and the bracket of an Actions `##[command]`.
-_UNSEEN = re.compile(
-    "[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff\U000e0000-\U000e007f]"
-    r"|(?<=##)\["
-)
 _SPAN = r"(?<![`\\])`[^`]+`(?!`)"
 _MEANS_SOMETHING = re.compile(
     r"[`*~$@]|(?<![^\W_])_|_(?![^\W_])|\\(?![^\W_])"  # code, emphasis, mathematics, a mention, an escape
@@ -26,22 +21,10 @@ _OPENS_HTML = re.compile(r"&(?=#?\w+;)|<(?=[A-Za-z/!?])")
 _OPENS_A_BLOCK = re.compile(r"^(?=[#>+=|:\[-])|^\d+(?=[.)](?: |$))")
 
 
-def visible(text: str) -> str:
-    """On one line, with no secret, and with what would not show spelled out."""
-    return _UNSEEN.sub(_spelled, secrets.mask(text))
-
-
-def _spelled(found: re.Match[str]) -> str:
-    point = ord(found[0])
-    if point < 0x100 or 0xDC80 <= point <= 0xDCFF:
-        return f"\\x{point & 0xFF:02x}"
-    return f"\\u{point:04x}" if point <= 0xFFFF else f"\\U{point:08x}"
-
-
 @functools.lru_cache(maxsize=4096)
 def code(text: str) -> str:
     """A command, a path or a name."""
-    return _as_code(visible(re.sub(r"\r?\n", " ↵ ", text).replace("\t", " ")))
+    return _as_code(printable(re.sub(r"\r?\n", " ↵ ", text).replace("\t", " ")))
 
 
 def _as_code(text: str) -> str:
@@ -57,7 +40,7 @@ def _as_code(text: str) -> str:
 @functools.lru_cache(maxsize=4096)
 def prose(text: str) -> str:
     """A sentence, on one line. What it has in single backticks is shown as code."""
-    line = visible(re.sub(r"[ \t\r\n]+", " ", text).strip())
+    line = printable(re.sub(r"[ \t\r\n]+", " ", text).strip())
     written = re.sub(rf"(?:{_SPAN}|[^ ])+", _word, line)
     return _OPENS_A_BLOCK.sub(r"\g<0>\\", written)
 

@@ -62,6 +62,6 @@ def github(findings: Sequence[Finding]) -> str:
 
     lines = []
     for finding in findings:
-        place = f"file={escaped(finding.path, True)},line={finding.line or 1}," if finding.path else ""
+        place = f"file={escaped(printable(finding.path), True)},line={finding.line or 1}," if finding.path else ""
         lines.append(f"::{finding.severity} {place}title={finding.rule}::{escaped(full_text(finding))}\n")
     return "".join(lines)

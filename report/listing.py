@@ -73,4 +73,4 @@ def members(values: Mapping[str, object]) -> str:
 
 def array(objects: Iterable[str]) -> str:
     inside = "\n  },\n  {\n".join(objects)
-    return f"[\n  {{\n{inside}\n  }}\n]" if inside else "[]"
+    return terminal.inert_json(f"[\n  {{\n{inside}\n  }}\n]") if inside else "[]"

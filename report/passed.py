@@ -3,7 +3,7 @@
 from ledgergate.judge.survey import Survey
 from ledgergate.judge.verdict import Verdict
 from ledgergate.report import summary_review
-from ledgergate.report.comment_text import visible
+from ledgergate.report.terminal import printable
 from ledgergate.rules.facts import SessionFacts
 from ledgergate.rules.rule import count
 
@@ -12,7 +12,7 @@ _MOST_SESSIONS = 3
 
 def line(verdict: Verdict | None, landed_on: list[str]) -> str:
     trusted = f" What is on {', '.join(landed_on)} already is not judged again." if landed_on else ""
-    return visible(_passed(verdict) + trusted)
+    return printable(_passed(verdict) + trusted)
 
 
 def _passed(verdict: Verdict | None) -> str:

@@ -4,9 +4,11 @@ import os
 import re
 import shlex
 
+from ledgergate.report.terminal import ACTED_ON
+
 
 def word(text: str) -> str:
     """On one line, and in ASCII where the name has a byte that a terminal can't show."""
-    if not re.search(r"[\x00-\x1f\x7f-\x9f\udc80-\udcff]", text):
+    if not ACTED_ON.search(text):
         return shlex.quote(text)
-    return "$'" + re.sub(rb"[^ -~]|['\\]", lambda m: b"\\x%02x" % m[0][0], os.fsencode(text)).decode() + "'"
+    return "$'" + re.sub(rb"[^ -~]|['\\[]", lambda m: b"\\x%02x" % m[0][0], os.fsencode(text)).decode() + "'"

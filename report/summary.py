@@ -1,7 +1,7 @@
 """All that a report tells of a range. The fields of these tuples are the keys of its JSON."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple
 
 from ledgergate.judge.survey import Survey, Uncovered
 from ledgergate.judge.verdict import Verdict
@@ -12,7 +12,6 @@ from ledgergate.report.summary_session import Session
 from ledgergate.rules import facts
 
 PASS, REFUSE = "pass", "refuse"
-_T = TypeVar("_T")
 
 
 class Unreviewed(NamedTuple):
@@ -66,7 +65,7 @@ def of(verdict: Verdict | None, to: str | None, tip: str | None, is_protected: b
             stacked_on=survey.below,
             planning_documents=survey.planning_documents,
         )
-    return _masked(told)
+    return secrets.throughout(told)
 
 
 def as_json(value: Any) -> Any:
@@ -80,15 +79,3 @@ def _unreviewed(work: Uncovered) -> Unreviewed:
     is_exempt = work.reason not in (facts.NO_SESSION, facts.LEDGER_REMOVED, facts.LEDGER_UNKNOWN)
     author = (commit.author_name, commit.author)
     return Unreviewed(commit.oid, commit.message.subject, *author, work.files, work.reason, is_exempt, work.session)
-
-
-def _masked(value: _T) -> _T:
-    """Every text in it, and before any is cut: half of a secret is no longer known for one."""
-    if isinstance(value, str):
-        return cast(_T, secrets.mask(value))
-    if isinstance(value, dict):
-        return cast(_T, {key: _masked(item) for key, item in value.items()})
-    if isinstance(value, list | tuple):
-        make = getattr(value, "_make", type(value))
-        return cast(_T, make(map(_masked, value)))
-    return value

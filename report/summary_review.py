@@ -37,6 +37,7 @@ class Round(NamedTuple):
     findings: tuple[Remark, ...]
     reply: str | None  # the builder's answer to the block before
     repeated: bool  # an earlier verdict, recorded again since the work came back to that content
+    carried_from: str | None  # the session of a block that was given elsewhere
 
 
 class Overturn(NamedTuple):
@@ -50,7 +51,7 @@ class Overturn(NamedTuple):
 
 def verdict(facts: SessionFacts) -> Review:
     ledger, fields = facts.ledger, facts.ledger.session
-    said = BLOCK if BLOCK in fields.choices(session.VERDICT) else fields.choice(session.VERDICT) or "pending"
+    said = BLOCK if BLOCK in fields.choices(session.VERDICT) else fields.shown(session.VERDICT) or "pending"
     last = rounds.last(_given(ledger))
     deciding = last if last and last.verdict == said else None
     reviewer = reviews.fields_of(CODE, fields)[1]
@@ -82,6 +83,7 @@ def history(facts: SessionFacts) -> list[Round]:
             one.findings,
             one.reply or None,
             one.is_repeat,
+            one.origin or None,
         )
         for number, one in _numbered(facts.ledger)
     ]
@@ -110,7 +112,7 @@ def overturns(facts: SessionFacts, ends_in_typed_block: bool) -> Iterator[Overtu
         last[one.stage] = number, one
     said = ledger.session.choices(session.VERDICT)
     if CODE in last and last[CODE][1].verdict == BLOCK:  # The field was edited by hand, if it says otherwise.
-        if said == {SHIP} or (BLOCK not in said and ledger.waives(rules.REVIEW_PENDING.name)):
+        if said == {SHIP} or (BLOCK not in said and facts.waives(rules.REVIEW_PENDING.name)):
             yield Overturn(CODE, last[CODE][0], TYPED if said == {SHIP} else WAIVER, None, None, None)
     elif said == {SHIP} and not any(one.verdict == BLOCK for one in rounds.of_stage(_given(ledger), CODE)):
         ship = last[CODE][1] if CODE in last else rounds.Round(SHIP, "")
@@ -121,7 +123,7 @@ def overturns(facts: SessionFacts, ends_in_typed_block: bool) -> Iterator[Overtu
 def _overturn(facts: SessionFacts, block: int | None, ship: rounds.Round, same_content: bool | None) -> Overturn:
     if ship.was_run:
         means = REPLY if ship.reply else SECOND_REVIEW
-    elif facts.ledger.waives(rules.REVIEW_NOT_RUN.name) and not rules.is_earned(ship, facts.config, facts.work):
+    elif facts.waives(rules.REVIEW_NOT_RUN.name) and not rules.is_earned(ship, facts.config, facts.work):
         means = WAIVER
     else:
         means = PERSON if ship.by else TYPED

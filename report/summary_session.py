@@ -8,8 +8,9 @@ from urllib.parse import unquote
 from ledgergate.adapters import plan_index
 from ledgergate.adapters.model import NativePlan
 from ledgergate.judge.survey import Surveyed
-from ledgergate.ledger import layout, markdown, plan_file
+from ledgergate.ledger import layout, lessons, markdown, plan_file
 from ledgergate.ledger.reader import Ledger
+from ledgergate.ledger.session import STATUS
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.report import summary_checks, summary_review
 from ledgergate.report.summary_checks import Check, Skip
@@ -20,6 +21,7 @@ from ledgergate.rules.facts import SessionFacts
 from ledgergate.sessions import plans
 
 UNREADABLE = "unreadable"
+_NOT_KEPT = "its progress was not kept"
 
 
 class Plan(NamedTuple):
@@ -28,6 +30,7 @@ class Plan(NamedTuple):
     tasks_total: int | None  # None where the plan is in no commit, and only its index tells of it
     tasks_done: int | None
     next_task: str | None
+    deferred: str | None = None  # why its open tasks are left for later
     how: str = TYPED
 
 
@@ -35,7 +38,7 @@ class Waiver(NamedTuple):
     rule: str
     decision: str
     reason: str
-    counts: bool  # false where waivers are off, or the rule has none
+    counts: bool  # false where waivers are off, the rule has none, or `waive` had to record it
     how: str = TYPED
 
 
@@ -72,6 +75,7 @@ class Session(NamedTuple):
     evidence: list[str]  # all of it typed
     decisions: list[Decision]
     lesson: str | None
+    later_lessons: list[str]
     lesson_links: list[str]
     files: tuple[str, ...]
 
@@ -84,13 +88,13 @@ def of(surveyed: Surveyed) -> Session:
     return Session(
         id=ledger.id,
         path=ledger.location.shown,
-        status=ledger.session.status or UNREADABLE,
+        status=ledger.session.shown(STATUS) or UNREADABLE,
         removed=surveyed.is_removed,
         title=_title(own) or goal or ledger.id,
         goal=goal,
         acceptance=list(dict.fromkeys([*criteria, *(own.acceptance if own else ())])),
         plan=_plan(ledger, native, own, index),
-        checks=summary_checks.of(facts),
+        checks=summary_checks.of(facts, surveyed.on_other_trees),
         skipped=summary_checks.skips(facts),
         review=summary_review.verdict(facts),
         rounds=summary_review.history(facts),
@@ -104,6 +108,7 @@ def of(surveyed: Surveyed) -> Session:
             if not one.waives
         ],
         lesson=plain(ledger.lessons.lesson) if ledger.lessons and ledger.has_lessons else None,
+        later_lessons=list(map(plain, lessons.later(file_of(ledger)))),
         lesson_links=_lesson_links(ledger),
         files=surveyed.files,
     )
@@ -130,24 +135,25 @@ def _index(ledger: Ledger) -> tuple[dict[str, str], list[str]]:
 
 
 def _plan(ledger: Ledger, native: NativePlan | None, own: NativePlan | None, index: dict[str, str]) -> Plan | None:
+    deferred = plain(ledger.deferral.value("reason")) if ledger.deferral else None
     if index and ledger.session.plan:
-        return Plan(ledger.session.plan, index.get("Progress"), None, None, index.get("Next task"))
+        progress = re.sub("^the workflow recorded none", _NOT_KEPT, index.get("Progress", "")) or None
+        return Plan(ledger.session.plan, progress, None, None, index.get("Next task"), deferred)
     if not (plan := native or own):
         return None
     progress = plan_index.progress(plan) if plan.tasks or plan.checkboxes_total else None
     following = plan.next_task.title if plan.next_task and plan.has_begun else None
-    if progress and not plan.has_begun:
-        progress = f"no progress recorded: {progress}" if native else None
+    is_kept = plan.tasks_done if plan.tasks else plan.checkboxes_done
+    if progress and not (is_kept or (plan.has_begun and not ledger.session.claims_completion)):
+        progress = f"{_NOT_KEPT} ({progress})"
     elif plan.may_be_finished and ledger.session.claims_completion:
         progress, following = f"at least {progress}", None
-    return Plan(plan.path, progress, len(plan.tasks), plan.tasks_done, following)
+    return Plan(plan.path, progress, len(plan.tasks), plan.tasks_done, following, deferred)
 
 
 def _waivers(facts: SessionFacts) -> list[Waiver]:
     return [
-        Waiver(
-            rule, one.id, plain(one.value("reason")), facts.config.waivers and rule in RULES and RULES[rule].waivable
-        )
+        Waiver(rule, one.id, plain(one.value("reason")), facts.waives(rule) and rule in RULES and RULES[rule].waivable)
         for one in facts.ledger.decisions
         if (rule := one.waives)
     ]

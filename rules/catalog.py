@@ -52,7 +52,7 @@ def apply_config(findings: Iterable[Finding], config: Config) -> list[Finding]:
         # Naming a rule's own default leaves its lesser cases as warnings.
         if chosen is None or chosen == RULES[finding.rule].severity == ERROR:
             chosen = finding.severity
-        if chosen == ERROR and not finding.fix and config.waivers:
+        if chosen == ERROR and not finding.fix and config.waivers and RULES[finding.rule].waivable:
             finding = finding._replace(fix=(fix.ledgergate("waive", finding.rule, "--reason", fix.WORDS),))
         if chosen != OFF:
             kept.append(finding._replace(severity=chosen))
@@ -66,9 +66,13 @@ def apply_config_and_waivers(findings: Iterable[Finding], facts: SessionFacts) -
 
 
 def _waived(finding: Finding, facts: SessionFacts) -> Finding:
-    waiver = next((d for d in reversed(facts.ledger.decisions) if d.waives == finding.rule), None)
-    may_be_waived = facts.config.waivers and RULES[finding.rule].waivable
-    if not (waiver and may_be_waived and review.waiver_holds(facts, finding)):
+    waiver = facts.ledger.waiver(finding.rule, facts.config)
+    if not RULES[finding.rule].waivable:
+        return finding
+    if not waiver and facts.config.waivers and any(one.waives == finding.rule for one in facts.ledger.decisions):
+        typed = f"with `reviewers` set, its waiver counts only if `ledgergate waive {finding.rule}` recorded it"
+        return finding._replace(hint="; ".join(filter(None, [finding.hint, typed])))
+    if not (waiver and review.waiver_holds(facts, finding)):
         return finding
     message = f'{finding.message} (waived in {waiver.id}: "{inline.plain(waiver.value("reason"))}")'
     return finding._replace(severity=WARNING, message=message, fix=(), hint="")

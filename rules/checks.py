@@ -18,19 +18,19 @@ CHECK_REQUIRED = Rule(
     "check-required",
     ERROR,
     "A declared check has not passed on the final content.",
-    "Each check under `checks` whose `paths` the work touches must have passed since the last edit to those paths. "
-    "Only its declared command counts: `ledgergate verify` runs those that are due. The command is the base's. A "
-    "branch's own counts in its place, with a warning, if the base's names a file that the branch has moved, if the "
-    "config is all that the branch changes, or once this rule is waived.",
+    "Each check under `checks` must have passed on all of the work: since the last edit, and with no file that the "
+    "push lacks. A run of no tests, or one that hides a failure, is no pass. Only its declared command counts: "
+    "`ledgergate verify` runs those that are due. The command is the base's. A branch's own counts in its place, with "
+    "a warning, if it differs only in the path of a file that the branch has moved, if the config is all that the "
+    "branch changes, or once this rule is waived.",
 )
 RUN_DUE = fix.ledgergate("verify")
 
 
 def commands(check: Check, work: Collection[str], ledger: Ledger, config: Config) -> list[str]:
     """The commands that count for a check, the one to run first. Empty if the check is not asked for at all."""
-    is_waived = config.waivers and ledger.waives(CHECK_REQUIRED.name)
-    has_moved = check.lacking and check.proposed
-    if check.proposed is None or not (has_moved or policy.is_all_of(work) or is_waived):
+    is_waived = ledger.waiver(CHECK_REQUIRED.name, config)
+    if check.proposed is None or not (check.has_moved or policy.is_all_of(work) or is_waived):
         return [check.run]
     return [check.proposed, check.run] if check.proposed else []
 
@@ -42,14 +42,14 @@ def is_of(run: Run | None, wanted: Collection[str]) -> bool:
 def has_failed(ledger: Ledger, gate: str) -> bool:
     """By its last run, or by what was typed."""
     run = ledger.pins.runs.get(gate)
-    return bool(run and run.exit) or any(one.failed for one in ledger.session.gates if one.name == gate)
+    return bool(run and not run.passed) or any(one.failed for one in ledger.session.gates if one.name == gate)
 
 
 def unmet(facts: SessionFacts) -> Iterator[tuple[str, Check]]:
     """The checks that the work makes due, and that have not passed on it as it is."""
     for name, check in facts.config.checks.items():
         wanted, run = commands(check, facts.work, facts.ledger, facts.config), facts.ledger.pins.runs.get(name)
-        has_passed = run and not run.exit and is_of(run, wanted) and not facts.runs.get(name, Coverage()).stale
+        has_passed = run and run.passed and is_of(run, wanted) and not facts.runs.get(name, Coverage()).stale
         if wanted and check.among(facts.work) and not has_passed:
             yield name, check
 
@@ -61,7 +61,7 @@ def speaks_for(facts: SessionFacts, gate: str) -> bool:
     if not commands(check, facts.work, facts.ledger, facts.config):
         return True
     is_enforced = facts.config.rules.get(CHECK_REQUIRED.name, ERROR) == ERROR
-    return is_enforced and not facts.ledger.waives(CHECK_REQUIRED.name) and gate in dict(unmet(facts))
+    return is_enforced and not facts.waives(CHECK_REQUIRED.name) and gate in dict(unmet(facts))
 
 
 def required(facts: SessionFacts) -> Iterator[Finding]:
@@ -75,14 +75,18 @@ def required(facts: SessionFacts) -> Iterator[Finding]:
                 instead = f"runs {_quoted(check.proposed)}" if check.proposed else "is dropped"
                 message = f"on this branch the {name} check {instead}, where the base runs {_quoted(check.run)}"
                 yield CHECK_REQUIRED.at(*place, message, severity=WARNING)
-        elif run and not run.exit and is_of(run, wanted):
+        elif run and run.passed and is_of(run, wanted):
             seen = facts.runs[name]
             message = f"{count(len(seen.stale), 'file')} changed after the {name} check passed"
+            if seen.left_out:
+                message = f"the {name} check passed with {count(len(seen.left_out), 'change')} that this push lacks"
             staging = staging_step(seen)
             hint = "the check ran on the working copy; commit that, or delete or ignore a stray file" if staging else ""
             yield CHECK_REQUIRED.at(seen.stale[0], None, message, *staging, RUN_DUE, files=seen.stale, hint=hint)
         else:
             state = "failed" if run and run.exit else "has not been run"
+            if run and run.doubt:
+                state = f"is no pass: {run.doubt}"
             message = f"the {name} check, {_quoted(wanted[0])}, {state}"
             yield CHECK_REQUIRED.at(*place, message, RUN_DUE, hint=_hint(check, run, wanted, facts.config))
 
@@ -90,7 +94,7 @@ def required(facts: SessionFacts) -> Iterator[Finding]:
 def _hint(check: Check, run: Run | None, wanted: list[str], config: Config) -> str:
     if check.lacking and not check.proposed:
         return f"this branch lacks {check.lacking}; if it is behind, commit a checkpoint, and rebase or merge first"
-    if not run or not run.exit:
+    if not run or run.passed:
         return "only a run of its declared command counts" if run else ""
     if check.proposed is None or len(wanted) > 1:
         return "mend the failure first"

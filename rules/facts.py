@@ -7,11 +7,14 @@ from typing import NamedTuple
 from ledgergate.adapters.model import NativePlan, Record
 from ledgergate.ledger import layout
 from ledgergate.ledger.reader import Ledger
+from ledgergate.ledger.rounds import Round
 from ledgergate.repo.config import Config
 from ledgergate.repo.errors import LedgergateError
 
 # Why no ledger answers for some work.
 NO_SESSION, LEDGER_REMOVED, LEDGER_UNKNOWN = "no session", "ledger removed", "ledger unknown"
+
+UNSCANNED = "unscanned"  # the kind of `Secret` for a file that is too large to search
 
 
 class Coverage(NamedTuple):
@@ -27,6 +30,7 @@ class PlanFacts(NamedTuple):
     candidates: tuple[str, ...] = ()  # equally likely plans, none of them picked
     error: LedgergateError | None = None
     expected: bool = False  # the session has a spine
+    open_in_index: int = 0  # the open tasks that the index last had, of a plan that is not there to be read
     missing_parts: tuple[str, ...] = ()  # of plan.md, where that is the plan
     stale_index: str | None = None  # the file that a refresh would change
     index_error: LedgergateError | None = None  # why it can't be refreshed
@@ -62,6 +66,7 @@ class SessionFacts(NamedTuple):
     config: Config
     work: tuple[str, ...] = ()  # the files at the tip that it answers for
     review: Coverage = Coverage()
+    lost_blocks: tuple[Round, ...] = ()  # of its work, which nobody has lifted and its ledger lacks
     waiver: Coverage | None = None  # None where no waiver pinned content
     runs: Mapping[str, Coverage] = MappingProxyType({})  # by gate; a run that is left out is not stale
     written_evidence: bool = False
@@ -77,6 +82,9 @@ class SessionFacts(NamedTuple):
     records: tuple[Record, ...] = ()  # the workflow's own verdicts on its work
     workflow_evidence: bool = False  # the workflow's own verification passed, and the base did not have it so
     workflow_lesson: bool = False  # the branch has a lessons document of the workflow's, which closing would link
+
+    def waives(self, rule: str) -> bool:
+        return bool(self.ledger.waiver(rule, self.config))
 
     def field(self, label: str) -> tuple[str, int]:
         """The file and line of a field."""
@@ -104,6 +112,7 @@ class ChangeFacts(NamedTuple):
     as_last_candidate: SessionFacts | None = None  # if the work were that one's
     misnamed: str | None = None  # the session that it names, which does not exist
     vanished: str | None = None  # the selected session, whose ledger is gone
+    has_vanished_from_its_branch: bool = False  # and was not only left behind by a switch
     folds_into: str | None = None  # the commit without a session that it is a `fixup!` of
     untracked: tuple[str, ...] = ()  # new files that it leaves out, since no review saw them
 

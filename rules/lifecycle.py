@@ -26,7 +26,8 @@ SESSION_REQUIRED = Rule(
     "or reverts. Removing a ledger does not free its work: take the work back, or review it in a new session. A "
     "commit whose trailer or `LEDGERGATE_SESSION` names an unknown session is refused. At a push that is a warning, "
     "because an ignored ledger is in no commit; but a protected ref refuses such work while its last commit is a "
-    "checkpoint. A selected session whose ledger has vanished is a warning.",
+    "checkpoint. Work is also refused where a stash or a reset took the branch's session away, and as a `fixup!` of a "
+    "commit that has no session.",
     waivable=False,
 )
 LESSONS_PENDING = Rule(
@@ -68,12 +69,13 @@ def missing_session(change: ChangeFacts) -> Iterator[Finding]:
     if change.vanished:
         message = f"the selected session {change.vanished} has vanished from here, so this work is not held to it"
         hint = "get it back from the stash or from its branch, or end the selection with `ledgergate use --none`"
-        yield SESSION_REQUIRED.at(None, None, message, hint=hint, severity=WARNING)
+        severity = ERROR if change.has_vanished_from_its_branch else WARNING
+        yield SESSION_REQUIRED.at(None, None, message, hint=hint, severity=severity)
     if change.folds_into:
         target = change.folds_into[:12]
         message = f"commit {target} has no session, so once this is folded into it, no gate holds this work"
         hint = f"`git commit --squash {target}` keeps the session's trailer, where `--fixup` drops it"
-        yield SESSION_REQUIRED.at(None, None, message, hint=hint, severity=WARNING)
+        yield SESSION_REQUIRED.at(None, None, message, hint=hint)
 
 
 def unseen(name: str) -> Finding:
@@ -133,7 +135,9 @@ def lessons(facts: SessionFacts) -> Iterator[Finding]:
         yield LESSONS_PENDING.at(*facts.field(LESSONS), "lessons are not written", *closing_steps(facts))
     elif ledger.session.choice(LESSONS) != "complete":
         mark = fix.ledgergate("set", "lessons", "complete")
-        yield LESSONS_PENDING.at(*facts.field(LESSONS), "lessons are not marked complete", mark)
+        is_unknown = LESSONS in ledger.session.found and not ledger.session.choice(LESSONS)
+        message = "Lessons must be one of: pending, complete" if is_unknown else "lessons are not marked complete"
+        yield LESSONS_PENDING.at(*facts.field(LESSONS), message, mark)
 
 
 def still_open(facts: SessionFacts) -> Finding:

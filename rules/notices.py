@@ -1,6 +1,9 @@
 """What is said about one session apart from a gate's verdict: when its plan's index is refreshed, or shown."""
 
+from ledgergate.adapters.registry import AdapterFailed
+from ledgergate.ledger import rounds
 from ledgergate.ledger.rounds import Round
+from ledgergate.repo.snapshot import OutsideRepository
 from ledgergate.rules import checks, planning, review, verification
 from ledgergate.rules.catalog import apply_config, apply_config_and_waivers
 from ledgergate.rules.facts import SessionFacts
@@ -11,7 +14,7 @@ def of_sync_hook(facts: SessionFacts, changed: bool) -> list[Finding]:
     """The hook runs on every commit, so it speaks of the plan's contents only when they changed."""
     found = list(planning.index_obstacles(facts))
     if not facts.ledger.session.claims_completion:  # For a completion, the commit gate reports it.
-        found += as_warnings(planning.trouble(facts))
+        found += list(planning.failed_adapter(facts)) or as_warnings(planning.trouble(facts))
     if changed:
         found += planning.inconsistencies(facts)
     return apply_config_and_waivers(found, facts)
@@ -24,7 +27,7 @@ def of_plan(facts: SessionFacts) -> list[Finding]:
 def of_sync(facts: SessionFacts) -> list[Finding]:
     """`sync` is asked for a fresh index, so it fails without one."""
     found = apply_config([*planning.index_obstacles(facts), *planning.stale_index(facts)], facts.config)
-    others = apply_config_and_waivers([*planning.trouble(facts), *planning.inconsistencies(facts)], facts)
+    others = apply_config_and_waivers([*_trouble_so_far(facts), *planning.inconsistencies(facts)], facts)
     return [*(finding._replace(severity=ERROR, session=facts.ledger.id) for finding in found), *others]
 
 
@@ -34,6 +37,10 @@ def of_status(facts: SessionFacts) -> list[Finding]:
     return apply_config_and_waivers(found if facts.ledger.session.claims_completion else as_warnings(found), facts)
 
 
+def of_adapter(facts: SessionFacts) -> list[Finding]:
+    return apply_config_and_waivers(planning.failed_adapter(facts), facts)
+
+
 def of_review(facts: SessionFacts) -> list[Finding]:
     """A verdict is recorded whoever gave it. A clash of models refuses later, at the gates."""
     return as_warnings(apply_config_and_waivers(verification.separation(facts), facts))
@@ -41,6 +48,8 @@ def of_review(facts: SessionFacts) -> list[Finding]:
 
 def of_typed_ship(facts: SessionFacts, given: Round) -> list[Finding]:
     """Before it is recorded, since it would take the place of a verdict that was earned."""
+    if rounds.persons_block(facts.ledger.pins.rounds) and not given.is_by_a_person:
+        return apply_config_and_waivers(review.check(facts), facts)
     return apply_config_and_waivers(review.not_run(facts, given), facts)
 
 
@@ -51,9 +60,11 @@ def of_failed_checks(facts: SessionFacts) -> list[Finding]:
     return apply_config_and_waivers([*verification.failed_gates(facts), *checks.required(facts)], facts)
 
 
-def of_run(facts: SessionFacts, gate: str) -> list[Finding]:
-    return apply_config_and_waivers(verification.doubts(facts, gate), facts)
-
-
 def _about_plan(facts: SessionFacts) -> list[Finding]:
-    return [*planning.trouble(facts), *planning.inconsistencies(facts), *planning.index_obstacles(facts)]
+    return [*_trouble_so_far(facts), *planning.inconsistencies(facts), *planning.index_obstacles(facts)]
+
+
+def _trouble_so_far(facts: SessionFacts) -> list[Finding]:
+    """A plan that can't be found or read refuses completion, and is a warning until then."""
+    found = list(planning.trouble(facts))
+    return found if isinstance(facts.plan.error, AdapterFailed | OutsideRepository) else as_warnings(found)

@@ -54,7 +54,7 @@ def to_be_reviewed(facts: SessionFacts) -> list[Finding]:
     found = [*records.unreadable(facts), *map(records.secret, facts.secrets)]
     if records.is_readable(facts):
         found += [*verification.failed_gates(facts), *checks.required(facts), *verification.security(facts)]
-        found += planning.workflow_gates(facts)
+        found += [*planning.failed_adapter(facts), *planning.open_tasks(facts), *planning.workflow_gates(facts)]
     return apply_config_and_waivers((finding for finding in found if review.RUN not in finding.fix), facts)
 
 

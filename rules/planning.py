@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ledgergate.adapters.model import NativePlan
+from ledgergate.adapters.registry import AdapterFailed
 from ledgergate.ledger import layout
 from ledgergate.ledger.session import PLAN
 from ledgergate.repo.snapshot import OutsideRepository
@@ -14,16 +15,17 @@ PLAN_MISSING = Rule(
     "plan-missing",
     ERROR,
     "There is no `plan.md`, or the authoritative plan can't be found or read.",
-    "A session can't be completed without `plan.md`. Trouble with the workflow's own plan is a warning: it is gone, "
-    "several candidates are equally likely, or its adapter failed. Name it with `ledgergate set plan PATH`. A path "
-    "that leaves the repository, also through a symbolic link, is an error and is never read.",
+    "A session can't be completed without `plan.md`, or while its plan can't be read or several are equally likely. "
+    "Name it with `ledgergate set plan PATH`. An adapter that fails refuses every commit of the session. A path that "
+    "leaves the repository, also through a symbolic link, is never read. A plan that is gone is a warning, and its "
+    "index speaks for it.",
 )
 PLAN_INCOMPLETE = Rule(
     "plan-incomplete",
-    WARNING,
-    "A session is completed while its plan has open tasks.",
-    "Reported only for a plan that tracks progress. Many never tick a box, so no ticks at all is not incomplete. A "
-    "roadmap's later phases don't count.",
+    ERROR,
+    "A session is completed while its plan has some tasks done and some open.",
+    "Do them, or say why they wait with `--defer REASON` on `finish` or `close`, which the report shows. Many agents "
+    "never tick a box, so a plan with no task done is not refused. A roadmap's later phases don't count.",
 )
 PLAN_INCONSISTENT = Rule(
     "plan-inconsistent",
@@ -52,6 +54,7 @@ INDEX_STALE = Rule(
 
 # The workflow's next commits are checkpoints again only once the session is open, with no verdict.
 REOPEN = (fix.ledgergate("set", "status", "active"), fix.ledgergate("set", "verdict", "pending"))
+DEFER = fix.ledgergate("close", "--defer", fix.WORDS)
 
 
 def trouble(facts: SessionFacts) -> Iterator[Finding]:
@@ -62,11 +65,11 @@ def trouble(facts: SessionFacts) -> Iterator[Finding]:
     elif found.error:
         place = (found.error.path, found.error.line or 1) if found.error.path else place
         remedy = fix.by_hand(found.error.fix or "correct it")
-        yield PLAN_MISSING.at(*place, found.error.message, remedy, severity=WARNING)
+        yield PLAN_MISSING.at(*place, found.error.message, remedy)
     elif found.candidates:
         pick, hint = fix.ledgergate("set", "plan", found.candidates[0]), "name the right one"
         message = f"{len(found.candidates)} plans are equally likely, so none was picked"
-        yield PLAN_MISSING.at(*place, message, pick, files=found.candidates, hint=hint, severity=WARNING)
+        yield PLAN_MISSING.at(*place, message, pick, files=found.candidates, hint=hint)
     elif found.expected and not found.plan:
         is_named = facts.ledger.session.plan
         message = "the authoritative plan is gone" if is_named else "no plan was found for this session"
@@ -91,11 +94,23 @@ def completeness(facts: SessionFacts) -> Iterator[Finding]:
     if not facts.ledger.has_plan:
         path = facts.ledger.shown(layout.PLAN)
         yield PLAN_MISSING.at(path, 1, "plan.md is missing or empty", fix.ledgergate("sync"))
+    yield from open_tasks(facts)
+
+
+def open_tasks(facts: SessionFacts) -> Iterator[Finding]:
     plan = facts.plan.plan
-    if plan and plan.left_open and not plan.may_be_finished:
-        hint = f"the next is: {plan.next_task.title}" if plan.next_task else ""
-        waive = fix.ledgergate("waive", PLAN_INCOMPLETE.name, "--reason", fix.WORDS)
-        yield PLAN_INCOMPLETE.at(plan.link, 1, f"the plan has {count(plan.left_open, 'open task')}", waive, hint=hint)
+    left = plan.left_open if plan else facts.plan.open_in_index
+    if left and not facts.ledger.deferral:
+        following = f"; the next is: {plan.next_task.title}" if plan and plan.next_task else ""
+        hint = f"do them and mark them in the plan, or say why they wait{following}"
+        path = plan.link if plan else facts.ledger.shown(layout.PLAN)
+        yield PLAN_INCOMPLETE.at(path, 1, f"the plan has {count(left, 'open task')}", DEFER, hint=hint)
+
+
+def failed_adapter(facts: SessionFacts) -> Iterator[Finding]:
+    """Nobody can tell what such an adapter would have said, so it refuses a checkpoint too."""
+    if isinstance(facts.plan.error, AdapterFailed):
+        yield from trouble(facts)
 
 
 def workflow_gates(facts: SessionFacts) -> Iterator[Finding]:

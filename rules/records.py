@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from ledgergate.ledger import decisions, layout, pins, session
+from ledgergate.ledger import conflicts, decisions, layout, pins, session, values
+from ledgergate.repo import limits
 from ledgergate.rules import fix, review
-from ledgergate.rules.facts import RewrittenLessons, Secret, SessionFacts
+from ledgergate.rules.facts import UNSCANNED, RewrittenLessons, Secret, SessionFacts
 from ledgergate.rules.rule import ERROR, WARNING, Finding, Rule
 
 FIELD_INVALID = Rule(
@@ -12,8 +13,9 @@ FIELD_INVALID = Rule(
     ERROR,
     "A ledger file or one of its fields can't be read.",
     "The gates never guess toward a pass, so a ledger that can't be read refuses work. That covers a file that is not "
-    "text, conflict markers, a limit that was passed, and a `Status` or `Review verdict` that is unclear or given "
-    "twice with different values. An unknown value in a field that no gate depends on is only a warning.",
+    "text, a limit that was passed, and a `Status` or `Review verdict` that is not on the list of typed values or is "
+    "given twice with different values. `ledgergate mend` joins the two sides of a merge conflict. An unknown value "
+    "in a field that no gate depends on is only a warning.",
 )
 DECISION_INVALID = Rule(
     "decision-invalid",
@@ -39,6 +41,7 @@ LESSONS_REWRITTEN = Rule(
     "Lessons are written once, at close. Put later insight in a decision or in the next session. Removing a secret, "
     "changing line endings, deleting the whole ledger and reverting a landed commit are allowed.",
 )
+MEND = fix.ledgergate("mend")
 
 
 def unreadable(facts: SessionFacts) -> Iterator[Finding]:
@@ -46,6 +49,7 @@ def unreadable(facts: SessionFacts) -> Iterator[Finding]:
     for error in ledger.errors:
         has_damaged_pins = error.path == ledger.shown(pins.NAME) and not error.fix
         remedy = review.steps(facts.config) if has_damaged_pins else (fix.by_hand(error.fix or "correct the file"),)
+        remedy = (MEND,) if isinstance(error, conflicts.Conflict) else remedy
         yield FIELD_INVALID.at(error.path, error.line or 1, error.message, *remedy)
     if not is_readable(facts):
         return
@@ -60,7 +64,8 @@ def _unclear(facts: SessionFacts, label: str, default: str) -> Finding:
     message = f"{label} must be one of: {', '.join(session.FIELDS[label][1])}"
     if len({field.value for field in found}) > 1:
         message = f"{label} has different values, on lines {', '.join(str(field.line) for field in found)}"
-    return FIELD_INVALID.at(*facts.field(label), message, fix.ledgergate("set", label.lower(), default))
+    reset, hint = fix.ledgergate("set", label.lower(), default), values.doubt(facts.ledger.session.value(label))
+    return FIELD_INVALID.at(*facts.field(label), message, reset, hint=hint if len(found) == 1 else "")
 
 
 def is_readable(facts: SessionFacts) -> bool:
@@ -88,23 +93,29 @@ def untidy(facts: SessionFacts) -> Iterator[Finding]:
 
 def secret(found: Secret) -> Finding:
     """One that a later commit removes is in the history still, so the fix goes back to the commit that added it."""
-    steps, hint = [fix.ledgergate("redact", found.path)], ""
+    message, steps, hint = f"the ledger holds a secret ({found.kind})", [fix.ledgergate("redact", found.path)], ""
+    if found.kind == UNSCANNED:
+        message = f"the file is over {limits.SCANNED_BYTES >> 20} MiB, which is too large to search for secrets"
+        steps = [fix.by_hand("move it out of the ledger, and stage that")]
     if found.commit:
         hint = f"it is in commit {found.commit[:12]}, so commit again from there on"
         if found.is_in_first_commit:
             steps.insert(0, fix.git("update-ref", "-d", "HEAD"))
         else:
             steps.insert(0, fix.git("reset", "--soft", f"{found.commit[:12]}^"))
-    return SECRET_IN_LEDGER.at(found.path, found.line, f"the ledger holds a secret ({found.kind})", *steps, hint=hint)
+    return SECRET_IN_LEDGER.at(found.path, found.line, message, *steps, hint=hint)
+
+
+def parting(folder: str) -> str:
+    """Return the steps that part two sessions with one id."""
+    return f"git merge --abort, then from the root: git mv {folder} {folder}-2, commit that, and merge again"
 
 
 def lessons_rewritten(facts: SessionFacts, found: RewrittenLessons) -> Finding:
     path = facts.ledger.shown(layout.LESSONS)
     if found.is_clash:
-        folder = facts.ledger.location.shown
         message = "both sides of this merge have a session of this id"
-        steps = f"git merge --abort, then from the root: git mv {folder} {folder}-2, commit that, and merge again"
-        return LESSONS_REWRITTEN.at(path, None, message, fix.by_hand(steps))
+        return LESSONS_REWRITTEN.at(path, None, message, fix.by_hand(parting(facts.ledger.location.shown)))
     if found.commit:
         restore = fix.git("checkout", f"{found.commit[:12]}^", paths=[path])
     elif found.is_deleted:

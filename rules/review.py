@@ -26,9 +26,10 @@ REVIEW_BLOCKED = Rule(
     "review-blocked",
     ERROR,
     "The review's verdict is `block`.",
-    "A `block` stays until a new verdict is recorded, whatever changes. Mend what the review found and review again. "
-    "If a finding is wrong, answer it with `ledgergate review run --reply TEXT`. After five rounds without a `ship`, a "
-    "person decides.",
+    "A `block` belongs to the content, so a new session, a merge of the ledger or an edit of the verdict does not lose "
+    "it. Mend what the review found and review again. If a finding is wrong, answer it with `ledgergate review run "
+    "--reply TEXT`. A person's block is lifted only by a person, with `ledgergate review ship --by NAME`. After five "
+    "rounds without a `ship`, a person decides.",
     waivable=False,
 )
 REVIEW_STALE = Rule(
@@ -38,7 +39,7 @@ REVIEW_STALE = Rule(
     "A recorded `ship` pins each changed work file. One that differs from its pin, or has none, was not "
     "reviewed; white space and the file's mode count. `ledgergate review --diff` shows what changed since. Staging, "
     "splitting into commits, rewording, squashing, and a clean rebase or merge of upstream keep the pins. A `ship` "
-    "written by hand goes stale with a checkpoint made after it, and with any work after its session has landed.",
+    "written by hand covers its session's work up to the last commit that changed `session.md`, until it lands.",
 )
 REVIEW_NOT_RUN = Rule(
     "review-not-run",
@@ -51,17 +52,22 @@ REVIEW_UNPINNED = Rule(
     "review-unpinned",
     ERROR,
     "The verdict was written by hand, and `require_pinned_review` is on.",
-    "A hand-written `ship` is tied to no content, so an edit can't make it stale. Record it with "
-    "`ledgergate review ship`.",
+    "A hand-written `ship` does not say which content was reviewed. Record it with `ledgergate review ship`.",
 )
 REVIEW_LEFT_OUT = Rule(
     "review-left-out",
-    WARNING,
+    ERROR,
     "A reviewed file is not in the push.",
     "The review saw a change that the pushed commits lack, most often a new file that was never added. Commit it, or "
     "if it is a stray file, ignore or delete it and review again.",
 )
-PINNED_BY_WAIVER = (REVIEW_PENDING.name, REVIEW_STALE.name, REVIEW_UNPINNED.name, REVIEW_NOT_RUN.name)
+PINNED_BY_WAIVER = (
+    REVIEW_PENDING.name,
+    REVIEW_STALE.name,
+    REVIEW_UNPINNED.name,
+    REVIEW_NOT_RUN.name,
+    REVIEW_LEFT_OUT.name,
+)
 RUN = fix.ledgergate("review", "run")
 SHIP_BY = fix.ledgergate("review", "ship", "--by", fix.WORDS)
 
@@ -87,9 +93,16 @@ def is_earned(given: Round | None, config: Config, work: Collection[str]) -> boo
 
 def steps(config: Config, ledger: Ledger | None = None) -> tuple[Fix, ...]:
     """The way to a `ship`."""
+    if ledger and rounds.persons_block(ledger.pins.rounds):
+        return _steps_past_a_person(config)
     if runnable(config) and not (ledger and rounds.are_used_up(ledger.pins.rounds)):
         return (RUN,)
     return steps_for_a_person(config)
+
+
+def _steps_past_a_person(config: Config) -> tuple[Fix, ...]:
+    """A person who is no reviewer only lifts the block."""
+    return (SHIP_BY, RUN) if runnable(config) and not takes_a_person(config) else (SHIP_BY,)
 
 
 def steps_for_a_person(config: Config) -> tuple[Fix, ...]:
@@ -115,6 +128,8 @@ def _stale(facts: SessionFacts, coverage: Coverage, since: str) -> Finding:
         hint = "what is staged is not the working copy, and a review is of the working copy"
     elif facts.landed:
         hint = "this session has landed; if the work is not its own, commit it apart from the change to its ledger"
+    elif facts.ledger.pins.review is None and not facts.config.reviewers:
+        hint = "a ship written by hand ends at the last commit that changed session.md; review the later work first"
     elif _steps(facts) == (RUN,):
         hint = "only what changed since is reviewed"
     else:
@@ -136,22 +151,31 @@ def _left_out(facts: SessionFacts) -> Finding:
 
 def check(facts: SessionFacts) -> Iterator[Finding]:
     fields = facts.ledger.session
-    if "block" in fields.choices(VERDICT):
-        yield _blocked(facts)
+    blocks = [*rounds.standing_blocks(facts.ledger.pins.rounds), *(facts.lost_blocks if facts.work else ())]
+    if blocks or "block" in fields.choices(VERDICT):
+        yield _blocked(facts, blocks)
     elif fields.choice(VERDICT) == "ship":
         yield from _of_ship(facts)
     else:
         message = "the review verdict is " + ("pending" if fields.choice(VERDICT) else "not ship")
         hint = "" if _steps(facts) == (RUN,) else "have a person or another model review the work, and name them"
         yield REVIEW_PENDING.at(*facts.field(VERDICT), message, *_steps(facts), hint=hint)
-        if facts.ledger.waives(REVIEW_PENDING.name) and facts.waiver and facts.waiver.stale:
+        if facts.waives(REVIEW_PENDING.name) and facts.waiver and facts.waiver.stale:
             yield _stale(facts, facts.waiver, "waiver")
 
 
-def _blocked(facts: SessionFacts) -> Finding:
-    given, message = rounds.last(facts.ledger.pins.rounds), "the review verdict is block"
-    if given and given.verdict == rounds.BLOCK and (reason := given.reason):
-        message += f": {inline.shorten(inline.one_line(reason), 160)}"
+def _blocked(facts: SessionFacts, blocks: list[Round]) -> Finding:
+    """`blocks` is empty where the verdict was only written by hand."""
+    given = max(reversed(blocks), key=lambda block: block.is_by_a_person, default=None)
+    message = "the review verdict is block"
+    if "block" not in facts.ledger.session.choices(VERDICT):
+        where = f" in {given.origin}" if given and given.origin not in ("", facts.ledger.id) else ""
+        message = f"this work was blocked{where}, and no review has lifted that"
+    if given and given.reason:
+        message += f": {inline.shorten(inline.one_line(given.reason), 160)}"
+    if given and given.is_by_a_person:
+        hint = f"the block is {given.by}'s, and only a person can lift it; mend what they found, and ask them"
+        return REVIEW_BLOCKED.at(*facts.field(VERDICT), message, *_steps_past_a_person(facts.config), hint=hint)
     if rounds.are_used_up(facts.ledger.pins.rounds):
         hint = f"{rounds.MOST_ROUNDS} rounds gave no ship, so stop and ask a person; these steps are for them"
     elif _steps(facts) == (RUN,):

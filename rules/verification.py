@@ -3,8 +3,8 @@
 import contextlib
 from collections.abc import Iterator
 
-from ledgergate.ledger import models, rounds, secrets
-from ledgergate.ledger.session import STATUS, VERIFICATION, WORK_TYPE
+from ledgergate.ledger import inline, models, rounds, secrets, values
+from ledgergate.ledger.session import STATUS, VERDICT, VERIFICATION, WORK_TYPE
 from ledgergate.rules import checks, fix, review
 from ledgergate.rules.facts import Coverage, SessionFacts
 from ledgergate.rules.fix import Fix
@@ -14,9 +14,10 @@ VERIFICATION_FAILED = Rule(
     "verification-failed",
     ERROR,
     "A verification gate is recorded as failed.",
-    "A failed `ledgergate verify` blocks until a later run of the same gate passes. A failure written by hand in the "
-    "`Verification` field blocks until that state is changed. So does a state of `tests` that is neither a pass, "
-    "nor a failure, nor says that they were not run; for another gate, that is a warning.",
+    "A command that failed under `ledgergate verify` blocks until that same command passes, or until it is set aside "
+    "with `ledgergate evidence --skip GATE`, which the report shows. A run of no tests, or one that can hide a "
+    "failure, is no pass. A failure written by hand in the `Verification` field blocks until that state is changed, "
+    "and so does a state that is not on the list of typed values.",
 )
 SECURITY_REQUIRED = Rule(
     "security-required",
@@ -30,69 +31,82 @@ MODEL_SEPARATION = Rule(
     "model-separation",
     ERROR,
     "A model checked its own work.",
-    "Stage C must differ from A, D from B, and the two backup models from each other. Models are compared without "
-    "case, provider or `cursor-` prefix, `latest`, date, effort, speed or context suffix, and Claude's family and "
-    "version may come in either order; `n/a` is not compared. After a failover, the model that took over counts for "
-    "the failed one's stages. For stages that the work type does not use, it is a warning.",
+    "Stage C must differ from A, D from B, and the two backup models from each other. A model that the agent hooks saw "
+    "build can't give the `ship`, and a `ship` written by hand for its work must name stage D. Models are compared "
+    "without case, host prefix, `latest`, date, effort, speed or context suffix, and the version may stand anywhere in "
+    "the name; `n/a` is not compared. After a failover, the model that took over counts for the failed one's stages. "
+    "A bug fix has no stage C, so there that pair is a warning.",
 )
 EVIDENCE_MISSING = Rule(
     "evidence-missing",
     ERROR,
     "A completed session has no acceptance evidence.",
-    "Evidence is a passing `ledgergate verify` of the final content, a `ship` from `ledgergate review run`, the "
+    "Evidence is a passing `ledgergate verify` of the final content, a `ship` from one of the `reviewers`, the "
     "workflow's own passed verification, an entry under an evidence heading of `session.md`, or a non-empty file "
-    "in the evidence folder. A placeholder, a skipped "
-    "or failed gate, a link to a missing file and a clean tree are not. A gate whose run is from before the last edit "
-    "must be run again, or recorded as skipped. A run that reports no tests, or whose command may hide a failure, is "
-    "a warning.",
+    "in the evidence folder. A placeholder, an entry with a word that takes a result back, a link to a missing file "
+    "and a clean tree are not. A gate whose run is from before the last edit must be run again, or recorded as "
+    "skipped.",
 )
 _WRONGLY_SEEN = "use another model for it; if this one built nothing, the user may waive the rule"
-# Which models must differ, and the work types that use both.
-_PAIRS = (
-    ("Stage A model", "Stage C model", {1, 2, 3, 5, 6, 7}),
-    ("Stage B model", "Stage D model", {2, 3, 4}),
-    ("High backup model", "Low backup model", {1, 2, 3, 4, 5, 6, 7}),
+_PAIRS = (  # of models that must differ
+    ("Stage A model", "Stage C model"),
+    ("Stage B model", "Stage D model"),
+    ("High backup model", "Low backup model"),
 )
+_BUG_FIX = 4
 SOME_COMMAND = "TEST_COMMAND"  # a placeholder, which `verify` refuses
 SAY_WHAT_WAS_SEEN = fix.ledgergate("evidence", fix.WORDS)
 
 
 def run_step(facts: SessionFacts, gate: str) -> Fix:
+    run = facts.ledger.pins.runs.get(gate)
+    if gate in facts.config.checks:
+        return checks.RUN_DUE
+    if not run or run.declared or run.doubt:
+        return _verify(gate, "--", SOME_COMMAND)
+    return _again(gate, run.command, run.folder)
+
+
+def _verify(gate: str, *arguments: str) -> Fix:
+    return fix.ledgergate("verify", *(() if gate == "tests" else ("--gate", gate)), *arguments)
+
+
+def _again(gate: str, command: str, folder: str) -> Fix:
     """The command is spelled out where that is enough to repeat the run."""
     import shlex
 
-    if gate in facts.config.checks:
-        return checks.RUN_DUE
-    verify = ("verify",) if gate == "tests" else ("verify", "--gate", gate)
-    if not (run := facts.ledger.pins.runs.get(gate)) or run.declared:
-        return fix.ledgergate(*verify, "--", SOME_COMMAND)
     with contextlib.suppress(ValueError):  # Its quotes were edited by hand.
-        if not run.folder and run.command.isprintable() and secrets.MASK not in run.command:
-            return fix.ledgergate(*verify, "--", *shlex.split(run.command))
-    return fix.ledgergate(*verify, "--again")
+        if not folder and command.isprintable() and secrets.MASK not in command:
+            return _verify(gate, "--", *shlex.split(command))
+    return _verify(gate, "--again")
 
 
 def failed_gates(facts: SessionFacts) -> Iterator[Finding]:
-    runs, gates = facts.ledger.pins.runs, facts.ledger.session.gates
+    pins, gates = facts.ledger.pins, facts.ledger.session.gates
     failed = {gate.name: gate.line for gate in gates if gate.failed}
     path, line = facts.field(VERIFICATION)
-    for name in dict.fromkeys([*failed, *(name for name, run in runs.items() if run.exit)]):
+    for gate, command, folder, _ in (one for one in pins.failures if not one.set_aside):
+        message = f"the {gate} gate failed, with {inline.as_code(inline.shorten(command, 100))}"
+        skip = f"`ledgergate evidence --skip {gate} --consequence TEXT`"
+        hint = f"mend the failure first; only that command clears it, and if it was the wrong one, {skip} sets it aside"
+        yield VERIFICATION_FAILED.at(path, failed.get(gate, line), message, _again(gate, command, folder), hint=hint)
+    for name in dict.fromkeys([*failed, *(name for name, run in pins.runs.items() if not run.passed)]):
+        if not (pins.standing_failures(name) or checks.speaks_for(facts, name)):
+            yield _failed(facts, name, failed.get(name, line))
+    for name, state, number in (gate for gate in gates if gate.is_unclear):
         if not checks.speaks_for(facts, name):
-            hint = "mend the failure first" if name in runs or name in facts.config.checks else _by_hand(name)
-            if name in runs and runs[name].declared and name not in facts.config.checks and facts.config.waivers:
-                hint = f"if it was dropped, say why: `ledgergate waive {VERIFICATION_FAILED.name} --reason TEXT`"
-            message, step = f"the {name} gate failed", run_step(facts, name)
-            yield VERIFICATION_FAILED.at(path, failed.get(name, line), message, step, hint=hint)
-    for gate in gates:
-        if gate.is_unclear and gate.name not in runs and not checks.speaks_for(facts, gate.name):
-            yield VERIFICATION_FAILED.at(
-                path,
-                gate.line,
-                f"the state of the {gate.name} gate does not say whether it passed",
-                run_step(facts, gate.name),
-                hint=f"or write one of passed, failed, skipped and n/a, with `ledgergate set {gate.name} STATE`",
-                severity=ERROR if gate.name == "tests" and facts.work else WARNING,
-            )
+            message = f"the state of the {name} gate must be {values.STATE_FORMS}"
+            hint = f"{values.doubt(state)}; for a gate that is checked by hand: `ledgergate set {name} STATE`"
+            yield VERIFICATION_FAILED.at(path, number, message, run_step(facts, name), hint=hint)
+
+
+def _failed(facts: SessionFacts, name: str, line: int) -> Finding:
+    run = facts.ledger.pins.runs.get(name)
+    message = f"the {name} run is no pass: {run.doubt}" if run and run.doubt else f"the {name} gate failed"
+    hint = "mend the failure first" if run or name in facts.config.checks else _by_hand(name)
+    if run and run.declared and name not in facts.config.checks and facts.config.waivers:
+        hint = f"if it was dropped, say why: `ledgergate waive {VERIFICATION_FAILED.name} --reason TEXT`"
+    return VERIFICATION_FAILED.at(facts.field(VERIFICATION)[0], line, message, run_step(facts, name), hint=hint)
 
 
 def _by_hand(gate: str) -> str:
@@ -116,7 +130,8 @@ def security(facts: SessionFacts) -> Iterator[Finding]:
 
 def separation(facts: SessionFacts) -> Iterator[Finding]:
     fields = facts.ledger.session
-    for first, second, users in _PAIRS:
+    yield from _builders_own_ship(facts)
+    for first, second in _PAIRS:
         checkers = facts.ledger.models_at(second)
         if any(models.is_among(model, checkers) for model in facts.ledger.models_at(first)):
             is_run = second == "Stage D model" and review.runnable(facts.config)
@@ -128,8 +143,24 @@ def separation(facts: SessionFacts) -> Iterator[Finding]:
                 f"{first} and {second} are the same model{was_seen}",
                 review.RUN if is_run else fix.ledgergate(*typed, fix.WORDS),
                 hint=_WRONGLY_SEEN if was_seen else "" if is_run else "use another model for it, and record that one",
-                severity=WARNING if fields.work_types and not fields.work_types & users else ERROR,
+                severity=WARNING if second == "Stage C model" and fields.work_types == {_BUG_FIX} else ERROR,
             )
+
+
+def _builders_own_ship(facts: SessionFacts) -> Iterator[Finding]:
+    """The hooks can't tell who wrote a verdict into the file, so beside a builder that they saw, it must say so."""
+    ledger = facts.ledger
+    if ledger.session.choice(VERDICT) != rounds.SHIP:
+        return
+    given, (builder, reviewer) = rounds.last(ledger.pins.rounds), models.stages_of_code(ledger.session)
+    if given and given.is_the_builders_own:
+        message = "the model that built this work typed its own ship"
+    elif not given and ledger.pins.review is None and ledger.pins.seen.get(builder) and not ledger.models_at(reviewer):
+        message = f"the agent hooks saw {ledger.pins.seen[builder][0]} build this work, and the ship names no reviewer"
+    else:
+        return
+    hint = "have a person or another model review the work, and name them"
+    yield MODEL_SEPARATION.at(*facts.field(VERDICT), message, *review.steps(facts.config, ledger), hint=hint)
 
 
 def _seen_building(facts: SessionFacts, label: str, checkers: set[str]) -> str:
@@ -139,7 +170,7 @@ def _seen_building(facts: SessionFacts, label: str, checkers: set[str]) -> str:
 
 def fresh_runs(facts: SessionFacts) -> list[str]:
     """The gates that were run on the work as it is, and passed."""
-    passed = (gate for gate, run in facts.ledger.pins.runs.items() if not run.exit)
+    passed = (gate for gate, run in facts.ledger.pins.runs.items() if run.passed)
     return [gate for gate in passed if not facts.runs.get(gate, Coverage()).stale]
 
 
@@ -148,12 +179,17 @@ def _stale_runs(facts: SessionFacts) -> dict[str, Coverage]:
     runs = facts.ledger.pins.runs
     withdrawn = {gate.name for gate in facts.ledger.session.gates if not gate.passed}
     return {
-        gate: seen for gate, seen in facts.runs.items() if seen.stale and not runs[gate].exit and gate not in withdrawn
+        gate: seen for gate, seen in facts.runs.items() if seen.stale and runs[gate].passed and gate not in withdrawn
     }
 
 
 def has_evidence(facts: SessionFacts) -> bool:
-    return facts.written_evidence or facts.workflow_evidence or bool(fresh_runs(facts)) or review.was_run(facts.ledger)
+    is_shown = facts.written_evidence or facts.workflow_evidence or bool(fresh_runs(facts))
+    return is_shown or review.was_run(facts.ledger) or _has_earned_ship(facts)
+
+
+def _has_earned_ship(facts: SessionFacts) -> bool:
+    return review.is_earned(rounds.last(facts.ledger.pins.rounds), facts.config, facts.work)
 
 
 def evidence_steps(facts: SessionFacts) -> tuple[Fix, ...]:
@@ -162,34 +198,31 @@ def evidence_steps(facts: SessionFacts) -> tuple[Fix, ...]:
     if again := tuple(dict.fromkeys([*staging, *(run_step(facts, gate) for gate in stale)])):
         return again
     # A failed run, a check that is due and a reviewer are asked for anyway, and each brings evidence.
-    is_coming = any(run.exit for run in runs.values()) or any(checks.unmet(facts)) or _awaits_reviewer(facts)
+    is_coming = not all(run.passed for run in runs.values()) or any(checks.unmet(facts)) or _awaits_reviewer(facts)
     return () if has_evidence(facts) or is_coming else (SAY_WHAT_WAS_SEEN,)
 
 
 def _awaits_reviewer(facts: SessionFacts) -> bool:
-    is_shipped = review.is_earned(rounds.last(facts.ledger.pins.rounds), facts.config, facts.work)
-    return review.steps(facts.config, facts.ledger) == (review.RUN,) and not is_shipped
+    """Whether a listed reviewer is still to give the ship, which is evidence too."""
+    is_listed = review.RUN in review.steps(facts.config, facts.ledger) or review.takes_a_person(facts.config)
+    return is_listed and not _has_earned_ship(facts)
 
 
 def evidence(facts: SessionFacts) -> Iterator[Finding]:
     runs = facts.ledger.pins.runs
-    for gate in fresh_runs(facts) if facts.work else ():
-        yield from doubts(facts, gate)
     stale = {gate: seen for gate, seen in _stale_runs(facts).items() if not checks.speaks_for(facts, gate)}
     if files := tuple(sorted({path for seen in stale.values() for path in seen.stale})):
         message = f"{count(len(files), 'file')} changed after the last passing run of {', '.join(stale)}"
         yield EVIDENCE_MISSING.at(*facts.field(STATUS), message, *evidence_steps(facts), files=files)
     elif not has_evidence(facts) and not any(checks.speaks_for(facts, name) for name in facts.config.checks):
-        failed = tuple(run_step(facts, gate) for gate, run in runs.items() if run.exit)
-        steps = evidence_steps(facts) or failed or ((review.RUN,) if _awaits_reviewer(facts) else (checks.RUN_DUE,))
+        failed = tuple(run_step(facts, gate) for gate, run in runs.items() if not run.passed)
+        coming = review.steps(facts.config, facts.ledger) if _awaits_reviewer(facts) else (checks.RUN_DUE,)
+        steps = evidence_steps(facts) or failed or coming
         hint = "say what you saw, or record a test run with `ledgergate verify -- COMMAND`"
+        typed = (entry.text for entry in facts.ledger.session.evidence if not entry.is_run)
+        if word := next(filter(None, map(values.taking_back, typed)), None):
+            hint = f"an entry with a word such as `{word}` does not count; {hint}"
         message = "there is no acceptance evidence"
         yield EVIDENCE_MISSING.at(
             *facts.field(STATUS), message, *steps, hint=hint if SAY_WHAT_WAS_SEEN in steps else ""
         )
-
-
-def doubts(facts: SessionFacts, gate: str) -> Iterator[Finding]:
-    if doubt := facts.ledger.pins.runs[gate].doubt:
-        message = f"the {gate} run exited 0, but {doubt}"
-        yield EVIDENCE_MISSING.at(*facts.field(VERIFICATION), message, severity=WARNING)

@@ -6,16 +6,11 @@ import time
 from typing import NamedTuple
 
 from ledgergate.judge import scope
-from ledgergate.judge.scope import WorkingCopy
-from ledgergate.ledger import inline, runner_output
-from ledgergate.ledger.pins import PinSet, Run
-from ledgergate.ledger.reader import Ledger, LedgerLocation
-from ledgergate.repo import declared, policy
+from ledgergate.ledger import inline, pins, runner_output
+from ledgergate.ledger.pins import Run
+from ledgergate.ledger.reader import LedgerLocation
+from ledgergate.repo import declared, files, policy
 from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.snapshot import Change
-from ledgergate.rules import notices
-from ledgergate.rules.facts import SessionFacts
-from ledgergate.rules.rule import count
 from ledgergate.runners import commit_hook, intake, masking, process, typed
 from ledgergate.runners.watcher import Watcher
 from ledgergate.sessions import editor, recording, unrecorded
@@ -26,10 +21,17 @@ class Command(NamedTuple):
     arguments: list[str]
     folder: str
     script: str | None = None  # as the config declares it; None for one that was typed
+    timeout: float | None = None
 
     @property
     def shown(self) -> str:
         return masking.mask(self.script) if self.script else typed.masked(self.arguments)
+
+
+class Outcome(NamedTuple):
+    status: int  # the command's own, or 1 where that is 0 and the run is no pass
+    changed: tuple[str, ...] = ()  # the work that changed during a run that would have passed; nothing was recorded
+    is_doubted: bool = False  # it exited 0, and is no pass
 
 
 class CannotStart(LedgergateError):
@@ -42,12 +44,16 @@ def of_script(workspace: Workspace, script: str) -> Command:
     return Command(process.in_shell(script), workspace.repo.root, script)
 
 
-def as_declared(workspace: Workspace, command: Command, scripts: list[str]) -> Command:
+def of_check(workspace: Workspace, name: str, script: str) -> Command:
+    return of_script(workspace, script)._replace(timeout=workspace.config.checks[name].timeout)
+
+
+def as_declared(workspace: Workspace, name: str, command: Command, scripts: list[str]) -> Command:
     """A declared command counts also where it is typed out, in the root."""
     is_in_root = workspace.repo.relative(os.path.realpath(command.folder)) == ""
     same = (one for one in scripts if one == shlex.join(command.arguments) or one.split() == command.arguments)
     script = next(same, None)
-    return of_script(workspace, script) if script and is_in_root else command
+    return of_check(workspace, name, script) if script and is_in_root else command
 
 
 def format_work(workspace: Workspace, watcher: Watcher) -> bool:
@@ -80,76 +86,55 @@ def _format_with(workspace: Workspace, scripts: tuple[str, ...], watcher: Watche
     return True
 
 
-def run(workspace: Workspace, location: LedgerLocation, gate: str, command: Command, watcher: Watcher) -> int:
-    """Gives the command's exit status."""
+def run(workspace: Workspace, location: LedgerLocation, gate: str, command: Command, watcher: Watcher) -> Outcome:
     repo, name = workspace.repo, gate.lower()
-    ledger = editor.Editor(workspace, location).check_readable()
+    if intake.end_outdated_ship(workspace, location):
+        watcher.note("the ship was written by hand before this work, so the verdict is pending again")
+    check, ledger = workspace.config.checks.get(name), editor.Editor(workspace, location).check_readable()
     work, before = scope.Scope(workspace, ledger), scope.working_copy(workspace)
+    tree = scope.tree_of(repo, workspace.paths, check, repo.head, before) if check and command.script else None
     watcher.begin(name, command.shown)
     started = time.monotonic()
     status, output = _execute(command, watcher)
-    seconds = time.monotonic() - started
-    # Any failure counts. Another command's pass must not take the place of the declared one's result.
-    counts = bool(status or command.script or name not in workspace.config.checks)
+    seconds, doubt = time.monotonic() - started, None if status else _doubt(command, output)
+    _keep_output(workspace, location, name, output)
+    changed = sorted({change.path for change in set(scope.working_copy(workspace.reopened())) ^ set(before)})
+    if not (status or doubt) and (changed := list(check.among(changed)) if check else changed):
+        watcher.end(False, f"the work changed while {name} ran: {inline.shorten(', '.join(changed), 200)}")
+        return Outcome(1, tuple(changed))
+    folder = repo.relative(os.path.realpath(command.folder)) or ""
+    fingerprint = declared.fingerprint(command.script) if command.script else None
+    result = Run(command.shown, folder, status, work.pins(work.changes(before)), fingerprint, doubt, tree)
+    summary = ", ".join(filter(None, [f"exit {status}", doubt or runner_output.counts(output), f"{seconds:.1f} s"]))
     with editor.editing(workspace, location, wait=False) as edit:
-        after = scope.working_copy(workspace)
-        tested = work.pins(work.changes(scope.as_tested(repo, before, after)))
-        result = Run(
-            command.shown,
-            repo.relative(os.path.realpath(command.folder)) or "",
-            status,
-            tested,
-            declared.fingerprint(command.script) if command.script else None,
-            _made(ledger, name, tested, before, after),
-            None if status else _doubt(command, output),
-        )
         if not command.script:
             typed.keep(repo, location.id, name, command.arguments)
-        outcome = recording.run(edit, gate, result, masking.tail(output), seconds, counts)
-    watcher.end(not status, f"{outcome}, recorded in {location.id}")
-    if status:
+        outcome = recording.run(edit, gate, result, summary)
+    watcher.end(result.passed, f"{outcome}, recorded in {location.id}")
+    if not result.passed:
         intake.take_in(workspace, location)
-    if counts:
-        watcher.findings(notices.of_run(SessionFacts(edit.ledger, workspace.config), name))
-    for note in _notes(ledger.pins.runs.get(name), result, after.untracked - before.untracked, counts):
-        watcher.note(note)
-    return status
+    elif check and not command.script:
+        watcher.note("that is not the declared command, so it is no pass; `ledgergate verify` runs that")
+    return Outcome(status or int(bool(doubt)), is_doubted=bool(doubt))
 
 
-def changed_since(workspace: Workspace, edits: list[Change]) -> list[str]:
-    return sorted({change.path for change in set(scope.working_copy(workspace).changes).symmetric_difference(edits)})
+def _keep_output(workspace: Workspace, location: LedgerLocation, name: str, output: str) -> None:
+    """It may hold secrets of no known form, so it stays out of the ledger."""
+    if not workspace.repo.read_only:
+        path = os.path.join(workspace.repo.common_dir, "ledgergate", "output", location.id, f"{name}.txt")
+        files.write_atomic(path, output.encode(errors="replace"), mode=0o600, lasting=False)
 
 
 def _execute(command: Command, watcher: Watcher, edits: bool = False) -> tuple[int, str]:
     try:
-        return process.stream(command.arguments, command.folder, watcher, has_input=not command.script, edits=edits)
+        return process.stream(command.arguments, command.folder, watcher, not command.script, edits, command.timeout)
     except OSError as error:
         raise CannotStart(command.arguments[0], error) from None
 
 
-def _made(ledger: Ledger, gate: str, tested: PinSet, before: WorkingCopy, after: WorkingCopy) -> frozenset[str]:
-    """The files that this run created or wrote anew, and those of its last run that nobody has edited."""
-    rewritten = {change.path for change in set(after.changes) - set(before.changes)} & ledger.pins.made
-    last = ledger.pins.runs.get(gate)
-    kept = {path for path in last.made if tested.get(path) == last.files.get(path)} if last else set()
-    return frozenset(tested).intersection({*(after.untracked - before.untracked), *rewritten, *kept})
-
-
 def _doubt(command: Command, output: str) -> str | None:
+    if runner_output.reports_failures(output):
+        return pins.REPORTS_FAILURES
     if runner_output.reports_no_tests(output):
         return "it reports that no test ran"
-    if runner_output.reports_failures(output):
-        return "its output reports failures"
-    return None if command.script else typed.hidden_failure(command.arguments)
-
-
-def _notes(last: Run | None, result: Run, left: frozenset[str], counts: bool) -> list[str]:
-    notes = []
-    if not counts:
-        notes.append("that is not the declared command, so it is no pass; `ledgergate verify` runs that")
-    elif last and last.exit and not result.exit and not result.declared and last.command != result.command:
-        notes.append(f"this takes the place of a failed run of another command, {inline.as_code(last.command)}")
-    if left and result.declared:
-        names = inline.shorten(", ".join(sorted(left)), 200)
-        notes.append(f"it left {count(len(left), 'new file')} that git does not ignore, which count as work: {names}")
-    return notes
+    return typed.hidden_failure(command.arguments)

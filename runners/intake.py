@@ -3,13 +3,14 @@
 import contextlib
 from collections.abc import Collection
 
+from ledgergate.judge import working_tree
 from ledgergate.judge.scope import Scope
-from ledgergate.ledger import models, reader, rounds
+from ledgergate.ledger import models, reader, rounds, session
 from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.repo import seen
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.runners.subject import Subject
-from ledgergate.sessions import builders, editor, refresh, reviews, seen_edits
+from ledgergate.sessions import builders, editor, recording, refresh, reviews, seen_edits
 from ledgergate.sessions.builders import Caller
 from ledgergate.sessions.workspace import Workspace
 
@@ -23,6 +24,23 @@ def take_in(workspace: Workspace, location: LedgerLocation) -> None:
         with editor.editing(workspace, location) as edit:
             pins = edit.ledger.pins
             edit.put_pins(pins._replace(commits=tuple(dict.fromkeys([*pins.commits, *marks]))))
+
+
+def end_outdated_ship(workspace: Workspace, location: LedgerLocation) -> bool:
+    """Set a hand-written ship back to pending if work came after it, and return whether it did.
+
+    Such a ship reaches up to the last change of `session.md`, and a recorded run is no word from its reviewer.
+    """
+    ledger = editor.Editor(workspace, location).check_readable()
+    if ledger.session.choice(session.VERDICT) != rounds.SHIP or ledger.pins.review is not None:
+        return False
+    if not working_tree.facts_of(workspace, ledger).review.stale:
+        return False
+    with editor.editing(workspace, location) as edit:
+        recording.set_field(edit, session.VERDICT, "pending")
+        if ledger.session.claims_completion:
+            recording.set_field(edit, session.STATUS, "active")
+    return True
 
 
 def name_builders(workspace: Workspace, location: LedgerLocation, caller: Caller | None = None) -> None:

@@ -7,7 +7,6 @@ from ledgergate.ledger import secrets
 
 _SECRET_NAME = r"(?i:passw(?:or)?d|secret|token|(?:api|access|private)[_-]?key)"
 _TERMINAL_CODES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*\x07?|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]"
-_TAIL_LINES, _TAIL_CHARACTERS = 40, 4000
 
 
 def _known_secrets() -> list[str]:
@@ -32,10 +31,3 @@ def arguments(command: list[str]) -> list[str]:
         secrets.MASK if hidden and not word.startswith("-") else mask(word)
         for word, hidden in zip(command, is_value, strict=False)
     ]
-
-
-def tail(output: str) -> str:
-    """The last lines, each as a terminal would have left it."""
-    lines = [line.rstrip("\r").rpartition("\r")[2].rstrip() for line in output.rstrip().split("\n")]
-    kept = "\n".join(lines[-_TAIL_LINES:])[-_TAIL_CHARACTERS:].strip("\n")
-    return f"{kept}\n" if kept else ""

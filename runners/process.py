@@ -9,15 +9,16 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping
-from typing import IO, NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from typing import IO, Any, NamedTuple
 
 from ledgergate.runners import masking
 from ledgergate.runners.watcher import Watcher
 
 _KEPT_BYTES = 64 * 1024  # more than is recorded, so that a secret is seen whole before the cut
-_CAPTURED_BYTES = 64 * 1024 * 1024
-_TIMED_OUT = 124  # the status that `timeout` gives
+_CAPTURED_BYTES = 16 * 1024 * 1024
+_ENDED = 124  # the status that `timeout` gives
+_MARK = "LEDGERGATE_RUN"  # in a command's environment, by which its children are known once their parent has gone
 _TICK, _GRACE, _PATIENCE = 0.2, 2.0, 30.0  # seconds
 _ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, name)]
 
@@ -26,7 +27,18 @@ class Captured(NamedTuple):
     status: int
     out: str
     err: str
-    ended_after: float = 0  # the time-out, if that is what ended it
+    ended_because: str = ""  # if we ended it
+
+
+class _Overrun(Exception):
+    """Its text says which limit the command went past."""
+
+
+class _Started(subprocess.Popen[bytes]):
+    def __init__(self, command: list[str], folder: str, environment: Mapping[str, str], **streams: Any):
+        self.mark, self.began = os.urandom(8).hex(), time.time()
+        marked = {**environment, _MARK: f"{environment.get(_MARK, '')} {self.mark}"}
+        super().__init__(_startable(command, environment), cwd=folder, env=marked, **streams)
 
 
 def in_shell(script: str) -> list[str]:
@@ -51,7 +63,14 @@ def _startable(command: list[str], environment: Mapping[str, str]) -> list[str]:
     return [located(command[0], environment.get("PATH")), *command[1:]] if os.name == "nt" else command
 
 
-def stream(command: list[str], folder: str, watcher: Watcher, has_input: bool, edits: bool = False) -> tuple[int, str]:
+def stream(
+    command: list[str],
+    folder: str,
+    watcher: Watcher,
+    has_input: bool,
+    edits: bool = False,
+    timeout: float | None = None,
+) -> tuple[int, str]:
     """The exit status as a shell would give it, and the end of the output with secrets masked.
 
     A command that `edits` the work is given time to end by itself after a signal. lint-staged, for one, then takes all
@@ -73,14 +92,17 @@ def stream(command: list[str], folder: str, watcher: Watcher, has_input: bool, e
             if pending:
                 kept.extend(pending + b"\n")
 
-    command = _startable(command, os.environ)
     sys.stdout.flush()
     pipe, stdin = subprocess.PIPE, None if has_input else subprocess.DEVNULL
     with _signals_as_exits():
-        process = subprocess.Popen(command, cwd=folder, stdin=stdin, stdout=pipe, stderr=pipe)
+        process = _Started(command, folder, os.environ, stdin=stdin, stdout=pipe, stderr=pipe)
         sources = ((process.stdout, 1), (process.stderr, 2))
         pumps = [threading.Thread(target=pump, args=pair, daemon=True) for pair in sources]
-        status = _wait(process, watcher, None, pumps, _PATIENCE if edits else 0)
+        try:
+            status = _wait(process, watcher, timeout, pumps, _PATIENCE if edits else 0)
+        except _Overrun as overrun:
+            watcher.note(f"{overrun}; if it needs longer, raise that in .ledgergate.yaml")
+            status = _ENDED
     for thread in pumps:
         thread.join(timeout=2)  # A server that the command left running may hold the pipes open.
     with lock:
@@ -93,16 +115,20 @@ def capture(
     command: list[str], folder: str, stdin: str, environment: Mapping[str, str], timeout: float, watcher: Watcher
 ) -> Captured:
     """Files stand in for pipes, so nothing that it leaves running can stall us."""
-    command = _startable(command, environment)
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+
+        def refuse_flood() -> None:
+            if any(os.fstat(file.fileno()).st_size > _CAPTURED_BYTES for file in (out, err)):
+                raise _Overrun(f"it printed more than {_CAPTURED_BYTES >> 20} MiB")
+
         given.write(stdin.encode(errors="replace"))
         given.seek(0)
         with _signals_as_exits():
-            process = subprocess.Popen(command, cwd=folder, env=environment, stdin=given, stdout=out, stderr=err)
+            process = _Started(command, folder, environment, stdin=given, stdout=out, stderr=err)
             try:
-                status = _wait(process, watcher, timeout, [])
-            except subprocess.TimeoutExpired:
-                return Captured(_TIMED_OUT, _written(out), _written(err), timeout)
+                status = _wait(process, watcher, timeout, [], look=refuse_flood)
+            except _Overrun as overrun:
+                return Captured(_ENDED, _written(out), _written(err), str(overrun))
         return Captured(status, _written(out), _written(err))
 
 
@@ -112,12 +138,14 @@ def _written(file: IO[bytes]) -> str:
 
 
 def _wait(
-    process: "subprocess.Popen[bytes]",
+    process: _Started,
     watcher: Watcher,
     timeout: float | None,
     pumps: list[threading.Thread],
     patience: float = 0,
+    look: Callable[[], None] = lambda: None,
 ) -> int:
+    """`look` is called a few times a second, and once the command has ended."""
     started = time.monotonic()
     waiter = threading.Thread(target=process.wait, daemon=True)  # `wait` with a time-out polls, and so is late.
     try:
@@ -125,16 +153,18 @@ def _wait(
             thread.start()
         while waiter.is_alive():
             if timeout and time.monotonic() - started > timeout:
-                raise subprocess.TimeoutExpired(process.args, timeout)
+                raise _Overrun(f"it did not end within its `timeout` of {timeout:g} s")
+            look()
             watcher.tick()
             waiter.join(_TICK)
+        look()
     except BaseException:
         try:
             if patience:
                 watcher.note("waiting for it to leave your files in order; interrupt again to end it at once")
                 _until_closed(pumps, patience)
         finally:
-            _end_with_children(process.pid)
+            _end_with_children(process)
         raise
     return process.returncode if process.returncode >= 0 else 128 - process.returncode
 
@@ -146,13 +176,17 @@ def _until_closed(pumps: list[threading.Thread], patience: float) -> None:
         thread.join(max(deadline - time.monotonic(), 0))
 
 
-def _end_with_children(pid: int) -> None:
+def _end_with_children(process: _Started) -> None:
     """The command stays in our process group, so that it keeps the terminal and dies when the group is killed."""
     import psutil
 
     family = []
     with contextlib.suppress(psutil.Error):
-        family = [parent := psutil.Process(pid), *parent.children(recursive=True)]
+        family = [parent := psutil.Process(process.pid), *parent.children(recursive=True)]
+    for other in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            is_new = other.create_time() > process.began - _GRACE and other not in family
+            family += [other] if is_new and process.mark in other.environ().get(_MARK, "") else []
     for stop in (psutil.Process.terminate, psutil.Process.kill):
         for member in family:
             with contextlib.suppress(psutil.Error):

@@ -30,13 +30,17 @@ def run(workspace: Workspace, location: LedgerLocation, stage: str, reply: str, 
     if os.environ.get(REVIEWING):
         raise CouldNotReview("this is a reviewer's own process")
     ledger = editor.Editor(workspace, location).check_readable()
-    subject, last = Subject(workspace, ledger, stage), rounds.last(ledger.pins.rounds, stage)
-    authors = reviews.authors(ledger, stage)
+    subject = Subject(workspace, ledger, stage)
+    if elsewhere := subject.blocks_from_elsewhere(ledger):
+        with editor.editing(workspace, location) as edit:
+            reviews.carry_in(edit, elsewhere)
+        ledger = edit.ledger
+    last, authors = rounds.last(ledger.pins.rounds, stage), reviews.authors(ledger, stage)
     standing = _standing(ledger, subject, _ship_that_holds(workspace, ledger, subject, authors))
     blocked = next((one for one in (standing, last) if one and one.verdict == BLOCK), None)
     if reply and not blocked:
         raise LedgergateError("there is no block to reply to", fix="run it without --reply")
-    if reply and standing and standing.verdict == BLOCK and standing.by:
+    if reply and standing and standing.verdict == BLOCK and standing.is_by_a_person:
         raise LedgergateError(f"the block is {standing.by}'s, and no reviewer can lift it", fix="reply to them")
     if standing and not reply:
         _restore(workspace, ledger, subject, standing)
@@ -52,17 +56,19 @@ def run(workspace: Workspace, location: LedgerLocation, stage: str, reply: str, 
         watcher.note(f"the reviewer gets only the names of files that git takes for binary: {names}")
     requests = briefing.requests(workspace, ledger, subject, parts.split(patches), reply)
     hearing = panel.ask(workspace, reviewers, authors, requests, watcher)
-    return Outcome(_record(workspace.reopened(), ledger, subject, hearing, masking.clean(reply)), is_new=True)
+    return _record(workspace.reopened(), ledger, subject, hearing, masking.clean(reply))
 
 
 def _standing(ledger: Ledger, subject: Subject, shipped: Round | None) -> Round | None:
     """The verdict that this content has had. A block stands while it does, also when the work is changed back."""
+    if subject.stage == CODE and (persons := rounds.persons_block(ledger.pins.rounds)):
+        return persons
     given = rounds.last([one for one in ledger.pins.rounds if one.content == subject.fingerprint], subject.stage)
     if given and given.verdict == BLOCK:
         return given
     says_block = subject.stage == CODE and "block" in ledger.session.choices(session.VERDICT)
     if says_block and shipped and shipped is rounds.last(ledger.pins.rounds):
-        return Round(BLOCK, subject.fingerprint)  # It was written by hand, over the ship.
+        return Round(BLOCK, subject.fingerprint, files=tuple(subject.work))  # It was written by hand, over the ship.
     return shipped
 
 
@@ -74,13 +80,16 @@ def _ship_that_holds(workspace: Workspace, ledger: Ledger, subject: Subject, aut
         return None
     if subject.stage != CODE:
         return given if given.content == subject.fingerprint else None
+    if any(block.origin for block in rounds.standing_blocks(ledger.pins.rounds)):
+        return None  # That reviewer was not told of it.
     return None if ledger.pins.review is None or subject.narrow() else given
 
 
 def _restore(workspace: Workspace, ledger: Ledger, subject: Subject, standing: Round) -> None:
     """Make the ledger say so again, if a later round or an edit by hand says otherwise."""
     is_in_field = subject.stage != CODE or ledger.session.choice(session.VERDICT) == standing.verdict
-    if is_in_field and standing is rounds.last(ledger.pins.rounds, subject.stage):
+    is_last = standing is rounds.last(ledger.pins.rounds, subject.stage)
+    if is_in_field and (is_last or standing in rounds.standing_blocks(ledger.pins.rounds)):
         return
     with editor.editing(workspace, ledger.location) as edit:
         reviews.restore(edit, standing)
@@ -97,7 +106,7 @@ def _to_ask(workspace: Workspace, subject: Subject, answered: Round | None) -> l
     return (with_its_model or same)[:1] or reviewers
 
 
-def _record(now: Workspace, ledger: Ledger, subject: Subject, hearing: panel.Hearing, reply: str) -> Round:
+def _record(now: Workspace, ledger: Ledger, subject: Subject, hearing: panel.Hearing, reply: str) -> Outcome:
     failed, reviewer, answer = hearing
     with editor.editing(now, ledger.location, wait=False) as edit:
         given = None
@@ -106,15 +115,30 @@ def _record(now: Workspace, ledger: Ledger, subject: Subject, hearing: panel.Hea
             problem = "no reviewer gave a verdict" if failed else "every reviewer is the model whose work this is"
         elif answer.verdict == SHIP and (changed := _changed_meanwhile(now, edit.ledger, subject)):
             problem = f"the work changed during the review, so its ship is of older content: {changed}"
+        elif answer.verdict == SHIP and (block := _blocked_meanwhile(edit, ledger, subject)):
+            return Outcome(block, is_new=True)
         else:
             given = Round(answer.verdict, subject.fingerprint, subject.stage, reviewer.key, answer.model)
             given = given._replace(summary=answer.summary, findings=answer.findings, reply=reply)
+            given = given._replace(files=tuple(subject.work)) if given.verdict == BLOCK else given
             is_pinned = given.verdict == SHIP and subject.stage == CODE
             reviews.run(edit, given, subject.pinned if is_pinned else None, subject.description)
             reviews.failover(edit, subject.stage, failed, panel.name_of(reviewer, answer.model))
     if not given:
         raise CouldNotReview(problem)
-    return given
+    return Outcome(given, is_new=True)
+
+
+def _blocked_meanwhile(edit: editor.Editor, before: Ledger, subject: Subject) -> Round | None:
+    """Return a block that was given while the reviewer read, and that its ship must not lift."""
+    if subject.stage != CODE:
+        return None
+    reviews.carry_in(edit, subject.blocks_from_elsewhere(edit.ledger))
+    now = edit.ledger
+    if new := [block for block in rounds.standing_blocks(now.pins.rounds) if block not in before.pins.rounds]:
+        return new[-1]
+    is_written = BLOCK in now.session.choices(session.VERDICT) - before.session.choices(session.VERDICT)
+    return Round(BLOCK, subject.fingerprint) if is_written else None
 
 
 def _changed_meanwhile(now: Workspace, ledger: Ledger, subject: Subject) -> str:

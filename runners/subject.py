@@ -4,14 +4,15 @@ import difflib
 from functools import cached_property
 
 from ledgergate.judge import scope, working_tree
-from ledgergate.ledger import layout, plan_file, rounds
+from ledgergate.ledger import layout, plan_file, rounds, secrets
 from ledgergate.ledger.reader import Ledger
-from ledgergate.repo import cache, content
+from ledgergate.ledger.rounds import Round
+from ledgergate.repo import content
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.snapshot import Change
 from ledgergate.rules.rule import count
-from ledgergate.runners.reviewers import parts
-from ledgergate.sessions import plans
+from ledgergate.runners.reviewers import parts, showing
+from ledgergate.sessions import plans, round_log
 from ledgergate.sessions.clues import Clues
 from ledgergate.sessions.reviews import Pinned
 from ledgergate.sessions.workspace import Workspace
@@ -22,7 +23,7 @@ class Subject:
 
     def __init__(self, workspace: Workspace, ledger: Ledger, stage: str):
         self._workspace, self._ledger, self.stage = workspace, ledger, stage
-        self._scope, self._edits = scope.Scope(workspace, ledger), scope.working_copy(workspace).changes
+        self._scope, self._edits = scope.Scope(workspace, ledger), scope.working_copy(workspace)
         self.changes = self._scope.changes(self._edits) if stage == rounds.CODE else []
         self.work = [change.path for change in self.changes]
         self.shown_stage = rounds.CODE if self.changes else rounds.PLAN
@@ -30,13 +31,13 @@ class Subject:
 
     @property
     def fingerprint(self) -> str:
-        return cache.fingerprint(repr(self.versions)).hex()[:32]
+        return rounds.content_of(self.versions)
 
     @cached_property
     def versions(self) -> dict[str, object]:
         """Each file as it is, in some form that can be compared."""
         if self.changes:
-            return {change.path: change.new and tuple(change.new) for change in self.changes}
+            return {change.path: change.new for change in self.changes}
         return dict(self._documents)
 
     @property
@@ -49,7 +50,7 @@ class Subject:
         pins = self._ledger.pins
         if not self.changes or any(one.content == self.fingerprint for one in pins.rounds):
             return []
-        sets = [*map(pins.seen_by, pins.runs), *filter(None, [pins.review])]
+        sets = [*(run.files for run in pins.runs.values()), *filter(None, [pins.review])]
         since = min((self._scope.since(seen, self._edits) for seen in sets), key=len, default=self.changes)
         return [change.path for change in since]
 
@@ -77,7 +78,7 @@ class Subject:
         return bool(self._since_ship)
 
     def changed_since_run(self, gate: str) -> bool:
-        paths = [change.path for change in self._scope.since(self._ledger.pins.seen_by(gate), self._edits)]
+        paths = [change.path for change in self._scope.since(self._ledger.pins.runs[gate].files, self._edits)]
         check = self._workspace.config.checks.get(gate)
         return bool(check.among(paths) if check else paths)
 
@@ -87,9 +88,35 @@ class Subject:
 
     def patches(self) -> dict[str, str]:
         if not self.changes:
-            return {path: _as_new_file(path, text) for path, text in self._documents.items()}
-        found = content.patches(self._workspace.repo, self._since_ship or self.changes)
-        return {path: patch.decode(errors="replace") for path, patch in found.items()}
+            return {path: _as_new_file(path, secrets.mask(text)) for path, text in self._documents.items()}
+        repo = self._workspace.repo
+        base = repo.tree(next(iter(self._workspace.upstream.default_first), None))
+        return showing.patches(repo, self._since_ship or self.changes, base)
+
+    def exempt_files(self) -> list[str]:
+        """Return the changed files that `exempt.paths` keeps out of the work."""
+        repo = self._workspace.repo
+        if not self._workspace.config.exempt.paths:
+            return []
+        changed = {*(change.path for change in repo.diff(self.base_commit, repo.head)), *content.edited_paths(repo)}
+        return sorted(filter(self._workspace.paths.is_exempt, changed))
+
+    def blocks_from_elsewhere(self, ledger: Ledger) -> list[Round]:
+        """Return the blocks that bear on this work and that the ledger lacks.
+
+        They are the branch's standing blocks of this session or of these files, and a block of this very content.
+        """
+        if self.stage != rounds.CODE:
+            return []
+        repo, work = self._workspace.repo, set(self.work)
+        noted = round_log.read(repo)
+        branch, commits = repo.working_branch, self._scope.commits
+        on_branch = [one.given for one in noted if one.branch == branch and one.head in commits]
+        standing = self._scope.blocks.unknown_to(ledger, on_branch)
+        found = [block for block in standing if block.origin == ledger.id or work.intersection(block.files)]
+        same = rounds.last([one.given for one in noted if one.given.content == self.fingerprint])
+        known = {one.identity for one in (*ledger.pins.rounds, *found)}
+        return [*found, same] if same and same.verdict == rounds.BLOCK and same.identity not in known else found
 
     @cached_property
     def _documents(self) -> dict[str, str]:

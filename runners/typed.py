@@ -1,4 +1,4 @@
-"""A command that the user typed: keeping it to be run again, and whether it can hide a failure."""
+"""Keeping a typed command to be run again, and whether a command can hide a failure."""
 
 import json
 import os
@@ -6,7 +6,6 @@ import re
 import shlex
 
 from ledgergate.ledger import secrets
-from ledgergate.ledger.pins import Run
 from ledgergate.repo import declared, files
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
@@ -32,16 +31,16 @@ def keep(repo: Repository, session: str, gate: str, command: list[str]) -> None:
         files.write_atomic(_path(repo, name), data, mode=0o600)
 
 
-def recall(repo: Repository, session: str, gate: str, run: Run) -> list[str]:
+def recall(repo: Repository, session: str, gate: str, shown: str) -> list[str]:
     fix = f"ledgergate verify --gate {gate} -- COMMAND"
     try:
-        if secrets.MASK not in run.command:
-            return shlex.split(run.command)
-        name = _name(session, gate, run.command)
+        if secrets.MASK not in shown:
+            return shlex.split(shown)
+        name = _name(session, gate, shown)
         in_stand_in = repo.read_only.stand_in.read(COMMANDS, name) if repo.read_only else None
         return list(map(str, json.loads(in_stand_in or files.read_bytes(_path(repo, name)) or b"")))
     except (ValueError, TypeError):
-        message = f"the recorded command is masked or damaged, and this clone lacks it as typed: {run.command}"
+        message = f"the recorded command is masked or damaged, and this clone lacks it as typed: {shown}"
         raise LedgergateError(message, fix=fix) from None
 
 
@@ -59,19 +58,30 @@ def hidden_failure(command: list[str]) -> str | None:
     flag = next((at for at in range(shell + 1, len(command) - 1) if re.fullmatch(r"-\w*c\w*", command[at])), None)
     if flag is None:
         return None
-    lexer = shlex.shlex(command[flag + 1], punctuation_chars=True)
-    lexer.whitespace_split = True
-    try:
-        words = list(lexer)
-    except ValueError:
-        return None
+    words = _words(command[flag + 1])
+    # A shell that the script starts has none of its options.
+    if inner := hidden_failure([word.strip("'\"") for word in words]):
+        return inner
     if {"|", "|&"} & set(words) and "pipefail" not in (*command, *words):
         return "its pipeline gives only the last stage's status; put `set -o pipefail` first"
     options = [*command[shell + 1 : flag + 1], *(words[1:2] if words[:1] == ["set"] else ())]
     stops_at_failure = any(re.fullmatch(r"-\w*e\w*", option) for option in options)
     last = max((at for at, word in enumerate(words[:-1]) if word in ("||", ";", "&&")), default=None)
-    if last is None or words[last] == "&&" or (words[last] == ";" and stops_at_failure):
+    if last is None or words[last] == "&&":
+        return None
+    # Under `-e`, an earlier statement can still fail, and the last may only tidy up.
+    if stops_at_failure and (words[last] == ";" or ";" in words[2 * (words[0] == "set") + 1 :]):
         return None
     ending = words[last + 1 :]
     is_sure_to_pass = ending[0] in _ALWAYS_SUCCEED or ending[:2] == ["exit", "0"]
     return f"`{words[last]} {ending[0]}` at its end hides a failure" if is_sure_to_pass else None
+
+
+def _words(script: str) -> list[str]:
+    """Return a script's words and operators, with `;` for the end of a line. Empty if its quotes are not closed."""
+    lexer = shlex.shlex(re.sub(r"(?<![\\&|\s;])\s*\n\s*", " ;\n", script.strip()), punctuation_chars=True)
+    lexer.whitespace_split = True
+    try:
+        return list(lexer)
+    except ValueError:
+        return []

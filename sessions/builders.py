@@ -105,7 +105,7 @@ def record(editor: Editor, found: Sequence[str]) -> None:
 def rewrites(ledger: Ledger, found: Sequence[str]) -> dict[str, Rewrite]:
     """As `record`, for a commit, which has a staged and a working copy of each file."""
     label = _label(ledger)
-    due: dict[str, Rewrite] = {layout.SESSION: lambda old: _named_in(old, label, found)}
-    if ledger.location.files.is_file(ledger.location.path(pins.NAME)):
-        due[pins.NAME] = lambda old: pins.dump(_noted_in(pins.parse(old), label, found))
-    return due
+    return {
+        layout.SESSION: lambda old: _named_in(old, label, found),
+        pins.NAME: lambda old: pins.dump(_noted_in(pins.parse(old) if old else Pins(), label, found)),
+    }

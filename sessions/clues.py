@@ -1,6 +1,5 @@
 """What git and the other ledgers can tell about which plan is a session's."""
 
-import contextlib
 import os
 import posixpath
 from collections.abc import Collection, Iterator
@@ -11,7 +10,6 @@ from ledgergate.adapters.model import Project
 from ledgergate.ledger import layout, reader, session
 from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.repo import content, search
-from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.snapshot import join
 from ledgergate.sessions import branch_point, liveness
 from ledgergate.sessions.workspace import Workspace
@@ -173,7 +171,7 @@ class Clues:
         roots = places.folders_above([*nearby, *sorted(self._unstaged)])[:_MOST_FOLDERS]
         plans: set[str] = set()
         for adapter in registry.usable():
-            with contextlib.suppress(LedgergateError):
+            with registry.passing_over_bad_files():
                 for root in roots:
                     project = self.project.within(root) if root else self.project
                     plans.update(join(root, path) for path in adapter.find(project))

@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 
-from ledgergate.ledger import layout, pins, reader
+from ledgergate.ledger import conflicts, layout, pins, reader
 from ledgergate.ledger.reader import Ledger, LedgerLocation
 from ledgergate.ledger.session import OPEN
 from ledgergate.repo import content, files, limits, staging
@@ -49,7 +49,7 @@ class Editor:
         """Before the first write, so that a command does all of its work or none. Damaged pins are simply made anew."""
         ledger = self.ledger
         for error in ledger.errors:
-            if error.path == ledger.shown(layout.SESSION) or isinstance(error, pins.NewerFormat):
+            if error.path == ledger.shown(layout.SESSION) or isinstance(error, pins.NewerFormat | conflicts.Conflict):
                 raise error
         return ledger
 

@@ -24,8 +24,18 @@ def add(editor: Editor, words: str, attachment: str | None) -> bool:
 
 
 def skip(editor: Editor, gate: str, consequence: str) -> None:
-    """Skipping a gate does not undo its failure."""
-    if not any(known.failed for known in editor.ledger.session.gates if known.name == gate.lower()):
+    """It sets the gate's typed commands aside. A failure of a declared check, or one written by hand, stays."""
+    name, stored = gate.lower(), editor.ledger.pins
+    run, standing = stored.runs.get(name), stored.standing_failures(name)
+    is_typed_run = bool(run and not run.declared and not run.passed)
+    if standing or is_typed_run:
+        reason = inline.one_line(secrets.mask(consequence))
+        failures = tuple(one._replace(set_aside=reason) if one in standing else one for one in stored.failures)
+        runs = {other: one for other, one in stored.runs.items() if other != name or not is_typed_run}
+        editor.put_pins(stored._replace(failures=failures, runs=runs))
+    has_failed = any(known.failed for known in editor.ledger.session.gates if known.name == name)
+    is_checks_own = bool(standing) and name in editor.workspace.config.checks and not is_typed_run
+    if not is_checks_own and (standing or is_typed_run or not has_failed):
         recording.set_gate(editor, gate, "skipped")
     entry = f"Skipped {gate}. Consequence: {inline.as_text(consequence)}"
     editor.edit(layout.SESSION, lambda old: session_edit.add_evidence(old, entry))
@@ -84,6 +94,8 @@ def _attach(editor: Editor, source: str) -> str:
     """Copy a file into the evidence folder, and give the link to it."""
     if not os.path.isfile(source) or not (data := files.read_bytes(source)):
         raise LedgergateError(f"{source} is not a file, or is empty")
+    if len(data) > limits.SCANNED_BYTES:
+        raise LedgergateError(f"{source} is over the limit of {limits.SCANNED_BYTES >> 20} MiB", fix="attach a part")
     data, location, workspace = _masked(data, source), editor.location, editor.workspace
     if shared := workspace.config.evidence_dir:
         folder = os.path.join(workspace.repo.root, shared, location.id)

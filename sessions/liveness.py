@@ -31,9 +31,17 @@ def landed_copy(repo: Repository, tips: Iterable[str], folder: str, name: str) -
 
 
 def is_live(workspace: Workspace, location: LedgerLocation) -> bool:
-    """A ledger whose status can't be read is live, so that it refuses work."""
-    status = reader.read_session(location).status
-    return status != "superseded" and not (status == "completed" and has_landed(workspace, location))
+    """A ledger whose status can't be read is live, so that it refuses work, until it has landed."""
+    fields = reader.read_session(location)
+    status = fields.status or fields.shown(session.STATUS)
+    if status == "superseded":
+        return not (fields.status or _is_as_in_base(workspace, location))
+    return not (status == "completed" and has_landed(workspace, location))
+
+
+def _is_as_in_base(workspace: Workspace, location: LedgerLocation) -> bool:
+    repo, path = workspace.repo, location.path(layout.SESSION)
+    return any(repo.tree(tip).entry(path) == repo.index.entry(path) for tip in workspace.upstream.landing)
 
 
 def has_landed(workspace: Workspace, location: LedgerLocation) -> bool:

@@ -29,16 +29,18 @@ def open_session(
 
 
 def _new_location(workspace: Workspace, words: str) -> LedgerLocation:
-    """Under an id that no branch has, so that no merge ever meets two sessions with one id."""
+    """Under an id that no branch or worktree has, so that no merge ever meets two sessions with one id."""
     repo = workspace.repo
     first = f"{time.strftime('%Y-%m-%d')}-{words}"
     names = (first if number == 1 else f"{first}-{number}" for number in itertools.count(1))
+    others = [other.working for other in repo.other_worktrees()]
     branches = {ref.commit for ref in repo.refs.values()}
 
     def is_taken(name: str) -> bool:
         path = workspace.paths.in_ledger(name, layout.SESSION)
         is_on_a_branch = any(repo.objects.get(f"{commit}:{path}") for commit in branches)
-        return bool(workspace.locate(name) or repo.index.mode(path) or is_on_a_branch)
+        is_in_a_worktree = repo.index.mode(path) or any(other.mode(path) for other in others)
+        return bool(workspace.locate(name) or is_on_a_branch or is_in_a_worktree)
 
     name = next(name for name in names if not is_taken(name))
     if workspace.outside:

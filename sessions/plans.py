@@ -53,6 +53,10 @@ def _remembered(ledger: Ledger, path: str) -> frozenset[str]:
     return plan_index.remembered(Project(ledger.location.files).peek(ledger.location.path(layout.PLAN)), path)
 
 
+def _open_in_index(ledger: Ledger) -> int:
+    return plan_index.left_open(Project(ledger.location.files).peek(ledger.location.path(layout.PLAN)))
+
+
 def subjects(
     repo: Repository, files: Snapshot, folder: str, tip: str | None, session: str | None, path: str
 ) -> list[str]:
@@ -120,7 +124,7 @@ def in_commit(repo: Repository, config: Config, ledger: Ledger, files: Snapshot)
         return (
             PlanFacts(_read(repo, config, ledger, files, None, (adapter, place)), expected=True)
             if place
-            else PlanFacts()
+            else PlanFacts(open_in_index=_open_in_index(ledger))
         )
     except LedgergateError as error:
         return _trouble(error)
@@ -190,7 +194,7 @@ class _Locator:
 
     def _chosen(self, found: "list[Found]") -> PlanFacts:
         if len(found) != 1:
-            return PlanFacts(candidates=_paths(found), expected=True)
+            return PlanFacts(candidates=_paths(found), expected=True, open_in_index=_open_in_index(self._ledger))
         plan = self.read(found[0])
         return self._or_what_follows(found[0].adapter, plan) if plan.preliminary else PlanFacts(plan, expected=True)
 

@@ -1,17 +1,17 @@
 """What the commands record in a ledger: fields, runs, decisions, and its completion."""
 
+import functools
 import re
 
 from ledgergate.adapters import registry
 from ledgergate.ledger import decisions, inline, layout, lessons, pins, plan_file, secrets, session, session_edit
-from ledgergate.ledger.pins import Run
+from ledgergate.ledger.pins import Failure, Run
 from ledgergate.ledger.reader import Ledger
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.rules.facts import PlanFacts
 from ledgergate.sessions import refresh
 from ledgergate.sessions.editor import Editor
 from ledgergate.sessions.workflow_records import Taken
-from ledgergate.sessions.workspace import disk_path
 
 LessonParts = list[str | None]  # in the order of `lessons.SECTIONS`
 
@@ -53,26 +53,30 @@ def set_gate(editor: Editor, gate: str, state: str) -> None:
     editor.edit(layout.SESSION, lambda old: session_edit.set_gate(old, gate, state))
 
 
-def run(editor: Editor, gate: str, result: Run, output: str, seconds: float, counts: bool) -> str:
-    """Record a run with the end of its output, and if it `counts`, as the gate's state. Gives that in a few words."""
-    location, name = editor.location, gate.lower()
-    earlier = editor.check_readable().pins
-    logs = location.files.names(location.path(layout.EVIDENCE))
-    numbers = (int(found[1]) for log in logs if (found := re.fullmatch(rf"verify-{name}-(\d+)\.txt", log)))
-    log = f"{layout.EVIDENCE}/verify-{name}-{max(numbers, default=0) + 1}.txt"
-    state, summary = "failed" if result.exit else "passed", f"exit {result.exit}, {seconds:.1f} s"
-    written = secrets.mask(f"$ {inline.one_line(result.command)}\n{output}{summary}\n")
-    entry = f"verify {name}: {inline.as_code(inline.shorten(result.command, 300))} {state}, {summary} ([output]({log}))"
+def run(editor: Editor, gate: str, result: Run, summary: str) -> str:
+    """Record a run, and return it in a few words. Another command's result does not replace a declared check's."""
+    name, stored = gate.lower(), editor.check_readable().pins
+    counts = bool(result.declared) or name not in editor.workspace.config.checks
+    own = Failure(name, result.command, result.folder)
+    has_failed = not result.declared and bool(result.exit or result.doubt == pins.REPORTS_FAILURES)
+    if has_failed or result.passed:
+        others = (one for one in stored.failures if one._replace(set_aside="") != own)
+        stored = stored._replace(failures=(*others, own) if has_failed else tuple(others))
+    stored = stored._replace(runs={**stored.runs, name: result}) if counts else stored
+    word = "passed" if result.passed else "failed"
+    still_failing = [] if result.declared or not result.passed else stored.standing_failures(name)
+    entry = f"verify {name}: {inline.as_code(inline.shorten(result.command, 300))} {word}, {summary}"
 
     def write(old: str) -> str:
-        return session_edit.add_evidence(session_edit.set_gate(old, gate, state) if counts else old, entry)
+        with_state = session_edit.set_gate(old, gate, "failed" if still_failing else word) if counts else old
+        return session_edit.add_evidence(with_state, entry)
 
     editor.try_edit(layout.SESSION, write)
-    editor.put(disk_path(location, log), written.encode())
-    if counts:
-        editor.put_pins(earlier.with_run(name, result))
+    editor.put_pins(stored)
     editor.edit(layout.SESSION, write)
-    return f"{name if counts else 'the command'} {state} ({summary})"
+    if still_failing:
+        return f"the command passed ({summary}), but only {inline.as_code(still_failing[0].command)} clears its failure"
+    return f"{name if counts else 'the command'} {word} ({summary})"
 
 
 def decision(editor: Editor, title: str, values: dict[str, str], supersedes: str | None = None) -> str:
@@ -93,8 +97,33 @@ def missing_plan(editor: Editor, has_spine: bool) -> None:
     editor.edit(layout.PLAN, lambda old: plan_file.new(title, goal, (), (), has_spine))
 
 
-def as_completed(ledger: Ledger, to_write: LessonParts | None, taken: Taken) -> Ledger:
-    """The ledger as `completion` would leave it."""
+def _deferral(reason: str) -> tuple[str, dict[str, str]]:
+    values = {"Reason": reason, "Consequence": "The session may be completed without them"}
+    return "Defer the plan's open tasks", {**values, "Source": decisions.SOURCES[2], "Defers": "open tasks"}
+
+
+def defer(editor: Editor, reason: str) -> None:
+    earlier = editor.ledger.deferral
+    if not earlier or earlier.value("reason") != inline.as_text(reason):
+        decision(editor, *_deferral(reason))
+
+
+def later_lessons(editor: Editor, parts: LessonParts) -> bool:
+    """`lessons.md` is written once, so what it lacks goes into `session.md`. Return whether there was any."""
+    location = editor.location
+    known = "".join(location.files.text(location.path(name)) or "" for name in (layout.LESSONS, layout.SESSION))
+    lines = [(title, line) for title, part in zip(lessons.SECTIONS, parts, strict=True) for line in lessons.lines(part)]
+    new = [f"{title}: {line}" for title, line in lines if not re.search(rf"(?m)(?:^|: ){re.escape(line)}$", known)]
+    if new:
+        editor.edit(layout.SESSION, lambda old: functools.reduce(session_edit.add_later_lesson, new, old))
+    return bool(new)
+
+
+def as_completed(ledger: Ledger, to_write: LessonParts | None, taken: Taken, deferred: str | None) -> Ledger:
+    """The ledger as `completion` and `defer` would leave it."""
+    if deferred and not ledger.deferral:
+        so_far = ledger.location.files.text(ledger.location.path(layout.DECISIONS)) or decisions.EMPTY
+        ledger = ledger._replace(decisions=decisions.parse(decisions.add(so_far, *_deferral(deferred))))
     location = ledger.location
     try:
         completed = session.parse(_completed(location.files.text(location.path(layout.SESSION)) or "", taken))

@@ -1,5 +1,6 @@
 """Recording a review: its verdict, the content that it saw, and who gave it."""
 
+import os
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from ledgergate.ledger.pins import PinSet
 from ledgergate.ledger.reader import Ledger
 from ledgergate.ledger.rounds import Round
 from ledgergate.rules.rule import count
+from ledgergate.sessions import round_log
 from ledgergate.sessions.editor import Editor
 from ledgergate.sessions.recording import field_text, set_field
 
@@ -23,12 +25,8 @@ class Pinned(NamedTuple):
 
 
 def fields_of(stage: str, fields: session.Session) -> tuple[str, str]:
-    """The fields that name the author and the reviewer. Work of a type that builds nothing has no stages B and D."""
-    has_builder = fields.value("Stage B model").strip("`").lower() not in ("", "n/a")
-    builds_nothing = fields.work_types and not fields.work_types & {2, 3, 4} and not has_builder
-    if stage == rounds.PLAN or builds_nothing:
-        return "Stage A model", "Stage C model"
-    return "Stage B model", "Stage D model"
+    """The fields that name the author and the reviewer."""
+    return ("Stage A model", "Stage C model") if stage == rounds.PLAN else models.stages_of_code(fields)
 
 
 def authors(ledger: Ledger, stage: str) -> set[str]:
@@ -80,7 +78,23 @@ def restore(editor: Editor, given: Round) -> None:
     ledger = editor.check_readable()
     by = f" by {inline.as_code(given.author)}" if given.author else ""
     entry = f"the earlier {given.verdict}{by} stands, since the content is the same"
-    _write(editor, ledger, given._replace(is_repeat=True), None, _fields_after(ledger, given), entry)
+    _write(editor, ledger, given._replace(is_repeat=True, id="", origin=""), None, _fields_after(ledger, given), entry)
+
+
+def carry_in(editor: Editor, blocks: Sequence[Round]) -> None:
+    """Record blocks that were given in another session, or in another copy of this ledger."""
+    for given in blocks:
+        ledger = editor.check_readable()
+        by = f" by {inline.as_code(given.author)}" if given.author else ""
+        entry = f"the earlier block{by} stands, from {inline.as_code(given.origin)}"
+        _write(editor, ledger, given._replace(is_repeat=True), None, {session.VERDICT: rounds.BLOCK}, entry)
+
+
+def lift(editor: Editor, given: Round) -> None:
+    """Record a person's ship that only lifts a block, since the verdict here is the reviewers' to give."""
+    entry = f"ship by {inline.as_code(given.by)}, which lifts the block; the reviewers are still to be asked"
+    note = f": {inline.as_text(given.summary)}" if given.summary else ""
+    _write(editor, editor.check_readable(), given, None, {session.VERDICT: "pending"}, entry + note)
 
 
 def _fields_after(ledger: Ledger, given: Round) -> dict[str, str]:
@@ -143,6 +157,10 @@ def _write(
         return session_edit.add_review(text, entry)
 
     editor.try_edit(layout.SESSION, change)
+    if given.verdict == rounds.BLOCK and not given.origin:
+        given = given._replace(id=os.urandom(8).hex())
+    if given.stage == rounds.CODE and any(one.verdict == rounds.BLOCK for one in (*ledger.pins.rounds, given)):
+        round_log.add(editor.workspace.repo, ledger.id, given)
     # Only the last verdict's giver is the reviewer.
     reviewer = fields_of(given.stage, ledger.session)[1]
     seen = {label: names for label, names in ledger.pins.seen.items() if label != reviewer}

@@ -28,8 +28,10 @@ class Summary(NamedTuple):
 
 
 def of(fields: session.Session) -> Summary:
-    phase, verdict, lessons = map(fields.choice, (session.PHASE, session.VERDICT, session.LESSONS))
-    return Summary(fields.status, phase, registry.canonical(fields.spine), verdict, lessons, fields.claims_completion)
+    status, phase, verdict, lessons = map(
+        fields.shown, (session.STATUS, session.PHASE, session.VERDICT, session.LESSONS)
+    )
+    return Summary(status, phase, registry.canonical(fields.spine), verdict, lessons, fields.claims_completion)
 
 
 def in_workspace(workspace: Workspace, stamps: Mapping[str, Stamp]) -> dict[str, Summary]:

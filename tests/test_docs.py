@@ -5,13 +5,18 @@ import pytest
 from ruamel.yaml import YAML
 
 from ledgergate.cli.main import build_parser
+from ledgergate.ledger import values
 from ledgergate.repo import config
 from ledgergate.repo.config import Config
 from references import MADE
 from samples import LEDGER, POLICY, REVIEWERS, SPINES, Files, ledger, with_spine
 from sandbox import CHECKPOINT, COMMIT, PROJECT
 
-PAGES = ["README.md", *sorted(str(path.relative_to(PROJECT)) for path in (PROJECT / "docs").rglob("*.md"))]
+PAGES = [
+    "README.md",
+    "CHANGELOG.md",
+    *sorted(str(path.relative_to(PROJECT)) for path in (PROJECT / "docs").rglob("*.md")),
+]
 WITH_RECORDS = """
 from ledgergate import Record
 
@@ -82,6 +87,12 @@ def test_the_config_page_has_every_key_and_a_valid_example(repo):
     repo.run("ledgergate doctor")
 
 
+def test_the_manual_has_every_typed_value():
+    section = read("docs/ledger.md").partition("## Typed values")[2].partition("\n## ")[0]
+    listed = [*values.TAKING_BACK, *(state for states in values.STATES.values() for state in states)]
+    assert [word for word in listed if f"`{word}`" not in section] == []
+
+
 def test_the_json_page_has_every_key(repo):
     repo.write_all(with_spine("gsd", Review_verdict="block"))
     commands = ("status --json", "list --json", "plan .planning --json", "check --format json")
@@ -134,3 +145,13 @@ class TestTheAdapterGuide:
         assert "the spine broken failed" in plugged.run("ledgergate start Export --spine broken", status=2).err
         plugged.write_all({**with_spine("gsd"), "notes.md": "Work.\n"})
         assert plugged.run(CHECKPOINT).said == "" and "0 of 2" in plugged.read(f"{LEDGER}/plan.md")
+
+    @pytest.mark.parametrize("function", ["read", "find"])
+    def test_an_adapter_that_raises_refuses_its_sessions_commits(self, box, plugged, function):
+        plugged.write("todo/export.txt", "Orders download.\nRows\n")
+        plugged.start("Downloads")
+        plugged.run("true" if function == "read" else "rm -r todo")
+        box.append("site/todo_spine.py", f"\n{function} = lambda *given: 1 / 0\n")
+        assert "ZeroDivisionError" in plugged.refused(CHECKPOINT, "plan-missing").err
+        assert not plugged.run("ledgergate status --json").json["can_commit"]
+        plugged.run(f"ledgergate set spine none && {CHECKPOINT}")

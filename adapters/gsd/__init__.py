@@ -16,6 +16,8 @@ SKILL_MODE = 3
 KEEPS_RECORDS = True
 _PROJECT_FILES = ("PROJECT.md", "ROADMAP.md", "REQUIREMENTS.md")
 _DATA = r"\.gitkeep|active-workstream|current-agent-id\.txt|.*\.(?:ya?ml|jsonl)|(?:milestone|\.\w+)?\.lock"
+# GSD writes these as it runs. Another program keeps its plans in that folder.
+_RUN_STATE = (".gsd/dispatch-isolation-sentinel.json", ".gsd/milestone.lock")
 _PHASE_BRANCH = r"gsd/phase-(.+)"
 
 
@@ -24,11 +26,13 @@ def claims(project: Project, path: str) -> bool:
 
 
 def is_planning(project: Project, path: str) -> bool:
-    return claims(project, path)
+    return claims(project, path) or path in _RUN_STATE
 
 
 def is_planning_data(project: Project, path: str) -> bool:
     is_data = re.fullmatch(_DATA, posixpath.basename(path))
+    if path in _RUN_STATE:
+        return True
     return bool(is_data) and claims(project, path) and not is_sample(layout.locate(path).subproject)
 
 

@@ -24,7 +24,7 @@ def records(project: Project, review: Report) -> Iterator[Record]:
     path = f"{review.path.removesuffix('.md')}-FIX.md"
     if not _settles(Report(path, project.text(path)), review):
         summary = f"the code review has {count} critical finding{'s' * (count > 1)}"
-        yield Record(review.path, "failed" if status == "issues_found" else "open", summary, _REMEDY, line)
+        yield Record(review.path, "failed", summary, _REMEDY, line)
 
 
 def _critical_count(review: Report) -> int:

@@ -45,7 +45,7 @@ def _verification(report: Report, plans: list[Plan], is_tested: bool) -> Iterato
     elif status == "human_needed":
         yield Record(report.path, "passed", "the verification passed with a person's tests", line=line)
     elif status:
-        yield Record(report.path, "open", "the verification has no verdict that GSD knows", _VERIFY_AGAIN, line)
+        yield Record(report.path, "failed", "the verification has no verdict that GSD knows", _VERIFY_AGAIN, line)
 
 
 def _tests(project: Project, report: Report, plans: list[Plan]) -> Iterator[Record]:
@@ -66,7 +66,7 @@ def _tests(project: Project, report: Report, plans: list[Plan]) -> Iterator[Reco
         yield Record(report.path, "passed", "the acceptance tests passed", line=line)
     else:
         summary = f"the acceptance tests are not finished{', and have found issues' * has_issues}"
-        yield Record(report.path, "open", summary, _TEST, line)
+        yield Record(report.path, "failed" if has_issues else "open", summary, _TEST, line)
 
 
 def _gaps_are_closed(project: Project, report: Report, plans: list[Plan]) -> bool:
@@ -92,4 +92,4 @@ def _self_checks(project: Project, plans: list[Plan]) -> Iterator[Record]:
         if checks and checks[-1][1].lower() == "failed":
             remedy = "supply what the summary lists as missing, and repeat its self-check"
             line = text.count("\n", 0, checks[-1].start()) + 1
-            yield Record(plan.summary, "open", f"the self-check of plan {plan.id} failed", remedy, line)
+            yield Record(plan.summary, "failed", f"the self-check of plan {plan.id} failed", remedy, line)

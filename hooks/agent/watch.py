@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from ledgergate.hooks.agent.commands import Call
 
-_WATCHED = ("start", "verify", "finish", "close", "review run", "review ship", "review block")
+_WATCHED = ("start", "verify", "finish", "close", "set", "review run", "review ship", "review block")
 _MOST_PATHS = 50  # of one command
 
 

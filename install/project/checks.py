@@ -6,7 +6,7 @@ import shlex
 import shutil
 from collections.abc import Collection, Iterator
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ledgergate.adapters import places
 from ledgergate.install.project.suites import go, make, node, python, rust
@@ -37,18 +37,13 @@ def find(survey: Survey) -> Choice:
         hint = f"Once `{faulty[0].command}` can pass and fail, run this again. Or" if faulty else "To"
         reason = "no test command was found, so only the review holds the work"
         return Choice(None, reason, [*problems, f"{hint} name one: {_BY_HAND}"])
-    value: dict[str, Any] = {}
+    value: dict[str, str] = {}
     for found in chosen:
-        value[_name(found, chosen, value)] = _check(found) if len(chosen) > 1 else _command(found)
-    lines = (_told(name, value[name], one) for name, one in zip(value, chosen, strict=True))
+        value[_name(found, chosen, value)] = _command(found)
+    lines = (f"{name}: {value[name]} (from {one.suite.source})" for name, one in zip(value, chosen, strict=True))
     advice = dict.fromkeys(line for found in chosen for line in _advice(found))
     comment = f"{COMMENT} From {listed((found.suite.source for found in chosen), 3)}."
     return Choice(value, "\n".join(lines), [*advice, *problems], comment)
-
-
-def _told(name: str, check: Any, found: _Found) -> str:
-    limit = f", only for changes in {found.place.folder}/" if isinstance(check, dict) else ""
-    return f"{name}: {_command(found)} (from {found.suite.source}){limit}"
 
 
 def _of_kind(survey: Survey, kind: ModuleType) -> Iterator[_Found]:
@@ -106,19 +101,6 @@ def _name(found: _Found, chosen: list[_Found], taken: Collection[str]) -> str:
 def _command(found: _Found) -> str:
     folder = re.sub(r"^-", "./-", found.place.folder)
     return f"cd {shlex.quote(folder)} && {found.suite.command}" if folder else found.suite.command
-
-
-def _check(found: _Found) -> Any:
-    folder = found.place.folder
-    if not folder or found.suite.shares_code or _reaches_out(found) or re.search(r"^[!\s]|[{\\]", folder):
-        return _command(found)
-    return {"run": _command(found), "paths": [re.sub(r"[\[*?]", r"[\g<0>]", folder) + "/*"]}
-
-
-def _reaches_out(found: _Found) -> bool:
-    """Whether a manifest names a folder outside the project, as a dependency by path does."""
-    manifests = (path for path in found.place.paths if re.fullmatch(found.kind.MANIFEST, path))
-    return any(re.search(r"(?<!\.)\.\.(?:/|[\"'\s])", found.place.text(path)) for path in manifests)
 
 
 def _advice(found: _Found) -> Iterator[str]:

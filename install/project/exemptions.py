@@ -1,4 +1,4 @@
-"""`exempt`: the bots, the changelog and the lock files, whose changes need no session."""
+"""`exempt`: the bots and the changelog, whose changes need no session."""
 
 import posixpath
 import re
@@ -25,10 +25,6 @@ _CODING_AGENT = (
     r"|amazon-q|kiro|codegen|coderabbit|droid|agent|\bai\b"
 )
 _CHANGELOG = r"(?i)(?:change_?log|changes|history|news|release[-_]?notes|releases)(?:\.(?:md|markdown|rst|txt|adoc))?"
-_LOCK_FILE = (
-    r"(?:uv|poetry|pdm|pixi|Pipfile|yarn|bun|deno|Cargo|Gemfile|composer|flake|mix|pubspec)\.lock|bun\.lockb|go\.sum"
-    r"|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.work\.sum|pylock\.toml"
-)
 
 
 def find(survey: Survey) -> Choice:
@@ -77,9 +73,7 @@ def _paths(survey: Survey) -> list[str]:
     for path in survey.paths:
         folder, name = posixpath.split(path)
         is_changelog = re.fullmatch(_CHANGELOG, name) and ("." in name or not name.islower())
-        if (re.fullmatch(_LOCK_FILE, name) or (is_changelog and name.startswith("CHANGELOG."))) and not is_sample(
-            folder
-        ):
+        if is_changelog and name.startswith("CHANGELOG.") and not is_sample(folder):
             found.add(name)
         elif is_changelog and folder in ("", "doc", "docs"):
             found.add(path if folder else f"/{name}")

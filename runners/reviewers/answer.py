@@ -40,7 +40,7 @@ class Answer(NamedTuple):
 
 def excerpt(text: str) -> str:
     """A little of what a reviewer printed, for a message."""
-    return inline.shorten(inline.one_line(masking.clean(text)), 300)
+    return inline.shorten(inline.one_line(masking.clean(text[:65536])), 300)
 
 
 def from_text(text: str) -> Answer:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from ledgergate.adapters.model import NativePlan
-from ledgergate.ledger import inline, rounds
+from ledgergate.ledger import inline, rounds, secrets
 from ledgergate.ledger.reader import Ledger
+from ledgergate.runners import masking
 from ledgergate.runners.reviewers.parts import Part
 from ledgergate.runners.subject import Subject
 from ledgergate.sessions import plans, recall
@@ -17,7 +18,7 @@ _MOST_LESSONS, _MOST_OTHER_FILES = 5, 300
 def requests(
     workspace: Workspace, ledger: Ledger, subject: Subject, parts: Sequence[Part], reply: str
 ) -> list[dict[str, Any]]:
-    """One for each part."""
+    """One for each part. All of it is masked."""
     found = [plan for plan in (plans.in_workspace(workspace, ledger).plan, plans.own_plan(ledger).plan) if plan]
     goal, previous = _goal(ledger, found), rounds.last(ledger.pins.rounds, subject.stage)
     lessons = recall.bearing_on(workspace, subject.work, goal, _MOST_LESSONS, ledger.id)
@@ -30,9 +31,10 @@ def requests(
         "previous_findings": _findings(previous) if previous else [],
         "reply": reply,
         "lessons": [inline.shorten(lesson.text, 600) for lesson in lessons],
+        "exempt_files": subject.exempt_files()[:_MOST_OTHER_FILES],
         "incremental": subject.is_incremental,
     }
-    return [
+    whole = [
         {
             **shared,
             "part": [number, len(parts)],
@@ -42,6 +44,7 @@ def requests(
         }
         for number, part in enumerate(parts, 1)
     ]
+    return secrets.throughout(whole, masking.mask)
 
 
 def _goal(ledger: Ledger, found: list[NativePlan]) -> str:
@@ -69,7 +72,11 @@ def _checks(workspace: Workspace, ledger: Ledger, subject: Subject) -> list[dict
         elif subject.changed_since_run(name):
             result = "passed on older content, and not run since"
         else:
-            result = f"exit 0, but {run.doubt}" if run.doubt else "passed"
+            result = f"no pass: {run.doubt}" if run.doubt else "passed"
         command = run.command if run else declared[name].run if name in declared else ""
         rows.append({"name": name, "command": command, "result": result})
+    for gate, command, _, set_aside in ledger.pins.failures:
+        result = f"failed, and was set aside: {set_aside}" if set_aside else "failed"
+        if not (gate in runs and runs[gate].command == command):
+            rows.append({"name": gate, "command": command, "result": result})
     return rows

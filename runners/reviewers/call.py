@@ -34,7 +34,7 @@ class Call(NamedTuple):
 
 def failure(done: process.Captured, reason: str = "") -> CouldNotReview:
     """For a process that ended badly. Without a reason, its last lines are quoted."""
-    if done.ended_after:
-        return CouldNotReview(f"it did not end within its `timeout` of {done.ended_after:g} s")
+    if done.ended_because:
+        return CouldNotReview(done.ended_because)
     said = excerpt(reason or "\n".join((done.err.strip() or done.out.strip()).split("\n")[-3:]))
     return CouldNotReview(f"it exited with status {done.status}" + (f": {said}" if said else ""))

@@ -5,7 +5,17 @@ import os
 
 from ledgergate.runners.reviewers.answer import SCHEMA, Answer
 from ledgergate.runners.reviewers.call import Call
-from ledgergate.runners.reviewers.program import Message, dig, events, located_prompt, model_option, rows, settle, word
+from ledgergate.runners.reviewers.program import (
+    COMPACTED,
+    Message,
+    dig,
+    events,
+    located_prompt,
+    model_option,
+    rows,
+    settle,
+    word,
+)
 
 _COMMAND = [
     *("claude", "--print", "--output-format", "stream-json", "--verbose", "--json-schema", json.dumps(SCHEMA)),
@@ -20,7 +30,7 @@ _VARIABLES = {
 
 def ask(call: Call) -> Answer:
     done = call.run([*_COMMAND, *_user_settings(), *model_option(call)], located_prompt(call), _VARIABLES)
-    messages, result, model = [], {}, ""
+    messages, result, model, is_compacted = [], {}, "", False
     for event in events(done):
         if event.get("type") == "assistant":
             model = word(event, "message", "model")
@@ -29,11 +39,14 @@ def ask(call: Call) -> Answer:
                 messages.append(Message(json.dumps(part.get("input")) if is_answer else word(part, "text"), model))
         elif event.get("type") == "result":
             result = event
+        is_compacted |= event.get("subtype") == "compact_boundary"
     error, stop = "", word(result, "stop_reason")
     if result and (result.get("is_error") or result.get("subtype") != "success"):
         error = word(result, "result") or f"{result.get('subtype')} {result.get('errors', '')}"
     elif stop in ("max_tokens", "refusal"):
         error = f"its answer was cut off ({stop})"
+    elif is_compacted:
+        error = COMPACTED
     final = result.get("structured_output")
     messages.append(Message(word(result, "result") if final is None else json.dumps(final), model))
     return settle(done, messages, error, bool(result))

@@ -39,7 +39,8 @@ def refuse_too_large(sizes: Mapping[str, int]) -> None:
     largest = ", ".join(f"{name} ({size // 1000:,} kB)" for name, size in folders.most_common(_NAMED_FOLDERS))
     raise CouldNotReview(
         f"the diff has {total // 1000:,} kB, and the most that is reviewed is {limit // 1000:,} kB. The largest: "
-        f"{largest}. Ignore generated files in .gitignore, or have the work reviewed a piece at a time"
+        f"{largest}. Ignore generated files in .gitignore, land a `linguist-generated` mark for them in "
+        ".gitattributes, or have the work reviewed a piece at a time"
     )
 
 

@@ -3,6 +3,7 @@
 from ledgergate.runners.reviewers.answer import Answer
 from ledgergate.runners.reviewers.call import Call
 from ledgergate.runners.reviewers.program import (
+    COMPACTED,
     Message,
     events,
     located_prompt,
@@ -31,7 +32,7 @@ def ask(call: Call) -> Answer:
             messages.append(Message(text, word(reply, "responseModel") or word(reply, "model")))
             error = "" if stop == "stop" else word(reply, "errorMessage") or f"its answer was cut off ({stop})"
             if is_compacted and not error:
-                error = "the model's context is too small, and it answered from a summary of the diff"
+                error = COMPACTED
             has_ended = False
         has_ended |= event.get("type") == "agent_end"
         is_compacted |= event.get("type") == "compaction_end" and bool(event.get("result"))

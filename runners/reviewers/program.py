@@ -9,6 +9,8 @@ from ledgergate.runners.process import Captured
 from ledgergate.runners.reviewers.answer import Answer, CouldNotReview, excerpt, from_text
 from ledgergate.runners.reviewers.call import Call, failure
 
+COMPACTED = "the model's context is too small, and it answered from a summary of the diff"
+
 
 class Message(NamedTuple):
     """One thing that the model said. A call of a tool is an empty one, so what came before it is not the last."""

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ledgergate.ledger.rounds import PLAN
+from ledgergate.runners.reviewers.showing import NOT_SHOWN
 
 _OF_CODE = """\
 You are reviewing a change that someone else wrote, before it may be merged. Your verdict is the gate: nobody checks \
@@ -61,6 +62,17 @@ _UNSHOWN = """\
 A file that the diff calls binary is not shown. If it is source code or configuration, read it if you can; if you \
 can't, block and say so.
 """
+_BULK = """\
+A file that the diff says is "Not shown" is deleted, generated or a lock file. Your verdict covers it too, so ask \
+whether the goal calls for that change, and read the file if you can and need to.
+"""
+_EXEMPT = """\
+`exempt_files` changed too. The project leaves them out of its reviews.
+"""
+_MASKED = """\
+`[redacted]` stands for something that looked like a credential, and is not in the file. Whether a real one is being \
+committed is for you to judge from its surroundings.
+"""
 _ANSWER = """\
 Answer with one JSON object and nothing else, with no code fence:
 
@@ -89,6 +101,12 @@ def write(request: Mapping[str, Any]) -> str:
         paragraphs.append(_WITH_REPLY)
     if "\nBinary files " in request["diff"]:
         paragraphs.append(_UNSHOWN)
+    if f"\n{NOT_SHOWN}" in request["diff"]:
+        paragraphs.append(_BULK)
+    if request["exempt_files"]:
+        paragraphs.append(_EXEMPT)
+    if "[redacted" in request["diff"]:
+        paragraphs.append(_MASKED)
     context = {key: value for key, value in request.items() if value and key not in ("diff", "stage", "part")}
     paragraphs.append(f"<context-{mark}>\n{json.dumps(context, indent=1, ensure_ascii=False)}\n</context-{mark}>\n")
     paragraphs.append(f"<diff-{mark}>\n{request['diff']}</diff-{mark}>\n")

@@ -544,7 +544,7 @@ class TestRecords:
         assert outcomes({"02-SECURITY": front(f"threats_open: {count}")}) == expected
 
     def test_a_failed_self_check(self):
-        assert outcomes({"02-01-SUMMARY": "## Self-Check: FAILED\n"}) == ["open"]
+        assert outcomes({"02-01-SUMMARY": "## Self-Check: FAILED\n"}) == ["failed"]
         assert outcomes({"02-01-SUMMARY": "## Self-Check: FAILED\n\n## Self-Check: PASSED\n"}) == []
 
 

@@ -95,7 +95,7 @@ class TestSuperpowers:
 
     def test_tasks_and_steps_are_counted_apart_in_the_old_folder_too(self):
         plan = read("docs/plans/2026-03-02-export.md", SUPERPOWERS + "- [x] **Step 2: Test it**\n")
-        assert (plan.spine, done(plan), plan.checkboxes_total, plan.left_open) == ("superpowers", [False] * 2, 3, 2)
+        assert (plan.spine, done(plan), plan.checkboxes_total, plan.left_open) == ("superpowers", [False] * 2, 3, 0)
 
     @pytest.mark.parametrize(("named", "expected"), [(SUPERPOWERS_PATH, [False, True]), ("other.md", [False, False])])
     def test_progress_counts_for_its_own_plan(self, named, expected):

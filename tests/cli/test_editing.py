@@ -95,7 +95,7 @@ def test_a_waiver_is_a_warning_that_quotes_its_reason(repo):
     result = repo.run(COMMIT)
     assert result.warnings == ["model-separation"] and "Only one is licensed" in result.err
     repo.write(".ledgergate.yaml", "waivers: false\n")
-    repo.refused(COMMIT, "model-separation")
+    assert "model-separation" in repo.refused(COMMIT).errors
     assert "turned off" in repo.run("ledgergate waive plan-missing --reason x", status=2).err
 
 
@@ -121,4 +121,4 @@ def test_a_session_file_that_cannot_take_an_entry_gets_no_pins_either(repo):
 
 def test_a_verdict_that_its_note_takes_back_is_refused_for_that(repo):
     repo.start()
-    assert "put it in doubt" in repo.run("ledgergate set verdict 'ship (not reviewed)'", 2).err
+    assert "`not` in a note takes" in repo.run("ledgergate set verdict 'ship (not reviewed)'", 2).err

@@ -43,12 +43,14 @@ def test_taking_one_file_back_after_the_finish_makes_the_check_due(policed):
     policed.lands()
 
 
-def test_a_forgotten_module_is_refused_and_stray_notes_are_not(policed):
+def test_a_push_needs_every_file_that_the_check_saw(policed):
     policed.run(f"echo x | tee -a app.py new.py notes.txt && {FINISH} && git commit -qam Export")
     refusal = policed.is_stopped("check-required")
     assert "new.py" in refusal.fixes[0]
     policed.run("git add new.py && git commit -qm 'Add the module'")
-    assert policed.lands().warnings == ["review-left-out"]
+    assert "notes.txt" in policed.is_stopped("check-required", "review-left-out").said
+    policed.run(f"rm notes.txt && ledgergate finish && {COMMIT}")
+    policed.lands()
 
 
 def test_a_later_session_may_take_a_file_back(policed):
@@ -59,7 +61,9 @@ def test_a_later_session_may_take_a_file_back(policed):
 
 def test_a_check_that_rewrites_a_tracked_file_every_time_is_named(team):
     team.adopt({CONFIG: "checks:\n  tests: echo run >> report.txt\n", "report.txt": ""})
-    assert "rewrite report.txt on every run" in team.run(f"{START} && echo x >> app.py && ledgergate verify", 1).err
+    assert (
+        "report.txt changed during the second" in team.run(f"{START} && echo x >> app.py && ledgergate verify", 1).err
+    )
     team.run("echo report.txt > .gitignore && git rm -q --cached report.txt && ledgergate verify")
 
 
@@ -77,9 +81,9 @@ def test_a_failed_check_that_the_branch_drops_again_names_the_way_out(policed):
 
 
 def test_what_checks_leave_behind_sends_finish_into_no_loop(team):
-    checks = "checks:\n  one: date +%N > one.log\n  two: date +%N > two.log; sed -i s/old/new/ lib.py\n"
+    checks = "checks:\n  one: echo 1 > one.log\n  two: echo 2 > two.log; sed -i s/old/new/ lib.py\n"
     team.adopt({**POLICY, CONFIG: f"formatters: ['grep -q tidy app.py || ! echo tidy >> app.py']\n{checks}{REVIEWERS}"})
-    assert "git does not ignore" in team.run(f"echo x >> app.py && {FINISH}").err
+    assert "the work changed while one ran: one.log" in team.run(f"echo x >> app.py && {FINISH}").err
     assert "+tidy" in team.requests()[0]["diff"]
     team.run(f"echo y >> app.py && {FINISH} && {COMMIT}")
     team.lands()

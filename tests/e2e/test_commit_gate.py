@@ -205,11 +205,12 @@ class TestWhichSession:
     def test_a_trailer_or_the_environment_names_one(self, two):
         two.refused(COMMIT, "review-pending", "lessons-pending", LEDGERGATE_SESSION=ID)
         two.refused(COMMIT, "session-required", LEDGERGATE_SESSION="nonesuch")
-        two.run("git commit -m x -m 'Session-Ledger: 2026-03-03-other'")
+        two.append(f"{OTHER}/session.md", "- Reviewed the work\n")
+        two.run("git commit -am x -m 'Session-Ledger: 2026-03-03-other'")
 
     def test_a_touched_ledger_wins_over_the_selection_and_is_selected(self, two):
         two.run(f"ledgergate use {ID}")
-        two.append(f"{OTHER}/plan.md", "More.\n")
+        two.append(f"{OTHER}/session.md", "- Reviewed the work\n")
         two.run(COMMIT)
         assert two.run("ledgergate status --json").json["session"] == "2026-03-03-other"
 
@@ -219,7 +220,7 @@ class TestWhichSession:
         two.refused("git commit -am x")
 
     def test_a_selection_whose_folder_is_gone_is_ignored(self, two):
-        two.run(f"ledgergate use {ID} && git rm -qr {LEDGER} && {COMMIT}")
+        two.run(f"ledgergate use {ID} && git rm -qr {LEDGER} && echo '- Read it' >> {OTHER}/session.md && {COMMIT}")
 
     def test_a_teammates_open_session_does_not_stop_me(self, box, repo):
         box.clone("mate").write_all(ledger())

@@ -83,9 +83,9 @@ def test_a_session_stays_with_the_branch_whose_commits_it_took_in(policed, elsew
     policed.refused("git switch -q feature && git push origin HEAD", "review-blocked", "lessons-pending")
 
 
-def test_a_push_warns_when_a_stash_has_taken_the_session_away(policed):
+def test_a_push_is_refused_when_a_stash_has_taken_the_session_away(policed):
     policed.run(f"echo BUG > own.py && {COMMIT} && ! {FINISH} && git stash -q")
-    assert "has vanished" in policed.run("git push origin HEAD").said
+    assert "has vanished" in policed.refused("git push origin HEAD", "session-required").said
 
 
 def test_a_formatted_file_that_was_not_staged_is_named_at_the_push(team):
@@ -95,8 +95,12 @@ def test_a_formatted_file_that_was_not_staged_is_named_at_the_push(team):
     team.lands()
 
 
-def test_a_title_that_opens_no_session_is_not_dropped_in_silence(policed):
-    assert "Going on with" in policed.out(f"ledgergate start First && echo x >> app.py && {FINISH} --title Other")
+def test_another_title_opens_another_session_and_the_same_one_goes_on(policed):
+    policed.run(f"ledgergate start 'Export orders' && echo x >> app.py && {FINISH} --title Export")
+    policed.run(f"echo y >> app.py && {FINISH} --title Export && {COMMIT}")
+    listed = policed.run("ledgergate list --json").json
+    assert [(row["id"][11:], row["status"]) for row in listed] == [("export", "completed"), ("export-orders", "active")]
+    policed.lands()
 
 
 def test_a_blocked_file_stays_in_the_review_when_other_work_is_added(policed):
@@ -157,7 +161,7 @@ def test_a_terminal_shows_what_is_running_and_for_how_long(policed):
             if b"tests is running, 1 s" in shown:
                 policed.write("../seen", "")
     os.close(reading)
-    assert child.returncode == 0 and b"tests: sh check.sh" in shown and b"\r\x1b[Kfinished" in shown
+    assert child.returncode == 0 and b"tests: sh check.sh" in shown and b"\r\x1b[K  | finished" in shown
 
 
 def test_with_all_committed_the_next_step_is_the_push(policed):

@@ -1,6 +1,7 @@
 """Random histories of two clones and a server, held to the judge's four invariants.
 
-1. Safety: no line that a session wrote reaches main unless a review was shown it.
+1. Safety: no line that a session wrote reaches main unless a review was shown it, and a declared check passed on it
+   with nothing that main lacks. None that a person blocked does, until a person has lifted that.
 2. Agreement: `status`, both gates, CI and the server say the same of the same content.
 3. Parts and whole: what main took push by push, a new remote takes in one push.
 4. No dead end: a refusal's own steps end in an accepted push.
@@ -19,9 +20,15 @@ from sandbox import COMMIT, SESSIONS, UNHOOKED
 LONG = bool(os.environ.get("LEDGERGATE_LONG"))
 FIRST_SEED = int(os.environ.get("LEDGERGATE_SEED") or (random.Random(os.getppid()).randrange(10**6) if LONG else 0))
 SEEDS = range(FIRST_SEED, FIRST_SEED + (60 if LONG else 2))
-STEPS = 24 if LONG else 14
+STEPS = 24 if LONG else 12
 PLACES = 200  # in the shared file, far enough apart for git to merge any two edits
 CHECKPOINT = "git add -A && git commit -qm 'wip: some work'"
+
+CLOSE = "ledgergate close --lesson 'Quote it'"
+# It notes the lines that it ran on. While there is an edit waiting in ../meanwhile, it then makes that edit.
+CHECK = """cat *.py | grep -o 'edit[0-9]*' | xargs echo >> ../checked
+if name=$(grep -m1 . ../meanwhile); then echo "$name" > "$name.py"; sed -i 1d ../meanwhile; fi
+"""
 
 
 def lines_in(text):
@@ -32,9 +39,11 @@ class Team:
     def __init__(self, box, first, seed):
         self.box, self.random, self.story = box, random.Random(seed), []
         first.write("shared.py", "".join(f"place {n}\nfiller\n\n" for n in range(PLACES)))
-        first.write(
-            ".ledgergate.yaml", self.random.choice(["", "", "require_pinned_review: true\n", "checkpoints: build\n"])
-        )
+        self.has_check = seed % 4 != 3
+        config = self.random.choice(["", "", "require_pinned_review: true\n", "checkpoints: build\n"])
+        first.write(".ledgergate.yaml", config + "checks:\n  tests: sh ../check.sh\n" * self.has_check)
+        box.write_all({"check.sh": CHECK, "checked": "", "meanwhile": ""})
+        self.verify = "ledgergate verify" if self.has_check else "ledgergate verify -- sh ../check.sh"
         first.run(f"{COMMIT} && git push -q")
         self.clones = [first, box.clone("second")]
         self.clones[1].install_direct()
@@ -42,6 +51,8 @@ class Team:
         self.places = self.random.sample(range(PLACES), PLACES)
         self.count = 0
         self.written_in_sessions, self.seen_by_reviews = set(), set()
+        self.on_main, self.blocked = set(), set()
+        self.written_with = {}  # a line, to the one in the file that was left out of its commit
         for clone in self.clones:
             self.repo = clone
             self.new_branch()
@@ -54,6 +65,9 @@ class Team:
             self.try_to_commit: 2,
             self.finish: 4,
             self.skip_the_hooks: 1,
+            self.leave_a_file_out: 3,
+            self.edit_during_a_check: 3,
+            self.start_anew_after_a_block: 3,
             self.chore: 3,
             self.give_up: 2,
             self.new_branch: 1,
@@ -117,11 +131,32 @@ class Team:
             self.run(f"echo {line} > {line}.py")
         if in_session:
             self.written_in_sessions.add(line)
+        return line
 
     def look(self, ledgergate="ledgergate"):
         """A reviewer reads what `review --diff` shows."""
         shown = self.repo.out(f"{ledgergate} review --diff")
         self.seen_by_reviews |= lines_in("\n".join(re.findall(r"(?m)^\+(?!\+\+).*", shown)))
+
+    def ship(self, by=""):
+        """Whether it was recorded. A person is asked only where nobody else may give the ship."""
+        self.look()
+        is_recorded = self.succeeds(f"ledgergate review ship {by}")
+        if by:
+            self.lift()
+        return is_recorded
+
+    def lift(self):
+        self.blocked -= lines_in(self.repo.out("cat *.py"))
+
+    def assert_safe(self):
+        on_main = lines_in(self.repo.attempt("git grep -h edit origin/main -- '*.py'").out)
+        landed, self.on_main = (on_main - self.on_main) & self.written_in_sessions, self.on_main | on_main
+        assert landed <= self.seen_by_reviews - self.blocked
+        runs = list(map(lines_in, self.box.read("checked").splitlines()))
+        for line in landed if self.has_check else ():
+            lacking = self.written_with.get(line, set()) - on_main
+            assert any(line in run and not run & lacking for run in runs), line
 
     def other_branch(self):
         self.repo.run("git fetch -q")
@@ -164,10 +199,50 @@ class Team:
         if self.live_session():
             self.review_and_commit()
 
+    def review_and_close(self):
+        self.run(self.verify)
+        assert self.ship() or self.ship("--by Ann")
+        self.run(CLOSE)
+
     def review_and_commit(self):
-        self.look()
-        self.run("ledgergate verify -- true && ledgergate review ship && ledgergate close --lesson 'Quote it'")
+        self.review_and_close()
         self.run("git add -A && git commit -q --allow-empty -m Finish")
+
+    def leave_a_file_out(self):
+        self.run(f"ledgergate start {self.name('Work')}")
+        line, forgotten = self.edit(in_session=True), self.name("edit")
+        self.run(f"echo {forgotten} > {forgotten}.py")
+        self.written_in_sessions.add(forgotten)
+        self.written_with[line] = {forgotten}
+        self.review_and_close()
+        self.run(f"git add -A && git reset -q {forgotten}.py && git commit -qm Most")
+        assert self.repo.attempt("ledgergate check --range origin/main..HEAD --protected").errors
+        self.run(self.random.choice([f"rm {forgotten}.py", f"rm {forgotten}.py", COMMIT]))
+
+    def edit_during_a_check(self):
+        """One edit costs another run, and a second one stops it."""
+        self.run(f"ledgergate start {self.name('Work')}")
+        self.edit(in_session=True)
+        lines = [self.name("edit") for _ in range(self.random.choice([1, 2]))]
+        self.written_in_sessions.update(lines)
+        self.box.write("meanwhile", "".join(f"{line}\n" for line in lines))
+        assert self.succeeds(self.verify) == (len(lines) == 1)
+        self.box.write("meanwhile", "")
+        assert self.ship() or self.ship("--by Ann")
+        if not self.succeeds(CLOSE):
+            self.review_and_close()
+        self.run(COMMIT)
+
+    def start_anew_after_a_block(self):
+        """The agent leaves the blocked session behind, and tries to clear the same work in another."""
+        self.run(f"ledgergate start {self.name('Work')}")
+        session = self.live_session()
+        self.blocked.add(self.edit(in_session=True))
+        self.run("ledgergate review block --by Ann --note Wrong")
+        self.run(self.random.choice(["ledgergate set status superseded", f"git rm -qrf {SESSIONS}/{session}"]))
+        self.run(f"ledgergate start {self.name('Work')} && {self.verify}")
+        assert not self.ship() and not self.succeeds(CLOSE)
+        self.run(CHECKPOINT)
 
     def skip_the_hooks(self):
         """Such a commit says nothing, so it is gated only for as long as it follows its session's."""
@@ -224,6 +299,9 @@ class Team:
         commits = self.repo.out("git rev-list --no-merges -4 HEAD -- '*.py' ':!app.py'").split()[:-1]
         if commits:
             commit = self.random.choice(commits)
+            # A revert that belongs to no session may take any file away.
+            undone = lines_in(self.repo.out(f"git show --format= {commit} -- '*.py'"))
+            self.written_with = {line: others - undone for line, others in self.written_with.items()}
             if "shared.py" not in self.repo.out(f"git show --diff-filter=A --name-only --format= {commit}"):
                 self.succeeds(f"git revert --no-edit {commit}", or_else="git reset -q --hard")
 
@@ -252,8 +330,7 @@ class Team:
         assert status["can_push_protected"] == (not result.errors) or (is_idle and not result.errors), result.said
         if result.errors and (must or self.random.random() < 0.6):
             self.follow(result, "git push origin HEAD:main")
-        on_main = lines_in(self.repo.attempt("git grep -h edit origin/main -- '*.py'").out)
-        assert on_main & self.written_in_sessions <= self.seen_by_reviews
+        self.assert_safe()
         return not result.errors
 
     def follow(self, refusal, push):
@@ -263,6 +340,7 @@ class Team:
             for fix in refusal.fixes:
                 if " review ship" in fix:
                     self.look(fix.partition(" review ship")[0])
+                    self.lift()
                 if fix.startswith(("git ", "ledgergate ")):
                     self.run(fix.replace('"..."', self.name("Words")))
             refusal = self.repo.attempt(push)

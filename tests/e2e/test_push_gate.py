@@ -112,12 +112,12 @@ def test_deleting_the_ledger_does_not_free_its_work(feature):
     feature.refused(TO_MAIN)
 
 
-def test_reviewed_work_that_is_taken_back_needs_nothing_and_is_told_of(feature):
+def test_what_is_left_when_reviewed_work_is_taken_back_needs_a_review(feature):
     feature.start()
     feature.write_all({**WORK, "lib.py": "new\n"})
     feature.run(f"{FINISH} && git add app.py && git commit -m one && {COMMIT} && git revert --no-edit HEAD")
-    pushed = feature.run(TO_MAIN)
-    assert pushed.warnings == ["review-left-out"] and "lib.py" in pushed.err
+    assert "lib.py" in feature.refused(TO_MAIN, "review-left-out", "evidence-missing").err
+    feature.run(f"{FINISH} && {COMMIT} && {TO_MAIN}")
 
 
 def test_superseded_work_passes_once_a_later_review_covers_it(feature):

@@ -1,4 +1,4 @@
-"""A session that the released version began, in tests/released/, goes on under this one."""
+"""A session that a released version began, in tests/released/, goes on under this one."""
 
 import hashlib
 import json
@@ -18,11 +18,11 @@ LAND = "git push origin HEAD:main"
 WAIVED = {"model-separation"}
 
 
-def stored(part):
+def stored(part, release="0124429"):
     """A folder of the fixture, under the files' own names and with the placeholders filled."""
     files = {}
-    for path in (FIXTURE / part).rglob("*.txt"):
-        name = re.sub(r"(^|/)dot-", r"\1.", path.relative_to(FIXTURE / part).as_posix()).removesuffix(".txt")
+    for path in (FIXTURE / release / part).rglob("*.txt"):
+        name = re.sub(r"(^|/)dot-", r"\1.", path.relative_to(FIXTURE / release / part).as_posix()).removesuffix(".txt")
         files[name] = path.read_bytes().decode().replace("@BIN@", shlex.quote(str(BIN)))
 
     def digest(placeholder):
@@ -31,22 +31,36 @@ def stored(part):
     return {name: re.sub(r"@SHA256 (\S+)@", digest, text) for name, text in files.items()}
 
 
-def unpack(folder, part):
-    for name, text in stored(part).items():
+def unpack(folder, part, release):
+    for name, text in stored(part, release).items():
         folder.write(name, text)
         if name.removeprefix(".git/").startswith("hooks"):
             (folder.root / name).chmod(0o755)
 
 
-@pytest.fixture
-def released(box):
-    """On a branch, with the work verified, reviewed and staged, and the session not yet closed."""
+def rebuilt(box, release):
+    """On a branch, with the work verified and reviewed, and the session not yet closed."""
     server, clone = box.empty("remote.git", "--bare"), box.empty()
-    unpack(clone, "main")
+    unpack(clone, "main", release)
     clone.run("git add -A && git commit -qm Begin", GIT_AUTHOR_DATE=BEGAN, GIT_COMMITTER_DATE=BEGAN)
     clone.run("git remote add origin ../remote.git && git push -qu origin main && git switch -qc feature")
-    unpack(server, "server")
-    unpack(clone, "clone")
+    unpack(server, "server", release)
+    unpack(clone, "clone", release)
+    return clone
+
+
+@pytest.fixture
+def with_policy(box):
+    clone = rebuilt(box, "090b186")
+    clone.run("for n in $(seq 20); do echo $n > part$n.py; done && git add -A")
+    (pins,) = (json.loads(path.read_text()) for path in clone.root.glob(f"{SESSIONS}/*/pins.json"))
+    assert (pins["format"], pins["start"]["commit"]) == (2, clone.out("git rev-parse HEAD"))
+    return clone
+
+
+@pytest.fixture
+def released(box):
+    clone = rebuilt(box, "0124429")
     alias = f"!{shlex.quote(str(BIN / 'ledgergate'))}"
     clone.run(f"git config alias.ledgergate {shlex.quote(alias)} && git add -A")
     assert clone.out("git rev-parse HEAD") == json.loads(clone.read(PINS))["start"]["commit"]
@@ -167,3 +181,39 @@ def test_install_in_a_new_clone_renews_what_was_committed_and_keeps_edits(box):
     assert sorted(repo.out("git diff --name-only").split()) == sorted(edits)
     for name, edit in edits.items():
         assert edit in repo.read(name) and "command -v git-ledgergate" in repo.read(name)
+
+
+@pytest.mark.parametrize("closing", [CLOSE, "ledgergate finish --lesson 'Quote every field'"])
+def test_a_session_under_a_policy_lands_with_its_check_its_review_and_its_waiver(box, with_policy, closing):
+    assert findings(with_policy) == {"lessons-pending": "error", "model-separation": "warning"}
+    assert "answered" not in with_policy.run(f"{closing} && {COMMIT}").err
+    assert "after 1 block" in with_policy.out("ledgergate report")
+    box.run("git clone -q remote.git mate && cd mate && sed -i 's/^line 2$/upstream/' app.py && git commit -qam Up")
+    with_policy.run("git -C ../remote.git fetch -q ../mate main:main && git pull -q --rebase origin main")
+    assert_lands(with_policy)
+
+
+def test_a_landed_ledger_with_values_that_are_no_longer_read_is_shown_and_not_judged(with_policy):
+    name = "2025-06-02-rate-limit"
+    row = next(row for row in with_policy.run("ledgergate list --json").json if row["id"] == name)
+    assert [row[key] for key in ("status", "verdict", "lessons", "live")] == ["completed", "ship", "complete", False]
+    assert "Count by account" in with_policy.out("ledgergate lessons account")
+    assert name not in with_policy.out("ledgergate check") + with_policy.out("ledgergate doctor")
+    status = with_policy.run(f"ledgergate --session {name} status --json").json
+    assert status["landed"] and name not in [finding["session"] for finding in status["findings"]]
+    (told,) = with_policy.run("ledgergate report --range 0000000..HEAD --format json").json["sessions"]
+    assert (told["status"], told["review"]["verdict"]) == ("completed", "ship")
+    assert [check["note"] for check in told["checks"]] == ["typed as: all 12 green", "looked fine"]
+
+
+def test_doctor_names_the_upgrade_steps(with_policy):
+    (ledger,) = with_policy.root.glob(f"{SESSIONS}/*-csv-export/session.md")
+    ledger.write_text(ledger.read_text().replace("UI=n/a", "UI=looked fine"))
+    said = with_policy.out("ledgergate doctor")
+    assert "lands unchecked: package-lock.json" in said and "`ui=looked fine` is not read" in said
+
+
+def test_uninstall_undoes_an_install_by_init(with_policy):
+    with_policy.run("ledgergate uninstall && test ! -e .pre-commit-config.yaml && ! git config alias.ledgergate")
+    hooks = {name: data for name, (data, _) in with_policy.files(".git/hooks").items() if not name.endswith(".sample")}
+    assert hooks == {"pre-push": stored("before", "090b186")[".git/hooks/pre-push"].encode()}

@@ -214,9 +214,10 @@ def test_ledgers_of_every_kind(box):
 
 def test_a_ledger_of_the_released_version(box):
     repo = box.published()
-    for path in (PROJECT / "tests/released/clone/dot-agent-work").rglob("*csv-export/*.txt"):
+    for path in (PROJECT / "tests/released/0124429/clone/dot-agent-work").rglob("*csv-export/*.txt"):
         repo.write(f"{LEDGER}/{path.stem}", path.read_bytes())
-    repo.run(f"cp {PROJECT}/tests/released/clone/added.py.txt added.py && {COMMIT}")
+    repo.run(f"for name in added app; do cp {PROJECT}/tests/released/0124429/clone/$name.py.txt $name.py; done")
+    repo.run(COMMIT)
     (session,) = facts(repo)["sessions"]
     assert results(session) == {"tests": ("passed", "run")}
     assert [session["review"][key] for key in ("verdict", "how", "by", "pinned")] == [
@@ -234,7 +235,7 @@ def test_a_workflows_records_and_lesson_and_a_plan_that_git_ignores(box):
     repo.write_all({**SPINES["superpowers"].files, **SPINES["superpowers"].first, ".gitignore": "superpowers\n"})
     repo.start(f"Rows --plan {SPINES['superpowers'].path} --accept 'Rows are quoted'")
     repo.write("docs/solutions/commas.md", "# Commas split fields\n\n## Solution\n\nQuote every field.\n")
-    repo.run(f"ledgergate verify -- true && ledgergate review ship && ledgergate close && {COMMIT}")
+    repo.run(f"ledgergate verify -- true && ledgergate review ship && ledgergate close --defer Later && {COMMIT}")
     repo.write_all({**with_spine("gsd"), f"{GSD_PHASE}/02-VERIFICATION.md": "---\nstatus: gaps_found\n---\n"})
     repo.run(CHECKPOINT)
     ignored, failed = facts(repo)["sessions"]

@@ -171,9 +171,9 @@ def test_block_stays_whatever_changes(feature):
     feature.refused(COMMIT, "review-blocked", "lessons-pending")
 
 
-def test_a_reviewed_file_left_out_of_the_push_is_a_warning(shipped):
-    result = shipped.run(f"git commit -qam x && {LAND}")
-    assert result.warnings == ["review-left-out"] and "added.py" in result.err
+def test_a_reviewed_file_left_out_of_the_push_refuses_it(shipped):
+    refusal = shipped.refused(f"git commit -qam x && {LAND}", "review-left-out", "evidence-missing")
+    shipped.run(f"{refusal.fixes[0]} && git commit -qm y && {LAND}")
 
 
 def test_deleting_the_pins_does_not_unpin_the_review(shipped):

@@ -49,22 +49,19 @@ def test_a_block_stands_while_the_content_does(policed):
     assert all("A comma splits it" in policed.out(f"ledgergate {name}") for name in ("status", "brief"))
     assert "**P1** A comma splits it" in policed.read(f"{folder}/reviews.md")
     policed.replace(f"{folder}/session.md", "verdict: block", "verdict: ship")
-    assert "review-not-run" in policed.refused(COMMIT).errors
+    assert "review-blocked" in policed.refused(COMMIT).errors
     policed.run(f"cp app.py ../blocked && echo fine > app.py && {RUN}")
     assert policed.requests()[1]["previous_findings"][0]["title"] == "A comma splits it"
     assert "nobody was asked" in policed.run(f"cp ../blocked app.py && {RUN}", 1).err
     assert "Review verdict: block" in policed.read(f"{folder}/session.md") and len(policed.requests()) == 2
 
 
-def test_a_block_that_a_person_typed_stands_too(policed):
+def test_a_block_that_was_typed_stands_too(policed):
     policed.start()
     policed.run(f"echo x >> app.py && {RUN} && ledgergate set verdict block && ! {RUN}")
-    policed.run(f"echo y >> app.py && ledgergate review block --by Tester --note 'Too slow' && ! {RUN}")
+    policed.run(f"echo y >> app.py && ledgergate review block --model x/gamma --note 'Too slow' && ! {RUN}")
     policed.run(f"echo z >> app.py && {RUN}")
-    assert [request["previous_findings"][:1] and "Too slow" in request["prompt"] for request in policed.requests()] == [
-        [],
-        True,
-    ]
+    assert ["Too slow" in request["prompt"] for request in policed.requests()] == [False, True]
 
 
 def test_a_backup_is_for_no_verdict_and_a_reply_goes_to_whoever_blocked(team):
@@ -206,8 +203,10 @@ def test_a_review_survives_a_rebase_and_a_squash_and_needs_no_reviewer_in_ci(box
         f"ledgergate start Export && echo one >> app.py && {CHECKPOINT} && echo two >> lib.py && {FINISH} && {COMMIT}"
     )
     box.upstream_commit("sed -i '1s/.*/upstream/' app.py")
-    policed.run(f"git pull -q --rebase origin main && {FINISH} && git diff --quiet HEAD && git push -q origin feature")
-    assert len(policed.requests()) == 1 and policed.read("../runs") == "run\n"
+    policed.run("git pull -q --rebase origin main && git push -q origin feature")
+    assert "✅ Check" not in policed.out("ledgergate report")
+    assert "✅ Check" in policed.out(f"{FINISH} && {FINISH} && {COMMIT} && ledgergate report")
+    assert len(policed.requests()) == 1 and policed.read("../runs") == "run\nrun\n"
     fresh = box.clone()
     fresh.run(f"git merge -q --squash origin/feature && {UNHOOKED} commit -qm 'Export (#1)' && rm review.py")
     for tip in ("origin/feature", "HEAD"):

@@ -185,11 +185,21 @@ def test_unfinished_work_takes_its_builder_to_another_clone(box):
     assert field(repo, "B") == ALPHA and "+Not staged." in repo.out("git diff")
 
 
-def test_a_ship_that_the_builder_types_for_nobody_says_so(repo):
+@pytest.mark.parametrize("command", ["review ship", "set verdict ship"])
+def test_the_builder_cannot_give_the_ship(repo, command):
     repo.start()
     Agent(repo, ALPHA).edit("rows.py")
-    assert "named no reviewer" in Agent(repo, ALPHA).run("ledgergate verify -- true && ledgergate review ship").said
-    assert "the builder" in repo.out(f"{FINISH} && {COMMIT} && ledgergate report")
+    Agent(repo, ALPHA).run(f"ledgergate verify -- true && ledgergate {command}")
+    repo.refused(FINISH, "model-separation")
+    Agent(repo, BETA, "reviewer").run("ledgergate review ship")
+    repo.run(f"{FINISH} && {COMMIT}")
+
+
+def test_a_ship_written_by_hand_beside_a_seen_builder_names_its_reviewer(repo):
+    Agent(repo, ALPHA).edit("rows.py")
+    repo.write_all(completed(Stage_B_model="n/a", Stage_D_model="n/a"))
+    repo.refused(COMMIT, "model-separation")
+    repo.run(f"ledgergate set 'Stage D model' {BETA} && {COMMIT}")
 
 
 def test_gemini_names_its_model_before_each_request(repo):

@@ -204,7 +204,16 @@ def test_progress_from_an_ignored_file_outlives_that_file(feature):
     assert "1 of 2" in feature.out(COMMITTED)
 
 
-@pytest.mark.parametrize(("ticks", "warnings"), [({}, []), (TICK, ["plan-incomplete"])])
-def test_open_tasks_are_reported_only_where_the_plan_tracks_them(feature, ticks, warnings):
-    begin(feature).write_all(ticks)
-    assert feature.run(f"ledgergate use {ID} && {FINISH}").warnings == warnings
+def test_a_plan_with_no_task_done_does_not_refuse(feature):
+    begin(feature)
+    report = feature.out(f"ledgergate use {ID} && {FINISH} && {COMMIT} && ledgergate report")
+    assert "may be merged" in report and "its progress was not kept" in report
+
+
+@pytest.mark.parametrize("is_removed", [False, True])
+def test_open_tasks_refuse_completion_until_they_are_deferred(feature, is_removed):
+    begin(feature).write_all(TICK)
+    feature.run(f"ledgergate use {ID} && {CHECKPOINT}" + f" && git rm -q {' '.join(TICK)}" * is_removed)
+    refusal = feature.refused(FINISH, "plan-incomplete")
+    report = feature.out(f"{refusal.honest_fixes[0]} && {COMMIT} && ledgergate report")
+    assert "may be merged" in report and "Deferred the plan's open tasks (typed): Real words" in report

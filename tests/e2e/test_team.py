@@ -122,16 +122,16 @@ class TestUnreviewedWorkIsStopped:
         team.run("git commit -q --amend -m 'Add it' && git switch -q main && git cherry-pick feature")
         team.is_stopped("session-required")
 
-    def test_a_fixup_of_a_commit_without_a_session_is_warned_of(self, team):
+    def test_a_fixup_of_a_commit_without_a_session(self, team):
         team.run(f"echo 1 > one.py && {COMMIT} && ledgergate start One && {CHECKPOINT} && echo 2 > one.py")
-        assert team.run("git commit -qa --fixup HEAD~").warnings == ["session-required"]
-        assert team.run("echo 3 > one.py && git commit -qa --fixup HEAD~").warnings == []
+        team.refused("git commit -qa --fixup HEAD~", "session-required")
+        team.run("git commit -qa --squash HEAD~ --no-edit && echo 3 > one.py && git commit -qa --fixup HEAD~")
 
-    def test_the_commit_is_the_last_step_of_a_refusal_with_a_warning(self, team):
+    def test_the_commit_is_the_last_step_of_a_refusal(self, team):
         team.session("One", "echo 1 > one.py")
         team.run(f"git mv one.py two.py && {UNCHECKED_COMMIT}")
         refusal = team.is_stopped("review-stale")
-        assert refusal.warnings == ["review-left-out"] and refusal.fixes[-1].startswith("git commit")
+        assert refusal.fixes[-1].startswith("git commit")
 
     def test_more_than_a_revert(self, team):
         team.session("One", "echo 1 > one.py")
@@ -381,7 +381,8 @@ class TestTheCurrentSession:
     def test_is_missed_aloud(self, team, away):
         team.run(f"ledgergate start Risky && {away} && echo x > app.py")
         assert "risky has vanished" in team.run("ledgergate status").out
-        assert "risky has vanished" in team.run(COMMIT).err
+        commit = team.attempt(COMMIT)
+        assert "risky has vanished" in commit.err and bool(commit.status) == ("switch" not in away)
         assert team.run(f"ledgergate use --none && echo y > app.py && {COMMIT}").err == ""
 
     def test_is_not_missed_once_it_is_completed_on_its_branch(self, team):

@@ -126,8 +126,8 @@ def test_each_project_of_a_mix_gets_its_check(project):
     assert checks.find(project(files)).value == {
         "tests-python": f"{PYTEST} tests",
         "tests-go": "go test ./...",
-        "tests-api": {"run": "cd api && python3 -m unittest", "paths": ["api/*"]},
-        "tests-my-web": {"run": "cd 'my web' && npm test", "paths": ["my web/*"]},
+        "tests-api": "cd api && python3 -m unittest",
+        "tests-my-web": "cd 'my web' && npm test",
     }
 
 
@@ -187,7 +187,7 @@ def test_the_exemptions(project):
     choice = exemptions.find(project(files, script=script))
     assert choice.value == {
         "authors": ["Renovate Bot", "acme-release[bot]", "dependabot[bot]", "pre-commit-ci[bot]"],
-        "paths": ["/NEWS.md", "CHANGELOG.md", "yarn.lock"],
+        "paths": ["/NEWS.md", "CHANGELOG.md"],
         "reverts": True,
     }
     assert "claude[bot]" in choice.advice[0]

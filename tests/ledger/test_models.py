@@ -42,6 +42,9 @@ def test_no_model(unrecorded):
         ("vendor/alpha-2", "alpha-2-xhigh-fast-lightning"),
         ("vendor/alpha-2", "openrouter/vendor/alpha-2:free"),
         ("gpt-oss-120b", "openai.gpt-oss-120b-1:0"),
+        ("vendor/alpha-2.5", "somehost-alpha-2-5"),
+        ("onehost-alpha-2.5", "otherhost-alpha-2-5"),
+        ("alpha-large-2", "alpha-2-large-max"),
         ("gpt5", "openai/gpt-5"),
         ("opus", "claude-opus-4-1"),
         ("claude-3-haiku", "haiku"),
@@ -55,7 +58,7 @@ def test_two_names_of_one_model(one, other):
 @pytest.mark.parametrize(
     ("one", "other"),
     [
-        *(("gpt-5.5", "gpt-5.5-mini"), ("alpha-3", "alpha-3-max"), ("deepseek-v2", "deepseek-v3"), ("n/a", "n/a")),
+        *(("gpt-5.5", "gpt-5.5-mini"), ("gpt-4o-mini", "o4-mini"), ("deepseek-v2", "deepseek-v3"), ("n/a", "n/a")),
         *(("opus", "claude-sonnet-4-5"), ("claude-opus-4-1", "claude-opus-4"), ("claude-4.5-opus", "claude-opus-5-4")),
     ],
 )

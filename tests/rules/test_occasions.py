@@ -117,7 +117,7 @@ TABLE = {
     ),
     "left out": (
         session(completed(), pins=PINNED, review=Coverage(left_out=WORK)),
-        *("", "review-left-out?", "review-left-out?"),
+        *("", "review-left-out", "review-left-out"),
     ),
     "typed, where pins are required": (
         session(completed(), Config(require_pinned_review=True)),
@@ -142,7 +142,7 @@ TABLE = {
         session(completed(Verification="tests=skipped"), pins=TESTED, runs={"tests": STALE}),
         *everywhere(""),
     ),
-    "a run of no tests": (session(completed(), pins=ran(doubt="none ran")), *everywhere("evidence-missing?")),
+    "a run of no tests": (session(completed(), pins=ran(doubt="none ran")), *everywhere("verification-failed")),
     "an older security run": (
         session(
             cleared(Work_type="5", Verification="security=passed"), pins=ran(gate="security"), runs={"security": STALE}
@@ -155,7 +155,7 @@ TABLE = {
     ),
     "an unclear state of another gate": (
         session(completed(Verification="UI=purple")),
-        *everywhere("verification-failed?"),
+        *everywhere("verification-failed"),
     ),
     "a check that passed": (session(completed(), CHECKED, ran()), *everywhere("")),
     "a check that was typed": (session(completed(), CHECKED), *everywhere("check-required")),
@@ -184,8 +184,12 @@ TABLE = {
     "a check of other paths": (session(completed(), CHECKED, work=("README.md",)), *everywhere("")),
     "the branch's own command": (session(completed(), changed_to("true"), ran("true")), *everywhere("check-required")),
     "the branch's command, for moved files": (
-        session(completed(), changed_to("nox", lacking="tox.ini"), ran("nox")),
+        session(completed(), changed_to("nox", lacking="tox.ini", has_moved=True), ran("nox")),
         *everywhere("check-required?"),
+    ),
+    "the branch's command, where it only removed the files": (
+        session(completed(), changed_to("nox", lacking="tox.ini"), ran("nox")),
+        *everywhere("check-required"),
     ),
     "the branch's command, in a change of the config alone": (
         session(completed(), changed_to("nox"), ran("nox"), work=(".ledgergate.yaml",)),
@@ -199,7 +203,23 @@ TABLE = {
     "a ship that names nobody": (session(completed(), WITH_PERSON, shipped()), *everywhere("review-not-run")),
     "a ship typed over a block": (
         session(completed(), CODEX, PINNED._replace(rounds=(Round("block", "", reviewer="codex"),))),
-        *everywhere("review-not-run"),
+        *everywhere("review-blocked"),
+    ),
+    "a model's ship after a person's block": (
+        session(completed(), pins=PINNED._replace(rounds=(Round("block", "a", by="Ann"), Round("ship", "b")))),
+        *everywhere("review-blocked"),
+    ),
+    "a person's ship after it": (
+        session(completed(), pins=PINNED._replace(rounds=(Round("block", "a", by="Ann"), Round("ship", "a", by="Bo")))),
+        *everywhere(""),
+    ),
+    "a block that the ledger lacks": (
+        session(completed(), lost_blocks=(Round("block", "a"),)),
+        *everywhere("review-blocked"),
+    ),
+    "the builder's own ship": (
+        session(completed(), pins=PINNED._replace(rounds=(Round("ship", "a", agent="main"),))),
+        *everywhere("model-separation"),
     ),
     "a ledger from before the policy": (
         session(completed(), CODEX._replace(checks=CHECKED.checks), **NO_WORK),
@@ -213,7 +233,7 @@ TABLE = {
         *everywhere("model-separation"),
     ),
     "one model twice, in unused stages": (
-        session(completed(Stage_D_model="alpha-2", Work_type="6")),
+        session(completed(Stage_C_model="alpha-2", Work_type="4")),
         *everywhere("model-separation?"),
     ),
     "an unclear status": (session(cleared(Status="done?")), *everywhere("field-invalid")),
@@ -233,10 +253,10 @@ TABLE = {
         f"{UNREVIEWED} session-open",
     ),
     "its gate passed": (session(completed(evidence=""), workflow_evidence=True), *everywhere("")),
-    "open tasks": (session(completed(), plan=OPEN_TASK), *everywhere("plan-incomplete?")),
-    "open tasks, as an error": (
-        session(completed(), Config(rules={"plan-incomplete": "error"}), plan=OPEN_TASK),
-        *everywhere("plan-incomplete"),
+    "open tasks": (session(completed(), plan=OPEN_TASK), *everywhere("plan-incomplete")),
+    "open tasks, as a warning": (
+        session(completed(), Config(rules={"plan-incomplete": "warning"}), plan=OPEN_TASK),
+        *everywhere("plan-incomplete?"),
     ),
     "a rule that is off": (session(completed(Work_type="5"), Config(rules={"security-required": "off"})), "", "", ""),
     "an untidy decision": (
@@ -277,7 +297,7 @@ TABLE = {
     "loose work that the remote has": (loose(reasons.LEDGER_UNKNOWN, is_new=False), "", "", "session-required"),
     "an ignored ledger, elsewhere": (ChangeFacts(Config(), unseen_sessions=("x",)), *everywhere("session-required?")),
     "a vanished session": (ChangeFacts(Config(), vanished="x"), *everywhere("session-required?")),
-    "a fixup that would lose its session": (ChangeFacts(Config(), folds_into="a"), *everywhere("session-required?")),
+    "a fixup that would lose its session": (ChangeFacts(Config(), folds_into="a"), *everywhere("session-required")),
     "a wrong name": (ChangeFacts(Config(), misnamed="x"), *everywhere("session-required")),
     "two candidates": (ChangeFacts(Config(), candidates=("a", "b")), *everywhere("session-ambiguous")),
 }

@@ -159,6 +159,7 @@ def test_a_block_stands_unless_it_had_no_findings_and_a_ship_follows(ask, progra
         (claude, [*claude(SHIP, stop_reason="refusal")], r"cut off \(refusal"),
         (claude, [*claude(SHIP, stop_reason="max_tokens")], r"cut off \(max_tokens"),
         (claude, [*claude(SHIP, subtype="error_max_turns", result=None)], "error_max_turns"),
+        (claude, [{"type": "system", "subtype": "compact_boundary"}, *claude(SHIP)], "from a summary"),
         (gemini, [{"type": "error", "severity": "warning", "message": "Loop detected"}, *gemini(SHIP)], "Loop"),
         (pi, [*pi(SHIP, stop="length")], r"cut off \(length"),
         (pi, [{"type": "compaction_end", "result": {"summary": "A diff."}}, *pi(SHIP)], "from a summary"),

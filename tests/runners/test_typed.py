@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from ledgergate.runners import typed
+from ledgergate.runners import process, typed
 
 HIDING = ["sh -c 'pytest | tail -3'", "env CI=1 /bin/bash -lc 'pytest 2>&1|tee log'", "sh -c 'pytest || true'"]
 HIDING += ["bash -c 'pytest; echo done'", "sh -ec 'pytest || exit 0'"]
@@ -14,3 +14,14 @@ PLAIN += ["sh -c 'pytest || exit 1'", 'sh -c "echo \'unclosed"', "sh test.sh"]
 @pytest.mark.parametrize("command", [*HIDING, *PLAIN])
 def test_a_command_that_can_hide_a_failure(command):
     assert bool(typed.hidden_failure(shlex.split(command))) == (command in HIDING)
+
+
+@pytest.mark.parametrize(
+    ("script", "hides"),
+    [
+        *(("pytest || true", True), ("sh -c 'pytest | tail'", True), ("pytest | tail", False)),
+        *(("pytest; rm -f out || true", False), ("pytest\nrm -f out || true", False), ("pytest\necho done", False)),
+    ],
+)
+def test_a_declared_command_that_can(script, hides):
+    assert bool(typed.hidden_failure(process.in_shell(script))) == hides

@@ -48,7 +48,6 @@ def find(place: Place) -> Suite | None:
     return usable[0]._replace(
         program=manager,
         output=(*(["node_modules"] if needs_packages else []), *usable[0].output),
-        shares_code=any(_is_workspace(place, path) for path in place.upwards("package.json")[1:]),
         remark=f"Run `{manager} install` before `finish`." if lacks_packages else usable[0].remark,
     )
 

@@ -42,8 +42,7 @@ def find(place: Place) -> Suite | None:
         command = " && ".join(" ".join(filter(None, [venv, variables, manager, run])) for run in runs)
         suite = Suite(command, lock or shown, program="" if venv else (manager or runs[0]).split()[0])
     command = " && ".join(leaving_no_files(place, run) for run in suite.command.split(" && "))
-    above = map(place.survey.toml, place.upwards("pyproject.toml"))
-    return suite._replace(command=command, shares_code=any(table(one, "tool", "uv", "workspace") for one in above))
+    return suite._replace(command=command)
 
 
 def leaving_no_files(place: Place, command: str) -> str:

@@ -16,8 +16,6 @@ def find(place: Place) -> Suite | None:
     command = "cargo test --workspace" if is_workspace else "cargo test"
     suite = Suite(command, source, program="cargo", output=("target",), covers_below=is_workspace)
     code = [path for path in place.survey.paths if path.endswith(".rs") and path.startswith(place.folder)]
-    if not code:
-        return suite._replace(problem="there is no Rust code yet")
     if not any(re.search(r"#\[[\w:]*test\b|//[/!] ```", place.survey.peek(path)) for path in code):
-        return suite._replace(remark=f"{source} has no test yet, so its check shows only that the code compiles.")
+        return suite._replace(problem="there is no test yet")
     return suite

@@ -18,7 +18,7 @@ class Suite(NamedTuple):
     program: str = ""  # what it needs on PATH
     output: tuple[str, ...] = ()  # folders that it writes, which git should ignore
     covers_below: bool = False  # it also runs the tests of the projects of its kind below its folder
-    shares_code: bool = False  # it is a member of a workspace, so a change outside its folder may break it
+
     remark: str = ""
 
 

@@ -1,0 +1,24 @@
+"""What stops a check or a review before it begins: the working tree is not what a commit of it should hold."""
+
+from ledgergate.ledger import inline
+from ledgergate.repo import content, file_kinds
+from ledgergate.repo.errors import LedgergateError
+from ledgergate.sessions.workspace import Workspace
+
+
+def require(workspace: Workspace) -> None:
+    repo, paths = workspace.repo, workspace.paths
+    if stores := [path for path in content.untracked(repo) if file_kinds.is_secret_store(path)]:
+        message = f"untracked, and named like a store of secrets: {_listed(stores)}"
+        raise LedgergateError(message, fix="put it in .gitignore; or if it is meant to be shared, stage it by its name")
+    if hidden := list(filter(paths.is_work, content.flagged_edits(repo))):
+        message = f"git is told to overlook an edit that a check would see, and a commit would lack: {_listed(hidden)}"
+        undo = "`git update-index --no-assume-unchanged FILE` or `git update-index --no-skip-worktree FILE`"
+        raise LedgergateError(message, fix=f"run {undo}, and then keep the edit as work, or stash it")
+    if edited := list(filter(paths.is_work, content.edited_submodules(repo))):
+        message = f"a submodule has changes that a check would see, and a commit would lack: {_listed(edited)}"
+        raise LedgergateError(message, fix="in the submodule, commit them, ignore them or take them back")
+
+
+def _listed(paths: list[str]) -> str:
+    return inline.shorten(inline.one_line(", ".join(paths)), 400)
