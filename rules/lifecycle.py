@@ -149,8 +149,10 @@ def superseded(facts: SessionFacts) -> Finding:
     message = "the session is superseded, and no other session's review covers its work"
     steps = (
         fix.ledgergate("set", "status", "active"),
+        # The review takes in what has come since, so the runs must see that too.
+        *(verification.run_step(facts, gate) for gate in (*facts.config.checks, *facts.ledger.pins.runs)),
         *review.steps(facts.config, facts.ledger),
         *closing_steps(facts),
     )
     hint = "or take the work back, or review it in a new session"
-    return SESSION_OPEN.at(*facts.field(STATUS), message, *steps, files=facts.review.stale, hint=hint)
+    return SESSION_OPEN.at(*facts.field(STATUS), message, *dict.fromkeys(steps), files=facts.review.stale, hint=hint)

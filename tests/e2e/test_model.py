@@ -338,15 +338,24 @@ class Team:
         for _ in range(2):
             self.story.append(refusal.said)
             for fix in refusal.fixes:
-                if " review ship" in fix:
-                    self.look(fix.partition(" review ship")[0])
-                    self.lift()
-                if fix.startswith(("git ", "ledgergate ")):
-                    self.run(fix.replace('"..."', self.name("Words")))
+                self.take_step(fix)
             refusal = self.repo.attempt(push)
             if not refusal.status:
                 return
         raise AssertionError(f"a dead end:\n{refusal.said}")
+
+    def take_step(self, fix, may_be_refused=True):
+        """A new review may take in more work than the session's check saw. `close` then says so, with the step."""
+        if " review ship" in fix:
+            self.look(fix.partition(" review ship")[0])
+            self.lift()
+        if not fix.startswith(("git ", "ledgergate ")):
+            return
+        self.story.append(command := fix.replace('"..."', self.name("Words")))
+        result = self.repo.attempt(command)
+        assert not result.status or (may_be_refused and " close" in fix), result.said
+        for step in [*result.fixes, fix] if result.status else ():
+            self.take_step(step, may_be_refused=False)
 
     def move_to_a_new_remote(self):
         """From a clone that has forgotten the old one, so that the hook has no more to go on than the server."""
