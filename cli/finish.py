@@ -115,6 +115,7 @@ def run(args: argparse.Namespace) -> int:
         context.say(f"Git does not track {location.shown}. With `require_session`, CI and the server refuse its work.")
     intake.take_in(workspace, location)
     if args.model:
+        intake.end_outdated_ship(workspace, location)
         with editor.editing(workspace, location) as edit:
             builders.name(edit, args.model)
     if args.defer:

@@ -201,7 +201,8 @@ def audit(workspace: Workspace, only: LedgerLocation | None) -> list[Finding]:
     for location in [only] if only else workspace.locations():
         facts = judged.get(location.id)
         secrets = records.secrets_on_disk(location.files, location.prefix, location.shown)
-        if not facts and reader.read_session(location).claims_completion and not liveness.is_live(workspace, location):
+        is_given_up = reader.read_session(location).status == "superseded"
+        if not (facts or is_given_up or liveness.is_live(workspace, location)):
             elsewhere += secrets
             continue
         if not facts:

@@ -79,7 +79,7 @@ def named(text: str, options: Collection[str]) -> str | None:
 def result(state: str) -> str | None:
     """Return PASSED, FAILED or NOT_RUN for a gate's state, or None if the state is unknown or ambiguous."""
     words = _plain(state)
-    if not words or words in _RESULT_OF:
+    if words in ("", "browser", "desktop") or words in _RESULT_OF:
         return _RESULT_OF.get(words, NOT_RUN)
     return _result(re.sub(f"^{_SURFACE}", "", words)) or _result(words)
 

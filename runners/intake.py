@@ -29,7 +29,7 @@ def take_in(workspace: Workspace, location: LedgerLocation) -> None:
 def end_outdated_ship(workspace: Workspace, location: LedgerLocation) -> bool:
     """Set a hand-written ship back to pending if work came after it, and return whether it did.
 
-    Such a ship reaches up to the last change of `session.md`, and a recorded run is no word from its reviewer.
+    Such a ship reaches up to the last change of `session.md`, and a command's note there is not its reviewer's word.
     """
     ledger = editor.Editor(workspace, location).check_readable()
     if ledger.session.choice(session.VERDICT) != rounds.SHIP or ledger.pins.review is not None:
@@ -56,6 +56,7 @@ def name_builders(workspace: Workspace, location: LedgerLocation, caller: Caller
     if caller and _hands_in_its_own(ledger, subject, edited, caller):
         found.append(caller.model)
     if new := builders.unrecorded(ledger, found):
+        end_outdated_ship(workspace, location)
         with editor.editing(workspace, location) as edit:
             builders.record(edit, new)
 

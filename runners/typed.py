@@ -1,5 +1,6 @@
 """Keeping a typed command to be run again, and whether a command can hide a failure."""
 
+import itertools
 import json
 import os
 import re
@@ -67,7 +68,8 @@ def hidden_failure(command: list[str]) -> str | None:
     options = [*command[shell + 1 : flag + 1], *(words[1:2] if words[:1] == ["set"] else ())]
     stops_at_failure = any(re.fullmatch(r"-\w*e\w*", option) for option in options)
     last = max((at for at, word in enumerate(words[:-1]) if word in ("||", ";", "&&")), default=None)
-    if last is None or words[last] == "&&":
+    can_exit = any(word == "exit" and status != "0" for word, status in itertools.pairwise(words))
+    if last is None or words[last] == "&&" or can_exit:
         return None
     # Under `-e`, an earlier statement can still fail, and the last may only tidy up.
     if stops_at_failure and (words[last] == ";" or ";" in words[2 * (words[0] == "set") + 1 :]):

@@ -75,9 +75,10 @@ class TestAShipWrittenByHand:
         team.run(f"echo '- Read late.py too' >> {LEDGER}/session.md && {COMMIT}")
         team.lands()
 
-    def test_is_not_renewed_by_a_run(self, feature):
+    @pytest.mark.parametrize("command", ["ledgergate verify -- true", "! ledgergate finish --model x/gamma"])
+    def test_is_not_renewed_by_what_a_command_notes(self, feature, command):
         feature.write_all({**completed(), "app.py": "new\n"})
-        feature.run(f"{COMMIT} && echo late > late.py && ledgergate verify -- true")
+        feature.run(f"{COMMIT} && echo late > late.py && {command}")
         feature.refused(COMMIT, "review-pending")
 
     def test_in_an_ignored_ledger_covers_one_more_commit(self, feature):

@@ -32,7 +32,7 @@ STATES = {
     NOT_RUN: ["", "pending", "skipped", "n/a", "unavailable", "not run", "n/a (not a UI change)", "browser skipped"],
     None: [
         *("3 critical holes", "green yesterday", "ok on my machine", "passed, then a segfault", "not passed", "✗"),
-        *("0 passed", "0 failed", "3 skipped", "11/12 passed", "browser", "<state>", "passed/failed", "~~passed~~"),
+        *("0 passed", "0 failed", "3 skipped", "11/12 passed", "<state>", "passed/failed", "~~passed~~"),
         *("passed (except on Windows)", "passed — 2 skipped", "passed (timed out once)", "passed (exit 1)", "passed?"),
         *("passed (unit), 3 holes (scan)", "9 passed (1 didn't run)", "passed [with errors]"),
     ],

@@ -20,6 +20,7 @@ def test_a_command_that_can_hide_a_failure(command):
     ("script", "hides"),
     [
         *(("pytest || true", True), ("sh -c 'pytest | tail'", True), ("pytest | tail", False)),
+        ("grep -r TODO src && exit 1 || true", False),
         *(("pytest; rm -f out || true", False), ("pytest\nrm -f out || true", False), ("pytest\necho done", False)),
     ],
 )
