@@ -61,10 +61,10 @@ def _owner(project: Project, path: str, steps: tuple[str, ...]) -> str | None:
 def is_planning(project: Project, path: str) -> bool:
     subproject = _owner(project, path, _MAIN_STEPS)
     if subproject is not None:
-        # A subproject may be a website, with pages about its price plans and its solutions.
-        return not subproject or (
-            not layout.is_sample(subproject) and (_is_configured(project, subproject) or _has_sign(project, path))
-        )
+        # A website may have pages and data about its price plans and its solutions.
+        if not subproject and path.lower().endswith((".md", ".markdown")):
+            return True
+        return not layout.is_sample(subproject) and (_is_configured(project, subproject) or _has_sign(project, path))
     folder, name = posixpath.split(path)
     subproject = folder if name == "CONCEPTS.md" else _owner(project, path, _OTHER_STEPS)
     if subproject is None or layout.is_sample(subproject):

@@ -28,7 +28,7 @@ _ALIASES = {"ce": "compound-engineering", "speckit": "spec-kit"}
 _OUTCOMES = ("passed", "failed", "open")
 _DOCUMENTS = (".md", ".markdown", ".html", ".htm", ".json")
 # All documents in these are planning documents. The adapters say so too, but a hook need not load them to hear it.
-_USUAL_FOLDERS = (".planning/", "openspec/", "docs/superpowers/", "docs/plans/")
+_USUAL_FOLDERS = (".planning/", "openspec/", "docs/superpowers/")
 # What else the built-in spines' steps write.
 _DATA = (".yaml", ".yml", ".lock", ".jsonl", ".txt", "/.gitkeep", "/active-workstream")
 
@@ -241,6 +241,8 @@ def is_planning(project: Project, path: str) -> bool:
     """Whether a file is a planning document, and so not work."""
     if not path.lower().endswith(_DOCUMENTS):
         return path.endswith(_DATA) and any(get(name).is_planning_data(project, path) for name in BUILT_IN)
+    if path.startswith("docs/plans/") and path.endswith(".md"):
+        return True
     return path.startswith((*_USUAL_FOLDERS, *(f"{folder}/" for folder in project.plan_dirs))) or bool(
         _ask_each("is_planning", project, path)
     )

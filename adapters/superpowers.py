@@ -36,10 +36,8 @@ _ACCEPTANCE = ("success criteria", "acceptance criteria")
 def is_planning(project: Project, path: str) -> bool:
     for folder in ("docs/superpowers", ".superpowers", _SHARED):
         subproject = places.owner(path, folder)
-        if subproject == "":
-            return True
-        if subproject and not layout.is_sample(subproject):
-            # A subproject may be a website, with pages about its price plans.
+        if subproject is not None and not layout.is_sample(subproject):
+            # A website may have pages and data about its price plans.
             return folder != _SHARED or places.is_dated(path) or _has_marks(project.peek(path), path)
     return False
 

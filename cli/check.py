@@ -62,7 +62,9 @@ def _check_range(repo: Repository, args: argparse.Namespace) -> int:
     is_protected = args.protected or (args.as_configured and ranges.is_bound_for_protected(repo, span))
     verdict = ranges.verdict(repo, span, is_protected)
     findings = verdict.findings if verdict else []
-    _print(None, findings, args.format)
+    # On the branch itself, a step must name its session where that is not the current one.
+    is_on_branch = findings and args.format == "text" and repo.working_branch and span.tip == repo.head
+    _print(context.open_workspace(args) if is_on_branch else None, findings, args.format)
     if not errors(findings) and args.format in ("text", "github"):
         sys.stdout.flush()
         line = passed.line(verdict, ranges.landed_on(repo, span, verdict))

@@ -102,6 +102,13 @@ def _review(workspace: Workspace, location: LedgerLocation, reply: str) -> int:
 
 
 def run(args: argparse.Namespace) -> int:
+    status = _finish(args)
+    if status and any((args.outcome, args.worked, args.failed, args.follow_up)):
+        context.complain("the words for the lessons are written when the session closes, so give them all again")
+    return status
+
+
+def _finish(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
     context.tell_of_policy(workspace)
     start.tell_of_gap(workspace)

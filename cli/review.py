@@ -96,7 +96,7 @@ def record(
     if is_ship and not given.is_the_builders_own:
         _suggest_closing(ledger)
     elif not is_ship and ledger.session.status == "completed":
-        context.suggest("ledgergate set status active", "The session says completed. To reopen it")
+        context.say("The session was completed, and is open again.")
     return 0
 
 

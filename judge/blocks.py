@@ -12,6 +12,7 @@ from ledgergate.ledger.rounds import Round
 from ledgergate.repo import text
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.snapshot import Entry
+from ledgergate.sessions import round_log
 
 
 class Blocks:
@@ -30,11 +31,17 @@ class Blocks:
         `review` takes every block of its files into the ledger before it records a ship. That leaves those of a copy
         that it did not see, those of the very content, and a person's, beside a ship that was written by hand.
         """
-        for block in self.unknown_to(ledger):
+        for block in self.unknown_to(ledger, *self._noted_in_clone(ledger)):
             is_of_work = any(path in work for path in block.files) and not any(p in uncovered for p in block.files)
             is_written_over = block.is_by_a_person and ledger.pins.review is None
             if block.origin == ledger.id or (is_of_work and (is_written_over or self._is_at_tip(block))):
                 yield block
+
+    def _noted_in_clone(self, ledger: Ledger) -> list[list[Round]]:
+        """The session's rounds as the clone has noted them, whether or not they were committed."""
+        noted = round_log.read(self._proposal.repo) if self._proposal.here else []
+        own = [one.given for one in noted if one.given.origin == ledger.id]
+        return [own] if own else []
 
     def _is_at_tip(self, block: Round) -> bool:
         return block.content == rounds.content_of({path: self._proposal.files.entry(path) for path in block.files})

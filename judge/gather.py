@@ -10,7 +10,7 @@ from ledgergate.judge.gating import Gating, Owners
 from ledgergate.judge.ledgers import Ledgers
 from ledgergate.judge.proposal import Proposal
 from ledgergate.ledger import reader, session
-from ledgergate.ledger.pins import PinSet, saw_the_same
+from ledgergate.ledger.pins import Pins, PinSet, saw_the_same, short_id
 from ledgergate.ledger.reader import Ledger
 from ledgergate.repo.history import Commit
 from ledgergate.repo.snapshot import Entry, Layered, Snapshot
@@ -190,14 +190,26 @@ class Gatherer:
         """Return the changes that a review or a run saw and the tip lacks. A commit may leave some for the next."""
         if self.proposal.only_pending or not self._work.lacking(ledger.id, pins, ()):
             return ()
-        first = {name: min([*line.own, *line.changing_ledger]) for name, line in self._timelines.items()}
-        names = (name for name in first if name != ledger.id and first[name] >= first.get(ledger.id, 0))
-        later = [other.pins for other in map(self.ledgers.present, names) if other]
+        later = self._pins_of_later_sessions(ledger)
         if check:
             seen = [other.runs[check].files for other in later if check in other.runs and other.runs[check].passed]
         else:
             seen = [other.review or {} for other in later]
         return self._work.lacking(ledger.id, pins, seen)
+
+    def _pins_of_later_sessions(self, ledger: Ledger) -> list[Pins]:
+        first = {name: min([*line.own, *line.changing_ledger]) for name, line in self._timelines.items()}
+        names = (name for name in first if name != ledger.id and first[name] >= first.get(ledger.id, 0))
+        return [other.pins for other in map(self.ledgers.present, names) if other]
+
+    def _gone_from_below(self, ledger: Ledger, check: str) -> list[str]:
+        """Return the files of others' work that a check saw and the tip lacks, unless a later session ran it again."""
+        if self.proposal.only_pending:
+            return []
+        below, tip = ledger.pins.runs[check].below, self.proposal.files
+        gone = [path for path in below if below[path] == short_id(tip.entry(path))]
+        later = (other.runs.get(check) for other in self._pins_of_later_sessions(ledger))
+        return [] if any(run and run.passed for run in later) else gone
 
     def _waiting_to_be_added(self, left_out: tuple[str, ...]) -> tuple[str, ...]:
         """Those that the working tree has. Away from the clone, they are all taken to be forgotten there."""
@@ -229,8 +241,12 @@ class Gatherer:
         doubtful = [path for path in work if not (path in covered and saw_the_same(seen.get(path), review.get(path)))]
         own = {path: seen[path] for path in check.among(seen)} if check else seen
         left_out = self._left_out(ledger, own, gate if check else None) if work else ()
-        stale = tuple(sorted({*self._unlike(ledger.id, seen, check.among(doubtful) if check else doubtful), *left_out}))
-        return Coverage(stale, left_out, (*self._waiting_to_be_added(left_out), *self._as_seen_on_disk(seen, stale)))
+        stale = {*self._unlike(ledger.id, seen, check.among(doubtful) if check else doubtful), *left_out}
+        unstaged = (*self._waiting_to_be_added(left_out), *self._as_seen_on_disk(seen, sorted(stale)))
+        if check and work and not self._is_plain_commit:
+            left_out += tuple(self._gone_from_below(ledger, gate))
+            stale.update(left_out, (path for path in own if self._work.overwrites_upstream(path, own[path])))
+        return Coverage(tuple(sorted(stale)), left_out, unstaged)
 
     def _unlike(self, name: str, pins: PinSet, paths: Iterable[str]) -> tuple[str, ...]:
         differing = [path for path in paths if path not in pins or pins[path].entry != self.proposal.files.entry(path)]

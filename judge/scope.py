@@ -15,7 +15,7 @@ from ledgergate.judge.likeness import Likeness
 from ledgergate.judge.proposal import Uncommitted
 from ledgergate.judge.work import Work
 from ledgergate.ledger import rounds
-from ledgergate.ledger.pins import Pin, PinSet
+from ledgergate.ledger.pins import Pin, PinSet, short_id
 from ledgergate.ledger.reader import Ledger
 from ledgergate.repo import content, digests, edits, history, upstream
 from ledgergate.repo.declared import Check
@@ -65,6 +65,17 @@ class Scope:
         for path in self._loose_ends(floors, has_own_work=bool(own)):
             found[path] = Change(path, self._proposal.forks[0].entry(path), tip.entry(path))
         return [change for _, change in sorted(found.items()) if change.old != change.new]
+
+    def below(self, check: Check, edits: Sequence[Change]) -> dict[str, str]:
+        """Return the rest of the work in the tree that has not landed, as `Run.below` has it."""
+        fork, tip = self._proposal.forks[0], Patched(self._repo.tree(self._repo.head), edits)
+        changes = self._workspace.paths.work(self._repo.diff(fork.commit, self._repo.head)) if fork.commit else []
+        own = {change.path for change in self.changes(edits)} if changes else set()
+        others = check.among(change.path for change in changes if change.path not in own)
+        unlanded = (
+            path for path in others if short_id(tip.entry(path)) not in map(short_id, self._proposal.in_base(path))
+        )
+        return {path: short_id(fork.entry(path)) for path in unlanded}
 
     @cached_property
     def blocks(self) -> Blocks:
@@ -227,20 +238,26 @@ class Scope:
         return [*nearest, *forks] or self._proposal.forks
 
     def _above(self, floors: list[Tree], tip: Patched, edits: Sequence[Change]) -> dict[str, Change]:
-        """The work files that differ from every floor, each from the floor that changed it."""
-        committed = self._workspace.paths.work(self._repo.diff(floors[0].commit, self._repo.head))
-        found = {}
-        for path in {change.path for change in (*committed, *edits)}:
-            versions = [floor.entry(path) for floor in floors]
+        """The work files that differ from every floor, each from the floor that changed it.
+
+        Of several floors, one that has only an older base's version of a file has no say in it.
+        """
+        diffs = (self._workspace.paths.work(self._repo.diff(floor.commit, self._repo.head)) for floor in floors)
+        forks, found = {fork.commit for fork in self._proposal.forks}, {}
+        for path in {change.path for changes in (*diffs, edits) for change in changes}:
+            having = (
+                one for one in floors if len(floors) == 1 or one.commit in forks or path in self._changed_below(one)
+            )
+            versions = [floor.entry(path) for floor in list(having) or floors[::-1]]
             if tip.entry(path) not in versions:
-                is_changed_by_nearest = len(floors) == 1 or path in self._changed_below(floors[0])
-                found[path] = Change(path, versions[0] if is_changed_by_nearest else versions[-1], tip.entry(path))
+                found[path] = Change(path, versions[0], tip.entry(path))
         return found
 
     def _changed_below(self, floor: Tree) -> set[str]:
         if floor.commit not in self._paths_below:
             below = history.ancestry(self._proposal.history, filter(None, [floor.commit]))
-            changed = (edit.path for c in self._proposal.history if c.oid in below for edit in c.edits)
+            commits = [c for c in self._proposal.history if c.oid in below]
+            changed = [*(e.path for c in commits for e in c.edits), *(one.path for c in commits for one in c.changes)]
             self._paths_below[floor.commit] = set(filter(self._workspace.paths.is_work, changed))
         return self._paths_below[floor.commit]
 

@@ -13,10 +13,10 @@ from ledgergate.judge.proposal import Proposal
 from ledgergate.judge.reviews import Reviews
 from ledgergate.ledger.pins import Pin, PinSet
 from ledgergate.ledger.reader import Ledger
-from ledgergate.repo import content, search
+from ledgergate.repo import content, digests, search
 from ledgergate.repo.digests import Pair
 from ledgergate.repo.history import Commit, Edit, Version
-from ledgergate.repo.snapshot import Tree
+from ledgergate.repo.snapshot import Entry, Tree
 
 
 class Shares(NamedTuple):
@@ -132,35 +132,33 @@ class Work:
                 paths.add(edit.path)
         return sorted(paths)
 
-    def _overwriting_upstream(self, path: str, account: Account) -> list[str]:
-        """The sessions whose reviewed file was put in whole over upstream's, as `git checkout --ours` does.
+    def overwrites_upstream(self, path: str, pin: Pin) -> bool:
+        """Whether the pinned file was put in whole over a change of upstream's, as `git checkout --ours` does.
 
-        The review saw that text, but not that it takes back upstream's other changes to the file.
+        A review or a run saw that text, but not that it takes back the other change.
         """
-        repo, now = self._proposal.repo, self._proposal.files.entry(path)
-        ledgers = filter(None, map(self._ledgers.present, account.reviewers))
-        pins = {
-            ledger.id: pin for ledger in ledgers if (pin := (ledger.pins.review or {}).get(path)) and pin.entry == now
-        }
+        proposal, repo = self._proposal, self._proposal.repo
+        ours = proposal.files.entry(path)
+        if pin.stacked or not ours or ours != pin.entry or {pin.base, ours}.intersection(proposal.in_base(path)):
+            return False
+        if pin.base and any(step.edit.new == pin.base for step in self._steps_by_path.get(path, ())):
+            return False  # The base is behind the one that the pin had.
 
-        def overwrites(pin: Pin, fork: Tree) -> bool:
-            theirs = fork.entry(path)
-            if (
-                pin.stacked
-                or not (now and pin.base and theirs and fork.commit)
-                or pin.base in self._proposal.in_base(path)
-            ):
-                return False
-            if any(step.edit.new == pin.base for step in self._steps_by_path.get(path, ())):
-                return False  # The base is behind the one that the review had.
-            return content.loses_merged_lines(repo, pin.base, now, theirs) and search.once_had(
-                repo, fork.commit, path, pin.base.oid
-            )
+        def loses(theirs: Entry | None) -> bool:
+            is_kept = digests.is_part(repo, pin.base, theirs, ours)
+            return not is_kept or bool(pin.base and theirs and content.loses_merged_lines(repo, pin.base, ours, theirs))
 
-        overwriting = [
-            name for name, pin in pins.items() if any(overwrites(pin, fork) for fork in self._proposal.forks)
-        ]
-        return overwriting if len(overwriting) == len(pins) else []
+        return any(
+            loses(fork.entry(path)) and (not pin.base or search.once_had(repo, fork.commit, path, pin.base.oid))
+            for fork in proposal.forks
+            if fork.commit
+        )
+
+    def _overwriting_upstream(self, path: str, account: Account) -> list[str]:
+        """The sessions that reviewed this very file, if it overwrites upstream for every one of them."""
+        now, ledgers = self._proposal.files.entry(path), filter(None, map(self._ledgers.present, account.reviewers))
+        pins = {one.id: pin for one in ledgers if (pin := (one.pins.review or {}).get(path)) and pin.entry == now}
+        return list(pins) if all(self.overwrites_upstream(path, pin) for pin in pins.values()) else []
 
     def _contributors(self, account: Account) -> Iterator[str]:
         """The sessions that have work in a file, or whose review it rests on.

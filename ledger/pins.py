@@ -42,6 +42,10 @@ def saw_the_same(one: Pin | None, other: Pin | None) -> bool:
     return one.entry == other.entry or bool(one.digest and one.digest == other.digest and one.base != other.base)
 
 
+def short_id(entry: Entry | None) -> str:
+    return entry.oid[:12] if entry else "-"
+
+
 class Run(NamedTuple):
     command: str
     folder: str
@@ -50,6 +54,8 @@ class Run(NamedTuple):
     declared: str | None = None  # the fingerprint of its command, if that is a declared check's
     doubt: str | None = None  # why it is no pass, though it exited 0
     tree: str | None = None  # for a declared check, a fingerprint of all the work that it ran on
+    # For a declared check, each file of others' work that had not landed, with the `short_id` of the base's version.
+    below: Mapping[str, str] = MappingProxyType({})
 
     @property
     def passed(self) -> bool:
@@ -158,6 +164,7 @@ def _read_run(run: Any, files: PinSet) -> Run:
         _typed(run.get("declared"), str | None),
         _typed(run.get("doubt"), str | None),
         _typed(run.get("tree"), str | None),
+        {path: base for base, _, path in (row.partition(" ") for row in _texts(run.get("below", [])))},
     )
 
 
@@ -234,7 +241,8 @@ def _stored_sets(sets: Mapping[str, PinSet]) -> dict[str, object]:
 
 
 def _stored_run(run: Run, files: object) -> dict[str, object]:
-    optional = {"declared": run.declared, "doubt": run.doubt, "tree": run.tree}
+    below = [f"{base} {path}" for path, base in sorted(run.below.items())]
+    optional = {"declared": run.declared, "doubt": run.doubt, "tree": run.tree, "below": below}
     given = {key: value for key, value in optional.items() if value}
     return {"command": run.command, "folder": run.folder, "exit": run.exit, **given, "files": files}
 

@@ -13,7 +13,7 @@ _RAN = (
     r"test result: \w+\. (?:0 passed; (?=[1-9]))?{n} (?:passed|failed)",  # cargo
     r"summary \[[^\]]*\] {n} tests? run",  # nextest
     r"tests:? (?:\d+ [a-z]+(?:,| \|) )*{n} (?:passed|failed)",  # jest, vitest, pest
-    r"[#ℹ] (?:tests|pass) {n}$",  # node:test
+    r"[#ℹ] (?:pass|fail) {n}$",  # node:test
     r"1\.\.{n}(?: #.*)?$",  # TAP
     r"(?:\d+ doctests?, )?{n} (?:examples?|specs?|runs|tests?), \d+ (?:failures?|assertions?)",  # rspec and its like
     r"(?:\[\w+\] )?tests run: {n},",  # maven
@@ -50,6 +50,8 @@ _FAILED_SUITE = rf"test result: failed\. |fail \S+ (?:[\d.]+s|\[(?:build|setup) 
 def reports_no_tests(output: str) -> bool:
     """Whether some runner says that no test ran, and none says that any did."""
     lines = _lines(output)
+    if any(line.startswith("# pass ") for line in lines):  # A plan of TAP's counts the skipped tests too.
+        lines = [line for line in lines if not line.startswith("1..")]
     some = "|".join([*(summary.replace("{n}", _SOME) for summary in _RAN), _GO_RAN])
     none = "|".join([*(summary.replace("{n}", "0") for summary in _RAN), *_NONE_RAN])
     return any(re.match(none, line) for line in lines) and not any(re.match(some, line) for line in lines)

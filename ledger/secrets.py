@@ -9,7 +9,9 @@ from typing import NamedTuple, TypeVar, cast
 
 _T = TypeVar("_T")
 MASK = "[redacted]"
-_NAMES = r"(?:passw(?:or)?d|secret|token|(?:api|access|private|secret|account)[_ -]?key)"
+_NAMES = r"(?i:passw(?:or)?d|[_-]pass|secret|token|(?:api|access|private|secret|account)[_ -]?key)"
+# What code puts between a name and its quoted value: a bracket, a type, a line's end, or a default's comma.
+_TO_QUOTE = r"[\"'\]]{0,2}(?:: ?[\w\[\]&| ]{1,40})? {0,20}(?::=|=>|[:=,])[\s(]{0,40}[bru]?"
 
 # Between the lines of a key, also where it stands in a string or a comment.
 _GAP = r"(?:[\s\"'`,;#>*.]|\\[nr]?|\+(?=\s)|//(?=\s)){1,200}"
@@ -39,10 +41,22 @@ _FORMATS: tuple[tuple[str, tuple[str, ...], str], ...] = (
     ("JSON web token", ("eyj",), r"(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{16,}"),
     ("password in a URL", ("://",), r"://[^\s:/@]{0,100}:(?P<value>[^\s:/@]{4,200})@"),
     ("authorization header", ("bearer ", "basic "), r"(?i:\bbearer|authorization: basic) (?P<value>[\w.~+/=-]{20,})"),
+    *(
+        ("assigned credential", ("pass", "secret", "token", "key"), _NAMES + rest)
+        for rest in (
+            r"(?:>|[\"'`*]{0,2}[ \t]?[:=][ \t*]{0,3}[\"'`]?)(?P<value>[\w+/=!@#$%^&~-]{12,})(?![\w(]|\.\w)",
+            _TO_QUOTE + r"[\"'](?P<value>[^\s\"']{12,200})[\"']",
+        )
+    ),
     (
-        "assigned credential",
-        ("passw", "secret", "token", "key"),
-        rf"(?i:{_NAMES})[\"'`*]{{0,2}}[ \t]?[:=][ \t*]{{0,3}}[\"'`]?(?P<value>[\w+/=!@#$%^&~-]{{12,}})(?![\w(]|\.\w)",
+        "password in a command",
+        ("curl ",),
+        r"\bcurl .{0,300}?(?<!\S)(?:-u ?|--user[ =])[\"']?[^\s:]*:(?P<value>[^\s\"']{4,})",
+    ),
+    (
+        "password in a command",
+        ("mysql", "mariadb"),
+        r"\b(?:mysql|mariadb)\S* .{0,300}?(?<!\S)-p(?P<value>[^\s\"']{8,})",
     ),
 )
 _STAND_IN = (

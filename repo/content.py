@@ -97,6 +97,14 @@ def edited_submodules(repo: Repository) -> list[str]:
     return [row[8] for row in rows if row[0] == "1" and row[2][0] == "S" and row[2][2:] != ".."]
 
 
+def nested_repositories(repo: Repository) -> list[str]:
+    """Return the untracked folders that are repositories of their own, and not worktrees of this one."""
+    output = repo.git.run("ls-files", "-z", "--others", "--exclude-standard")
+    folders = [path for path in split_z(output) if path.endswith("/")]
+    own = {other.root for other in repo.other_worktrees()} if folders else set()
+    return [folder for folder in folders if os.path.realpath(os.path.join(repo.root, folder)) not in own]
+
+
 def marked_generated(repo: Repository, tree: Tree, paths: Sequence[str]) -> set[str]:
     """Return those of the paths that a commit's own `.gitattributes` mark `linguist-generated`."""
     folders = {path[: at + 1] for path in paths for at, letter in enumerate(path) if letter == "/"}

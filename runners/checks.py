@@ -104,7 +104,8 @@ def run(workspace: Workspace, location: LedgerLocation, gate: str, command: Comm
         return Outcome(1, tuple(changed))
     folder = repo.relative(os.path.realpath(command.folder)) or ""
     fingerprint = declared.fingerprint(command.script) if command.script else None
-    result = Run(command.shown, folder, status, work.pins(work.changes(before)), fingerprint, doubt, tree)
+    below = work.below(check, before) if check and command.script else {}
+    result = Run(command.shown, folder, status, work.pins(work.changes(before)), fingerprint, doubt, tree, below)
     summary = ", ".join(filter(None, [f"exit {status}", doubt or runner_output.counts(output), f"{seconds:.1f} s"]))
     with editor.editing(workspace, location, wait=False) as edit:
         if not command.script:

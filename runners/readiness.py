@@ -18,6 +18,11 @@ def require(workspace: Workspace) -> None:
     if edited := list(filter(paths.is_work, content.edited_submodules(repo))):
         message = f"a submodule has changes that a check would see, and a commit would lack: {_listed(edited)}"
         raise LedgergateError(message, fix="in the submodule, commit them, ignore them or take them back")
+    if nested := content.nested_repositories(repo):
+        message = (
+            f"an untracked repository has files that a check would see, and a commit would lack: {_listed(nested)}"
+        )
+        raise LedgergateError(message, fix="put it in .gitignore; or if the work needs it, add it as a submodule")
 
 
 def _listed(paths: list[str]) -> str:

@@ -15,10 +15,12 @@ from ledgergate.runners import masking
 
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
 _ALWAYS_SUCCEED = ("true", ":", "echo", "printf")
+_CHECK_NOTHING = (*_ALWAYS_SUCCEED, "cd", "set", "export", ".", "source", "[", "[[", "if", "for", "while", "fi", "done")
+_KEYWORDS = ("then", "else", "do", "{", "(")
 
 
 def masked(command: list[str]) -> str:
-    return shlex.join(masking.arguments(command))
+    return secrets.mask(shlex.join(masking.arguments(command)))
 
 
 def keep(repo: Repository, session: str, gate: str, command: list[str]) -> None:
@@ -67,9 +69,30 @@ def hidden_failure(command: list[str]) -> str | None:
         return "its pipeline gives only the last stage's status; put `set -o pipefail` first"
     options = [*command[shell + 1 : flag + 1], *(words[1:2] if words[:1] == ["set"] else ())]
     stops_at_failure = any(re.fullmatch(r"-\w*e\w*", option) for option in options)
+    if any(word == "exit" and status != "0" for word, status in itertools.pairwise(words)):
+        return None  # It looks after its own status.
+    return _ending_that_hides(words, stops_at_failure) or _passed_over(words, stops_at_failure)
+
+
+def _passed_over(words: list[str], stops_at_failure: bool) -> str | None:
+    """A script goes on after a failed statement: always without `-e`, and with it after a failure before `&&`."""
+    statements = [list(group) for is_end, group in itertools.groupby(words, lambda word: word == ";") if not is_end]
+    for statement in statements[:-1]:
+        command = next((word for word in statement if word not in _KEYWORDS and "=" not in word), "true")
+        if command in _CHECK_NOTHING or "||" in statement or "$?" in " ".join(words):
+            continue
+        if "&&" in statement:
+            return f"it goes on if `{command}` fails before its `&&`; give each command a line of its own"
+        if not stops_at_failure:
+            return f"it goes on if `{command}` fails; put `set -e` first"
+    return None
+
+
+def _ending_that_hides(words: list[str], stops_at_failure: bool) -> str | None:
+    if words[-1:] == ["&"]:
+        return "it does not wait for its last command"
     last = max((at for at, word in enumerate(words[:-1]) if word in ("||", ";", "&&")), default=None)
-    can_exit = any(word == "exit" and status != "0" for word, status in itertools.pairwise(words))
-    if last is None or words[last] == "&&" or can_exit:
+    if last is None or words[last] == "&&":
         return None
     # Under `-e`, an earlier statement can still fail, and the last may only tidy up.
     if stops_at_failure and (words[last] == ";" or ";" in words[2 * (words[0] == "set") + 1 :]):

@@ -49,7 +49,7 @@ def typed(editor: Editor, given: Round, pinned: Pinned | None) -> str:
         entry += ", by the builder"
     if overturns:
         entry += ", overturning a block"
-    values = {session.VERDICT: given.verdict}
+    values = _verdict_and_status(ledger, given)
     if given.model:
         values[label] = field_text(given.model)
     elif models.of_stage(ledger.session, label) and (overturns or (before and (before.was_run or given.by))):
@@ -100,11 +100,13 @@ def lift(editor: Editor, given: Round) -> None:
 def _fields_after(ledger: Ledger, given: Round) -> dict[str, str]:
     model = given.model or (f"unknown ({given.author})" if given.was_run else "n/a")
     values = {fields_of(given.stage, ledger.session)[1]: field_text(model)}
-    if given.stage == rounds.CODE:
-        values[session.VERDICT] = given.verdict
-        if given.verdict == rounds.BLOCK and ledger.session.claims_completion:
-            values[session.STATUS] = "active"
-    return values
+    return values | (_verdict_and_status(ledger, given) if given.stage == rounds.CODE else {})
+
+
+def _verdict_and_status(ledger: Ledger, given: Round) -> dict[str, str]:
+    """A block reopens a session."""
+    reopens = given.verdict == rounds.BLOCK and ledger.session.claims_completion
+    return {session.VERDICT: given.verdict} | ({session.STATUS: "active"} if reopens else {})
 
 
 def failover(editor: Editor, stage: str, failed: Sequence[str], activated: str | None) -> None:

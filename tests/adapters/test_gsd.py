@@ -455,7 +455,7 @@ class TestRecords:
             (front("status: failed", "status_note: passed"), ["failed"]),
             (front("re_verification:", "  status: gaps_found", "status: PASSED") + "Status: gaps_found", ["passed"]),
             (front("status: human_needed"), ["open"]),
-            (front("status: passed_with_gaps"), ["open"]),
+            (front("status: passed_with_gaps"), ["failed"]),
             (front("status: passed | gaps_found | human_needed"), []),
             (front("status: {status}"), []),
             ("# Report\n\n**Verified:** today\n**Status:** gaps_found\n", ["failed"]),

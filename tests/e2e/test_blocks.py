@@ -113,3 +113,10 @@ def test_a_block_written_by_hand_outlasts_a_merge_too(team):
     team.is_stopped("review-blocked")
     team.run(f"ledgergate review ship --by Ann && {COMMIT}")
     team.lands()
+
+
+def test_a_block_reopens_a_session_and_stops_the_push_though_no_commit_has_it(policed):
+    policed.run(f"echo x >> app.py && {FINISH} && {COMMIT} && {BY_ANN} && {CHECKPOINT} && git reset -q --hard HEAD~")
+    policed.refused("git push origin HEAD:main", "review-blocked")
+    policed.run(f"ledgergate review ship --by Ann && {FINISH} && {COMMIT}")
+    policed.lands()

@@ -247,12 +247,6 @@ class TestHonestWorkLands:
         team.run(f"{change(20, 'typo')} && {COMMIT} && {UNHOOKED} revert --no-edit HEAD~")
         team.lands()
 
-    def test_a_conflict_resolved_with_the_reviewed_line(self, box, team):
-        team.session("One", change(3, "mine"))
-        land_elsewhere(box, team, change(3, "theirs"))
-        team.run("git rebase -q -X theirs origin/main")
-        team.lands()
-
     def test_two_reverts_in_one_commit(self, team):
         team.session("One", change(3, "one"))
         team.session("Two", change(20, "two"))

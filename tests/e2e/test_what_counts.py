@@ -123,3 +123,60 @@ def test_a_pin_holds_through_a_rebase_with_the_digest_of_either_diff(box, team, 
     box.upstream_commit("sed -i s/top/upstream/ app.py")
     team.run("git pull -q --rebase origin main")
     team.lands()
+
+
+@pytest.mark.parametrize("path", ["app.py", "new.py"])
+@pytest.mark.parametrize("join", ["merge -X ours --no-edit", "rebase -X theirs"])
+def test_a_conflict_that_is_settled_with_ones_own_side_needs_the_check_and_the_review(box, policed, join, path):
+    policed.run(f"echo mine >> {path} && {FINISH} && {COMMIT}")
+    box.upstream_commit(f"echo theirs >> {path}")
+    policed.run(f"git fetch -q && git {join} origin/main")
+    assert policed.is_stopped().errors == ["check-required", "review-stale"]
+    policed.run(f"{FINISH} && {COMMIT}")
+    assert "-theirs" in policed.requests()[-1]["diff"]
+    policed.lands()
+
+
+@pytest.mark.parametrize("dropping", ["git rm -q one.py && git commit -qnm Drop", "git rebase -q --onto main HEAD~"])
+def test_a_check_is_due_if_the_push_lacks_an_earlier_sessions_work(policed, dropping):
+    policed.run(f"echo 1 > one.py && {FINISH} && {COMMIT} && echo 2 > two.py && {FINISH} --title Two && {COMMIT}")
+    policed.run(dropping)
+    assert "one.py" in policed.is_stopped("check-required").said
+    policed.run(f"{FINISH} && {COMMIT}")
+    policed.lands()
+
+
+def test_a_change_of_upstreams_that_is_taken_back_above_another_session_is_reviewed(box, policed):
+    policed.run(f"echo 1 > one.py && {FINISH} && {COMMIT}")
+    box.upstream_commit("echo theirs > theirs.py")
+    policed.run(
+        f"ledgergate start Two && echo 2 > two.py && {CHECKPOINT} && git pull -q --no-rebase --no-edit origin main"
+    )
+    policed.run(f"rm theirs.py && {FINISH} && {COMMIT}")
+    assert "theirs.py" in policed.requests()[-1]["diff"]
+    policed.lands()
+
+
+def test_an_untracked_repository_stops_finish_and_a_worktree_does_not(policed):
+    policed.run(f"git worktree add -qb other .worktrees/other && echo x >> app.py && {FINISH} && git init -q vendor")
+    assert "a commit would lack: vendor/\n" in policed.run(FINISH, 2).err
+
+
+@pytest.mark.parametrize("name", ["docs/plans/prices.json", "docs/plans/index.html", "docs/solutions/index.html"])
+def test_data_and_pages_in_a_folder_of_plans_are_work(team, name):
+    team.adopt({CONFIG: "require_session: true\n"})
+    team.write("docs/plans/2026-03-02-export.md.tasks.json", "{}")
+    team.run(COMMIT)
+    team.write(name, "{")
+    team.refused(COMMIT, "session-required")
+
+
+def test_a_step_of_check_names_its_session_where_that_is_not_the_current_one(feature):
+    first = feature.start().rpartition("/")[2]
+    feature.run(f"echo 1 > one.py && {CHECKPOINT} && ledgergate start Two")
+    steps = feature.run("ledgergate check --range origin/main..HEAD --protected", 1).fixes
+    assert f"ledgergate --session {first} close" in " ".join(steps)
+
+
+def test_finish_says_when_it_has_not_kept_the_words_for_the_lessons(policed):
+    assert "give them all again" in policed.run(f"echo BUG >> app.py && {FINISH} --follow-up Later", 1).err

@@ -30,6 +30,7 @@ from ledgergate.ledger import runner_output
         ("  0 passing (1ms)", True, False),
         ("  0 passing (1ms)\n  2 failing\n\n  1) rows", False, True),
         ("ℹ tests 0\nℹ pass 0\nℹ fail 0", True, False),
+        ("1..1\n# tests 1\n# pass 0\n# fail 0\n# skipped 1", True, False),
         ("# tests 3\n# pass 2\n# fail 1", False, True),
         ("No examples found.\n\n0 examples, 0 failures", True, False),
         ("4 examples, 1 failure", False, True),
