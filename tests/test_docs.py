@@ -153,5 +153,5 @@ class TestTheAdapterGuide:
         plugged.run("true" if function == "read" else "rm -r todo")
         box.append("site/todo_spine.py", f"\n{function} = lambda *given: 1 / 0\n")
         assert "ZeroDivisionError" in plugged.refused(CHECKPOINT, "plan-missing").err
-        assert not plugged.run("ledgergate status --json").json["can_commit"]
+        assert "ZeroDivisionError" in plugged.attempt("ledgergate status").said
         plugged.run(f"ledgergate set spine none && {CHECKPOINT}")

@@ -5,7 +5,7 @@ import pytest
 from ledgergate.install import entries, marked
 from sandbox import PROJECT
 
-RELEASED = (PROJECT / "tests/released/main/dot-pre-commit-config.yaml.txt").read_text()
+RELEASED = (PROJECT / "tests/released/0124429/main/dot-pre-commit-config.yaml.txt").read_text()
 SYNC = "entry: git ledgergate hook sync"
 LAYOUTS = {
     "as released": RELEASED,

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ledgergate.ledger.rounds import Remark
-from ledgergate.report import comment, comment_text, summary_words
+from ledgergate.report import comment, comment_text, summary_words, terminal
 from ledgergate.report.summary import Summary, Unreviewed
 from ledgergate.report.summary_checks import Check, Skip
 from ledgergate.report.summary_policy import KeyChange, ScriptChange
@@ -63,13 +63,13 @@ def session(name="2026-03-02-export", text="words", **changed):
         [Skip(text, text)],
         Review("ship", "run", text, True, (), text, "seen", text),
         [
-            Round("code", 1, "block", "run", text, text, (remark,), None, False),
-            Round("code", 2, "ship", "run", text, text, (), text, False),
+            Round("code", 1, "block", "run", text, text, (remark,), None, False, text),
+            Round("code", 2, "ship", "run", text, text, (), text, False, None),
         ],
         [Overturn("code", 1, "reply", text, text, True)],
         [Waiver(text, "D-001", text, True)],
         [Record(text, "open", text)],
-        *([text], [Decision("D-002", text, text, "confirmed")], text, [text], (text,)),
+        *([text], [Decision("D-002", text, text, "confirmed")], text, [text], [text], (text,)),
     )
     return whole._replace(**changed)
 
@@ -103,7 +103,7 @@ def test_no_text_changes_the_page(pieces):
     assert not re.search(r"@\w|#\d|GH-\d|:tada:|\$", page.outside_code)
     assert not re.search(r"(?m)^\s*::|##\[|<!--|[\x1b\u202e\udcff]", written)
     assert written.count("</details>") == 1
-    shown = comment_text.visible(" ".join(text.split()))
+    shown = terminal.printable(" ".join(text.split()))
     assert re.sub(r"[\s`]", "", shown) in re.sub(r"[\s`]", "", page.text)
 
 
@@ -141,7 +141,7 @@ def fitted(summary):
 
 def test_huge_findings_lose_their_explanations_first():
     findings = tuple(Remark(1, f"Fault {number}.", "界" * 4000) for number in range(100))
-    page = fitted(told([session(rounds=[Round("code", 1, "block", "run", "m", "", findings, None, False)])]))
+    page = fitted(told([session(rounds=[Round("code", 1, "block", "run", "m", "", findings, None, False, None)])]))
     assert all(remark.title in page.text for remark in findings) and "Lesson" in page.in_view
 
 
