@@ -105,8 +105,10 @@ def test_what_was_overturned_waived_or_failed_over_is_in_view(box):
     repo.run(COMMIT)
     seen = in_view(report(repo))
     assert "Round 5's block was overturned by a typed verdict" in seen and "❌ Review: ship (typed)" in seen
-    repo.run(f"ledgergate waive review-not-run --reason 'Ana is away' && ledgergate review ship && {COMMIT}")
-    assert [one["by"] for one in facts(repo)["sessions"][0]["overturned"]] == ["reply", "person", "waiver"]
+    repo.run("ledgergate waive review-not-run --reason 'Ana is away'")
+    assert "only a person can lift it" in repo.run("ledgergate review ship", status=1).said
+    repo.run(f"ledgergate review ship --by Ana && ledgergate review block && ledgergate review ship && {COMMIT}")
+    assert [one["by"] for one in facts(repo)["sessions"][0]["overturned"]] == ["reply", "person", "person", "waiver"]
 
 
 def test_its_verdict_is_that_of_check_and_no_edit_makes_anything_look_run(box):
@@ -250,11 +252,11 @@ def test_nothing_that_the_range_changes_goes_untold(box):
     repo = policed(box, "require_session: true\nexempt: {reverts: true}\n")
     before = repo.out("git rev-parse HEAD")
     repo.run(f"echo new > lib.py && {FINISH} && {COMMIT} && git push -q origin HEAD:main && git revert --no-edit HEAD")
-    repo.write("docs/plans/tiers.json", "{}\n")
+    repo.write("docs/plans/tiers.md", "Three tiers.\n")
     repo.run(COMMIT)
     told = facts(repo)
-    assert (told["verdict"], told["planning_documents"], len(told["removed"])) == ("pass", ["docs/plans/tiers.json"], 1)
-    assert "tiers.json" in in_view(report(repo))
+    assert (told["verdict"], told["planning_documents"], len(told["removed"])) == ("pass", ["docs/plans/tiers.md"], 1)
+    assert "tiers.md" in in_view(report(repo))
     repo.run(f"git switch -q --detach {before} && git commit -q --allow-empty -m Old")
     repo.run("git merge -q -s ours --no-edit origin/main")
     assert [(one["files"], one["exempt"]) for one in facts(repo)["unreviewed"]] == [(["lib.py"], False)]
