@@ -1,7 +1,8 @@
 """A first push brings a whole past, to a remote that has no base to say what had landed when.
 
 Some commits pass only once the one before them has landed: a revert, a bot's commit after a session, a change of the
-config. So a first push that is refused as a whole is judged again, as the pushes that it could have been.
+config, the removal of a file that a check saw. So a first push that is refused as a whole is judged again, as the
+pushes that it could have been.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -61,13 +62,15 @@ def _is_accepted(repo: Repository, landed: list[str], piece: list[Commit], judge
 def _ends_of_pieces(folder: str, commits: list[Commit]) -> Iterator[str]:
     """The commits whose landing can make a difference to a later one, oldest first."""
     ends: set[str] = set()
+    sessions = {commit.oid: commit.message.sessions for commit in commits}
     for commit in commits:
-        changes = commit.changes
+        changes, named = commit.changes, commit.message.sessions
         ledgers = [c for c in changes if c.path.startswith(f"{folder}/") and c.path.endswith(f"/{layout.SESSION}")]
-        says_nothing = changes and not ledgers and not commit.message.sessions and not commit.message.says_none
+        says_nothing = changes and not ledgers and not named and not commit.message.says_none
         changes_config = any(change.path == configs.NAME for change in changes)
         if says_nothing or changes_config or commit.message.reverts or any(change.old for change in ledgers):
             ends.update(commit.parents)
+        ends.update(parent for parent in commit.parents if sessions.get(parent) != named)
         if changes_config:
             ends.add(commit.oid)
     return (commit.oid for commit in commits[:-1] if commit.oid in ends)

@@ -82,7 +82,8 @@ def required(facts: SessionFacts) -> Iterator[Finding]:
                 message = f"the {name} check passed with {count(len(seen.left_out), 'change')} that this push lacks"
             staging = staging_step(seen)
             hint = "the check ran on the working copy; commit that, or delete or ignore a stray file" if staging else ""
-            yield CHECK_REQUIRED.at(seen.stale[0], None, message, *staging, RUN_DUE, files=seen.stale, hint=hint)
+            named = seen.left_out or seen.stale
+            yield CHECK_REQUIRED.at(named[0], None, message, *staging, RUN_DUE, files=named, hint=hint)
         else:
             state = "failed" if run and run.exit else "has not been run"
             if run and run.doubt:

@@ -303,6 +303,16 @@ class TestANewRemote:
         team.session("Two", "echo 2 > two.py")
         team.run(f"{land} && {self.MOVE}")
 
+    @pytest.mark.parametrize("branch", ["git switch -qc later", "git switch -qc later HEAD~"])
+    def test_and_a_later_rename_of_a_file_that_a_check_saw(self, policed, branch):
+        for name in ("one", "two"):
+            policed.run(f"echo {name} > {name}.py && ledgergate finish --title {name} --lesson Kept && {COMMIT}")
+        policed.lands()
+        policed.run(f"git fetch -q && {branch} && ledgergate use --none && git mv one.py first.py && {COMMIT}")
+        policed.run("git merge -q --no-edit origin/main")
+        policed.lands()
+        policed.run(self.MOVE)
+
     def test_and_no_checkpoint_among_it(self, team):
         team.run(f"ledgergate start Risky && echo bad > bad.py && {CHECKPOINT} && git rm -qr {SESSIONS} && {COMMIT}")
         team.run(f"git commit -q --allow-empty -m Next && echo typo > lib.py && {COMMIT}")
