@@ -24,21 +24,33 @@ JudgePart = Callable[[Config, Sequence[str], list[Commit], str], Verdict]
 _MOST_ROUNDS = 30
 
 
-def landed_piece_by_piece(
+def possible_bases(
     repo: Repository, folder: str, base: Sequence[str], commits: list[Commit], judge_part: JudgePart
-) -> list[str]:
-    """The base, and the tips of the pieces that a protected branch would have taken in turn."""
-    landed, waiting, budget = list(base), commits, _MOST_ROUNDS * len(commits)
-    for tip in _ends_of_pieces(folder, commits):
-        reached = history.ancestry(waiting, [tip])
-        piece = [commit for commit in waiting if commit.oid in reached]
-        budget -= len(piece)
-        if budget < 0:
-            break
-        if piece and _is_accepted(repo, landed, piece, judge_part):
-            landed = [*(earlier for earlier in landed if earlier not in reached), tip]
-            waiting = [commit for commit in waiting if commit.oid not in reached]
-    return landed
+) -> Iterator[list[str]]:
+    """Yield the bases that a protected branch could have reached by taking pieces in turn.
+
+    The first comes of taking each piece as soon as it passes. That can spoil a later one, whose review saw both as one.
+    So the search then goes back, and tries a longer piece in place of the last.
+    """
+    ends, budget = list(_ends_of_pieces(folder, commits)), _MOST_ROUNDS * len(commits)
+    taken: set[str] = set()
+    path = [(list(base), commits, iter(ends))]  # what has landed, what waits, and the ends that are left to try
+    while path:
+        landed, waiting, untried = path[-1]
+        if budget < 0 or not (tip := next(untried, None)):
+            if len(path) > 1:
+                yield landed
+            budget -= len(waiting)
+            path = path[:-1] if budget >= 0 else []
+        elif tip not in taken:
+            reached = history.ancestry(waiting, [tip])
+            piece = [commit for commit in waiting if commit.oid in reached]
+            budget -= len(piece)
+            if piece and _is_accepted(repo, landed, piece, judge_part):
+                taken.add(tip)
+                now_landed = [*(earlier for earlier in landed if earlier not in reached), tip]
+                rest = [commit for commit in waiting if commit.oid not in reached]
+                path.append((now_landed, rest, iter(ends[ends.index(tip) + 1 :])))
 
 
 def config_after(repo: Repository, landed: list[str], config: Config) -> Config:

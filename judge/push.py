@@ -101,11 +101,14 @@ class _Push:
         from ledgergate.judge import first_push
 
         folder = self._paths(target.config, commits, base).folder
-        landed = first_push.landed_piece_by_piece(self._repo, folder, base, commits, judge_part)
-        rest = self.between(landed, target.tip)
-        if len(rest) == len(commits):
-            return verdict
-        return judge_part(first_push.config_after(self._repo, landed, target.config), landed, rest, occasion)
+        refusals = []
+        for landed in first_push.possible_bases(self._repo, folder, base, commits, judge_part):
+            config = first_push.config_after(self._repo, landed, target.config)
+            of_rest = judge_part(config, landed, self.between(landed, target.tip), occasion)
+            if not of_rest.refuses:
+                return of_rest
+            refusals.append(of_rest)
+        return refusals[0] if refusals else verdict
 
     @cached_property
     def _new(self) -> set[str]:

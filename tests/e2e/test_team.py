@@ -313,6 +313,18 @@ class TestANewRemote:
         policed.lands()
         policed.run(self.MOVE)
 
+    def test_and_a_session_that_was_reviewed_twice_above_another(self, policed):
+        finish, land = "ledgergate finish --lesson Kept", "git push -q origin HEAD:main"
+        policed.run(f"echo 0 > zero.py && {finish} --title Zero && {COMMIT} && {land}")
+        policed.run(f"echo bot >> zero.py && {UNCHECKED_COMMIT} && {land}")
+        policed.run(f"echo one >> app.py && {finish} --title One && {COMMIT}")
+        two = policed.start("Two").rpartition("/")[2]
+        policed.run(f"echo two >> app.py && {finish} && {COMMIT}")
+        policed.run(f"ledgergate use --none && echo chore > chore.py && {COMMIT} && ledgergate use {two}")
+        policed.run(f"echo three >> app.py && {finish} && {COMMIT}")
+        policed.lands()
+        policed.run(self.MOVE)
+
     def test_and_no_checkpoint_among_it(self, team):
         team.run(f"ledgergate start Risky && echo bad > bad.py && {CHECKPOINT} && git rm -qr {SESSIONS} && {COMMIT}")
         team.run(f"git commit -q --allow-empty -m Next && echo typo > lib.py && {COMMIT}")
