@@ -32,6 +32,7 @@ def test_a_session_takes_four_commands(managed, spine):
     managed.start(f"'CSV export' --spine {spine}")
     managed.write_all({**plan.first, **plan.second} if plan else {})
     managed.write("test_app.py", "def test_it():\n    assert 1 + 1 == 2\n")
+    managed.write(".git/info/exclude", "__pycache__\n")
     managed.run("ledgergate verify -- pytest && ledgergate review ship && ledgergate close --lesson 'Quote it'")
     assert not managed.run("git add test_app.py && git commit -am Export && git push").errors
     assert managed.run("ledgergate check").out == "No findings.\n"

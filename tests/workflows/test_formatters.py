@@ -56,7 +56,8 @@ def test_a_formatter_that_wraps_is_not_fought(managed, tools, entry, tries):
     repo.run(f"{COMMIT} || {{ {COMMIT}; }}")
     tick(repo)
     assert next(number for number in (1, 2) if not repo.attempt(COMMIT).status) == tries
-    repo.run("ledgergate sync --check && echo new > app.py && ledgergate finish --lesson 'Quote every field'")
+    repo.run("ledgergate sync --check && echo new > app.py")
+    repo.run("ledgergate finish --lesson 'Quote every field' --defer 'The button comes later'")
     repo.run(f"{COMMIT} || {{ {COMMIT}; }} && git push")
 
 
