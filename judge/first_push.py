@@ -26,31 +26,36 @@ _MOST_ROUNDS = 30
 
 def possible_bases(
     repo: Repository, folder: str, base: Sequence[str], commits: list[Commit], judge_part: JudgePart
-) -> Iterator[list[str]]:
-    """Yield the bases that a protected branch could have reached by taking pieces in turn.
+) -> Iterator[tuple[list[str], list[Commit]]]:
+    """Yield each base that a protected branch could have reached by taking pieces in turn, and the commits left.
 
     The first comes of taking each piece as soon as it passes. That can spoil a later one, whose review saw both as one.
     So the search then goes back, and tries a longer piece in place of the last.
     """
     ends, budget = list(_ends_of_pieces(folder, commits)), _MOST_ROUNDS * len(commits)
     taken: set[str] = set()
-    path = [(list(base), commits, iter(ends))]  # what has landed, what waits, and the ends that are left to try
+    path = [(list(base), iter(range(len(ends))))]  # what has landed, and the places of the ends that are left to try
     while path:
-        landed, waiting, untried = path[-1]
-        if budget < 0 or not (tip := next(untried, None)):
+        landed, untried = path[-1]
+        at = next((at for at in untried if ends[at] not in taken), None)
+        in_base = history.ancestry(commits, landed)
+        waiting = [commit for commit in commits if commit.oid not in in_base]
+        if at is None or budget < 0:
             if len(path) > 1:
-                yield landed
+                yield landed, waiting
             budget -= len(waiting)
-            path = path[:-1] if budget >= 0 else []
-        elif tip not in taken:
-            reached = history.ancestry(waiting, [tip])
-            piece = [commit for commit in waiting if commit.oid in reached]
-            budget -= len(piece)
-            if piece and _is_accepted(repo, landed, piece, judge_part):
-                taken.add(tip)
-                now_landed = [*(earlier for earlier in landed if earlier not in reached), tip]
-                rest = [commit for commit in waiting if commit.oid not in reached]
-                path.append((now_landed, rest, iter(ends[ends.index(tip) + 1 :])))
+            if budget < 0:
+                return
+            path.pop()
+            continue
+        tip = ends[at]
+        reached = history.ancestry(waiting, [tip])
+        piece = [commit for commit in waiting if commit.oid in reached]
+        budget -= len(piece)
+        if piece and _is_accepted(repo, landed, piece, judge_part):
+            taken.add(tip)
+            now_landed = [*(earlier for earlier in landed if earlier not in reached), tip]
+            path.append((now_landed, iter(range(at + 1, len(ends)))))
 
 
 def config_after(repo: Repository, landed: list[str], config: Config) -> Config:

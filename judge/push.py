@@ -101,14 +101,13 @@ class _Push:
         from ledgergate.judge import first_push
 
         folder = self._paths(target.config, commits, base).folder
-        refusals = []
-        for landed in first_push.possible_bases(self._repo, folder, base, commits, judge_part):
-            config = first_push.config_after(self._repo, landed, target.config)
-            of_rest = judge_part(config, landed, self.between(landed, target.tip), occasion)
+        first_refusal = None
+        for landed, rest in first_push.possible_bases(self._repo, folder, base, commits, judge_part):
+            of_rest = judge_part(first_push.config_after(self._repo, landed, target.config), landed, rest, occasion)
             if not of_rest.refuses:
                 return of_rest
-            refusals.append(of_rest)
-        return refusals[0] if refusals else verdict
+            first_refusal = first_refusal or of_rest
+        return first_refusal or verdict
 
     @cached_property
     def _new(self) -> set[str]:
