@@ -6,7 +6,7 @@ inputs:
   protected:
     description: >-
       Patterns of protected branches, separated by spaces. The default branch, tags and the branches that
-      .ledgergate.yaml protects always are.
+      .ledgergate.yaml protects always are. A branch that is protected here does not vouch for work on any other.
     default: main master
 runs:
   using: composite
@@ -15,15 +15,16 @@ runs:
       id: install
       shell: bash
       run: |
+        # With -I, Python imports nothing from the project under review.
         # On Windows, python3 may be missing, or may only open the Store.
         for python in python3 python ''; do
           [ -n "$python" ] || { echo "::error::ledgergate needs Python 3.10 or later; add actions/setup-python"; exit 1; }
-          if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; then break; fi
+          if "$python" -I -c 'import sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; then break; fi
         done
-        "$python" -m venv "$RUNNER_TEMP/ledgergate"
+        "$python" -I -m venv "$RUNNER_TEMP/ledgergate"
         programs=$RUNNER_TEMP/ledgergate/bin
         [ -d "$programs" ] || programs=$RUNNER_TEMP/ledgergate/Scripts
-        "$programs/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
+        "$programs/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
         printf 'program=%s\n' "$programs/ledgergate" >> "$GITHUB_OUTPUT"
     - name: Check the commits
       shell: bash
@@ -45,6 +46,8 @@ runs:
         for pattern in $PROTECTED "$DEFAULT_BRANCH" 'refs/tags/*'; do
           case $target in $pattern) protected=--protected ;; esac
         done
+        # This is how git tells a clone of the default branch. A checkout for CI lacks it.
+        git symbolic-ref refs/remotes/origin/HEAD "refs/remotes/origin/$DEFAULT_BRANCH"
         if [ -n "$QUEUED_ON" ]; then
           base=$QUEUED_ON # What is ahead in the queue has a run of its own, and lands first.
         elif [ -n "$BASE_REF" ]; then
@@ -53,8 +56,14 @@ runs:
           base=$BEFORE
         elif [ "$target" != "$DEFAULT_BRANCH" ]; then
           base=origin/$DEFAULT_BRANCH
+        elif [ -z "${BEFORE//0/}" ]; then
+          base=0000000 # The default branch's first push: all of it is new.
+        elif git fetch --quiet origin "$BEFORE"; then
+          base=$BEFORE # A forced push took it off the branch, and the forge still has it.
         else
-          base=0000000 # The default branch's first or forced push: all of it is new.
+          echo "::error::A forced push replaced $BEFORE, whose config would judge it, and that commit is gone." \
+            "Push it to a branch of its own, and run this job again."
+          exit 1
         fi
         range=(--range "$base..$AFTER" --to "$target")
         # The report comes first and can't fail the step, so that the check alone gives the result.

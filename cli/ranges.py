@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 from ledgergate.judge import base, push
 from ledgergate.judge.verdict import Verdict
-from ledgergate.repo import branches, config, history, upstream
+from ledgergate.repo import branches, history, policy, upstream
+from ledgergate.repo.config import Config
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
+from ledgergate.rules.catalog import RULES
 
 
 class Range(NamedTuple):
@@ -26,7 +28,7 @@ def typed(repo: Repository, span: str, to: str | None) -> Range:
 
 
 def of_head(repo: Repository, to: str | None) -> Range:
-    """Up to HEAD, from the branch `to`, or else from the nearest protected branch."""
+    """Up to HEAD, from the branch `to`, or else from the nearest branch that is base or that the config protects."""
     _refuse_shallow(repo)
     if not (tip := repo.head):
         return Range(None, None, to)
@@ -34,10 +36,11 @@ def of_head(repo: Repository, to: str | None) -> Range:
         name = branches.name_of(repo, to) or to
         pushed = (branch.commit for branch in upstream.own_branches(repo) if branch.name == name)
         return Range(next(pushed, None) or _commit(repo, to), tip, name)
-    known = _upstream(repo, tip)
-    if protected := [*known.protected, *_protected_by_their_own_word(repo, tip)]:
-        default_first = sorted(protected, key=lambda branch: branch.name not in known.defaults)
-        nearest = min(default_first, key=lambda branch: len(history.unreached(repo, [tip], [branch.commit])))
+    patterns = policy.protected_by_base(repo, policy.config_at(repo, tip, RULES) or Config(), RULES)
+    known = upstream.of(repo, patterns)
+    upstream.require_base(repo, known, [tip])
+    if targets := [*known.base, *upstream.matching(repo, patterns)]:
+        nearest = min(targets, key=lambda branch: len(history.unreached(repo, [tip], [branch.commit])))
         return Range(nearest.commit, tip, nearest.name)
     if known.local_default:
         return Range(repo.commit(known.local_default), tip, known.local_default.removeprefix("refs/heads/"))
@@ -45,15 +48,14 @@ def of_head(repo: Repository, to: str | None) -> Range:
 
 
 def is_bound_for_protected(repo: Repository, span: Range) -> bool:
-    """Where the branch is not known, it is taken to be protected."""
-    if not (span.branch and span.tip):
+    """By the default branch's config, or by its own. If either branch is not known, it is taken to be protected."""
+    known = upstream.of(repo, None)
+    default = known.default or (known.local_default or "").removeprefix("refs/heads/")
+    if not (span.branch and span.tip and default) or span.branch == default:
         return True
-    known = _upstream(repo, span.tip)
-    names = {branch.name for branch in known.protected} | {(known.local_default or "").removeprefix("refs/heads/")}
-    names |= {branch.name for branch in _protected_by_their_own_word(repo, span.tip)}
-    return span.branch in names or upstream.is_protected(
-        f"refs/heads/{span.branch}", _patterns(repo, span.tip), known.defaults
-    )
+    configs = (policy.config_at(repo, commit, RULES) for commit in (*known.landing[:1], span.old))
+    lists = [config.protected for config in configs if config] or [None]
+    return any(upstream.is_protected(f"refs/heads/{span.branch}", patterns, default) for patterns in lists)
 
 
 def verdict(repo: Repository, span: Range, is_protected: bool) -> Verdict | None:
@@ -65,48 +67,25 @@ def verdict(repo: Repository, span: Range, is_protected: bool) -> Verdict | None
 
 
 def landed_on(repo: Repository, span: Range, judged: Verdict | None) -> list[str]:
-    """The other protected branches that have commits of the range, which were therefore not judged."""
+    """The base's other branches that have commits of the range, which were therefore not judged."""
     if not (span.old and span.tip):
         return []
     commits = judged.gatherer.proposal.commits if judged else []
     trusted = history.unreached(repo, [span.tip], [span.old]).difference(commit.oid for commit in commits)
-    others = (branch for branch in _upstream(repo, span.tip).protected if trusted and branch.name != span.branch)
+    beside = base.beside_range(repo, span.old, span.tip, span.branch) if trusted else []
+    others = (branch for branch in beside if branch.name != span.branch)
     having = (branch for branch in others if not trusted <= history.unreached(repo, trusted, [branch.commit]))
     return sorted({branch.name for branch in having})
 
 
-def _protected_by_their_own_word(repo: Repository, tip: str) -> list[upstream.Branch]:
-    """Under git-flow, `develop` has the config long before the default branch has any."""
-    if any(repo.tree(default).entry(config.NAME) for default in upstream.of(repo, None).default_first[:1]):
-        return []
-    known = upstream.of(repo, base.config_of_base(repo, tip, tip).protected)
-    return [
-        branch
-        for branch in known.protected
-        if repo.tree(branch.commit).entry(config.NAME)
-        and upstream.is_protected(
-            f"refs/heads/{branch.name}", base.config_of_base(repo, branch.commit, tip).protected, known.defaults
-        )
-    ]
-
-
-def _upstream(repo: Repository, tip: str) -> upstream.Upstream:
-    return upstream.of(repo, _patterns(repo, tip))
-
-
-def _patterns(repo: Repository, tip: str) -> tuple[str, ...] | None:
-    """The protected branches, as the default branch's config names them."""
-    default = next(iter(upstream.of(repo, None).default_first), None)
-    return base.config_of_base(repo, default, tip).protected
-
-
 def _refuse_shallow(repo: Repository) -> None:
     if repo.shallow_commits:
-        fix = "git fetch --unshallow (GitHub Actions: fetch-depth: 0; GitLab: GIT_DEPTH: 0)"
-        raise LedgergateError("this clone is shallow, so the range can't be judged; deepen it", fix=fix)
+        raise upstream.unseen(repo, "this clone is shallow (in CI, set `fetch-depth: 0` or `GIT_DEPTH: 0`)")
 
 
 def _commit(repo: Repository, name: str) -> str:
-    if not (found := repo.commit(name)):
-        raise LedgergateError(f"there is no commit {name} in this clone", fix="correct the range, or fetch that commit")
-    return found
+    if found := repo.commit(name):
+        return found
+    if name.startswith(f"{upstream.home(repo)}/"):
+        raise upstream.unseen(repo, f"there is no commit {name} in this clone")
+    raise LedgergateError(f"there is no commit {name} in this clone", fix="correct the range, or fetch that commit")

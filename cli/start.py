@@ -12,6 +12,7 @@ from ledgergate.ledger.pins import FoundPlan
 from ledgergate.ledger.reader import LedgerLocation
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.report import plan_news
+from ledgergate.report.gap import unseen_base
 from ledgergate.rules import notices
 from ledgergate.sessions import builders, editor, opening, recall, refresh, selection
 from ledgergate.sessions.recording import field_text
@@ -122,6 +123,8 @@ def tell_of_gap(workspace: Workspace) -> None:
 
 def run_start(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
+    if unseen := unseen_base(workspace):
+        context.say(unseen)
     plan = context.inside(workspace, args.plan) if args.plan else None
     adapter = _adapter(workspace, args.spine, plan)
     has_spine = adapter.name != registry.NONE

@@ -83,7 +83,8 @@ def _upload(git_dir: str | None, remote: list[str], pushed: list[list[str]]) -> 
 
 def _judge(name: str, arguments: list[str], direct: bool, git_dir: str | None, pushed: list[list[str]]) -> int:
     rows = [row for row in pushed if row[1].strip("0")]
-    if (name == "push" and not rows) or not probe.may_have_ledgers(git_dir, [row[1] for row in rows]):
+    pushing, replaced = [row[1] for row in rows], [row[3] for row in rows if row[3].strip("0")]
+    if (name == "push" and not rows) or not probe.may_have_ledgers(git_dir, pushing, replaced):
         return 0
     from ledgergate.repo.opening import Opening
 

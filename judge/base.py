@@ -1,4 +1,4 @@
-"""The base and the config of a push. At every door, the base is what the protected branches already have."""
+"""The base and the config of a push, at each door."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -31,6 +31,12 @@ class Target(NamedTuple):
     is_protected: bool
     base: tuple[str, ...]
     pushed_before: tuple[str, ...]  # the remote's other commits, which an unprotected ref need not answer for
+    old: str | None = None  # what the ref has now
+    vouches: bool = False  # whether the ref is base for others
+
+    def as_protected(self) -> "Target":
+        base = tuple(dict.fromkeys([*self.base, *filter(None, [self.old])]))
+        return self._replace(is_protected=True, base=base, pushed_before=())
 
 
 def in_clone(repo: Repository, updates: Sequence[Update], remote: str | None) -> Iterator[Target]:
@@ -38,43 +44,53 @@ def in_clone(repo: Repository, updates: Sequence[Update], remote: str | None) ->
     branches = upstream.branches(repo, remote) if remote else upstream.own_branches(repo)
     pushed_before = tuple(branch.commit for branch in branches)
     for update, tip in _unlanded(repo, updates):
-        own = configs.load(Layered(repo.tree(tip), repo.working), RULES)
-        config = policy.in_clone(own, repo.tree(tip), policy.of_repository(repo, own.protected, RULES))
-        known = upstream.of_clone(repo, config.protected)
-        is_protected = upstream.is_protected(update.ref, config.protected, known.defaults)
-        # A single-branch clone has no protected branch to stop at.
-        base = known.landing if known.has_remote and not is_protected else known.tips
-        yield _target(update.ref, tip, _commit(repo, update.old), config, is_protected, base, pushed_before)
+        own, old = configs.load(Layered(repo.tree(tip), repo.working), RULES), _commit(repo, update.old)
+        known = upstream.of(repo, policy.protected_by_base(repo, own, RULES))
+        upstream.require_base(repo, known, [tip])
+        found = policy.find(repo, known.landing, RULES)
+        config = policy.in_clone(own, repo.tree(tip), found)
+        of_base = None if found else policy.config_at(repo, next(iter(known.tips), None), RULES)
+        if of_base and of_base != own and update.old.strip("0") and not (old and repo.contains(tip, old)):
+            config = of_base  # It is a forced push.
+        yield _target(update.ref, tip, old, config, known, pushed_before)
 
 
 def on_server(repo: Repository, updates: Sequence[Update]) -> Iterator[Target]:
-    default = upstream.server_default(repo)
-    default_tip = repo.commit(default) if default else None
+    default = next(iter(upstream.of(repo, None).tips), None)
     pushed_before = tuple(branch.commit for branch in upstream.branches(repo, ""))
     for update, tip in _unlanded(repo, updates):
-        config = _settings_of_base(repo, default_tip, tip)
-        known = upstream.of_server(repo, config.protected)
-        config = _with_policy(repo, config, known.default_first, tip)
-        is_protected = upstream.is_protected(update.ref, config.protected, known.defaults)
-        yield _target(update.ref, tip, _commit(repo, update.old), config, is_protected, known.tips, pushed_before)
+        config = _settings_of_base(repo, default, tip)
+        known = upstream.of(repo, config.protected)
+        config = _with_policy(repo, config, known.tips, tip)
+        target = _target(update.ref, tip, _commit(repo, update.old), config, known, pushed_before)
+        # Once the branch that HEAD names is there, it is the default branch.
+        yield target.as_protected() if update.ref == repo.branch != known.local_default else target
 
 
 def in_ci(repo: Repository, old: str | None, tip: str, is_protected: bool, branch: str | None) -> Target:
-    """`branch` is the one that the range is bound for, where that is known.
-
-    CI may run after the push, and that branch then has the tip already. Unless it is known which, any protected
-    branch that has the tip may be the one.
-    """
-    usual = [known for known in upstream.of(repo, None).landing if not repo.contains(known, tip)]
-    config = _settings_of_base(repo, old or next(iter(usual), None), tip)
-    known = upstream.of(repo, config.protected)
-    others = {other.commit for other in known.protected if branch and other.name != branch}
-    base = [commit for commit in known.landing if commit in others or not repo.contains(commit, tip)]
-    if old and (not base or any(repo.contains(commit, old) for commit in known.landing)):
+    """`branch` is the one that the range is bound for, where that is known."""
+    base = [one.commit for one in beside_range(repo, old, tip, branch)]
+    config = _settings_of_base(repo, old or next(iter(base), None), tip)
+    config = _with_policy(repo, config, [*base, *filter(None, [old])], tip)
+    vouching = upstream.of(repo, config.protected, may_guess=False).tips
+    if old and (is_protected or not base or any(repo.contains(commit, old) for commit in vouching)):
         base.append(old)
-    in_order = [*(commit for commit in known.default_first if commit in base), *filter(None, [old])]
-    config = _with_policy(repo, config, in_order, tip)
-    return _target("", tip, old, config, is_protected, base, ())
+    return Target("", tip, config, is_protected, tuple(dict.fromkeys(base)), tuple(filter(None, [old])))
+
+
+def beside_range(repo: Repository, old: str | None, tip: str, branch: str | None) -> list[upstream.Branch]:
+    """The branches that vouch for commits of a range. No default branch is guessed here.
+
+    CI may run after the push, and the range's own branch then has the tip already, with the config that it brought.
+    Unless it is known which branch that is, any that has the tip may be the one.
+    """
+
+    def vouching(patterns: upstream.Patterns) -> list[upstream.Branch]:
+        every = upstream.of(repo, patterns, may_guess=False).base
+        return [one for one in every if branch not in (None, one.name) or not repo.contains(one.commit, tip)]
+
+    sources = (policy.config_at(repo, commit, RULES) for commit in (*(one.commit for one in vouching(None)), old))
+    return vouching(next(filter(None, sources), Config()).protected)
 
 
 def config_of_base(repo: Repository, base: str | None, tip: str) -> Config:
@@ -100,18 +116,11 @@ def _settings_of_base(repo: Repository, base: str | None, tip: str) -> Config:
 
 
 def _target(
-    ref: str,
-    tip: str,
-    old: str | None,
-    config: Config,
-    is_protected: bool,
-    base: Iterable[str],
-    pushed_before: tuple[str, ...],
+    ref: str, tip: str, old: str | None, config: Config, known: upstream.Upstream, pushed_before: tuple[str, ...]
 ) -> Target:
-    had = (old,) if old else ()
-    if is_protected:
-        return Target(ref, tip, config, True, tuple(dict.fromkeys([*base, *had])), ())
-    return Target(ref, tip, config, False, tuple(base), (*pushed_before, *had))
+    vouches = upstream.vouches(ref.removeprefix("refs/heads/"), config.protected, known.default)
+    target = Target(ref, tip, config, False, known.tips, (*pushed_before, *filter(None, [old])), old, vouches)
+    return target.as_protected() if upstream.is_protected(ref, config.protected, known.default) else target
 
 
 def _commit(repo: Repository, revision: str) -> str | None:

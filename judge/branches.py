@@ -43,10 +43,10 @@ class Branches:
     def __init__(self, repo: Repository, detached: Iterable[str] = ()):
         """`detached` are commits that a worktree has checked out with no branch."""
         self.repo, self._detached = repo, list(detached)
-        self._default = next(iter(upstream.of(repo, None).default_first), None)
+        self._default = next(iter(upstream.of(repo, None).landing), None)
         self.config = self._own_config(self._default) or Config()
         self.upstream = upstream.of(repo, self.config.protected)
-        self.base = self.upstream.default_first
+        self.base = self.upstream.landing
 
     @cached_property
     def folder(self) -> str:
@@ -67,7 +67,7 @@ class Branches:
         return {commit: [Branch("", DETACHED)] for commit in self._detached} | found
 
     def name_of_base(self, commit: str) -> Branch | None:
-        protected = (Branch(one.remote, one.name) for one in self.upstream.protected if one.commit == commit)
+        protected = (Branch(one.remote, one.name) for one in self.upstream.base if one.commit == commit)
         local = (one for one in self.by_commit[commit] if f"refs/heads/{one.shown}" == self.upstream.local_default)
         remote = (one for one in self.by_commit[commit] if one.remote)
         return next((one for found in (protected, local, remote, self.by_commit[commit]) for one in found), None)

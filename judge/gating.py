@@ -132,8 +132,6 @@ class Gating:
             return _Reading(stated.sessions, stated.sessions, touched)
         if undoes_base(self._proposal, commit):
             return _Reading(passes_on=() if stated.says_none else inherited(), undoes_base=True)
-        if not touched and self._is_by_exempt_author(commit):  # As when a bot formats a session's branch.
-            return _Reading(passes_on=() if stated.says_none else inherited())
         owners = touched if stated.says_none else touched or self._claimed(commit, inherited()) or inherited()
         passes_on = () if stated.says_none else owners
         if len(commit.parents) > 1 and not owners:  # What a merge adds of its own is gated if any parent is.

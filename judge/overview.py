@@ -70,7 +70,7 @@ class Overview:
     def _in_base(self) -> dict[str, Listed]:
         repo, branches, folder = self._repo, self._branches, self._branches.folder
         known, rows = branches.upstream, dict[str, Listed]()
-        closed = CLOSED if known.protected or not known.has_remote else Hold(trouble="no protected branch is fetched")
+        closed = CLOSED if known.base or not known.has_remote else Hold(trouble="no protected branch is fetched")
         for place, commit in enumerate(branches.base):
             where = tuple(filter(None, [branches.name_of_base(commit)]))
             for name, summary in summaries.in_commit(repo, repo.tree(commit), folder, place).items():

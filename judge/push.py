@@ -25,9 +25,10 @@ def verdicts(
 ) -> Iterator[tuple[Target, Verdict]]:
     """For each ref that brings commits. `installed` is when this door got its gate, where that is known.
 
-    Protected branches go first, and count as base for the other refs, as they would in a later push.
+    The base's branches go first, and vouch for the other refs, as they would in a later push.
     """
-    ordered = sorted(targets, key=lambda target: _rank(repo, target))
+    default = upstream.of(repo, None).default
+    ordered = sorted(targets, key=lambda target: _rank(target, default))
     if not ordered:
         return
     if here:
@@ -44,7 +45,7 @@ def verdicts(
         if _is_protected_branch(target):
             if verdict.refuses:
                 refused.update(commit.oid for commit in commits)
-            else:
+            elif target.vouches:
                 accepted.append(target.tip)
         yield target, verdict
 
@@ -53,11 +54,8 @@ def _is_protected_branch(target: Target) -> bool:
     return target.is_protected and target.ref.startswith("refs/heads/")
 
 
-def _rank(repo: Repository, target: Target) -> tuple[bool, bool]:
-    is_default = _is_protected_branch(target) and upstream.is_protected(
-        target.ref, None, upstream.of(repo, ()).defaults
-    )
-    return not _is_protected_branch(target), not is_default
+def _rank(target: Target, default: str | None) -> tuple[bool, bool, bool]:
+    return not _is_protected_branch(target), not target.vouches, target.ref != f"refs/heads/{default or 'main'}"
 
 
 class _Push:

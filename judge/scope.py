@@ -101,7 +101,8 @@ class Scope:
         return [c.mark for c in commits if c.oid not in below]
 
     def _floors_and_own_work(self, tip: Patched, edits: Sequence[Change]) -> tuple[list[Tree], dict[str, Change]]:
-        floors = self._floors([*self._on_other_branches, *self._on_own_branch, *self._completed_sessions])
+        below = [*self._on_other_branches, *self._on_targets, *self._on_own_branch, *self._completed_sessions]
+        floors = self._floors(below)
         if own := self._above(floors, tip, edits):
             return floors, own
         # A session with no work of its own is there to review what the branch has.
@@ -187,7 +188,16 @@ class Scope:
 
     def _on_remote(self, is_own_branch: bool) -> set[str]:
         name = (self._repo.working_branch or "").removeprefix("refs/heads/")
-        tips = [b.commit for b in upstream.own_branches(self._repo) if (b.name == name) == is_own_branch]
+        pushed = upstream.own_branches(self._repo)
+        return self._reached_by([branch.commit for branch in pushed if (branch.name == name) == is_own_branch])
+
+    @cached_property
+    def _on_targets(self) -> set[str]:
+        """What a branch such as `release/1` has. It is not base, but a fix on top of it is most likely bound for it."""
+        matching = upstream.matching(self._repo, self._workspace.config.protected)
+        return self._reached_by([branch.commit for branch in matching if branch.commit not in self._proposal.base])
+
+    def _reached_by(self, tips: list[str]) -> set[str]:
         if not tips or not self._below_own_work:
             return set()
         known = [*self._proposal.base, *tips]
@@ -272,7 +282,7 @@ class Scope:
         """
         versions = [(path, floor.entry(path)) for floor in floors for path in self._changed_below(floor)]
         work = Work(self._proposal, self._gating, self._ledgers, without_review_of=self._ledger.id)
-        foreign = self._on_other_branches if has_own_work else set()
+        foreign = self._on_other_branches | self._on_targets if has_own_work else set()
         own_commits = [c for c in self._proposal.commits if c.oid not in foreign]
         ours: set[Owners] = {self._gating.owners(c) for c in own_commits if self._workspace.paths.work(c.changes)}
         ours |= {(name,) for c in own_commits for name in self._gating.touched(c)}

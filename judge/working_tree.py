@@ -86,6 +86,7 @@ def _changes(workspace: Workspace, ledger: Ledger | None) -> tuple[list[Change],
 
 def standing(workspace: Workspace, found: Resolution) -> Standing:
     """What each gate would answer."""
+    workspace.require_base()
     ledger = reader.read(found.location) if found.location else None
     is_completed = ledger and ledger.session.shown(session.STATUS) == "completed"
     has_landed = bool(ledger and is_completed and liveness.has_landed(workspace, ledger.location))
@@ -106,7 +107,7 @@ def standing(workspace: Workspace, found: Resolution) -> Standing:
     if not errors(shown):  # What only a protected ref would refuse is shown when nothing nearer is in the way.
         shown += [finding for finding in at_protected if not (live and _says_it_is_open(finding, live))]
     branch = workspace.repo.branch or ""
-    is_protected = upstream.is_protected(branch, workspace.config.protected, workspace.upstream.defaults)
+    is_protected = upstream.is_protected(branch, workspace.config.protected, workspace.upstream.default)
     can_push = not errors(at_protected if is_protected else at_branch)
     blockers = _distinct(errors(at_commit))
     has_changes = bool(tree.changes)
@@ -171,6 +172,7 @@ def facts_of(workspace: Workspace, ledger: Ledger) -> SessionFacts:
 
 def to_close(workspace: Workspace, as_closed: Ledger) -> list[Finding]:
     """What a protected ref would have against the session, if its ledger were as given."""
+    workspace.require_base()
     verdict = _WorkingTree(workspace, as_closed).judge(occasions.PROTECTED_PUSH)
     facts = verdict.facts.session(as_closed.id)
     assert facts  # The working tree's changes name it.

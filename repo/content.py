@@ -27,14 +27,17 @@ def ignored(repo: Repository, paths: list[str]) -> set[str]:
 
 
 @contextlib.contextmanager
-def scratch_index(repo: Repository, copy: bool) -> Iterator[Git]:
-    """An index that is thrown away: empty, or a copy of the one that a commit would be made from."""
+def scratch_index(repo: Repository, copy: bool, index: str | None = None) -> Iterator[Git]:
+    """An index that is thrown away: empty, or a copy of the one that a commit would be made from.
+
+    `index` is a path for it, which the caller removes.
+    """
     import shutil
     import tempfile
 
     repo.require_scratch_space()
     with tempfile.TemporaryDirectory() as folder:
-        index = os.path.join(folder, "index")
+        index = index or os.path.join(folder, "index")
         if copy:
             real = os.path.join(repo.root, repo.git.env.get("GIT_INDEX_FILE") or os.path.join(repo.git_dir, "index"))
             with contextlib.suppress(FileNotFoundError):

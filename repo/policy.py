@@ -16,24 +16,33 @@ KEYS = ("formatters", "checks", "reviewers", "exempt")
 
 
 class Policy(NamedTuple):
-    tree: Tree  # of the protected branch that it comes from
+    tree: Tree  # of the base's branch that it comes from
     config: Config
 
 
 def find(repo: Repository, tips: Iterable[str], rule_names: Collection[str]) -> Policy | None:
-    """That of the first tip that has one. A broken config has none, or the push that mends it could never get in."""
-    for tree in map(repo.tree, tips):
-        try:
-            config = configs.load(tree, rule_names)
-        except LedgergateError:
-            continue
+    """That of the first tip that has one of its keys, or else of the first that requires sessions."""
+    strict = None
+    for tip in tips:
+        config = config_at(repo, tip, rule_names) or Config()
         if any(getattr(config, key) for key in KEYS):
-            return Policy(tree, config)
-    return None
+            return Policy(repo.tree(tip), config)
+        strict = strict or (Policy(repo.tree(tip), config) if config.require_session else None)
+    return strict
 
 
-def of_repository(repo: Repository, patterns: tuple[str, ...] | None, rule_names: Collection[str]) -> Policy | None:
-    return find(repo, upstream.of(repo, patterns).default_first, rule_names)
+def config_at(repo: Repository, commit: str | None, rule_names: Collection[str]) -> Config | None:
+    """A broken config counts as none, or the push that mends it could never get in."""
+    try:
+        return configs.load(repo.tree(commit), rule_names) if repo.tree(commit).entry(configs.NAME) else None
+    except LedgergateError:
+        return None
+
+
+def protected_by_base(repo: Repository, own: Config, rule_names: Collection[str]) -> upstream.Patterns:
+    """The default branch's config says which other branches are base. Until it has one, the clone's `own` does."""
+    default = next(iter(upstream.of(repo, None).tips), None)
+    return (config_at(repo, default, rule_names) or own).protected
 
 
 def in_clone(own: Config, files: Snapshot, policy: Policy | None) -> Config:

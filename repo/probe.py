@@ -40,7 +40,8 @@ def _on_disk(root: str, own_dir: str) -> bool:
     return any(os.path.exists(f"{folder}/{name}/session.md") for folder in folders for name in os.listdir(folder))
 
 
-def may_have_ledgers(own_dir: str | None, pushed: list[str]) -> bool:
+def may_have_ledgers(own_dir: str | None, pushed: list[str], replaced: list[str]) -> bool:
+    """`pushed` are the commits that a push brings, and `replaced` those that their refs have now."""
     if not own_dir or os.environ.get("LEDGERGATE_DIR") or os.environ.get("LEDGERGATE_SESSION") or len(pushed) > 3:
         return True
     try:
@@ -54,6 +55,6 @@ def may_have_ledgers(own_dir: str | None, pushed: list[str]) -> bool:
             "rev-list", "-1", "--full-history", *pushed, "--not", *known, "--", *_PATHSPECS
         ):
             return True
-        return any(_git_says_anything("ls-tree", tip, "--", *_SIGNS) for tip in pushed)
+        return any(_git_says_anything("ls-tree", tip, "--", *_SIGNS) for tip in (*pushed, *replaced))
     except OSError:
         return True

@@ -38,10 +38,20 @@ class Place:
             self._git_dir = os.path.join(root, _line(self._git_dir).removeprefix("gitdir: "))
         self.common_dir = os.path.join(self._git_dir, _line(os.path.join(self._git_dir, "commondir")))
 
+    def _head(self) -> str:
+        """The ref that is checked out, or else the commit. Under reftable the file has only a stand-in."""
+        head = _line(os.path.join(self._git_dir, "HEAD")).removeprefix("ref: ")
+        if head != "refs/heads/.invalid":
+            return head
+        from ledgergate.repo.git import Git, foreign_environment
+
+        git = Git(self.root, foreign_environment())
+        return git.maybe("symbolic-ref", "-q", "HEAD") or git.maybe("rev-parse", "HEAD") or ""
+
     def add(self, note: Note) -> None:
         """A repository where ledgergate has never run is left alone."""
         note.worktree = digest(self.root)
-        note.branch = _line(os.path.join(self._git_dir, "HEAD")).removeprefix("ref: ")
+        note.branch = self._head()
         try:
             with open(_path(self.common_dir), "ab") as file:
                 file.write(json.dumps(vars(note)).encode() + b"\n")

@@ -1,13 +1,17 @@
-"""Which branches are protected, and which one finished work lands on."""
+"""The base: the default branch, and the branches that are named one by one. And which refs are protected."""
 
-from collections.abc import Collection, Mapping
+import shlex
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from ledgergate.repo import history
+from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 
 _USUAL = ("main", "master", "trunk", "develop")
-_OWN_REMOTES = ("origin", "upstream")
+_OWN_REMOTES = ("upstream", "origin")
+Patterns = tuple[str, ...] | None  # the config's `protected`
 
 
 class Branch(NamedTuple):
@@ -17,33 +21,37 @@ class Branch(NamedTuple):
 
 
 class Upstream(NamedTuple):
-    defaults: frozenset[str]  # names of the remotes' default branches
-    protected: tuple[Branch, ...]  # the default branches among them
+    default: str | None  # the name of the default branch
+    base: tuple[Branch, ...]  # the branches that vouch for work, with the default one first
     landing: tuple[str, ...]  # where a completed ledger counts as landed: `tips`, or a stand-in
     local_default: str | None  # the ref of the local default branch
     has_remote: bool = True
 
     @property
     def tips(self) -> tuple[str, ...]:
-        """The base: what the protected branches have."""
-        return _commits(self.protected)
-
-    @property
-    def default_first(self) -> tuple[str, ...]:
-        """`landing`, in the order in which a policy is looked for."""
-        ordered = sorted(self.protected, key=lambda branch: (branch.name not in self.defaults, branch.name))
-        return _commits(ordered) or self.landing
+        return _commits(self.base)
 
 
-def is_protected(ref: str, patterns: tuple[str, ...] | None, defaults: frozenset[str]) -> bool:
+def is_protected(ref: str, patterns: Patterns, default: str | None) -> bool:
     short = ref.removeprefix("refs/heads/").removeprefix("refs/tags/")
     if patterns is None:
-        return ref.startswith("refs/tags/") or short in {"main", "master", *defaults}
+        return ref.startswith("refs/tags/") or short in ("main", "master", default)
     return any(fnmatchcase(ref, pattern) or fnmatchcase(short, pattern) for pattern in patterns)
+
+
+def vouches(name: str, patterns: Patterns, default: str | None) -> bool:
+    """Anyone can create a `master` or a `release/x`, so a usual name or a pattern is not enough."""
+    return name == default or name in (pattern.removeprefix("refs/heads/") for pattern in patterns or ())
 
 
 def remotes(repo: Repository) -> list[str]:
     return [key[7:-4] for key in repo.settings if key.startswith("remote.") and key.endswith(".url")]
+
+
+def home(repo: Repository) -> str | None:
+    """The remote of the project that work is bound for. Beside an `upstream`, `origin` is a fork."""
+    known = remotes(repo)
+    return next((remote for remote in (*_OWN_REMOTES, *known) if remote in known), None)
 
 
 def branches(repo: Repository, remote: str) -> list[Branch]:
@@ -54,62 +62,103 @@ def branches(repo: Repository, remote: str) -> list[Branch]:
 
 
 def own_branches(repo: Repository) -> list[Branch]:
-    """Those of `origin` and `upstream`, else of every remote. The main branch of a fork vouches for nothing."""
-    known = remotes(repo)
-    own = [branch for remote in known if remote in _OWN_REMOTES for branch in branches(repo, remote)]
-    return own or [branch for remote in known for branch in branches(repo, remote)]
+    """Those of `upstream` and `origin`, else of every remote. What they have is pushed, but need not be base."""
+    own = [branch for remote in _OWN_REMOTES for branch in branches(repo, remote)]
+    return own or [branch for remote in remotes(repo) for branch in branches(repo, remote)]
 
 
-def of_clone(repo: Repository, patterns: tuple[str, ...] | None) -> Upstream:
-    usual = [*_USUAL[:2], *filter(None, [repo.settings.get("init.defaultbranch")]), *_USUAL[2:]]
-    defaults = {remote: name for remote in remotes(repo) if (name := _default_of(repo, remote, usual))}
-    own = own_branches(repo)
-    protected = _protected(own, patterns, defaults)
-    local = next((ref for ref in (f"refs/heads/{name}" for name in usual) if ref in repo.refs), None)
-    has_remote = bool(remotes(repo))
-    if protected or (has_remote and local):
-        landing = _commits(protected)
-    elif has_remote:
-        landing = _commits(own)  # A single-branch clone, or a default branch with an unusual name.
+def matching(repo: Repository, patterns: Patterns) -> list[Branch]:
+    """The project's branches that the config protects. Work may be bound for any of them."""
+    return [one for one in _of_project(repo) if is_protected(f"refs/heads/{one.name}", patterns or (), None)]
+
+
+def of(repo: Repository, patterns: Patterns, target: str | None = None, may_guess: bool = True) -> Upstream:
+    """`target` is a ref that work is bound for. If it is protected, it vouches for what it has.
+
+    A clone that git has not told the default branch takes one of a usual name, if it `may_guess`.
+    """
+    remote, local = home(repo), _local_default(repo)
+    if repo.bare:
+        local = _default_of_server(repo)
+        default = local and local.removeprefix("refs/heads/")
+    else:
+        default = remote and (_told_default(repo, remote) or (_usual_default(repo, remote) if may_guess else None))
+    every = sorted(_of_project(repo), key=lambda branch: branch.name != default)
+    base = [branch for branch in every if vouches(branch.name, patterns, default)]
+    if target and is_protected(target, patterns, default):
+        base += [branch for branch in every if f"refs/heads/{branch.name}" == target and branch not in base]
+    if base or repo.bare or (remote and (local or not may_guess)):
+        landing = _commits(base)
+    elif remote:
+        landing = _commits(own_branches(repo))  # `require_base` refuses here, so this only tells which ledgers are old.
     else:
         landing = tuple(filter(None, [repo.refs[local].commit if local else repo.head]))
-    return Upstream(frozenset(defaults.values()), protected, landing, local, has_remote)
+    return Upstream(default, tuple(base), landing, local, repo.bare or bool(remote))
 
 
-def server_default(repo: Repository) -> str | None:
+def require_base(repo: Repository, known: Upstream, tips: Iterable[str | None]) -> None:
+    """Refuse where the remote has a base for these commits that this clone can't see. An empty remote has none."""
+    if not (remote := home(repo)):
+        return
+    if known.default and repo.shallow_commits:
+        if history.unreached(repo, filter(None, tips), known.tips).intersection(repo.shallow_commits):
+            raise unseen(repo, f"this clone is too shallow to show where the work left {remote}/{known.default}")
+    elif not known.default:
+        fetched = branches(repo, remote)
+        if repo.shallow_commits or not _fetches_all(repo, remote) or (own_branches(repo) and not fetched):
+            raise unseen(repo, f"this clone lacks the default branch of {remote}")
+        if fetched and not (known.base or known.local_default):
+            raise unseen(repo, f"this clone does not know the default branch of {remote}")
+
+
+def unseen(repo: Repository, problem: str) -> LedgergateError:
+    """With the commands that fetch the whole base, and ask the remote for its default branch."""
+    remote = home(repo) or "origin"
+    deepen = ["--unshallow"] if repo.shallow_commits else []
+    steps = [["fetch", *deepen, remote, f"+refs/heads/*:refs/remotes/{remote}/*"]]
+    steps += [] if _fetches_all(repo, remote) else [["remote", "set-branches", remote, "*"]]
+    steps += [] if _told_default(repo, remote) else [["remote", "set-head", remote, "--auto"]]
+    fix = " && ".join(shlex.join(["git", *step]) for step in steps)
+    return LedgergateError(f"{problem}, so the work can't be judged", fix=fix)
+
+
+def _of_project(repo: Repository) -> list[Branch]:
+    remote = "" if repo.bare else home(repo)
+    return [] if remote is None else branches(repo, remote)
+
+
+def _usual_names(repo: Repository) -> list[str]:
+    return [*_USUAL[:2], *filter(None, [repo.settings.get("init.defaultbranch")]), *_USUAL[2:]]
+
+
+def _local_default(repo: Repository) -> str | None:
+    return next((ref for ref in (f"refs/heads/{name}" for name in _usual_names(repo)) if ref in repo.refs), None)
+
+
+def _default_of_server(repo: Repository) -> str | None:
     """A bare repository's HEAD often names a branch that nobody ever pushed."""
-    refs = (repo.branch, *(f"refs/heads/{name}" for name in _USUAL))
-    return next((ref for ref in refs if ref in repo.refs), repo.branch)
+    return repo.branch if repo.branch in repo.refs else _local_default(repo) or repo.branch
 
 
-def of_server(repo: Repository, patterns: tuple[str, ...] | None) -> Upstream:
-    default = server_default(repo)
-    defaults = {"": default.removeprefix("refs/heads/")} if default else {}
-    protected = _protected(branches(repo, ""), patterns, defaults)
-    return Upstream(frozenset(defaults.values()), protected, _commits(protected), default)
+def _told_default(repo: Repository, remote: str) -> str | None:
+    head = repo.refs.get(f"refs/remotes/{remote}/HEAD")
+    return head.target.removeprefix(f"refs/remotes/{remote}/") if head and head.target in repo.refs else None
 
 
-def of(repo: Repository, patterns: tuple[str, ...] | None) -> Upstream:
-    return of_server(repo, patterns) if repo.bare else of_clone(repo, patterns)
+def _usual_default(repo: Repository, remote: str) -> str | None:
+    """One that the user has a branch of comes first. Git tells a clone of a single branch if that is the default."""
+    names = sorted(_usual_names(repo), key=lambda name: f"refs/heads/{name}" not in repo.refs)
+    refs = ((name, f"refs/remotes/{remote}/{name}") for name in names)
+    return next((name for name, ref in refs if ref in repo.refs and not _refspec(repo, remote).endswith(ref)), None)
 
 
-def _default_of(repo: Repository, remote: str, usual: list[str]) -> str | None:
-    prefix = f"refs/remotes/{remote}/"
-    head = repo.refs.get(f"{prefix}HEAD")
-    named = [head.target.removeprefix(prefix)] if head else []
-    return next((name for name in (*named, *usual) if prefix + name in repo.refs), None)
+def _refspec(repo: Repository, remote: str) -> str:
+    return repo.settings.get(f"remote.{remote}.fetch", "*")
 
 
-def _protected(
-    candidates: list[Branch], patterns: tuple[str, ...] | None, defaults: Mapping[str, str]
-) -> tuple[Branch, ...]:
-    return tuple(
-        branch
-        for branch in candidates
-        if branch.name == defaults.get(branch.remote)
-        or is_protected(f"refs/heads/{branch.name}", patterns, frozenset())
-    )
+def _fetches_all(repo: Repository, remote: str) -> bool:
+    return _refspec(repo, remote).endswith("*")
 
 
-def _commits(listed: Collection[Branch]) -> tuple[str, ...]:
+def _commits(listed: Iterable[Branch]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(branch.commit for branch in listed))

@@ -7,7 +7,7 @@ from ledgergate.judge import working_tree
 from ledgergate.ledger import inline, rounds, session
 from ledgergate.report import fixes, program, remarks
 from ledgergate.report.fixes import Shell
-from ledgergate.report.gap import Gap
+from ledgergate.report.gap import Gap, unseen_base
 from ledgergate.report.terminal import printable
 from ledgergate.rules.facts import SessionFacts
 from ledgergate.rules.rule import Finding, count
@@ -20,6 +20,8 @@ _MOST_BLOCKERS, _MOST_FINDINGS = 4, 4
 
 def write(workspace: Workspace, gap: Gap | None, named: str | None = None) -> str:
     lines = [gap.line()] if gap else []
+    if unseen := unseen_base(workspace):
+        return "\n".join([*lines, unseen]) + "\n"
     found, name = current.for_command(workspace, named), program.as_typed()
     if found.candidates:
         listed = _short(", ".join(found.candidates), 1200)

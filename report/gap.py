@@ -1,10 +1,12 @@
-"""Saying that git will not run our hooks here."""
+"""Saying that git will not run our hooks here, or that this clone lacks its base."""
 
 from typing import NamedTuple
 
 from ledgergate.ledger import inline
+from ledgergate.repo.errors import LedgergateError
 from ledgergate.report import program
 from ledgergate.report.terminal import printable
+from ledgergate.sessions.workspace import Workspace
 
 
 class Gap(NamedTuple):
@@ -19,3 +21,12 @@ class Gap(NamedTuple):
         if fix.startswith("ledgergate "):
             fix = program.as_typed() + fix.removeprefix("ledgergate")
         return printable(f"The {names} will not run here: {inline.shorten(self.reason, 160)}. Fix: {fix}")
+
+
+def unseen_base(workspace: Workspace) -> str | None:
+    """For the commands that come before the work, and so go on without it."""
+    try:
+        workspace.require_base()
+    except LedgergateError as error:
+        return printable(f"{error.message[0].upper()}{error.message[1:]}. Fix: {error.fix}")
+    return None

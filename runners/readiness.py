@@ -8,6 +8,7 @@ from ledgergate.sessions.workspace import Workspace
 
 def require(workspace: Workspace) -> None:
     repo, paths = workspace.repo, workspace.paths
+    workspace.require_base()
     if stores := [path for path in content.untracked(repo) if file_kinds.is_secret_store(path)]:
         message = f"untracked, and named like a store of secrets: {_listed(stores)}"
         raise LedgergateError(message, fix="put it in .gitignore; or if it is meant to be shared, stage it by its name")

@@ -90,7 +90,7 @@ class Subject:
         if not self.changes:
             return {path: _as_new_file(path, secrets.mask(text)) for path, text in self._documents.items()}
         repo = self._workspace.repo
-        base = repo.tree(next(iter(self._workspace.upstream.default_first), None))
+        base = repo.tree(next(iter(self._workspace.upstream.landing), None))
         return showing.patches(repo, self._since_ship or self.changes, base)
 
     def exempt_files(self) -> list[str]:

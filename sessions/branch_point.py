@@ -50,7 +50,7 @@ def of_other_work(workspace: Workspace, ledger: Ledger, base: str | None) -> lis
     remote = {branch.commit for branch in upstream.own_branches(repo) if branch.name != own}
     forks = [repo.merge_base([repo.head, *repo.merge_heads], remote.difference(workspace.upstream.tips))]
     if start and start != base and repo.commit(start):
-        is_protected = upstream.is_protected(own, workspace.config.protected, workspace.upstream.defaults)
+        is_protected = upstream.is_protected(own, workspace.config.protected, workspace.upstream.default)
         is_after_work = ledger.pins.found and ledger.pins.found.after_work
         local = {branch.commit for branch in upstream.branches(repo, "") if branch.name != own}
         # A protected branch holds one piece of work after another, and so does a branch below this one.

@@ -11,6 +11,8 @@ from ledgergate.repo import config as configs
 from ledgergate.repo.config import Config
 from ledgergate.repo.snapshot import Change, OutsideRepository, Snapshot
 
+_TRACKER = ".beads/"  # Its hook exports the issues anew at each commit, which is after any review.
+
 
 def sessions_folder(config: Config, files: Snapshot, paths: Callable[[], Iterable[str]]) -> str:
     """`paths` lists the files that may be ledgers kept elsewhere."""
@@ -69,6 +71,8 @@ class Paths:
     def _is_of_workflow(self, path: str) -> bool:
         from ledgergate.adapters import registry
 
+        if path.startswith(_TRACKER):
+            return not path.startswith(f"{_TRACKER}hooks/")
         return registry.is_planning(self._project, path) or (path.endswith(".md") and path in self._named_plans)
 
     @cached_property

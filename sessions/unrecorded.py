@@ -20,7 +20,7 @@ def work(workspace: Workspace) -> list[str]:
 def title_of_branch(workspace: Workspace) -> str:
     """Empty for a protected branch, whose name says nothing of the work."""
     branch = workspace.repo.working_branch
-    if not branch or upstream.is_protected(branch, workspace.config.protected, workspace.upstream.defaults):
+    if not branch or upstream.is_protected(branch, workspace.config.protected, workspace.upstream.default):
         return ""
     return " ".join(posixpath.basename(branch).replace("_", "-").split("-")).strip()
 

@@ -52,7 +52,7 @@ class Workspace:
 
     @cached_property
     def policy(self) -> policies.Policy | None:
-        return policies.of_repository(self.repo, self.own_config.protected, RULES)
+        return policies.find(self.repo, upstream.of(self.repo, self._named_by_base).landing, RULES)
 
     @cached_property
     def config(self) -> configs.Config:
@@ -64,7 +64,15 @@ class Workspace:
 
     @cached_property
     def upstream(self) -> upstream.Upstream:
-        return upstream.of_clone(self.repo, self.config.protected)
+        """Work on a protected branch is bound for that branch."""
+        return upstream.of(self.repo, self._named_by_base, target=self.repo.working_branch)
+
+    @cached_property
+    def _named_by_base(self) -> tuple[str, ...] | None:
+        return policies.protected_by_base(self.repo, self.own_config, RULES)
+
+    def require_base(self) -> None:
+        upstream.require_base(self.repo, self.upstream, [self.repo.head])
 
     @cached_property
     def main(self) -> "Workspace | None":

@@ -1,6 +1,7 @@
 """Every simple command that a script would run, followed through wrappers and into inner scripts."""
 
 import binascii
+import os
 import re
 from collections.abc import Iterator
 
@@ -29,39 +30,56 @@ EXPORTS = ("export", "declare", "typeset", "set")
 class Call:
     """One simple command. PowerShell's `$env:NAME = value` is given as its equal, `set-item env:NAME value`."""
 
-    def __init__(self, words: list[str], variables: dict[str, str], command: shell.Command):
+    def __init__(self, words: list[str], variables: dict[str, str], command: shell.Command, folder: str):
         self.program = _program(words[0]) if words else ""  # in lower case, without folder or `.exe`
         self.arguments = words[1:]
         self.variables = variables  # those that the script has set for this command
         self.written = command.written  # targets of redirections
         self.input = command.input  # here-documents, and the words of a command piped into it
+        self.folder = folder  # where it runs, as the script's `cd`s lead there from its start
+
+    def expanded(self, path: str) -> str:
+        """With `~` and the script's own variables. What only running it would tell keeps its `$`."""
+        known = {"HOME": "~", **self.variables, "PWD": "."}
+        return os.path.expanduser(re.sub(r"\$\{?(\w+)\}?", lambda found: known.get(found[1], found[0]), path))
 
 
 def every(
     script: str, is_powershell: bool = False, *, depth: int = 0, inherited: dict[str, str] | None = None
 ) -> Iterator[Call]:
     """In the order in which they start: a shell comes before the commands that it is given to run."""
-    yield from _walk((powershell.split if is_powershell else shell.split)(script), dict(inherited or {}), depth)
+    yield from _walk((powershell.split if is_powershell else shell.split)(script), dict(inherited or {}), depth, "")
 
 
-def _walk(commands: list[shell.Command], assigned: dict[str, str], depth: int) -> Iterator[Call]:
+def _walk(commands: list[shell.Command], assigned: dict[str, str], depth: int, start: str) -> Iterator[Call]:
     """`assigned` holds the variables of the shell that runs the commands, and changes as they run."""
     if depth >= _DEPTH:
         return
+    folders: dict[tuple[int, ...], str] = {(): start}  # A `cd` ends with its subshell.
     for command in commands:
-        variables = dict(assigned)
+        around = (command.subshell[:length] for length in range(len(command.subshell), -1, -1))
+        variables, folder = dict(assigned), next(folders[subshell] for subshell in around if subshell in folders)
         words = _unwrap(command.words, variables)
         if not words:
             assigned.update(variables)
         elif words[0].lower().startswith("$env:") and "=" in (assignment := "".join(words)):
             name, _, value = assignment[1:].partition("=")
             words = ["set-item", name, value]
-        call = Call(words, variables, command)
+        call = Call(words, variables, command, folder)
         if words or call.written:
             yield call
         _assign(call, assigned)
+        folders[command.subshell] = _folder_after(call)
         is_same_shell = call.program in ("iex", "invoke-expression")
-        yield from _walk(_inner_commands(call), assigned if is_same_shell else dict(variables), depth + 1)
+        yield from _walk(_inner_commands(call), assigned if is_same_shell else dict(variables), depth + 1, folder)
+
+
+def _folder_after(call: Call) -> str:
+    if call.program in ("popd", "pop-location") or (call.program == "cd" and call.arguments == ["-"]):
+        return os.sep + shell.UNKNOWN
+    if call.program in ("cd", "pushd", "set-location", "push-location"):
+        return os.path.join(call.folder, call.expanded(call.arguments[-1] if call.arguments else "~"))
+    return call.folder
 
 
 def _program(word: str) -> str:

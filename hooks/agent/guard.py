@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ledgergate.hooks.agent import commands, powershell
+from ledgergate.hooks.agent.aim import Aim
 
 _RUNS_HOOKS = {"commit", "push", "merge", "pull", "rebase", "am", "cherry-pick", "revert"}
 _LONG_VALUES = (
@@ -30,7 +31,7 @@ def _switch(name: str, value: str) -> str | None:
     if name in ("SKIP", "PREK_SKIP", "LEFTHOOK_EXCLUDE") and "ledgergate" in value:
         return f"{name}={value} skips the hooks"
     if (name in ("HUSKY", "LEFTHOOK") and value.lower() in ("0", "false")) or (
-        name == "HUSKY_SKIP_HOOKS" and value == "1"
+        name in ("HUSKY_SKIP_HOOKS", "SKIP_SIMPLE_GIT_HOOKS") and value == "1"
     ):
         return f"{name}={value} turns the hooks off"
     if name.startswith("GIT_CONFIG_") and any(setting in value.lower() for setting in _SETTINGS):
@@ -94,7 +95,7 @@ def _git(arguments: list[str], variables: dict[str, str], depth: int) -> str | N
 def _ours(arguments: list[str], variables: dict[str, str], depth: int) -> str | None:
     if arguments[:1] == ["git"]:
         return _git(arguments[1:], variables, depth)
-    return _other_program("ledgergate", arguments, [])
+    return _other_program("ledgergate", arguments)
 
 
 def _skips_by_setting(settings: dict[str, str], variables: dict[str, str]) -> str | None:
@@ -105,7 +106,7 @@ def _skips_by_setting(settings: dict[str, str], variables: dict[str, str]) -> st
     return _first(_switch(name, value) for name, value in variables.items())
 
 
-def _other_program(name: str, arguments: list[str], piped: list[str]) -> str | None:
+def _other_program(name: str, arguments: list[str]) -> str | None:
     if {"-h", "--help"} & set(arguments):
         return None
     if name in ("pre-commit", "pre_commit", "prek", "lefthook", "husky", "ledgergate") and arguments[:1] == [
@@ -118,11 +119,13 @@ def _other_program(name: str, arguments: list[str], piped: list[str]) -> str | N
         and {"-f", "--overwrite", "--force"} & set(arguments)
     ):
         return f"`{name} install -f` deletes the hook that sees every ref of a push"
-    return _overwrites(_changed_files(name, arguments, piped))
+    return None
 
 
 def _changed_files(name: str, arguments: list[str], piped: list[str]) -> list[str]:
     """The paths that a program deletes, moves, overwrites or makes unfit to run."""
+    if {"-h", "--help"} & set(arguments):
+        return []
     if (cmdlet := powershell.ALIASES.get(name, name)) in _FILE_CMDLETS:
         return _changed_by_cmdlet(cmdlet, arguments, piped)
     if re.fullmatch(r"\[(?:system\.)?io\.(?:file|directory)\]::(?:delete|move|(?:write|append)all\w+)", name):
@@ -151,9 +154,10 @@ def _changed_by_cmdlet(cmdlet: str, arguments: list[str], piped: list[str]) -> l
     return paths + bound.get("destination", [])
 
 
-def _overwrites(paths: list[str]) -> str | None:
-    hit = next((path for path in paths if re.search(_HOOK_FILE, re.sub(r"[/\\]+", "/", path.lower()))), None)
-    return f"changing {hit} disables the hooks" if hit else None
+def _hook_files(call: commands.Call) -> list[str]:
+    """Those that the command changes."""
+    paths = (*call.written, *_changed_files(call.program, call.arguments, call.input))
+    return [path for path in paths if re.search(_HOOK_FILE, re.sub(r"[/\\]+", "/", path.lower()))]
 
 
 def _exports_switch(stated: list[str], assigned: dict[str, str]) -> str | None:
@@ -169,17 +173,26 @@ def _call_objection(call: commands.Call, depth: int) -> str | None:
         return _git(call.arguments, call.variables, depth)
     if call.program == "ledgergate":
         return _ours(call.arguments, call.variables, depth)
-    return _other_program(call.program, call.arguments, call.input)
+    return _other_program(call.program, call.arguments)
 
 
 def objection(
-    script: str, depth: int = 0, inherited: dict[str, str] | None = None, *, is_powershell: bool = False
+    script: str,
+    depth: int = 0,
+    inherited: dict[str, str] | None = None,
+    *,
+    is_powershell: bool = False,
+    folder: str | None = None,
 ) -> str | None:
-    """Why the script must not run, or None."""
+    """Why the script must not run, or None. Given the `folder` that it starts in, other repositories are let be."""
     # PowerShell cannot set a variable for one command, so a script may set a switch if it clears it again.
     left_set: dict[str, str] = {}
+    aim = Aim(folder or "")
     for call in commands.every(script, is_powershell, depth=depth, inherited=inherited):
-        if reason := _overwrites(call.written) or _call_objection(call, depth):
+        aim.follow(call)
+        if files := [path for path in _hook_files(call) if not (folder and aim.is_elsewhere(call, path))]:
+            return f"changing {files[0]} disables the hooks"
+        if (reason := _call_objection(call, depth)) and not (folder and aim.is_elsewhere(call)):
             return reason
         left_set |= commands.powershell_variables(call)
     return _first(_switch(name, value) for name, value in left_set.items())

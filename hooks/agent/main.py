@@ -53,7 +53,8 @@ def _guard(event: Event) -> Answer | None:
         return None
     from ledgergate.hooks.agent import commands, ours, watch
 
-    steps = list(watch.with_folders(commands.every(event.command, event.is_powershell), event.command_folder))
+    calls = commands.every(event.command, event.is_powershell)
+    steps = [(call, os.path.join(event.command_folder, call.folder)) for call in calls]
     if denial := _for_skipping_hooks(event) or _for_hooks_left_off(event, steps):
         return answers.denial(event, denial)
     watch.commands(event, steps)
@@ -79,7 +80,10 @@ def _for_hooks_left_off(event: Event, steps: "list[tuple[Call, str]]") -> str | 
 def _for_skipping_hooks(event: Event) -> str | None:
     from ledgergate.hooks.agent import guard
 
-    if not (reason := guard.objection(event.command, inherited=event.variables, is_powershell=event.is_powershell)):
+    reason = guard.objection(
+        event.command, inherited=event.variables, is_powershell=event.is_powershell, folder=event.command_folder
+    )
+    if not reason:
         return None
     from ledgergate.ledger import secrets
     from ledgergate.report import program

@@ -15,11 +15,12 @@ class Command:
         self.words = words or []
         self.written: list[str] = []  # targets of `>`
         self.input: list[str] = []  # here-documents, and the words of a command piped into it
+        self.subshell: tuple[int, ...] = ()  # where each of the brackets and substitutions around it opens
 
 
 class _Scanner:
-    def __init__(self, script: str, found: list[Command], depth: int):
-        self.script, self.found, self.depth, self.at = script, found, depth, 0
+    def __init__(self, script: str, found: list[Command], depth: int, subshell: tuple[int, ...] = ()):
+        self.script, self.found, self.depth, self.subshell, self.at = script, found, depth, subshell, 0
 
     def commands(self, inside_brackets: bool = False) -> None:
         command, redirect, brackets = Command(), "", 0
@@ -39,7 +40,9 @@ class _Scanner:
                 redirect = ""
             elif token["end"]:
                 self.at = token.end()
-                self.found.append(command)
+                self._add(command)
+                if token["end"] in ("(", ")"):
+                    self.subshell = (*self.subshell, self.at) if token["end"] == "(" else self.subshell[:-1]
                 piped, command = command, Command()
                 if token["end"] in ("|", "|&"):
                     command.input = [*piped.words[1:], *piped.input]
@@ -50,6 +53,10 @@ class _Scanner:
                     self._document(*documents.pop(0))
             else:
                 self.at, redirect = token.end(), token["redirect"] or redirect
+        self._add(command)
+
+    def _add(self, command: Command) -> None:
+        command.subshell = self.subshell
         self.found.append(command)
 
     def _document(self, command: Command, delimiter: str, expands: bool) -> None:
@@ -58,7 +65,7 @@ class _Scanner:
         self.at = end.end() if end else len(self.script)
         command.input.append(body)
         if expands and self.depth < DEPTH:
-            _Scanner(body, self.found, self.depth + 1)._quoted("")
+            _Scanner(body, self.found, self.depth + 1, self.subshell)._quoted("")
 
     def _until(self, closing: str) -> str:
         end = self.script.find(closing, self.at + 1)
@@ -70,9 +77,9 @@ class _Scanner:
         if self.depth >= DEPTH:
             return False
         if self.script[self.at] == "`":
-            _Scanner(self._until("`"), self.found, self.depth + 1).commands()
+            _Scanner(self._until("`"), self.found, self.depth + 1, (*self.subshell, self.at)).commands()
         elif self.script.startswith("$(", self.at):
-            self.at, self.depth = self.at + 2, self.depth + 1
+            self.at, self.depth, self.subshell = self.at + 2, self.depth + 1, (*self.subshell, self.at)
             self.commands(inside_brackets=True)
             self.depth -= 1
         else:

@@ -8,20 +8,12 @@ from ledgergate.repo.seen import Note
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable
 
     from ledgergate.hooks.agent.commands import Call
 
 _WATCHED = ("start", "verify", "finish", "close", "set", "review run", "review ship", "review block")
 _MOST_PATHS = 50  # of one command
-
-
-def with_folders(calls: "Iterable[Call]", folder: str) -> "Iterator[tuple[Call, str]]":
-    """Each command, and the folder that it runs in."""
-    for call in calls:
-        yield call, folder
-        if call.program in ("cd", "pushd", "set-location", "push-location") and call.arguments:
-            folder = os.path.join(folder, os.path.expanduser(call.arguments[-1]))
 
 
 def edit(event: Event) -> None:
@@ -36,7 +28,7 @@ def commands(event: Event, steps: "Iterable[tuple[Call, str]]") -> None:
     from ledgergate.hooks.agent import ours, writes
 
     for call, folder in steps:
-        paths = [_expanded(path, {**call.variables, "PWD": folder}) for path in writes.of(call)[-_MOST_PATHS:]]
+        paths = [call.expanded(path) for path in writes.of(call)[-_MOST_PATHS:]]
         _note_edits(event, folder, paths)
         # Its files come from a pattern, a loop or a pipe.
         is_vague = writes.edits_in_place(call) and not any(os.path.isfile(os.path.join(folder, one)) for one in paths)
@@ -57,12 +49,6 @@ def stop(event: Event) -> None:
     """A command that is typed from now on is the user's, though the agent may have proposed the same."""
     if place := _place(event.folder):
         place.add(Note(seen.STOP, conversation=seen.digest(event.conversation)))
-
-
-def _expanded(path: str, variables: "dict[str, str]") -> str:
-    import re
-
-    return re.sub(r"\$\{?(\w+)\}?", lambda found: variables.get(found[1], found[0]), path) if "$" in path else path
 
 
 def _place(path: str) -> seen.Place | None:

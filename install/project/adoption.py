@@ -25,7 +25,7 @@ def is_adopted(repo: Repository) -> bool:
 
 def needs_a_session(repo: Repository) -> bool:
     """Whether a protected branch requires sessions already. Until then, a commit of the set-up needs none."""
-    for tip in upstream.of(repo, None).default_first:
+    for tip in upstream.of(repo, None).landing:
         with contextlib.suppress(LedgergateError):
             if config.load(repo.tree(tip), RULES).require_session:
                 return True

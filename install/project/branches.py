@@ -16,7 +16,7 @@ _VERSION = r"v?\d+(?:\.\d+)*\.x"
 
 def find(survey: Survey) -> Choice:
     repo = survey.repo
-    defaults = upstream.of(repo, None).defaults
+    defaults = set(filter(None, [upstream.of(repo, None).default]))
     shared = {branch.name for branch in upstream.own_branches(repo)}
     local = {branch.name for branch in upstream.branches(repo, "")}
     if repo.branch and not repo.head:
