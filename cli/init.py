@@ -7,16 +7,17 @@ import sys
 from collections import defaultdict
 from typing import Any
 
-from ledgergate.cli import context
+from ledgergate.cli import context, install
 from ledgergate.cli.arguments import Commands, gate_name, text
 from ledgergate.install import agents, setup
 from ledgergate.install.harnesses import HARNESSES
-from ledgergate.install.project import adoption, draft, harnesses, reviewers
+from ledgergate.install.project import adoption, checks, draft, harnesses, ignoring, reviewers
 from ledgergate.install.project.survey import Choice, Survey
 from ledgergate.repo import config, declared
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 from ledgergate.report import terminal
+from ledgergate.rules.catalog import RULES
 
 _FINISH = 'ledgergate finish --lesson "..."'
 _COLUMN = 17
@@ -79,20 +80,35 @@ def run(args: argparse.Namespace) -> int:
         raise LedgergateError("this repository has no working tree", fix="ledgergate install --server")
     if len({name.lower() for name, _ in args.check}) < len(set(args.check)):
         raise LedgergateError("two --check options have the same name", fix="give each a name of its own")
-    # All is read before anything is written, so that a broken file leaves the project as it was.
+    # The config and the options are read before anything is written, so that a fault there changes nothing.
     survey = Survey(repo, adoption.is_adopted(repo))
     drafted = draft.Draft(survey, dict(args.check), args.reviewer)
     hooked = harnesses.find(survey, args.agent)
-    how, changed = setup.in_clone(repo, None, hooked.value)
-    changed = [config.NAME, *changed] if drafted.save() else changed
-    for topic, choice in {**drafted.choices, "agents": hooked}.items():
+    hooks_of_agents = agents.own_files(repo.root, hooked.value)
+    private = [path for path in hooks_of_agents if _is_private(survey, path)]
+    output = [] if drafted.choices["checks"] is draft.KEPT else list(checks.output(survey))
+    installed = setup.in_clone(repo, hooked.value)
+    written = [path for path in installed.changed if not (path.startswith(".git/") or os.path.isabs(path))]
+    written = [config.NAME, *written] if drafted.save() else written
+    own = config.load(repo.working, RULES)
+    shared = [path for path in dict.fromkeys([config.NAME, *written, *hooks_of_agents]) if path not in private]
+    ignored = ignoring.settle(survey, shared, drafted.ledgers if own.require_session else None, output)
+    told = (f"Git ignores {path}, which has settings of yours. To share it: git add -f {path}" for path in private)
+    ignored = ignored._replace(advice=[*ignored.advice, *told])
+    for topic, choice in {**drafted.choices, "agents": hooked, ignoring.NAME: ignored}.items():
         _show(topic, choice)
-    shared = [path for path in changed if not (path.startswith(".git/") or os.path.isabs(path))]
-    context.say("", f"The hooks are installed {how}.", *(f"  wrote {path}" for path in shared))
-    for line in agents.outdated_skills(repo.root):
-        context.say(line)
+    context.say("")
+    install.tell(installed, [*written, *([ignoring.NAME] if ignored.value else [])])
+    if not own.checks:
+        context.say("No check is set, so nothing runs your tests. See `checks` above.")
     _suggest_next(survey)
     return 0
+
+
+def _is_private(survey: Survey, path: str) -> bool:
+    """Whether git ignores a harness's file that the user wrote. It may hold keys, so that is left as it is."""
+    is_untracked = survey.is_on_disk(path) and not survey.repo.index.entry(path)
+    return is_untracked and not path.endswith("/SKILL.md") and survey.is_ignored(path)
 
 
 def _show(topic: str, choice: Choice) -> None:
@@ -105,8 +121,6 @@ def _show(topic: str, choice: Choice) -> None:
 
 def _suggest_next(survey: Survey) -> None:
     repo = survey.repo
-    if survey.is_ignored(config.NAME) and not repo.index.entry(config.NAME):
-        context.say(f"Git ignores {config.NAME}. Take it out of .gitignore, or the team and CI won't have it.")
     if not (waiting := adoption.uncommitted(repo)):
         context.suggest(_FINISH, "Nothing needs a commit. At the end of each piece of work")
     elif adoption.needs_a_session(repo):

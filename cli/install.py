@@ -7,12 +7,15 @@ import sys
 
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands
-from ledgergate.install import advice, agent_doctor, agents, doctor, pre_commit, setup
+from ledgergate.install import agent_doctor, agents, doctor, pre_commit, setup, yaml_text
 from ledgergate.install.harnesses import HARNESSES
+from ledgergate.install.journal import Journal
 from ledgergate.repo import config
 from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
-from ledgergate.report import terminal
+from ledgergate.repo.git import Git
+from ledgergate.repo.repository import NotARepository, Repository
+from ledgergate.report import advice, terminal
+from ledgergate.report.gap import unseen_base
 from ledgergate.rules.catalog import RULES
 from ledgergate.sessions.workspace import Workspace
 
@@ -53,28 +56,54 @@ def register(commands: Commands) -> None:
     )
 
 
+def _repository() -> Repository:
+    """With `safe.bareRepository`, git wants a bare one named, lest it have come inside another. Here we name it."""
+    try:
+        return Repository(os.getcwd())
+    except NotARepository as error:
+        if "safe.bareRepository" not in error.message:
+            raise
+        if Git(os.path.dirname(os.getcwd())).maybe("rev-parse", "--git-dir"):
+            raise NotARepository(error.message, fix="if you trust it, run this with GIT_DIR=. before it") from None
+    os.environ["GIT_DIR"] = os.getcwd()
+    return Repository(os.getcwd())
+
+
 def run_install(args: argparse.Namespace) -> int:
-    repo = Repository(os.getcwd())
+    repo = _repository()
     if args.server and (args.agent or args.checkpoints):
         raise LedgergateError("--server takes no other option")
     if args.server:
-        changed, message = setup.on_server(repo), "The pre-receive hook is installed."
-    else:
-        config.load(repo.working, RULES)
-        how, changed = setup.in_clone(repo, args.checkpoints, args.agent)
-        message = f"The pre-commit, commit-msg and pre-push hooks are installed {how}."
-    context.say(message, *(f"  wrote {path}" for path in changed))
-    for line in () if args.server else agents.outdated_skills(repo.root):
-        context.say(line)
-    context.say(*agent_doctor.advice(args.agent, changed))
+        context.say("The pre-receive hook is installed.", *(f"  wrote {path}" for path in setup.on_server(repo)))
+        return 0
+    own = config.load(repo.working, RULES)
+    installed = setup.in_clone(repo, args.agent)
+    changed = installed.changed
+    if args.checkpoints and (args.checkpoints != own.checkpoints or not repo.working.mode(config.NAME)):
+        # The user's own setting from here on, so `uninstall` leaves it.
+        journal, path = Journal(repo), os.path.join(repo.root, config.NAME)
+        journal.replace(
+            path, journal.edited(path, lambda old: yaml_text.change(old, "checkpoints", lambda _: args.checkpoints))
+        )
+        changed = [*changed, config.NAME]
+    tell(installed, changed)
+    context.say(*agent_doctor.advice(args.agent))
     for name in args.agent:
         if agent_doctor.is_ignored(repo, name):
             context.suggest(f"git add -f :/{HARNESSES[name].file}", "Git ignores that harness's hooks. To share them")
-    if not args.server and any(not (path.startswith(".git/") or os.path.isabs(path)) for path in changed):
+    if any(not (path.startswith(".git/") or os.path.isabs(path)) for path in changed):
         context.say("Commit the files outside .git, so that the team has them too.")
-    if gap := doctor.gap(Repository(os.getcwd())):  # Git's config has changed since `repo` read it.
+    return 2 if installed.problems else 0
+
+
+def tell(installed: setup.Installed, written: list[str]) -> None:
+    context.say(f"The hooks are installed {installed.how}.", *(f"  wrote {path}" for path in written))
+    for problem in installed.problems:
+        context.complain(
+            f"{problem}; other clones lack our hooks until you {problem.fix or 'correct it, and run this again'}"
+        )
+    if gap := doctor.gap(Repository(os.getcwd())):  # Git's config has changed since it was read.
         context.say(gap.line())
-    return 0
 
 
 def _is_shared(repo: Repository, path: str) -> bool:
@@ -83,8 +112,7 @@ def _is_shared(repo: Repository, path: str) -> bool:
 
 
 def run_uninstall(args: argparse.Namespace) -> int:
-    repo = Repository(os.getcwd())
-    changed = setup.remove(repo)
+    changed = setup.remove(_repository())
     repo = Repository(os.getcwd())
     context.say(
         "Uninstalled." if changed else "Nothing was installed.", *(f"  restored or removed {path}" for path in changed)
@@ -95,22 +123,21 @@ def run_uninstall(args: argparse.Namespace) -> int:
         context.suggest(f"git checkout HEAD -- {paths}", "To have them as last committed")
     if not repo.bare and any(health.runs for health in doctor.examine(repo)):
         context.say("Your own entry in .pre-commit-config.yaml still runs the hooks. Remove it by hand.")
-    for path in agents.edited_extensions(repo.root):
-        context.say(f"{path} has your edits, and still calls ledgergate. Remove it by hand.")
+    for path in agents.left_behind(repo.root):
+        context.say(f"{path} is not as this release writes it, and was left. Remove it by hand.")
     if stages := pre_commit.stages_without_config(repo):
         command = shlex.join(["pre-commit", "uninstall", *(f"--hook-type={stage}" for stage in stages)])
         context.suggest(command, "pre-commit's own scripts fail with no config. To remove them")
-    if changed and not all(health.runs for health in doctor.examine_large_files(repo)):
+    if changed and any(one.hook == "git-lfs" and not one.runs for one in doctor.examine_around(repo)):
         context.suggest("git lfs install", "Git LFS now needs a pre-push hook of its own")
     return 0
 
 
 def run_doctor(args: argparse.Namespace) -> int:
-    repo, paint = Repository(os.getcwd()), terminal.painter(sys.stdout)
+    repo, paint = _repository(), terminal.painter(sys.stdout)
     results = [
         *doctor.examine(repo),
-        *doctor.examine_shell(repo),
-        *doctor.examine_large_files(repo),
+        *doctor.examine_around(repo),
         *agent_doctor.examine(repo),
     ]
     for hook, runs, message, fix in results:
@@ -121,6 +148,8 @@ def run_doctor(args: argparse.Namespace) -> int:
     config.load(repo.tree(repo.head) if repo.bare else repo.working, RULES)
     if not repo.bare:
         workspace = Workspace(repo, staged=False)
+        base = ", ".join(f"{branch.remote}/{branch.name}" for branch in workspace.upstream.base)
+        context.say(f"{'base':<12} {unseen_base(workspace) or base or 'no remote has one yet'}")
         for line in (*advice.exempt_lock_files(workspace), *advice.unread_values(workspace)):
             context.say(f"{'note':<12} {line}")
     return int(not all(health.runs for health in results))

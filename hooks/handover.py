@@ -2,10 +2,12 @@
 
 The first run does the work, before the manager hides unstaged changes. It leaves an empty file for the second, whose
 name has its exit status, the manager's process and the commit's date. So the config's entry can take a pass with `rm`,
-and no file that was left over passes another commit. Only `os` is imported: this is on the path of every commit.
+and no file that was left over passes another commit. In the file is the program that ran.
+Only `os` is imported: this is on the path of every commit.
 """
 
 import os
+import sys
 
 from ledgergate.repo.processes import ancestors
 
@@ -22,20 +24,22 @@ def leave(git_dir: str, hook: str, status: int) -> None:
     try:
         for name in _left(git_dir, hook):
             os.unlink(os.path.join(git_dir, name))
-        with open(os.path.join(git_dir, f"ledgergate-{hook}.{status}.{_occasion(os.getppid())}"), "w"):
-            pass
+        with open(os.path.join(git_dir, f"ledgergate-{hook}.{status}.{_occasion(os.getppid())}"), "wb") as file:
+            file.write(os.fsencode(sys.argv[0]))
     except OSError:
         return  # The second run then does the work again.
 
 
-def take(git_dir: str, hook: str) -> int | None:
-    """The status of a first run under the same manager process."""
+def take(git_dir: str, hook: str) -> "tuple[int, bool] | None":
+    """The status of a first run under the same manager process, and whether this very program made it."""
     try:
         for name in _left(git_dir, hook):
             status, _, occasion = name.partition(".")[2].partition(".")
             if occasion in map(_occasion, ancestors()):
-                os.unlink(os.path.join(git_dir, name))
-                return int(status)
+                with open(path := os.path.join(git_dir, name), "rb") as file:
+                    program = file.read()
+                os.unlink(path)
+                return int(status), program == os.fsencode(sys.argv[0])
     except (OSError, ValueError):
         return None
     return None

@@ -45,9 +45,17 @@ def _git_hook(argv: list[str]) -> int:
     git_dir = probe.git_dir()
     if _is_lint_job(name, direct):
         return 0
-    if git_dir and not direct and (status := handover.take(git_dir, name)) is not None:
-        return status
+    first_run = handover.take(git_dir, name) if git_dir and not direct else None
+    is_unhooked = False
+    if not direct and "PRE_COMMIT" in os.environ and not (first_run and first_run[1]):
+        from ledgergate.hooks import entry
+
+        is_unhooked = entry.put_scripts_in_place(name)
+    if first_run:
+        return first_run[0]
     status = failure.handled(lambda: _run(name, arguments, direct, git_dir))
+    if name == "push" and is_unhooked and not status:
+        status = failure.handled(entry.of_untold_refs)
     if git_dir and direct and any(variable.endswith("_RUNNING_LEGACY") for variable in os.environ):
         handover.leave(git_dir, name, status)
     return status

@@ -1,7 +1,6 @@
 """The pre-commit hook's entry point: a fresh index of the plan in the commit being made."""
 
 import contextlib
-import os
 import sys
 
 from ledgergate.ledger import layout
@@ -14,8 +13,6 @@ from ledgergate.sessions.workspace import Workspace
 
 
 def run(workspace: Workspace, direct: bool) -> int:
-    if not direct:
-        _tell_of_missing_gate(workspace)
     if workspace.repo.stand_in:
         from ledgergate.repo import take_over
 
@@ -53,19 +50,8 @@ def _name_builders(workspace: Workspace, sessions: list[str], direct: bool) -> N
         intake.name_builders_in_commit(workspace, sessions[0], direct)
 
 
-def _tell_of_missing_gate(workspace: Workspace) -> None:
-    """A plain `pre-commit install` sets up this stage alone, and its "Passed" would seem to be the gate's."""
-    repo = workspace.repo
-    if "core.hookspath" in repo.settings or os.path.exists(os.path.join(repo.common_dir, "hooks", "commit-msg")):
-        return
-    from ledgergate.install import doctor
-
-    if gap := doctor.gap(repo):
-        sys.stderr.write(f"ledgergate: {gap.line()}\n")
-
-
 def _register_merge_driver(workspace: Workspace) -> None:
-    """For a clone that has only a `repo:` entry, or an older `install`. Failing at it stops no commit."""
+    """For a clone whose manager calls us, and in which `install` was never run. Failing at it stops no commit."""
     from ledgergate.install import merge_driver
     from ledgergate.install.journal import Journal
     from ledgergate.sessions import editor

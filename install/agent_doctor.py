@@ -1,5 +1,6 @@
 """Whether the agent hooks that were installed will really run. No harness is started to find out."""
 
+import contextlib
 import os
 import re
 from collections.abc import Collection, Iterator
@@ -19,9 +20,7 @@ _CLAUDE_LOCAL = ".claude/settings.local.json"
 
 
 def examine(repo: Repository) -> list[Health]:
-    if repo.bare:
-        return []
-    names = [name for name, harness in HARNESSES.items() if _was_installed(repo, harness)]
+    names = [name for name, harness in HARNESSES.items() if not repo.bare and _was_installed(repo, harness)]
     return [doctor.health(name, partial(_trace, repo, name)) for name in names]
 
 
@@ -30,13 +29,13 @@ def is_ignored(repo: Repository, name: str) -> bool:
     return bool(content.ignored(repo, [path])) and not repo.index.entry(path)
 
 
-def advice(installed: Collection[str], changed: Collection[str] = ()) -> Iterator[str]:
-    """After an install. Codex wants to be asked again whenever its file has changed."""
-    for name, harness in HARNESSES.items():
-        if name == "codex" and (name in installed or harness.file in changed):
+def advice(installed: Collection[str]) -> Iterator[str]:
+    """After an install."""
+    for name in installed:
+        if name == "codex":
             yield f"Codex skips a hook that is new or changed, and does not say so: {codex_trust.STEP}."
-        elif name in installed and _conditions(harness):
-            yield f"{_conditions(harness)}."
+        elif conditions := _conditions(HARNESSES[name]):
+            yield f"{conditions}."
 
 
 def _conditions(harness: Harness) -> str:
@@ -46,17 +45,14 @@ def _conditions(harness: Harness) -> str:
     return f"{harness.title} loads our hooks{where}{when}" if where or when else ""
 
 
-def _names_us(data: bytes | None) -> bool:
-    return MARK in text.readings(data or b"")[0]
-
-
 def _was_installed(repo: Repository, harness: Harness) -> bool:
     """Hooks that a commit took out are meant to be gone."""
-    path = os.path.join(repo.root, harness.file)
-    head = repo.tree(repo.head)
-    if (os.path.isfile(path) and _names_us(files.read_bytes(path))) or (
-        head.entry(harness.file) and _names_us(head.content(harness.file))
-    ):
+    path, head = os.path.join(repo.root, harness.file), repo.tree(repo.head)
+    versions = [
+        os.path.isfile(path) and files.read_bytes(path),
+        head.entry(harness.file) and head.content(harness.file),
+    ]
+    if any(MARK in text.readings(data)[0] for data in versions if data):
         return True
     return Journal(repo).has_written(path) and not (repo.head and search.ever_had(repo, harness.file, MARK))
 
@@ -80,12 +76,9 @@ def _trace(repo: Repository, name: str) -> tuple[str, str | None]:
     if MARK not in source:
         problem = "does not call ledgergate" if source else "is missing"
         raise LedgergateError(f"{harness.file} {problem}", fix=again)
-    missing = [event for event in harness.hooks if not any(agent_settings.ours_at(settings, event))]
-    if needed := [event for event in missing if event not in harness.watching]:
-        raise LedgergateError(f"{harness.file} has no hook of ours at {' or '.join(needed)}", fix=again)
+    for event in harness.hooks:
+        _check_event(harness, list(agent_settings.ours_at(settings, event)), event, again)
     _check_switches(repo, name, settings)
-    _check_tools(harness, settings)
-    _check_commands(harness, settings, again)
     doctor.check_alias(repo)
     runs = "; ".join(filter(None, [f"runs from {harness.file}", _conditions(harness)]))
     if name == "codex" and (untrusted := codex_trust.untrusted(repo, settings)) is None:
@@ -93,46 +86,31 @@ def _trace(repo: Repository, name: str) -> tuple[str, str | None]:
     if name == "codex" and untrusted:
         problem = f"Codex skips our hook at {', '.join(untrusted)}: it is new, changed since you trusted it, or off"
         raise LedgergateError(problem, fix=codex_trust.STEP)
-    if missing or (harness.hooks and agent_settings.renewed(source, name) != source):
-        return f"runs from {harness.file} as an earlier release set it up, which does not see who builds", again
     if is_ignored(repo, name):
         return f"{runs}; git ignores that file, so other clones and worktrees lack it", None
     return runs, None
 
 
-def _check_commands(harness: Harness, settings: dict[str, Any], again: str) -> None:
-    """One may be commented out, or call us for another moment."""
-    for event, hook in harness.hooks.items():
-        lines = [str(entry.get("command")) for _, entry in agent_settings.ours_at(settings, event)]
-        if lines and not any(re.search(rf"(?m)^[^#\n]*{MARK} {hook.moment}\b", line) for line in lines):
-            problem = f"our {event} hook in {harness.file} does not run `{MARK} {hook.moment}`"
-            raise LedgergateError(problem, fix=f"take that hook out, and then: {again}")
+def _check_event(harness: Harness, ours: list[tuple[Any, Any]], event: str, again: str) -> None:
+    """Our command may be gone or commented out. The first tool of its pattern is the harness's shell."""
+    hook, where = harness.hooks[event], f"our {event} hook in {harness.file}"
+    if not ours:
+        raise LedgergateError(f"{harness.file} has no hook of ours at {event}", fix=again)
+    if not any(re.search(rf"(?m)^[^#\n]*{MARK} {hook.moment}\b", str(entry.get("command"))) for _, entry in ours):
+        raise LedgergateError(f"{where} does not run `{MARK} {hook.moment}`", fix=f"take it out, and then: {again}")
+    shell, patterns = re.search(r"\w+", hook.tools), [str(group.get("matcher") or "*") for group, _ in ours]
+    if shell and not any(shell[0] in pattern or "*" in pattern for pattern in patterns):
+        raise LedgergateError(f"the `matcher` of {where} leaves out {shell[0]}", fix=f"set it to {hook.tools}")
 
 
 def _check_switches(repo: Repository, name: str, settings: dict[str, Any]) -> None:
     """Only the project's files are read. A user's own settings may switch hooks off too."""
     path = HARNESSES[name].file
-    if name == "claude":
-        try:
-            local = json_text.load(_read(repo, _CLAUDE_LOCAL), allows_comments=False)
-        except LedgergateError:
-            local = {}
+    with contextlib.suppress(LedgergateError):
+        local = json_text.load(_read(repo, _CLAUDE_LOCAL), allows_comments=False) if name == "claude" else {}
         if isinstance(local, dict) and "disableAllHooks" in local:
             path, settings = _CLAUDE_LOCAL, local
-    gemini = settings.get("hooksConfig")
-    for key, is_off in (
-        ("disableAllHooks", settings.get("disableAllHooks") is True),
-        ("hooksConfig.enabled", isinstance(gemini, dict) and gemini.get("enabled") is False),
-    ):
-        if is_off:
-            raise LedgergateError(f"`{key}` in {path} switches every hook off", fix="take that key out")
-
-
-def _check_tools(harness: Harness, settings: dict[str, Any]) -> None:
-    """The first tool of each pattern is the harness's shell."""
-    for event, hook in harness.hooks.items():
-        shell = re.search(r"\w+", hook.tools)
-        patterns = [str(group.get("matcher") or "*") for group, _ in agent_settings.ours_at(settings, event)]
-        if shell and not any(shell[0] in pattern or "*" in pattern for pattern in patterns):
-            problem = f"the `matcher` of our {event} hook in {harness.file} leaves out {shell[0]}"
-            raise LedgergateError(problem, fix=f"set it to {hook.tools}")
+    is_off = isinstance(gemini := settings.get("hooksConfig"), dict) and gemini.get("enabled") is False
+    if is_off or settings.get("disableAllHooks") is True:
+        key = "hooksConfig.enabled" if is_off else "disableAllHooks"
+        raise LedgergateError(f"`{key}` in {path} switches every hook off", fix="take that key out")

@@ -9,8 +9,6 @@ from ledgergate.install.harnesses import HARNESSES, Hook
 from ledgergate.repo.errors import LedgergateError
 
 MARK = "ledgergate hook agent"
-# What the guard was once installed for, in each harness. A clone may have any of them.
-_RELEASED_TOOLS = ("Bash|PowerShell", "Bash", "run_shell_command")
 
 
 def parse(source: str, name: str) -> dict[str, Any]:
@@ -35,10 +33,6 @@ def ours_at(settings: dict[str, Any], event: str) -> Iterator[tuple[dict[str, An
         yield from ((group, one) for one in inner or () if isinstance(one, dict) and _is_ours(one))
 
 
-def _call(hook: Hook, name: str) -> str:
-    return f"git {MARK} {hook.moment} {name}"
-
-
 def _command(hook: Hook, name: str) -> str:
     """Cursor takes only JSON for an answer, also from a clone without ledgergate."""
     if name == "cursor":
@@ -46,7 +40,8 @@ def _command(hook: Hook, name: str) -> str:
     else:
         otherwise = calls.NOT_HERE if hook.moment == "start" else ""
     # A broken program may exit 2, which at a stop would send the agent back to work without end.
-    return calls.in_any_shell(_call(hook, name) + ("" if hook.moment == "guard" else " || exit 1"), otherwise)
+    call = f"git {MARK} {hook.moment} {name}"
+    return calls.in_any_shell(call if hook.moment == "guard" else f"{call} || exit 1", otherwise)
 
 
 def _entry(event: str, name: str) -> dict[str, Any]:
@@ -57,39 +52,13 @@ def _entry(event: str, name: str) -> dict[str, Any]:
     return {**({"matcher": hook.tools} if hook.tools else {}), "hooks": [{"type": "command", **entry}]}
 
 
-def _renew(settings: dict[str, Any], name: str) -> bool:
-    """Whether any was as an earlier release wrote it. A command or a matcher that the team has reworded stays."""
-    was_old = False
-    for event, hook in HARNESSES[name].hooks.items():
-        earlier = calls.earlier_forms(_call(hook, name))
-        for group, entry in ours_at(settings, event):
-            if isinstance(entry.get("command"), str) and entry["command"] in earlier:
-                entry["command"], was_old = _command(hook, name), True
-            if hook.tools and group.get("matcher") in _RELEASED_TOOLS and group.get("hooks") == [entry]:
-                group["matcher"], was_old = hook.tools, True
-    return was_old
-
-
-def _add(settings: dict[str, Any], events: list[str], name: str) -> None:
-    for event in events:
-        if not any(ours_at(settings, event)):
-            settings.setdefault("hooks", {}).setdefault(event, []).append(_entry(event, name))
-
-
 def with_ours(source: str, name: str) -> str:
     settings = parse(source, name)
     if HARNESSES[name].is_flat:
         settings.setdefault("version", 1)
-    _renew(settings, name)
-    _add(settings, list(HARNESSES[name].hooks), name)
-    return json_text.rewritten(source, settings)
-
-
-def renewed(source: str, name: str) -> str:
-    """An earlier release's hooks get those that only watch. One that the team took out does not come back."""
-    settings = parse(source, name)
-    if _renew(settings, name):
-        _add(settings, list(HARNESSES[name].watching), name)
+    for event in HARNESSES[name].hooks:
+        if not any(ours_at(settings, event)):
+            settings.setdefault("hooks", {}).setdefault(event, []).append(_entry(event, name))
     return json_text.rewritten(source, settings)
 
 

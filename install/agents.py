@@ -1,9 +1,8 @@
 """Hooking into an agent harness: its settings or our extension, and the skill."""
 
-import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from importlib import resources
 
@@ -13,13 +12,6 @@ from ledgergate.install.harnesses import HARNESSES
 from ledgergate.install.journal import Journal
 from ledgergate.repo import files, text
 from ledgergate.repo.errors import LedgergateError
-
-# The `_wording` of each skill and extension that a release has installed. A clone may have any of them.
-_RELEASED = {
-    "c0051183e3e4e45005302ea2264f8aded27a2555c961acad334fa6ab8598c85e",
-    "8c4eb6927c69805e317b90b82fda24137f91bc3ce7a39402a4532a5df3b02470",
-    "93035e386586ca4dbfb516ab8545feb72f325061e363fd1b8d63ffbc1d071442",
-}
 
 
 def _shipped(name: str) -> str:
@@ -39,80 +31,47 @@ def _own_files(root: str, name: str) -> dict[str, bytes]:
     return {os.path.join(root, path): content.encode() for path, content in found.items()}
 
 
-def _wording(path: str, content: bytes) -> str:
-    """A digest that leaves out what a formatter or a checkout changes."""
-    layout = rb"""[\s'"();,]""" if path.endswith(".js") else rb"[\s\\*_-]|\d+\."
-    return hashlib.sha256(re.sub(layout, b"", content)).hexdigest()
-
-
-def _is_outdated(path: str, today: bytes) -> bool:
-    found = _wording(path, files.read_bytes(path) or b"")
-    return found in _RELEASED and found != _wording(path, today)
+def _wording(path: str, content: bytes) -> bytes:
+    """Without what a formatter or a checkout changes."""
+    return re.sub(rb"""[\s'"();,]""" if path.endswith(".js") else rb"[\s\\*_-]|\d+\.", b"", content)
 
 
 def install(journal: Journal, names: Iterable[str]) -> None:
     """Nothing is written until every file has been read."""
-    due = {path: content for name in names for path, content in _due(journal, name)}
-    for path, content in due.items():
+    for path, content in [pair for name in names for pair in due(journal, name).items()]:
         journal.write(path, content)
 
 
-def _due(journal: Journal, name: str) -> Iterator[tuple[str, bytes]]:
-    """A skill or an extension that the team has reworded is theirs."""
+def due(journal: Journal, name: str) -> dict[str, bytes]:
+    """What to write, by its path. A skill or an extension that is there is the team's."""
     harness, path = HARNESSES[name], os.path.join(journal.repo.root, HARNESSES[name].file)
+    own = _own_files(journal.repo.root, name)
+    found = {path: content for path, content in own.items() if not (files.read_bytes(path) or b"").strip()}
     if harness.hooks:
-        yield path, journal.edited(path, partial(agent_settings.with_ours, name=name))
-    elif (present := files.read_bytes(path)) and present.strip() and MARK.encode() not in present:
+        return {path: journal.edited(path, partial(agent_settings.with_ours, name=name)), **found}
+    if path not in found and MARK.encode() not in (files.read_bytes(path) or b""):
         raise LedgergateError(f"{harness.file} is there, and does not call ledgergate", fix="rename it")
-    for path, content in _own_files(journal.repo.root, name).items():
-        if not (files.read_bytes(path) or b"").strip():
-            yield path, content
+    return found
 
 
-def _settings_with_ours(root: str, name: str) -> str | None:
-    path = os.path.join(root, HARNESSES[name].file)
-    return path if HARNESSES[name].hooks and MARK in text.readings(files.read_bytes(path) or b"")[0] else None
+def own_files(root: str, names: Iterable[str]) -> list[str]:
+    """Those that these harnesses need, from the root."""
+    paths = (path for name in names for path in (os.path.join(root, HARNESSES[name].file), *_own_files(root, name)))
+    return sorted({os.path.relpath(path, root).replace(os.sep, "/") for path in paths})
 
 
-def bring_up_to_date(journal: Journal) -> None:
-    """Of every harness that was set up. Settings that can't be read are left for `doctor` to name."""
-    for name in HARNESSES:
-        if settings := _settings_with_ours(journal.repo.root, name):
-            old = files.read_bytes(settings) or b""
-            try:
-                new = text.edit(old, partial(agent_settings.renewed, name=name))
-            except LedgergateError:
-                continue
-            journal.write(settings, new)
-        for path, content in _own_files(journal.repo.root, name).items():
-            if _is_outdated(path, content):
-                journal.write(path, content)
-
-
-def outdated_skills(root: str) -> Iterator[str]:
-    """A line on each skill that was reworded before there was `finish`, and so could not be renewed."""
-    for folder, name in {harness.skills: name for name, harness in reversed(HARNESSES.items())}.items():
-        path = f"{folder}/ledgergate/SKILL.md"
-        if (skill := files.read_bytes(os.path.join(root, path))) and b"finish --" not in skill:
-            yield f"{path} has your edits, and was left as it is. It does not tell agents to run `ledgergate finish`."
-            yield f"For today's text, move it away and run `ledgergate install --agent {name}`."
-
-
-def edited_extensions(root: str) -> list[str]:
-    """After `uninstall`, which leaves them."""
-    paths = (harness.file for harness in HARNESSES.values() if harness.extension)
-    return [path for path in paths if MARK.encode() in (files.read_bytes(os.path.join(root, path)) or b"")]
+def left_behind(root: str) -> list[str]:
+    """The skills and extensions that `uninstall` has left, since they are not as this release writes them."""
+    paths = {path for name in HARNESSES for path in _own_files(root, name)}
+    return sorted(os.path.relpath(path, root) for path in paths if b"ledgergate" in (files.read_bytes(path) or b""))
 
 
 def remove_leftovers(journal: Journal) -> None:
     """From files that were edited since, or that came with a clone."""
     for name, harness in HARNESSES.items():
-        if settings := _settings_with_ours(journal.repo.root, name):
-            old = files.read_bytes(settings) or b""
-            try:
-                journal.replace(settings, text.edit(old, partial(agent_settings.without_ours, name=name)))
-            except LedgergateError as error:
-                raise error.at(harness.file) from None
+        path = os.path.join(journal.repo.root, harness.file)
+        if harness.hooks and MARK in text.readings(files.read_bytes(path) or b"")[0]:
+            journal.replace(path, journal.edited(path, partial(agent_settings.without_ours, name=name)))
         for path, content in _own_files(journal.repo.root, name).items():
-            if _wording(path, files.read_bytes(path) or b"") in {_wording(path, content), *_RELEASED}:
+            if _wording(path, files.read_bytes(path) or b"") == _wording(path, content):
                 journal.replace(path, None)

@@ -4,8 +4,12 @@ Git finds the program on PATH, or by the alias that `install` sets. A clone with
 leads nowhere has lost its environment, and fails. The lines are short, for the linters of the file that they go in.
 """
 
+import re
 import textwrap
 
+from ledgergate.install import marked
+
+HOOKS = {"pre-commit": "sync", "commit-msg": "commit", "pre-push": "push"}  # git's stage, and our name for it
 HAS_ALIAS = "git config alias.ledgergate >/dev/null"
 IS_ON_PATH = "command -v git-ledgergate >/dev/null"
 IS_INSTALLED = f"{IS_ON_PATH} || {HAS_ALIAS}"  # The first starts no process.
@@ -18,10 +22,22 @@ echo "ledgergate: this commit was not checked." \\
 """
 
 
+def is_in(script: str) -> bool:
+    return bool(re.search(r"(?m)^[^#\n]*git ledgergate hook", script))
+
+
 def if_installed(lines: str, stage: str) -> str:
     """One stage speaks for the whole commit: pre-commit, which is the only one that every manager installs unasked."""
     otherwise = f"else\n{textwrap.indent(_NOT_CHECKED, '  ')}" if stage == "pre-commit" else ""
     return f"if {HAS_ALIAS} ||\n  {IS_ON_PATH}; then\n{lines}{otherwise}fi\n"
+
+
+def ahead_of_the_users(stage: str) -> str:
+    """Marked lines for the top of a script that git's arguments reach. Its input is passed on to the lines below."""
+    call = f'git ledgergate hook {HOOKS[stage]} --direct "$@" || exit\n'
+    if stage == "pre-push":
+        call = f"""refs=$(cat)\n  printf '%s\\n' "$refs" | {call}  [ -z "$refs" ] || exec <<REFS\n$refs\nREFS\n"""
+    return marked.block(if_installed(f"  {call}", stage))
 
 
 def in_any_shell(call: str, otherwise: str = "") -> str:
@@ -32,8 +48,3 @@ def in_any_shell(call: str, otherwise: str = "") -> str:
     text = otherwise.replace('"', r"\42")
     leave = f"{{ printf '{text}\\n'; exit 0; }}" if otherwise else "exit 0"
     return f'git -c "alias.if-installed=!{IS_INSTALLED} || {leave}; {call}" if-installed'
-
-
-def earlier_forms(call: str) -> set[str]:
-    """The same call, as earlier releases wrote it for a harness."""
-    return {call, f'git -c "alias.if-installed=!{HAS_ALIAS} || {IS_ON_PATH} || exit 0; {call}" if-installed'}

@@ -4,18 +4,13 @@ import hashlib
 import json
 import os
 import re
-import sys
 from typing import Any
 
 from ledgergate.install import agent_settings
 from ledgergate.install.harnesses import HARNESSES
-from ledgergate.repo import files, text
+from ledgergate.repo import files, text, toml
+from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 STEP = "start codex here, trust the folder, and trust each of our hooks under /hooks"
 _USUAL_TIMEOUT = 600
@@ -29,13 +24,13 @@ def untrusted(repo: Repository, settings: dict[str, Any]) -> list[str] | None:
     home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
     hook_file = os.path.realpath(os.path.join(repo.root, HARNESSES["codex"].file))
     try:
-        config = tomllib.loads(text.readings(files.read_bytes(os.path.join(home, "config.toml")) or b"")[0])
+        config = toml.load(text.readings(files.read_bytes(os.path.join(home, "config.toml")) or b"")[0])
         projects = {os.path.realpath(path): one.get("trust_level") for path, one in config.get("projects", {}).items()}
         # A key is the file, the event, and the hook's place in it.
         states = config.get("hooks", {}).get("state", {}).items()
         own = (one for key, one in states if os.path.realpath(key.rsplit(":", 3)[0]) == hook_file)
         trusted = {one.get("trusted_hash") for one in own if one.get("enabled", True)}
-    except (OSError, ValueError, AttributeError, TypeError):
+    except (LedgergateError, OSError, ValueError, AttributeError, TypeError):
         return None
     if projects.get(repo.root) != "trusted":
         return None

@@ -17,7 +17,6 @@ class Harness(NamedTuple):
     file: str  # its settings, or our extension
     skills: str
     hooks: Mapping[str, Hook] = MappingProxyType({})  # by event, for a harness that runs commands
-    watching: tuple[str, ...] = ()  # those of the events that only tell us who builds
     extension: str = ""  # the source in `extensions/`, for one that loads JavaScript
     timeout: int = 30
     is_flat: bool = False  # an event lists its commands, with no groups between
@@ -54,7 +53,6 @@ HARNESSES = {
             "AfterAgent": Hook("stop"),
             "BeforeModel": Hook("model"),
         },
-        watching=("BeforeModel",),
         timeout=30_000,
         allows_comments=True,
         needs_the_top=True,
@@ -70,7 +68,6 @@ HARNESSES = {
             "stop": Hook("stop"),
             "afterFileEdit": Hook("guard"),
         },
-        watching=("afterFileEdit",),
         is_flat=True,
     ),
     "pi": Harness(

@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+from ledgergate.install import marked
 from ledgergate.repo import files, settings, staging, text
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
@@ -30,13 +31,9 @@ class Journal:
         self._path = record_path(repo)
         try:
             kept = json.loads(files.read_bytes(self._path) or b"{}")
-            self._entries: dict[str, dict[str, Any]] = {
-                key: dict(kept.get(key, {})) for key in ("files", "moves", "settings")
-            }
+            self._entries: dict[str, Any] = {key: dict(kept.get(key, {})) for key in ("files", "moves", "settings")}
         except (ValueError, TypeError, AttributeError):
-            raise LedgergateError(
-                "the record of what was installed is damaged", path=self._path, fix="delete it"
-            ) from None
+            raise LedgergateError("the record of the install is damaged", path=self._path, fix="delete it") from None
 
     def _key(self, path: str) -> str:
         return os.path.relpath(path, self.repo.common_dir)
@@ -47,10 +44,6 @@ class Journal:
     def has_written(self, path: str) -> bool:
         return self._key(path) in self._entries["files"]
 
-    def _was_made_through_link(self, path: str) -> bool:
-        """The link led nowhere then, and is the user's."""
-        return os.path.islink(path) and self._entries["files"].get(self._key(path), {}).get("before", "") is None
-
     def _save(self) -> None:
         files.write_atomic(self._path, json.dumps({"format": 1, **self._entries}, indent=1).encode())
 
@@ -59,9 +52,10 @@ class Journal:
         inside = None if self.repo.bare else self.repo.relative(path)
         is_staged_too = data is not None and inside in _STAGED and settings.matches_index(self.repo, inside)
         if data is None:
-            os.unlink(os.path.realpath(path) if self._was_made_through_link(path) else path)
+            was_made = self._entries["files"].get(self._key(path), {}).get("before", "") is None
+            os.unlink(os.path.realpath(path) if was_made else path)  # A link that led nowhere before is the user's.
             with contextlib.suppress(OSError):
-                if os.path.basename(os.path.dirname(path)) != "hooks":
+                if os.path.basename(os.path.dirname(path)) not in ("hooks", "info"):
                     os.removedirs(os.path.dirname(path))
         else:
             files.write_atomic(path, data, mode)
@@ -92,6 +86,11 @@ class Journal:
             return text.edit(files.read_bytes(path) or b"", change)
         except LedgergateError as error:
             raise (error.at(self.repo.relative(path) or path) if error.line else error) from None
+
+    def take_out(self, path: str, strip: Callable[[str], str]) -> None:
+        """Our marked lines, from a file that can't be restored."""
+        if os.path.isfile(path) and marked.BEGIN in text.readings(files.read_bytes(path) or b"")[0]:
+            self.replace(path, self.edited(path, strip))
 
     def move(self, source: str, target: str) -> None:
         os.makedirs(os.path.dirname(target), exist_ok=True)

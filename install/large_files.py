@@ -1,25 +1,17 @@
 """Git LFS that is set up after us finds the place of its pre-push hook taken, so ours calls it."""
 
 import os
+import re
 import shutil
 
-from ledgergate.install import hooks_path, scripts
+from ledgergate.install import scripts
+from ledgergate.install.managers import husky, lefthook
 from ledgergate.repo import lfs
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.settings import hooks_folder
 
 _STAGE = "pre-push"
-
-
-def is_called_by_another(folder: str) -> bool:
-    """By a script of the user's that runs at a push. A line added to ours, or to a manager's, is never reached."""
-    own = hooks_path.user_script(folder, _STAGE)
-    paths = [own] if scripts.owner(own) == "user" else []
-    shared = scripts.read(os.path.join(folder, ".forwards-to"))
-    if os.access(kept := os.path.join(shared or scripts.kept_folder(os.path.dirname(own)), _STAGE), os.X_OK):
-        paths.append(kept)
-    return any(lfs.is_called_by(scripts.read(path)) for path in paths)
 
 
 def is_set_up(repo: Repository) -> bool:
@@ -29,16 +21,40 @@ def is_set_up(repo: Repository) -> bool:
     return bool(shutil.which("git-lfs")) or ("filter.lfs.clean" in repo.settings and lfs.is_in_attributes(repo.root))
 
 
-def check_program() -> None:
-    if not shutil.which("git-lfs"):
-        raise LedgergateError(
-            "this repository uses Git LFS, and git-lfs is not on PATH", fix="install Git LFS, or put it on PATH"
-        )
-
-
 def upload_if_left_to_us(remote: list[str], pushed: list[list[str]]) -> int:
     repo = Repository(os.getcwd())
-    if not is_set_up(repo) or is_called_by_another(hooks_folder(repo)):
+    if not is_set_up(repo) or _is_called_by_another(hooks_folder(repo)):
         return 0
-    check_program()
+    _check_program()
     return lfs.upload(remote, pushed)
+
+
+def trace(repo: Repository) -> tuple[str, str | None]:
+    """What uploads the files, for `doctor`."""
+    _check_program()
+    folder, config = hooks_folder(repo), scripts.read(lefthook.find(repo) or "")
+    first = scripts.read(scripts.place_of(folder, _STAGE))
+    if _is_called_by_another(folder) or (lfs.is_called_by(first) and scripts.SIGNATURE not in first):
+        return "uploads from its own line in a pre-push script", None
+    if scripts.owner(os.path.join(folder, _STAGE)) == "lefthook":
+        if re.search(r"(?m)^skip_lfs\s*[:=]\s*true", config) and not lfs.is_called_by(config):
+            raise LedgergateError("lefthook is told not to upload its files", fix="take skip_lfs out of its config")
+        return "uploads through lefthook", None
+    if scripts.SIGNATURE in first or (first and husky.calls_us(husky.users_folder(folder), _STAGE)):
+        return "uploads from our pre-push hook", None
+    raise LedgergateError("no pre-push hook uploads its files")
+
+
+def _is_called_by_another(folder: str) -> bool:
+    """By a script of the user's that runs at a push. A line added to ours, or to a manager's, is never reached."""
+    own = os.path.join(husky.users_folder(folder), _STAGE)
+    paths = [own] if scripts.owner(own) == "user" else []
+    shared = scripts.read(os.path.join(folder, ".forwards-to"))
+    if os.access(kept := os.path.join(shared or scripts.kept_folder(os.path.dirname(own)), _STAGE), os.X_OK):
+        paths.append(kept)
+    return any(lfs.is_called_by(scripts.read(path)) for path in paths)
+
+
+def _check_program() -> None:
+    if not shutil.which("git-lfs"):
+        raise LedgergateError("this repository uses Git LFS, and git-lfs is not on PATH", fix="install Git LFS")

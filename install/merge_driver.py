@@ -7,7 +7,6 @@ from ledgergate.install import marked
 from ledgergate.install.journal import Journal
 from ledgergate.ledger import layout
 from ledgergate.repo import git
-from ledgergate.repo.repository import Repository
 from ledgergate.report import program
 
 # Whatever folder holds the ledgers, each has a date in front. On a file with no index, the driver merges as git does.
@@ -17,14 +16,10 @@ _PATTERNS = (
 )
 
 
-def attributes_path(repo: Repository) -> str:
-    return os.path.join(repo.common_dir, "info", "attributes")
-
-
 def register(journal: Journal) -> None:
     """The driver only makes the three versions agree on the index. Git merges them, also if the program is gone."""
     agree = shlex.join(program.command()).replace("%", "%%") + " hook merge %O %A %B"
     journal.configure(git.MERGE_DRIVER, f"{agree} 2>/dev/null; {git.PLAIN_MERGE}")
     lines = marked.block("\n".join(f"{pattern} merge={git.MERGE_NAME}" for pattern in _PATTERNS))
     # The later line wins, so these go first, and a rule of the user's own still holds.
-    journal.edit(attributes_path(journal.repo), lambda old: lines + marked.strip(old))
+    journal.edit(os.path.join(journal.repo.common_dir, "info", "attributes"), lambda old: lines + marked.strip(old))

@@ -1,64 +1,66 @@
-"""Choosing how to install in this repository, and undoing any of the ways."""
+"""Choosing how to hook in, by the project's files, and undoing either way."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from ledgergate.install import agents, entries, hooks_path, lefthook, marked, merge_driver, pre_commit, scripts
+from ledgergate.install import agents, calls, entries, managers, marked, merge_driver, pre_commit, scripts
 from ledgergate.install.journal import Journal
-from ledgergate.repo import alias, config, files, text
+from ledgergate.install.managers import husky, lefthook
+from ledgergate.repo import alias
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 from ledgergate.repo.settings import has_hooks_path, hooks_folder
 from ledgergate.report import program
 
+_WORKTREES = "/.claude/worktrees/\n/.gemini/worktrees/\n/.worktrees/"  # `git add -A` would add each as a submodule.
 
-def in_clone(repo: Repository, checkpoints: str | None, harnesses: Sequence[str]) -> tuple[str, list[str]]:
-    """How it was installed, and the files that changed."""
+
+class Installed(NamedTuple):
+    how: str
+    changed: list[str]
+    problems: list[LedgergateError]  # each of a config that could not be edited
+
+
+def in_clone(repo: Repository, harnesses: Sequence[str]) -> Installed:
     if repo.bare:
         raise LedgergateError("this repository has no working tree", fix="ledgergate install --server")
     repo.require_writable("installing the hooks")
-    journal, folder = Journal(repo), hooks_folder(repo)
+    journal, folder, found = Journal(repo), hooks_folder(repo), managers.found(repo)
     if os.path.realpath(folder) == repo.root and not repo.settings.get("core.hookspath"):
         raise LedgergateError("core.hooksPath is empty, so git runs no hooks", fix="git config --unset core.hooksPath")
-    # Files that may turn out to be unreadable come first, while nothing has changed yet.
     agents.install(journal, harnesses)
-    for kind in (pre_commit, lefthook, hooks_path, agents):
-        kind.bring_up_to_date(journal)
-    real, standard = os.path.realpath(folder), os.path.join(os.path.realpath(repo.common_dir), "hooks")
-    if model := lefthook.template(folder):
-        how = "through lefthook"
-        lefthook.install(journal, folder, model)
-    elif real == standard and not has_hooks_path(repo) and not _awaits_its_manager(repo):
-        pre_commit.install(journal, folder)
-        owner = scripts.owner(os.path.join(folder, "pre-commit"))
-        how = f"through {owner}" if owner in pre_commit.MANAGERS else "in .git/hooks"
-    elif real == standard:
-        how = "in .git/hooks"
-        for stage in scripts.HOOKS:
-            pre_commit.place_ahead(journal, os.path.join(folder, stage), stage)
-    elif repo.relative(real) is not None and real != os.path.realpath(hooks_path.override_folder(repo)):
-        how = "through husky" if ".husky" in real.split(os.sep) else f"in {repo.relative(real)}"
-        hooks_path.install_inside(journal, real)
-    else:
-        shared = scripts.read(os.path.join(folder, ".forwards-to")) or folder
-        how = f"ahead of the shared hooks in {shared}"
-        hooks_path.install_over(journal, shared)
+    problems: list[LedgergateError] = []
+    for manager, path in found or ([] if has_hooks_path(repo) else [(pre_commit, folder)]):
+        try:
+            manager.install(journal, path)
+        except LedgergateError as error:
+            problems.append(error)
+    if _is_gits_own(repo, folder):
+        for stage in _stages_without_us(repo, folder):
+            scripts.place(journal, folder, stage)
+    elif not husky.in_use(repo):
+        scripts.place_over(journal, scripts.read(os.path.join(folder, ".forwards-to")) or folder)
     journal.configure(alias.KEY, alias.definition(program.command()))
-    merge_driver.register(journal)
-    if checkpoints:
-        # The user's own setting from here on, so `uninstall` leaves it.
-        path = os.path.join(repo.root, config.NAME)
-        old = files.read_bytes(path) or b""
-        if (new := text.edit(old, lambda old: marked.set_key(old, "checkpoints", checkpoints))) != old:
-            journal.replace(path, new)
-    return how, list(dict.fromkeys(journal.changed))
+    _configure_git(journal)
+    places = (f"{repo.relative(path)}{'/' * os.path.isdir(path)}" for _, path in found)
+    return Installed(f"in {' and '.join(places) or 'this clone'}", list(dict.fromkeys(journal.changed)), problems)
 
 
-def _awaits_its_manager(repo: Repository) -> bool:
-    """Whether the team calls us from husky or lefthook, which a new clone has yet to set up."""
-    if "ledgergate-" in scripts.read(pre_commit.config_path(repo)):
-        return False
-    return lefthook.is_in_config(repo) or bool(hooks_path.committed_scripts(repo))
+def from_entry(repo: Repository, stage: str) -> list[str]:
+    """Install for an entry in a pre-commit config, which has just been run. Return the stages that got a script."""
+    journal, folder, placed = Journal(repo), hooks_folder(repo), []
+    if repo.read_only or not _is_gits_own(repo, folder) or not pre_commit.runs(repo, folder, stage):
+        return []
+    for one in _stages_without_us(repo, folder):
+        script = scripts.read(scripts.place_of(folder, one))
+        is_outdated = scripts.FOR_ENTRY in script and scripts.program_in(script) != program.command()
+        if pre_commit.has_entry(repo, one) and (is_outdated or scripts.SIGNATURE not in script):
+            scripts.place(journal, folder, one, for_entry=True)
+            placed.append(one)
+    if placed:
+        _configure_git(journal)
+    return placed
 
 
 def on_server(repo: Repository) -> list[str]:
@@ -66,34 +68,52 @@ def on_server(repo: Repository) -> list[str]:
         raise LedgergateError("--server is for a bare repository", fix="run it in the repository that is pushed to")
     repo.require_writable("installing the hook")
     journal = Journal(repo)
-    scripts.place_shim(journal, os.path.join(hooks_folder(repo), scripts.SERVER_HOOK), scripts.SERVER_HOOK)
+    scripts.place(journal, hooks_folder(repo), scripts.SERVER_HOOK)
     return journal.changed
 
 
 def remove(repo: Repository) -> list[str]:
     repo.require_writable("removing the hooks")
-    journal, folder = Journal(repo), os.path.realpath(hooks_folder(repo))
+    journal, found = Journal(repo), managers.found(repo)
+    folder = hooks_folder(repo) if repo.bare else os.path.join(repo.common_dir, "hooks")
     journal.restore_files()
-    places = [hooks_path.user_script(folder, stage) for stage in (*scripts.HOOKS, scripts.SERVER_HOOK)]
-    own = [*places, *(f"{place}.legacy" for place in places), os.path.join(repo.root, lefthook.OWN_CONFIG)]
-    for path in own:
-        if scripts.owner(path) == "ledgergate":
-            journal.replace(path, None)
-    # What the journal could not restore was edited since, or came with a clone.
-    strippers = dict.fromkeys([*places, lefthook.config_path(repo), merge_driver.attributes_path(repo)], marked.strip)
-    for path, strip in {**strippers, pre_commit.config_path(repo): _without_entries}.items():
-        if marked.BEGIN in scripts.read(path):
-            journal.replace(path, text.edit(files.read_bytes(path) or b"", strip))
+    # What the journal could not restore was edited since, was moved by a manager, or came with a clone.
+    for stage in (*calls.HOOKS, scripts.SERVER_HOOK):
+        hook = os.path.join(folder, stage)
+        if scripts.owner(hook) == "lefthook" and scripts.KEPT in scripts.read(f"{hook}.old"):
+            journal.replace(hook, None)  # It took the place of the user's own script for our sake.
+        for path in (hook, f"{hook}.legacy", f"{hook}.old"):
+            if scripts.owner(path) == "ledgergate":
+                journal.replace(path, None)
+        journal.take_out(hook, marked.strip)
+    for manager, path in found:
+        manager.remove(journal, path)
     if not repo.bare:
+        journal.take_out(pre_commit.config_path(repo), entries.removed)
+        for name in ("attributes", "exclude"):
+            journal.take_out(os.path.join(repo.common_dir, "info", name), marked.strip)
         agents.remove_leftovers(journal)
     journal.restore_the_rest()
-    scripts.forget_neighbours(os.path.dirname(places[0]))
+    for place in (folder, *(path for manager, path in found if manager is husky)):
+        scripts.forget_neighbours(place)
     return list(dict.fromkeys(journal.changed))
 
 
-def _without_entries(old: str) -> str:
-    """pre-commit rejects a `repos` that is left with no value."""
-    new = entries.removed(old)
-    if "repos:" in new and marked.document(new).get("repos", []) is None:
-        return new.replace("repos:", "repos: []", 1)
-    return new
+def _is_gits_own(repo: Repository, folder: str) -> bool:
+    return os.path.realpath(folder) == os.path.realpath(os.path.join(repo.common_dir, "hooks"))
+
+
+def _stages_without_us(repo: Repository, folder: str) -> Iterator[str]:
+    """Those at which no manager's script leads to our line. Our own script holds there until one does."""
+    config = lefthook.find(repo)
+    for stage in calls.HOOKS:
+        path = os.path.join(folder, stage)
+        is_lefthooks = config and scripts.owner(path) == "lefthook" and lefthook.calls_us(config, stage)
+        if not (is_lefthooks or calls.is_in(scripts.read(path))):
+            yield stage
+
+
+def _configure_git(journal: Journal) -> None:
+    merge_driver.register(journal)
+    exclude = os.path.join(journal.repo.common_dir, "info", "exclude")
+    journal.edit(exclude, lambda old: marked.block(_WORKTREES) + marked.strip(old))

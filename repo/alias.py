@@ -18,7 +18,6 @@ def definition(program: list[str]) -> str:
 
 
 def program_in(alias: str) -> list[str]:
-    """A released alias is only the program."""
     try:
         return shlex.split(alias.removeprefix("!").rpartition(_CALL)[2])
     except ValueError:

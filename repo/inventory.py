@@ -6,8 +6,8 @@ from ledgergate.repo.repository import Repository
 _RECENT_COMMITS = 5000
 
 
-def tracked(repo: Repository) -> list[str]:
-    return split_z(repo.git.run("ls-files", "-z", "--deduplicate"))
+def tracked(repo: Repository, *pathspecs: str) -> list[str]:
+    return split_z(repo.git.run("ls-files", "-z", "--deduplicate", "--", *pathspecs))
 
 
 def authors(repo: Repository) -> list[str]:

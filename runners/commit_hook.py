@@ -7,6 +7,7 @@ from ledgergate.repo.repository import Repository
 from ledgergate.repo.snapshot import Change
 from ledgergate.runners import process
 from ledgergate.runners.watcher import Watcher
+from ledgergate.sessions.paths import is_export
 
 NAME = "pre-commit-hook"
 # Ours would write to the ledger, and the other one judges the branch, which may yet change before the commit.
@@ -38,7 +39,9 @@ def run(repo: Repository, ledgers: str, watcher: Watcher) -> int:
 
 
 def _edits(repo: Repository) -> list[Change]:
-    return content.working_changes(repo, content.untracked(repo))
+    """But for a tracker's export, which its hook writes anew at every run."""
+    changes = content.working_changes(repo, content.untracked(repo))
+    return [change for change in changes if not is_export(change.path)]
 
 
 def _skipping(repo: Repository) -> list[str]:

@@ -11,7 +11,10 @@ from ledgergate.repo import config as configs
 from ledgergate.repo.config import Config
 from ledgergate.repo.snapshot import Change, OutsideRepository, Snapshot
 
-_TRACKER = ".beads/"  # Its hook exports the issues anew at each commit, which is after any review.
+
+def is_export(path: str) -> bool:
+    """Whether a file is the beads tracker's. Its hook exports the issues at each commit, which is after any review."""
+    return path.startswith(".beads/") and not path.startswith(".beads/hooks/")
 
 
 def sessions_folder(config: Config, files: Snapshot, paths: Callable[[], Iterable[str]]) -> str:
@@ -65,14 +68,12 @@ class Paths:
 
     def _is_of_product(self, path: str) -> bool:
         if path not in self._known:
-            self._known[path] = not self.is_record(path) and not self._is_of_workflow(path)
+            self._known[path] = not (self.is_record(path) or is_export(path) or self._is_of_workflow(path))
         return self._known[path]
 
     def _is_of_workflow(self, path: str) -> bool:
         from ledgergate.adapters import registry
 
-        if path.startswith(_TRACKER):
-            return not path.startswith(f"{_TRACKER}hooks/")
         return registry.is_planning(self._project, path) or (path.endswith(".md") and path in self._named_plans)
 
     @cached_property

@@ -61,7 +61,7 @@ def test_the_shell_examples_run(box, page):
 
 
 def test_ci_runs_the_readmes_test_command():
-    assert read(".ci/run").endswith(next(block for block in blocks("README.md", "sh") if "tox" in block))
+    assert next(block for block in blocks("README.md", "sh") if "tox" in block) in read(".ci/run")
 
 
 def test_the_readme_shows_the_report_that_the_manual_does():
@@ -103,11 +103,19 @@ def test_the_json_page_has_every_key(repo):
 
 
 @pytest.mark.parametrize(("target", "status"), [("main", 1), ("topic", 0)])
-def test_the_gitlab_job(feature, target, status):
+def test_the_gitlab_job_judges_a_fork_by_the_target_project(box, feature, target, status):
     feature.write_all({**ledger(), "app.py": "new\n"})
-    feature.run(f"git push origin main:topic && {CHECKPOINT}")
+    feature.run(f"git push origin main:topic && {CHECKPOINT} && git clone -q --bare ../remote.git ../fork.git")
+    feature.run("git push -q --no-verify ../fork.git HEAD:main && git clone -q ../fork.git ../job")
     script = "\n".join(YAML().load(blocks("docs/ci.md", "yaml")[1])["ledgergate"]["script"])
-    feature.run(script, status, CI_MERGE_REQUEST_TARGET_BRANCH_NAME=target, CI_DEFAULT_BRANCH="main")
+    given = {"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": target, "CI_MERGE_REQUEST_PROJECT_URL": str(box.root / "remote")}
+    for _ in range(2):  # A runner may keep its checkout.
+        assert ("session-open" in box.at("job").run(script, status, **given).errors) == bool(status)
+
+
+def test_the_documented_workflow_runs_when_a_pull_request_gets_another_base():
+    types = YAML().load(blocks("docs/ci.md", "yaml")[0])["on"]["pull_request"]["types"]
+    assert {"opened", "synchronize", "reopened", "edited"} <= set(types)
 
 
 class TestTheAdapterGuide:

@@ -1,35 +1,27 @@
 """How far a project has come in adopting ledgergate."""
 
-import contextlib
 import os
 import re
 
 from ledgergate.install import scripts
 from ledgergate.ledger import layout
-from ledgergate.repo import config, content, upstream, yaml
-from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo import config, content, policy, upstream
 from ledgergate.repo.repository import Repository
 from ledgergate.rules.catalog import RULES
 
-_MAY_BE_SET_UP = r"\.|lefthook|.*(?:hooks|husky)/"
+_MAY_BE_SET_UP = r"\.|lefthook|package\.json|simple-git-hooks|.*(?:hooks|husky)/"
 
 
 def is_adopted(repo: Repository) -> bool:
-    """Whether the last commit has a config with the two keys that `init` always writes."""
-    try:
-        document = yaml.load(repo.tree(repo.head).text(config.NAME) or "")[0]
-    except LedgergateError:
-        return False
-    return isinstance(document, dict) and {"require_session", "exempt"} <= document.keys()
+    """Whether the last commit's config requires sessions and exempts something, as `init` leaves it."""
+    committed = policy.config_at(repo, repo.head, RULES)
+    return bool(committed and committed.require_session and committed.exempt)
 
 
 def needs_a_session(repo: Repository) -> bool:
     """Whether a protected branch requires sessions already. Until then, a commit of the set-up needs none."""
-    for tip in upstream.of(repo, None).landing:
-        with contextlib.suppress(LedgergateError):
-            if config.load(repo.tree(tip), RULES).require_session:
-                return True
-    return False
+    configs = (policy.config_at(repo, tip, RULES) for tip in upstream.of(repo, None).landing)
+    return any(one and one.require_session for one in configs)
 
 
 def uncommitted(repo: Repository) -> list[str]:

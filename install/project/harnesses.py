@@ -4,63 +4,33 @@ import os
 import shutil
 from collections.abc import Sequence
 
-from ledgergate.install import agent_doctor, agent_settings
+from ledgergate.install import agent_doctor, agents, scripts
 from ledgergate.install.harnesses import HARNESSES
+from ledgergate.install.journal import Journal
 from ledgergate.install.project.survey import Choice, Survey, listed
-from ledgergate.repo import files, text
 from ledgergate.repo.errors import LedgergateError
 
-_SIGNS = {
-    "claude": ("CLAUDE.md", ".claude"),
-    "codex": (".codex",),
-    "gemini": ("GEMINI.md", ".gemini"),
-    "cursor": (".cursor", ".cursorrules"),
-    "pi": (".pi",),
-    "omp": (".omp",),
-    "opencode": (".opencode", "opencode.json", "opencode.jsonc"),
-}
-_SHARED_SIGN = "AGENTS.md"  # Codex has no other file of instructions, but many harnesses read this one.
+# Beside each one's own folder, such as `.claude`.
+_SIGNS = {"claude": ["CLAUDE.md"], "gemini": ["GEMINI.md"], "cursor": [".cursorrules"], "opencode": ["opencode.json"]}
 
 
 def find(survey: Survey, named: Sequence[str]) -> Choice:
     """The value is the harnesses to install."""
-    chosen, present, advice = dict.fromkeys(named, "--agent"), [], []
-    for name, harness in HARNESSES.items():
-        sign, settings = _sign(survey, name), harness.file
-        if name in named:
-            _check(survey, name)
-        elif sign and survey.is_adopted and not survey.is_ignored(settings):
-            is_in = "ledgergate" in _settings(survey, settings)
-            present += [name] if is_in else []
-            advice += [] if is_in else [f"{sign} is here. To hook into {name}: `ledgergate init --agent {name}`"]
-        elif sign:
-            _check(survey, name)  # A broken file stops us before anything is written.
-            chosen[name] = sign
-        elif shutil.which(name):
-            advice.append(f"{name} is installed. If the team uses it here: `ledgergate init --agent {name}`")
+    chosen, advice = dict.fromkeys(named, "--agent"), []
+    for name in (name for name in HARNESSES if name not in named):
+        # Codex has no other file of instructions, but many harnesses read that one.
+        shared = ["AGENTS.md"] if name == "codex" and shutil.which(name) else []
+        sign = next(filter(survey.is_on_disk, [*_SIGNS.get(name, ()), f".{name}", *shared]), None)
+        is_in = "ledgergate" in scripts.read(os.path.join(survey.repo.root, HARNESSES[name].file))
+        if is_in or (sign and not survey.is_adopted):
+            try:
+                agents.due(Journal(survey.repo), name)
+                chosen[name] = sign or HARNESSES[name].file
+            except LedgergateError as error:
+                advice.append(f"{error}. Correct it, and run: ledgergate init --agent {name}")
+        elif sign or shutil.which(name):
+            advice.append(f"If the team uses {name} here: ledgergate init --agent {name}")
     advice += agent_doctor.advice(chosen)
-    if not (chosen or present or advice):
-        advice.append(f"To hook into {listed(HARNESSES)}: `ledgergate init --agent NAME`")
-    found = [*(f"{name} (from {sign})" for name, sign in chosen.items()), *(f"{name}, as before" for name in present)]
-    return Choice(list(chosen), listed(found) or "none is hooked into", advice)
-
-
-def _sign(survey: Survey, name: str) -> str | None:
-    shared = [_SHARED_SIGN] if name == "codex" and shutil.which(name) else []
-    return next(filter(survey.is_on_disk, [*_SIGNS.get(name, ()), *shared]), None)
-
-
-def _check(survey: Survey, name: str) -> None:
-    harness = HARNESSES[name]
-    try:
-        if harness.hooks:
-            agent_settings.parse(_settings(survey, harness.file), name)
-    except LedgergateError as error:
-        raise error.at(harness.file) from None
-
-
-def _settings(survey: Survey, path: str) -> str:
-    try:
-        return text.decode(files.read_bytes(os.path.join(survey.repo.root, path)) or b"")
-    except LedgergateError as error:
-        raise error.at(path) from None
+    if not (chosen or advice):
+        advice.append(f"To hook into {listed(HARNESSES, 9)}: ledgergate init --agent NAME")
+    return Choice(list(chosen), listed(f"{name} (from {sign})" for name, sign in chosen.items()) or "none", advice)

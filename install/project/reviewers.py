@@ -2,7 +2,6 @@
 
 import difflib
 import os
-import shlex
 import shutil
 from collections import defaultdict
 from collections.abc import Sequence
@@ -40,14 +39,10 @@ def name_of(entry: Any) -> str:
     return str(entry if isinstance(entry, str) else entry.get(COMMAND) or entry.get("use"))
 
 
-def installed() -> list[str]:
-    return [name for name in PROGRAMS if shutil.which(name)]
-
-
 def find() -> Choice:
     """A person comes last, for the teammate who has none of the programs, and for when none can answer."""
     comment = f"{COMMENT} A person reviews with {_BY_PERSON}."
-    if programs := installed():
+    if programs := list(filter(shutil.which, PROGRAMS)):
         advice = f"Where no program can review, a person may, with {_BY_PERSON}. To forbid that, take `{PERSON}` out."
         return Choice([*programs, PERSON], f"{listed(programs)} (from PATH), or else a person", [advice], comment)
     advice = f"A person reviews with {_BY_PERSON}. For a model: `ledgergate init --reviewer NAME_OR_COMMAND`"
@@ -56,24 +51,11 @@ def find() -> Choice:
 
 def advice_on(survey: Survey, named: Sequence[Any]) -> list[str]:
     advice = []
-    for entry in named:
-        name = name_of(entry)
-        if name in PROGRAMS and not shutil.which(name):
-            advice.append(f"{name} is not on PATH. Install it and log in before `finish`.")
-        if isinstance(entry, dict) and COMMAND in entry:
-            advice += _on_program(survey, name)
-            if not entry.get("model"):
-                advice.append(_NO_MODEL)
+    for entry in (entry for entry in named if name_of(entry) != PERSON):
+        program = next((word for word in name_of(entry).split() if "=" not in word), "cd")
+        if os.path.isabs(program):
+            advice.append(f"Teammates may not have {program}. A path inside the repository works for all.")
+        elif program != "cd" and not (survey.is_on_disk(program) or shutil.which(program)):
+            advice.append(f"{program} is not on PATH or in the repository's root. Get it before `finish`.")
+        advice += [_NO_MODEL] if isinstance(entry, dict) and COMMAND in entry and not entry.get("model") else []
     return list(dict.fromkeys(advice))
-
-
-def _on_program(survey: Survey, command: str) -> list[str]:
-    try:
-        program = next((word for word in shlex.split(command) if "=" not in word), "")
-    except ValueError:
-        return []
-    if os.path.isabs(program):
-        return [f"Teammates may not have {program}. A path inside the repository works for all."]
-    if "/" in program and "$" not in program and not survey.is_on_disk(program):
-        return [f"{program} is not there. A command runs in the repository's root."]
-    return [f"{program} is not on PATH."] if program.isalnum() and program != "cd" and not shutil.which(program) else []

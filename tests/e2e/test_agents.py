@@ -184,22 +184,13 @@ def test_a_broken_program_does_not_hold_the_agent_at_its_stop(repo):
     assert Harness(repo, "codex").fire("Stop").status == 1
 
 
-def test_a_reworded_skill_that_lacks_finish_is_kept_and_named(repo):
-    skill = ".claude/skills/ledgergate/SKILL.md"
-    repo.run("ledgergate install --agent claude")
-    repo.append(skill, "Ask first.\n")
-    assert skill not in repo.out("ledgergate install")
-    repo.write(skill, "Type `ledgergate review ship`. Ask first.\n")
-    assert f"{skill} has your edits" in repo.out("ledgergate install") and "Ask first" in repo.read(skill)
-
-
 def test_uninstall_takes_out_an_extension_that_was_formatted_and_leaves_one_that_was_changed(repo):
     repo.run("ledgergate install --agent pi --agent omp --agent opencode")
     formatted, changed, untouched = EXTENSIONS
     repo.write(formatted, repo.read(formatted).replace('"', "'").replace(";\n", "\r\n"))
     repo.replace(changed, "20000", "9000")
     assert "wrote" not in repo.out("ledgergate install --agent pi --agent omp") and (repo.root / untouched).exists()
-    assert changed in repo.out("ledgergate uninstall").rpartition("has your edits")[0]
+    assert changed in repo.out("ledgergate uninstall").rpartition("and was left")[0]
     assert [path for path in EXTENSIONS if (repo.root / path).exists()] == [changed]
 
 
@@ -237,13 +228,29 @@ def test_doctor_looks_for_codexs_hooks_in_the_main_worktree(repo):
     assert "whose hooks Codex uses" in repo.at("../task").run("ledgergate doctor", 1).out
 
 
-def test_install_renews_an_earlier_releases_hooks_so_that_they_see_who_builds(repo):
-    def group(moment, **more):
-        return [{**more, "hooks": [{"type": "command", "command": f"git ledgergate hook agent {moment} gemini"}]}]
-
-    hooks = {"SessionStart": group("start"), "BeforeTool": group("guard", matcher="run_shell_command")}
-    repo.write(".gemini/settings.json", json.dumps({"hooks": {**hooks, "AfterAgent": group("stop")}}))
-    assert "earlier release" in repo.out("ledgergate doctor")
-    assert "earlier release" not in repo.out("ledgergate install && ledgergate doctor")
-    hooks = json.loads(repo.read(".gemini/settings.json"))["hooks"]
-    assert "write_file" in hooks["BeforeTool"][0]["matcher"] and "BeforeModel" in hooks
+@pytest.mark.parametrize(
+    ("command", "is_denied"),
+    [
+        ("git -C ../plain commit -n", False),
+        ("cd ../plain && git commit --no-verify && git config core.hooksPath x", False),
+        ("(cd ../plain; HUSKY=0 git push)", False),
+        ("d=../plain; git --git-dir=$d/.git commit -n; rm $d/.git/hooks/pre-commit", False),
+        ('cd "$(mktemp -d)" && git init -q -b main && git commit -n', False),
+        ("git init -q fixture && git -C fixture commit -n", False),
+        ("(cd ../plain && git status); git commit -n", True),
+        ("x=$(cd ../plain && pwd); bash -c 'cd ../plain'; git commit -n", True),
+        ("cd ../plain && cd - && git commit -n", True),
+        ("cd ../plain && git -C ../work commit -n", True),
+        ("cd ../plain && GIT_DIR=../work/.git git commit -n", True),
+        ("cd ../plain && rm ../work/.git/hooks/pre-push", True),
+        ("cd ../plain && git config --global core.hooksPath x", True),
+        ("cd ../plain && export HUSKY=0", True),
+        ("cd $SOMEWHERE && git commit -n", True),
+        ("git init -q && git commit -n", True),
+        ("git worktree add ../new && cd ../new && git commit -n", True),
+        ("git -C ../tree commit -n", True),
+    ],
+)
+def test_the_guard_lets_a_repository_without_ledgergate_be(box, repo, command, is_denied):
+    repo.run("git init -q ../plain && git worktree add -q ../tree")
+    assert (guard(repo, "claude", tool_input={"command": command}) == "deny") == is_denied

@@ -96,6 +96,16 @@ def test_the_servers_own_hook_keeps_its_input_and_comes_back(box):
     assert server.files("hooks") == before
 
 
+def test_a_server_where_bare_repositories_must_be_named(box):
+    repo = box.published()
+    box.run("git config --global safe.bareRepository explicit && git init -q --bare work/inner.git")
+    box.at("remote.git").run("ledgergate install --server && ledgergate doctor")
+    repo.write_all(premature())
+    repo.refused("git add .agent-work && git commit -qm Done && git push")
+    box.at("remote.git").run("ledgergate uninstall && test ! -e hooks/pre-receive")
+    assert "GIT_DIR=." in repo.at("inner.git").run("ledgergate doctor", status=2).err
+
+
 def test_a_shallow_clone_is_told_how_to_deepen(box, hookless):
     hookless.run(f"echo x > app.py && {COMMIT} && git push")
     shallow = box.clone(options="--depth 1")
@@ -204,14 +214,14 @@ class TestAction:
         box.write("bin/python3", "#!/bin/sh\nexit 49\n")
         box.write(
             "bin/python",
-            f'#!/bin/sh\ncase $2 in venv) mkdir -p "$3/Scripts" && cp "$0" "$3/Scripts" ;;\n'
+            f'#!/bin/sh\ncase $3 in venv) mkdir -p "$4/Scripts" && cp "$0" "$4/Scripts" ;;\n'
             f'pip) echo "$0 $*" > pip ;; *) exec "{sys.executable}" "$@" ;; esac\n',
         )
         script = YAML().load(PROJECT / "action.yml")["runs"]["steps"][0]["run"]
         given = {"RUNNER_TEMP": "my temp", "GITHUB_OUTPUT": "output", "GITHUB_ACTION_PATH": "action"}
         box.run(f"chmod +x bin/* && PATH=$PWD/bin:$PATH\n{script}", **given)
         assert box.read("output") == "program=my temp/ledgergate/Scripts/ledgergate\n"
-        assert box.read("pip") == "my temp/ledgergate/Scripts/python -m pip install --quiet action\n"
+        assert box.read("pip") == "my temp/ledgergate/Scripts/python -I -m pip install --quiet action\n"
         box.run("cp bin/python3 bin/python")
         assert "needs Python 3.10" in box.run(f"PATH=$PWD/bin:$PATH\n{script}", status=1, **given).out
 
@@ -220,6 +230,30 @@ class TestAction:
         self.run(unfinished, 1, BEFORE=before, REF="refs/heads/main")
         self.run(unfinished, 1, BEFORE="0" * 40, REF="refs/tags/v1")
         self.run(unfinished, 0, BEFORE="0" * 40, REF="refs/heads/new")
+
+    def test_a_forced_push_is_judged_by_the_commit_that_it_replaced(self, box):
+        repo = box.published()
+        repo.adopt({".ledgergate.yaml": "require_session: true\n"})
+        push = {"BEFORE": repo.out("git rev-parse HEAD"), "REF": "refs/heads/main"}
+        repo.run(f"git reset -q --hard HEAD~ && echo 1 > one.py && {COMMIT} && git push -qf origin HEAD:main")
+        assert "session-required" in self.run(box.clone("first"), 1, **push).out
+        box.at("remote.git").run("git gc -q --prune=now")
+        assert "that commit is gone" in self.run(box.clone("second"), 1, **push).out
+
+    def test_it_is_told_the_default_branch(self, box):
+        repo = box.published()
+        repo.adopt({".ledgergate.yaml": "require_session: true\nprotected: [release]\n"})
+        repo.run(f"git push -q origin HEAD:release && echo 1 > one.py && {COMMIT} && git push -q origin HEAD:next")
+        self.run(repo, 0, BASE_REF="release", DEFAULT_BRANCH="next")
+        repo.run("git push -q origin HEAD:master")
+        self.run(repo, 1, BASE_REF="release")
+
+    def test_its_python_imports_nothing_of_the_project(self, box):
+        """pip is asked for a package that is not there, which takes it as far as its own imports."""
+        box.write_all({f"{name}.py": "open('imported', 'w')\n" for name in ("token", "venv", "pip")})
+        script = YAML().load(PROJECT / "action.yml")["runs"]["steps"][0]["run"]
+        said = box.run(script, status=1, RUNNER_TEMP="temp", GITHUB_OUTPUT="output", GITHUB_ACTION_PATH="./none").err
+        assert "./none" in said and not (box.root / "imported").exists()
 
     def test_no_expression_is_pasted_into_a_script(self):
         steps = YAML().load(PROJECT / "action.yml")["runs"]["steps"]

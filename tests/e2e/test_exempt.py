@@ -26,12 +26,12 @@ def test_a_bot_needs_no_session_and_vouches_for_nobody_else(strict):
     assert "deps.txt" in strict.is_stopped("session-required").err
 
 
-def test_a_bot_may_touch_up_a_finished_session_and_does_not_end_its_chain(strict):
+@pytest.mark.parametrize("squash", ["true", f"git reset -q --soft origin/main && {UNHOOKED} commit -qm Squash"])
+def test_a_bots_fix_on_a_sessions_branch_is_that_sessions_work(strict, squash):
     strict.session("One", "echo 'x=1' > one.py")
-    strict.run(f"echo 'x = 1' > one.py && {BY_BOT} && echo late > late.py && {UNCHECKED_COMMIT}")
-    refusal = strict.is_stopped("review-stale")
-    assert "late.py" in refusal.err and "one.py" not in refusal.err
-    strict.run("git reset -q --hard HEAD^")
+    strict.run(f"echo 'x = 1' > one.py && {BY_BOT} && {squash}")
+    assert "one.py" in strict.is_stopped("review-stale").err
+    strict.run(f"ledgergate verify -- true && ledgergate review ship && {COMMIT}")
     strict.lands()
 
 
@@ -134,7 +134,7 @@ def test_work_that_a_later_review_covers_is_not_counted_as_without_a_session(str
     strict.run(f"echo early > early.py && {UNCHECKED_COMMIT}")
     strict.session("One", "echo 1 > one.py")
     assert "without a session" not in strict.run("ledgergate check --range origin/main..HEAD").err
-    strict.run(f"echo 2 > deps.txt && {BY_BOT}")
+    strict.run(f"echo 2 > deps.txt && {BY_BOT} -m 'Session-Ledger: none'")
     assert "1 commit of work without a session" in strict.run("ledgergate check --range origin/main..HEAD").err
 
 
@@ -142,6 +142,7 @@ def test_work_that_a_later_review_covers_is_not_counted_as_without_a_session(str
 def test_one_commit_may_revert_a_session_and_a_bump_that_are_far_apart(strict, extra):
     strict.session("One", "sed -i 's/line 5$/five/' app.py")
     strict.session("Two", "sed -i 's/line 25$/twenty-five/' app.py")
+    strict.lands()
     strict.run(f"echo 2 > deps.txt && {BY_BOT}")
     strict.lands()
     strict.run(f"git revert -n HEAD HEAD~2 && {extra} && git add -A && {UNHOOKED} commit -qm 'Revert them'")

@@ -12,7 +12,7 @@ from sandbox import BIN, COMMIT
 CONFIG = ".ledgergate.yaml"
 INIT = "ledgergate init --reviewer 'python -S review.py'"
 FINISH = "ledgergate finish --lesson 'Quote every field'"
-TOOLS = "git bash sh env sed grep cat cut dirname basename rm mkdir mv uname tr chmod touch"
+TOOLS = "git bash sh env sed grep cat cut dirname basename rm mkdir mv uname tr chmod touch date ls"
 TIDY = "sed -i -e s/untidy/tidy/ -e 's/ *$//'"
 PRE_COMMIT = f"""fail_fast: true
 exclude: yaml
@@ -82,7 +82,8 @@ def test_a_users_config_keeps_its_bytes_and_flags_change_what_they_name(box):
     repo.write(CONFIG, old)
     init = "ledgergate init --check 'unit=a: b #c' --check lint=no --reviewer person --reviewer pi"
     repo.run(init)
-    new = old.replace("run: old", 'run: "a: b #c"').replace("reviewers: pi", '  lint: "no"\r\nreviewers: [pi, person]')
+    added = '  lint: "no"\r\nreviewers:\r\n  - pi\r\n  - person'
+    new = old.replace("run: old", 'run: "a: b #c"').replace("reviewers: pi", added)
     assert repo.read(CONFIG) == f"{new}\r\n\r\n# These changes need no session.\r\nexempt:\r\n  reverts: true\r\n"
     before = repo.files()
     repo.run(init)
@@ -96,9 +97,7 @@ def test_bad_input_changes_nothing(box):
         ("--check tests=", {}, "empty"),
         ("--check a=x --check A=y", {}, "same name"),
         ("--reviewer cluade", {}, "'claude'"),
-        ("--agent codex", {".claude/settings.json": "{\n,"}, ".claude/settings.json:2"),
-        ("", {"package.json": "[]"}, "package.json:1"),
-        ("--agent codex", {CONFIG: "formatters: x", ".pre-commit-config.yaml": "repos: 1"}, "`repos` must be"),
+        ("--agent claude", {".claude/settings.json": "{\n,"}, ".claude/settings.json:2"),
         ("", {CONFIG: "\nchekcs: {}"}, f"{CONFIG}:2"),
     ]
     for flags, files, complaint in cases:
@@ -106,6 +105,39 @@ def test_bad_input_changes_nothing(box):
         before = repo.files(), repo.files(".git/hooks"), repo.read(".git/config")
         assert complaint in repo.run(f"ledgergate init {flags}", status=2).err
         assert (repo.files(), repo.files(".git/hooks"), repo.read(".git/config")) == before
+
+
+@pytest.mark.parametrize("name", ["package.json", ".claude/settings.json", ".pre-commit-config.yaml", "lefthook.yml"])
+def test_a_file_that_cannot_be_read_costs_only_its_finding(box, name):
+    repo = box.published()
+    repo.write_all({name: "{\n[,", "tests/test_it.py": "def test_it(): ...\n", "a.test.js": ""})
+    said = repo.run(INIT).said
+    assert f"{name}:2" in said and "pytest -q (from" in said and repo.read(name) == "{\n[,"
+    repo.refused(COMMIT, "session-required")
+
+
+def test_ignored_ledgers_and_hooks_reach_the_team_and_private_settings_do_not(box):
+    repo = box.published()
+    repo.write_all({".gitignore": ".*/\n", "review.py": POLICY["review.py"], "CLAUDE.md": ""})
+    repo.write(".gemini/settings.json", '{"apiKey": "mine"}')
+    said = repo.out(f"{COMMIT} && git push -q && {INIT} --check 'tests=test -f app.py'")
+    assert "Git ignores .gemini/settings.json" in said
+    repo.run(f"{COMMIT} && git push -q && echo 1 > one.py && {FINISH} && {COMMIT}")
+    repo.run("ledgergate check --range origin/main..HEAD --protected && git cat-file -e HEAD:.claude/settings.json")
+    assert "mine" not in repo.out("git log -p")
+
+
+def test_a_trackers_export_is_not_work_and_a_hook_may_make_a_repository(box):
+    repo = box.published()
+    hook = "date +%N >> .beads/issues.jsonl; git add .beads; mkdir -p ../own; cd ../own; git init -q; echo 1 > f\n"
+    repo.write(".git/hooks/pre-commit", f'#!/bin/sh\n{hook}git add f; test "$(git ls-files)" = f\n')
+    repo.write_all(
+        {CONFIG: "formatters: [pre-commit-hook]\n", ".beads/issues.jsonl": "", "review.py": POLICY["review.py"]}
+    )
+    repo.run(f"chmod +x .git/hooks/pre-commit && {INIT} --check tests=true && {COMMIT} && git push -q")
+    assert repo.run(f"echo 1 > one.py && {FINISH}").said.count("run again") == 0
+    repo.run(f'{COMMIT} && git push -q && test -z "$(ls .git | grep index.ledgergate)"')
+    assert repo.requests()[-1]["files"] == ["one.py"]
 
 
 def test_with_no_reviewer_a_person_gets_work_through_in_a_linked_worktree(box):

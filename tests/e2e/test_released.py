@@ -149,38 +149,15 @@ def test_the_released_readmes_commands_work_with_no_new_key(team):
     assert team.out("git show origin/main:export.py") == "def export(): ..."
 
 
-def test_install_renews_the_released_set_up_and_uninstall_still_restores(released):
-    released.run("ledgergate install")
+@pytest.mark.parametrize("upgrade", ["ledgergate install", "ledgergate uninstall && ledgergate install"])
+def test_the_hooks_hold_after_an_upgrade_and_uninstall_still_restores(released, upgrade):
+    released.run(f"{upgrade} && ledgergate doctor")
     assert "wrote" not in released.out("ledgergate install")
-    assert "entry: git ledgergate" not in released.read(".pre-commit-config.yaml")
+    assert ("entry: git ledgergate" in released.read(".pre-commit-config.yaml")) == ("uninstall" not in upgrade)
     assert "lessons-pending" in released.refused(COMMIT).errors
     released.run("ledgergate uninstall")
     own = stored("before")
     assert {name: released.read(name) for name in own} == own
-
-
-def test_install_in_a_new_clone_renews_what_was_committed_and_keeps_edits(box):
-    repo = box.published()
-    repo.write_all(
-        {
-            ".husky/commit-msg": '# >>> ledgergate\nA=1 git ledgergate hook commit "$@"\n# <<< ledgergate\nls\n',
-            "lefthook.yml": "extends: [.lefthook-ledgergate.yml]\n",
-            ".lefthook-ledgergate.yml": "pre-commit:\n    commands:\n        ledgergate:\n"
-            '            run: "git ledgergate hook sync # {files}"\n            skip: [merge] # Ours.\n',
-            ".cursor/hooks.json": '{"hooks": {"stop": '
-            '[{"command": "git ledgergate hook agent stop cursor", "timeout": 9}]}}',
-        }
-    )
-    repo.run(f"{COMMIT} && ledgergate install")
-    assert "wrote" not in repo.out("ledgergate install")
-    edits = {
-        ".husky/commit-msg": "\nA=1 git ",
-        ".lefthook-ledgergate.yml": "skip: [merge]",
-        ".cursor/hooks.json": ": 9}",
-    }
-    assert sorted(repo.out("git diff --name-only").split()) == sorted(edits)
-    for name, edit in edits.items():
-        assert edit in repo.read(name) and "command -v git-ledgergate" in repo.read(name)
 
 
 @pytest.mark.parametrize("closing", [CLOSE, "ledgergate finish --lesson 'Quote every field'"])

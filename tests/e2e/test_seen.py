@@ -41,6 +41,19 @@ def reviewers(*models):
     return {".ledgergate.yaml": json.dumps({"reviewers": [{"command": SHIP, "model": model} for model in models]})}
 
 
+def test_under_reftable_an_edit_is_known_by_its_branch(box):
+    if box.attempt("git init -q --ref-format=reftable probe").status:
+        pytest.skip("it needs git 2.45")
+    repo = box.published("--ref-format=reftable")
+    repo.install_direct()
+    repo.run("git switch -qc other")
+    Agent(repo, GAMMA).edit("app.py", "given up\n")
+    repo.run("git commit -qam Try && git switch -qc feature main")
+    Agent(repo, ALPHA).edit("app.py")
+    repo.run("ledgergate start Export && ledgergate verify -- true")
+    assert ALPHA in field(repo, "B") and GAMMA not in field(repo, "B")
+
+
 def test_review_run_asks_no_model_that_was_seen_building(repo):
     repo.adopt(reviewers(ALPHA, BETA, GAMMA))
     Agent(repo, BETA, "implementer").run("echo 'secret words' > rows.py")

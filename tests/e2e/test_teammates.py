@@ -122,17 +122,13 @@ class TestGitLfs:
         assert self.uploads(box, repo, "three") == once
 
 
-def test_half_an_install_an_old_program_and_an_uninstall_are_told(box):
+def test_half_an_install_is_completed_and_an_uninstall_is_told(box):
     repo = box.published()
     repo.write_all({".pre-commit-config.yaml": "repos: []\n", ".ledgergate.yaml": "require_session: true\n"})
     repo.run(f"ledgergate install && {UNCHECKED_COMMIT} && git push -q --no-verify")
     mate = box.clone()
-    assert "pre-push hooks will not run" in mate.run(f"pre-commit install && echo 1 > new.py && {COMMIT}").said
-
-    box.write("old", '#!/bin/sh\n[ "$1" != doctor ] || { echo "unknown key" >&2; exit 2; }\n')
-    mate.run("ledgergate install && ledgergate doctor && chmod +x ../old")
-    mate.run(f"git config alias.ledgergate '!{box.root}/old'")
-    assert "too old for the config" in mate.run("ledgergate doctor", status=1).out
+    mate.refused(f"pre-commit install && echo 1 > new.py && {COMMIT}", "session-required")
+    mate.run("ledgergate doctor && ledgergate install")
 
     mate.write(".git/info/exclude", ".agent-work\n")
     assert "Git does not track" in mate.run("ledgergate finish --lesson 'Quote every field'", status=1).out

@@ -5,19 +5,26 @@ import shutil
 
 import pytest
 
-from ledgergate.install.project import branches, checks, exemptions, formatters, harnesses, reviewers, workflow
+from ledgergate.install.project import (
+    branches,
+    checks,
+    exemptions,
+    formatters,
+    harnesses,
+    ignoring,
+    reviewers,
+    workflow,
+)
 from ledgergate.install.project.survey import Survey
-from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 from samples import SPINES
 
 TEST = {"tests/test_app.py": "def test_it():\n    assert 1\n"}
 CASE = "import unittest\n\nclass It(unittest.TestCase):\n    def test_it(self): ...\n"
-BUILT = '[build-system]\nbuild-backend = "hatchling.build"\n'
 PYTEST = "PYTHONPATH=. pytest -q"
 GO = {"go.mod": "module x\n", "x_test.go": ""}
 RUST = {"Cargo.toml": "[package]\n", "src/lib.rs": "#[test]\nfn it() {}\n"}
-TOX = {**TEST, "tox.ini": "[testenv]\ndeps = pytest\ncommands = pytest\n"}
+JAVA = {"src/test/java/AppTest.java": ""}
 
 
 def node(script, more="", name="test", folder=""):
@@ -44,97 +51,105 @@ def project(box, monkeypatch):
     ("files", "command"),
     [
         (TEST, PYTEST),
-        ({**TEST, ".gitignore": ""}, f"PYTHONDONTWRITEBYTECODE=1 {PYTEST}"),
         ({**TEST, "src/app/__init__.py": ""}, "PYTHONPATH=src pytest -q"),
-        ({**TEST, "pytest.ini": "[pytest]\npythonpath = lib\n"}, "pytest -q"),
-        ({**TEST, "examples/test_other.py": ""}, f"{PYTEST} tests"),
-        ({"tests.py": TEST["tests/test_app.py"]}, f"{PYTEST} tests.py"),
         ({**TEST, ".venv/pyvenv.cfg": ""}, f'PATH="$PWD/.venv/bin:$PATH" {PYTEST}'),
-        ({"tests/test_app.py": CASE}, "python3 -m unittest discover -s tests"),
-        ({"tests/test_app.py": CASE, "tests/__init__.py": ""}, "python3 -m unittest"),
-        ({"shop/tests.py": CASE, "manage.py": ""}, "python3 manage.py test"),
-        ({**TEST, "pyproject.toml": BUILT}, PYTEST),
+        ({**TEST, "pyproject.toml": "not = TOML = pytest"}, PYTEST),
+        ({"shop/test_it.py": CASE, "manage.py": ""}, "PYTHONPATH=. python3 manage.py test"),
+        ({"shop/tests.py": CASE, "manage.py": ""}, "PYTHONPATH=. python3 manage.py test"),
+        ({**TEST, "pyproject.toml": 'dev = ["pytest"]', "uv.lock": ""}, "PYTHONPATH=. uv run pytest -q"),
         (
-            {**TEST, "pyproject.toml": f'{BUILT}[dependency-groups]\ndev = ["pytest"]', "uv.lock": ""},
-            "uv run pytest -q",
+            {**TEST, "pyproject.toml": '[project.optional-dependencies]\ntest = ["pytest"]', "uv.lock": ""},
+            "PYTHONPATH=. uv run --all-extras pytest -q",
         ),
-        (
-            {**TEST, "pyproject.toml": f'{BUILT}[project.optional-dependencies]\ntest = ["pytest"]', "uv.lock": ""},
-            "uv run --extra test pytest -q",
-        ),
-        ({**TEST, "pyproject.toml": "[project]", "uv.lock": ""}, "PYTHONPATH=. uv run --with pytest pytest -q"),
-        ({**TEST, "pyproject.toml": f"{BUILT}[tool.poetry]"}, "poetry run pytest -q"),
-        ({**TEST, "pyproject.toml": BUILT, "pdm.lock": ""}, "pdm run pytest -q"),
-        ({**TEST, "pyproject.toml": "[tool.pdm.build]"}, PYTEST),
-        ({**TEST, "pyproject.toml": '[tool.hatch.envs.default.scripts]\ntest = "pytest"'}, "hatch run test"),
-        ({**TEST, "hatch.toml": "[envs.hatch-test]"}, "hatch test"),
-        (TOX, PYTEST),
-        ({"app/__init__.py": "", "app/setup.py": "", "app/test_app.py": CASE}, "python3 -m unittest"),
+        ({**TEST, "pyproject.toml": "[tool.poetry]\npytest = '*'"}, "PYTHONPATH=. poetry run pytest -q"),
         (node("jest"), "npm test"),
         ({**node("jest"), "yarn.lock": ""}, "yarn test"),
-        (node("vitest", '"packageManager": "pnpm@9.0.0", '), "CI=true pnpm test"),
+        (node("vitest", '"packageManager": "pnpm@9.0.0", '), "pnpm test"),
         ({**node("vitest run"), "bun.lock": ""}, "bun run test"),
-        ({**node("tsc", name="build"), "bun.lock": ""}, "bun test"),
-        (node("jest --watchAll --silent"), "npx --no -- jest --silent"),
         (node("jest --watchAll=false"), "npm test"),
-        (node("node --test --watch"), "node --test"),
-        (node('jest --watch", "test:ci": "jest'), "npm run test:ci"),
-        (node("ng test"), "npm test -- --watch=false"),
-        ({**node("turbo test", '"workspaces": ["p/*"], '), **node("jest", folder="p/a/")}, "npm test"),
+        (node("react-scripts test"), "CI=true npm test"),
         (GO, "go test ./..."),
-        (RUST, "cargo test"),
-        ({**RUST, "Cargo.toml": "[workspace]", "a/Cargo.toml": ""}, "cargo test --workspace"),
-        ({"Makefile": "check: app\n\t./app --self-test\n"}, "make check"),
+        (RUST, "cargo test --workspace"),
+        ({**JAVA, "pom.xml": "<project/>"}, "mvn -B test"),
+        ({"pom.xml": "", "mvnw": "", "core/pom.xml": "", "core/src/test/java/A.java": ""}, "./mvnw -B test"),
+        ({**JAVA, "build.gradle": ""}, "gradle test"),
+        ({"settings.gradle.kts": "", "gradlew": "", "app/src/test/kotlin/A.kt": ""}, "./gradlew test"),
+        ({"Makefile": ".PHONY: all test\ntest: app\n\t./app --self-test\n"}, "make test"),
         ({"Makefile": "test:\n\t./test/run\n", "test/run": ""}, "make -B test"),
-        ({**TEST, "Makefile": "RUN = pytest\ntest: unit\nunit:\n\t@$(RUN) -x\n"}, "make test"),
-        ({**TEST, "Makefile": "test:\n\t-pytest\n"}, PYTEST),
-        ({**TEST, "Makefile": "test:\n\tpython -m pytest\n"}, PYTEST),
         ({**GO, "Makefile": "test:\n\tdocker compose run app\n"}, "go test ./..."),
-        ({**GO, "tests/fixtures/package.json": "{", "examples/a/go.mod": ""}, "go test ./..."),
+        # The root's suite is the project's, whatever lies below it.
+        ({**node("turbo test"), **node("jest", folder="p/a/")}, "npm test"),
+        ({**GO, "tests/fixtures/package.json": "{", **node("jest", folder="web/")}, "go test ./..."),
+        ({**node("jest"), "setup.cfg": "", "e2e/app/setup.py": "", "e2e/app/test_it.py": ""}, "npm test"),
+        ({**node("prettier .", name="format"), **node("jest", folder="web/")}, "cd web && npm test"),
     ],
 )
 def test_the_test_command(project, files, command):
     assert checks.find(project(files)).value == {"tests": command}
 
 
-@pytest.mark.parametrize(("files", "command"), [({}, "tox -e py"), ({"app.egg-info/SOURCES.txt": ""}, PYTEST)])
-def test_tox_is_chosen_unless_it_would_rewrite_the_work(project, files, command):
-    assert checks.find(project({**TOX, **files}, ["tox"])).value == {"tests": command}
-
-
 @pytest.mark.parametrize(
     ("files", "why"),
     [
-        ({}, "--check tests=COMMAND"),
-        ({"pyproject.toml": "[tool.pytest.ini_options]\n"}, "no Python test"),
-        ({"setup.py": "", "Makefile": "test:\n\tpytest\n"}, "no Python test"),
+        ({}, "tests=COMMAND"),
+        ({"pyproject.toml": "[tool.pytest.ini_options]\n", "examples/test_a.py": ""}, "no test file"),
+        ({"setup.py": "", "Makefile": "test:\n\tpytest\n"}, "no test file"),
+        ({"setup.py": "", "tests/test_app.py": CASE}, "unittest discover"),
         (node('echo \\"Error: no test specified\\" && exit 1'), "runs no test"),
         (node("jest || true"), "hides a failure"),
-        (node("nodemon --exec mocha"), "never ends"),
-        (node('npm run unit", "unit": "tsc && jest --watch'), "never ends"),
+        (node("nodemon --exec mocha"), "never end"),
+        (node("jest --watch"), "never end"),
         ({"package.json": '{"scripts": {"test": "eslint . && jest"}}'}, "no test file"),
-        ({"Makefile": "test:\n\t@echo TODO\n"}, "runs no test"),
+        ({**node("jest", folder="web/"), "package.json": '{\n"a" 1}'}, "package.json:2: not valid JSON"),
+        ({**RUST, "src/lib.rs": ""}, "no test yet"),
+        ({"pom.xml": ""}, "no test file"),
+        ({"setup.py": "", "app/tests.py": CASE}, "pytest -q app/tests.py"),
+        ({"tests/fixtures/app/go.mod": "", "tests/fixtures/app/a_test.go": ""}, "tests=COMMAND"),
+        ({name: text for n in range(7) for name, text in node("jest", folder=f"p/{n}/").items()}, "many projects"),
     ],
 )
-def test_no_check_is_declared_that_cannot_pass_or_cannot_fail(project, files, why):
-    choice = checks.find(project(files))
-    assert choice.value is None and why in " ".join(choice.advice)
+def test_where_it_is_unsure_it_writes_nothing_and_says_which_check_to_give(project, files, why):
+    choice = checks.find(project(files, programs=()))
+    assert choice.value is None and why in choice.advice[0] and "ledgergate init --check " in choice.advice[0]
 
 
-def test_each_project_of_a_mix_gets_its_check(project):
-    files = {**GO, **TEST, **node("jest", folder="my web/"), "api/setup.py": "", "api/test_api.py": CASE}
+def test_each_project_gets_its_check_where_the_root_has_none(project):
+    files = {"pyproject.toml": "", **node("jest", folder="my web/"), "api/setup.py": "", "api/test_api.py": CASE}
     assert checks.find(project(files)).value == {
-        "tests-python": f"{PYTEST} tests",
-        "tests-go": "go test ./...",
-        "tests-api": "cd api && python3 -m unittest",
+        "tests-api": f"cd api && {PYTEST}",
         "tests-my-web": "cd 'my web' && npm test",
     }
 
 
-@pytest.mark.parametrize(("name", "text"), [("pyproject.toml", "[a]\nb =\n"), ("package.json", '{\n"a" 1}')])
-def test_a_broken_file_is_named_with_its_line(project, name, text):
-    with pytest.raises(LedgergateError, match=f"{name}:2: not valid"):
-        checks.find(project({name: text}))
+def test_a_file_that_cannot_be_read_costs_only_its_own_finding(project):
+    choice = checks.find(project({**GO, **TEST, "package.json": b"{\0", "a.test.js": ""}))
+    assert choice.value == {"tests-python": PYTEST, "tests-go": "go test ./..."}
+    assert any("package.json:1" in line for line in choice.advice)
+
+
+@pytest.mark.parametrize(
+    ("ignored", "still"),
+    [
+        (".agent-work/\n.claude/\n", [".agent-work/notes", ".claude/settings.local.json", ".claude/skills/mine/a"]),
+        (".*\n", [".env", ".agent-work/notes", ".claude/settings.local.json"]),
+        (".claude/*\n!.claude/commands/\n.agent-work/**\n", [".claude/settings.local.json", ".agent-work/notes"]),
+        ("*.json\nsessions\n", ["a.json", "app/sessions"]),
+    ],
+)
+def test_git_sees_what_is_shared_and_nothing_more(project, ignored, still):
+    shared, ledgers = [".claude/settings.json", ".claude/skills/ledgergate/SKILL.md"], ".agent-work/sessions"
+    survey = project({".gitignore": ignored, **dict.fromkeys(shared, "")})
+    commands = survey.is_ignored(".claude/commands/a.md")
+    assert not ignoring.settle(survey, shared, ledgers, []).advice
+    seen = [*shared, *(f"{ledgers}/2026-01-05-a/{name}" for name in ("session.md", "pins.json", "evidence/a.txt"))]
+    assert list(filter(survey.is_ignored, [*seen, *still])) == still
+    assert survey.is_ignored(".claude/commands/a.md") == commands
+    assert ignoring.settle(survey, shared, ledgers, []).value is None
+
+
+def test_what_the_tests_write_is_ignored_beside_its_marker_alone(project):
+    survey = project({"build.gradle": "", "app/build.gradle": "", "build/own.sh": ""}, script="git add -A")
+    assert ignoring.settle(survey, [], None, checks.output(survey)).value == [".gradle/", "/app/build/"]
 
 
 @pytest.mark.parametrize("name", SPINES)
@@ -149,27 +164,28 @@ def test_a_sample_is_no_workflow(project):
 
 
 @pytest.mark.parametrize(
-    ("files", "named"),
+    ("files", "has_hook"),
     [
-        ({".pre-commit-config.yaml": "repos: [{repo: x, hooks: [{id: mypy}, {id: black}]}]"}, "for black ("),
-        ({".pre-commit-config.yaml": "repos: [{repo: x, hooks: [{id: mypy}, {id: a, stages: [manual]}]}]"}, "none"),
-        ({"prek.toml": '[[repos]]\nhooks = [{id = "ruff-format"}]'}, "for ruff-format ("),
-        ({"lefthook.yml": "pre-commit: {jobs: [{group: {jobs: [{run: gofmt -w .}]}}]}"}, "for gofmt ("),
-        ({".husky/pre-commit": "npx lint-staged\n", ".lintstagedrc": '{"*": "prettier -w"}'}, "for prettier ("),
-        ({".husky/pre-commit": "npm test\n"}, "none"),
+        ({".pre-commit-config.yaml": "repos: [{repo: x, hooks: [{id: black}]}]"}, True),
+        ({".pre-commit-config.yaml": "repos:\n- hooks:\n  - id: ledgergate-sync\n  # - id: black\n"}, False),
+        ({"prek.toml": '[[repos]]\nhooks = [{\n  id = "ruff-format",\n}]'}, True),
+        ({"lefthook.yml": "pre-commit: {jobs: [{run: gofmt -w .}]}"}, True),
+        ({"lefthook.yml": "pre-push: {jobs: [{run: go test}]}"}, False),
+        ({".husky/pre-commit": "npx lint-staged\n"}, True),
+        ({".husky/pre-commit": "#!/bin/sh\n"}, False),
+        ({"package.json": '{"simple-git-hooks": {"pre-commit": "npx lint-staged"}}'}, True),
     ],
 )
-def test_the_formatters(project, files, named):
-    choice = formatters.find(project(files), "ledgers")
-    assert named in choice.reason and choice.value == (None if named == "none" else ["pre-commit-hook"])
+def test_the_formatters(project, files, has_hook):
+    assert formatters.find(project(files), "ledgers").value == (["pre-commit-hook"] if has_hook else None)
 
 
 @pytest.mark.parametrize(
     ("shared", "own", "protected"),
     [
-        ("main feature", "dev release-notes", None),
-        ("main dev release/1", "develop", ["main", "dev", "develop", "release/*", "refs/tags/*"]),
-        ("master 2.x release-2.1", "", ["master", "main", "2.x", "release-[0-9]*", "refs/tags/*"]),
+        ("main master feature", "dev release-notes", None),
+        ("main dev release/1", "develop", ["main", "dev", "release/*", "refs/tags/*"]),
+        ("main master 2.x release-2.1", "", ["main", "2.x", "release-[0-9]*", "refs/tags/*"]),
     ],
 )
 def test_the_integration_branches(project, shared, own, protected):
@@ -180,17 +196,16 @@ def test_the_integration_branches(project, shared, own, protected):
 
 
 def test_the_exemptions(project):
-    authors = "'Renovate Bot' 'acme-release[bot]' 'Copilot' 'claude[bot]' 'cursor-release[bot]' '*release-bot' 'Talbot'"
+    authors = "'renovate[bot]' 'Copilot' 'claude[bot]' 'github-actions[bot]' 'Talbot'"
     script = f'for name in {authors}; do git commit -qm A --allow-empty --author "$name <a@example.com>"; done'
     names = (".github/dependabot.yml", "NEWS.md", "a/CHANGELOG.md", "a/news.md", "history.py", "a/yarn.lock", "a.lock")
     files = {**dict.fromkeys(names, ""), ".pre-commit-config.yaml": "ci: {autofix_prs: true}\n"}
     choice = exemptions.find(project(files, script=script))
     assert choice.value == {
-        "authors": ["Renovate Bot", "acme-release[bot]", "dependabot[bot]", "pre-commit-ci[bot]"],
+        "authors": ["dependabot[bot]", "pre-commit-ci[bot]", "renovate[bot]"],
         "paths": ["/NEWS.md", "CHANGELOG.md"],
         "reverts": True,
     }
-    assert "claude[bot]" in choice.advice[0]
 
 
 @pytest.mark.parametrize(("step", "authors"), [("run: make", ["github-actions[bot]"]), ("uses: openai/codex", None)])
@@ -203,21 +218,3 @@ def test_an_installed_program_reviews_and_only_a_used_harness_gets_files(project
     choice = harnesses.find(project({"CLAUDE.md": ""}, ["gemini", "codex"]), ["cursor"])
     assert choice.value == ["cursor", "claude"] and "--agent gemini" in " ".join(choice.advice)
     assert reviewers.find().value == ["codex", "gemini", "person"]
-
-
-@pytest.mark.parametrize(
-    "tie",
-    [
-        {"pyproject.toml": "[tool.uv.workspace]\nmembers = ['a', 'b']\n"},
-        {"b/pyproject.toml": "[tool.poetry.dependencies]\na = {path = '../a'}\n"},
-        {"b/requirements.txt": "-e ../a\n"},
-    ],
-)
-def test_a_project_that_uses_a_sibling_is_checked_at_every_change(project, tie):
-    files = {"a/pyproject.toml": "", "a/test_a.py": CASE, "b/pyproject.toml": "", "b/test_b.py": CASE, **tie}
-    assert checks.find(project(files)).value["tests-b"].startswith("cd b && ")
-
-
-def test_a_test_target_may_be_in_an_included_file(project):
-    files = {"Makefile": "include rules.mk missing.mk\n", "rules.mk": "test:\n\t./run\n"}
-    assert checks.find(project(files)).value == {"tests": "make test"}

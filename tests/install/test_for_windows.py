@@ -18,7 +18,7 @@ def test_a_moved_hook_runs_where_no_symbolic_link_can_be_made(box, monkeypatch):
     repo.run('chmod +x .git/hooks/commit-msg && git config core.hooksPath "$PWD/.git/hooks"')
     before = repo.files(".git/hooks")
     monkeypatch.setattr(os, "symlink", refuse)
-    setup.in_clone(Repository(str(repo.root), repo.env), None, [])
+    setup.in_clone(Repository(str(repo.root), repo.env), [])
     assert "their rule" in repo.run(f"{COMMIT} --allow-empty", status=1).said
     repo.run("ledgergate uninstall && test ! -e .git/hooks.before-ledgergate")
     assert repo.files(".git/hooks") == before

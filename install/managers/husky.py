@@ -1,0 +1,69 @@
+"""husky, and any other folder in the working tree that `core.hooksPath` names. Its scripts are the user's own."""
+
+import os
+import re
+from functools import partial
+
+from ledgergate.install import calls, marked, scripts
+from ledgergate.install.journal import Journal
+from ledgergate.repo import inventory, settings, text
+from ledgergate.repo.repository import Repository
+
+NAME = "husky"
+_SHELL = r"#!\s*\S*?(?:/|\benv\s+(?:-S\s+)?)(?:ba|da|z|k|a)?sh\b"
+_SET_UP = r'"(?:prepare|postinstall)"\s*:\s*"[^"]*?\bhusky(?: install)?(?: +([\w.][\w./-]*))?(?![\w./-])'
+
+
+def is_generated(folder: str) -> bool:
+    """Since version 9, git runs generated scripts in `_`, which run the user's in the folder above."""
+    return os.path.basename(folder) == "_"
+
+
+def users_folder(folder: str) -> str:
+    return os.path.dirname(folder) if is_generated(folder) else folder
+
+
+def in_use(repo: Repository) -> str | None:
+    """The folder, once git has been told of it."""
+    folder = os.path.realpath(settings.hooks_folder(repo))
+    is_gits = f"{folder}{os.sep}".startswith(f"{os.path.realpath(repo.common_dir)}{os.sep}")
+    return users_folder(folder) if repo.relative(folder) is not None and not is_gits else None
+
+
+def find(repo: Repository) -> str | None:
+    named = re.search(_SET_UP, scripts.read(os.path.join(repo.root, "package.json")))
+    tracked = inventory.tracked(repo, ":(glob).husky/*", ":(glob)*/.husky/*")
+    folder = (named[1] or ".husky") if named else os.path.dirname(min(tracked, key=len, default=""))
+    return in_use(repo) or (os.path.join(repo.root, folder) if folder and ".." not in folder else None)
+
+
+def calls_us(folder: str, stage: str) -> bool:
+    return calls.is_in(scripts.read(os.path.join(folder, stage)))
+
+
+def install(journal: Journal, folder: str) -> None:
+    is_run_by_git = folder == os.path.realpath(settings.hooks_folder(journal.repo))
+    for stage in calls.HOOKS:
+        script = scripts.read(path := os.path.join(folder, stage))
+        is_shell = re.match(_SHELL, script) or (not script.startswith("#!") and "\0" not in script)
+        is_off = is_run_by_git and not os.access(path, os.X_OK) and marked.BEGIN not in script
+        # Behind a link there is often one script for every hook.
+        if os.path.lexists(path) and (os.path.islink(path) or is_off or not is_shell):
+            scripts.keep(journal, path, stage)
+            journal.write(path, scripts.forwarder(scripts.call_of_kept(stage)), executable=True)
+        journal.edit(path, partial(_with_our_lines, stage=stage), is_run_by_git or not os.path.exists(path))
+
+
+def remove(journal: Journal, folder: str) -> None:
+    for stage in calls.HOOKS:
+        journal.take_out(os.path.join(folder, stage), marked.strip)
+
+
+def _with_our_lines(script: str, stage: str) -> str:
+    """At the top, since the user's lines may end in `exit` or `exec`. Husky 8 decides first whether to run at all."""
+    if calls.is_in(script):
+        return script
+    script = marked.strip(script) or "#!/bin/sh\n"
+    top = enumerate(text.split_lines(script)[:10], 1)
+    after = max((n for n, line in top if "_/husky.sh" in line or (n == 1 and line.startswith("#!"))), default=0)
+    return text.insert_lines(script, after, calls.ahead_of_the_users(stage))

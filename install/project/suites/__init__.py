@@ -1,1 +1,0 @@
-"""Finding the test command: one module for each kind of project."""
