@@ -32,7 +32,7 @@ class Target(NamedTuple):
     base: tuple[str, ...]
     pushed_before: tuple[str, ...]  # the remote's other commits, which an unprotected ref need not answer for
     old: str | None = None  # what the ref has now
-    vouches: bool = False  # whether the ref is base for others
+    vouches: bool = False  # for the push's other refs, once it has passed: it is base, or all of it was judged
 
     def as_protected(self) -> "Target":
         base = tuple(dict.fromkeys([*self.base, *filter(None, [self.old])]))
@@ -118,7 +118,7 @@ def _settings_of_base(repo: Repository, base: str | None, tip: str) -> Config:
 def _target(
     ref: str, tip: str, old: str | None, config: Config, known: upstream.Upstream, pushed_before: tuple[str, ...]
 ) -> Target:
-    vouches = upstream.vouches(ref.removeprefix("refs/heads/"), config.protected, known.default)
+    vouches = not old or upstream.vouches(ref.removeprefix("refs/heads/"), config.protected, known.default)
     target = Target(ref, tip, config, False, known.tips, (*pushed_before, *filter(None, [old])), old, vouches)
     return target.as_protected() if upstream.is_protected(ref, config.protected, known.default) else target
 

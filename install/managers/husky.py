@@ -9,7 +9,7 @@ from ledgergate.install.journal import Journal
 from ledgergate.repo import inventory, settings, text
 from ledgergate.repo.repository import Repository
 
-NAME = "husky"
+NAME = "hooks folder"
 _SHELL = r"#!\s*\S*?(?:/|\benv\s+(?:-S\s+)?)(?:ba|da|z|k|a)?sh\b"
 _SET_UP = r'"(?:prepare|postinstall)"\s*:\s*"[^"]*?\bhusky(?: install)?(?: +([\w.][\w./-]*))?(?![\w./-])'
 

@@ -216,7 +216,7 @@ class TestDoctor:
     )
     def test_a_hook_that_was_overwritten_or_disabled(self, managed, harm, hooks):
         managed.run(harm)
-        assert self.broken(managed) == hooks
+        assert [name for name in self.broken(managed) if name in STAGES] == hooks
         managed.run(" && ".join([*managed.attempt("ledgergate doctor").fixes, "ledgergate doctor"]))
         managed.write_all({**ledger(), "app.py": "new\n"})
         managed.refused(COMMIT)

@@ -181,7 +181,7 @@ def test_ledgers_of_every_kind(box):
 
     commit({"plain.py": "no session\n"})
     commit({**completed(f"{SESSIONS}/2026-02-01-lower"), "lower.py": "1\n"})
-    repo.run("git push -q origin HEAD:lower")
+    repo.run("git push -q origin HEAD:lower && git remote set-head origin main")
     commit({**completed(removed), "kept.py": "1\n"})
     repo.run(f"git rm -rq {removed}")
     commit({f"{landed}/evidence/note.txt": "Seen again.\n"})

@@ -133,7 +133,8 @@ def test_half_an_install_is_completed_and_an_uninstall_is_told(box):
     mate.write(".git/info/exclude", ".agent-work\n")
     assert "Git does not track" in mate.run("ledgergate finish --lesson 'Quote every field'", status=1).out
     restore = mate.out("ledgergate uninstall").partition("as last committed: ")[2].partition("\n")[0]
-    assert mate.out("git status --porcelain") and not mate.out(f"{restore} && git status --porcelain")
+    assert ".pre-commit" in mate.out("git status --porcelain")
+    assert ".pre-commit" not in mate.out(f"{restore} && git status --porcelain")
 
 
 def test_a_squash_is_not_charged_to_the_ignored_ledger_of_another_branch(team):

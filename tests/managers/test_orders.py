@@ -22,6 +22,7 @@ READING = {**NOTE, "pre-push": 'read ref rest && test "$ref" = HEAD && echo pre-
 LEFTHOOK = {stage: {"commands": {"mine": {"run": line}}} for stage, line in NOTE.items()}
 LOCAL_HOOKS = [
     {"id": stage, "name": stage, "entry": f"sh -c '{line}'", "language": "system", "stages": [stage]}
+    | {"pass_filenames": False}
     for stage, line in NOTE.items()
 ]
 PRE_COMMIT = {"default_install_hook_types": STAGES, "repos": [{"repo": "local", "hooks": LOCAL_HOOKS}]}
@@ -40,7 +41,7 @@ MANAGERS = {
         package(scripts={"prepare": "husky .config/hooks"}) | {f".config/hooks/{s}": f"{n}\n" for s, n in NOTE.items()},
     ),
     "husky 8": (
-        "chmod +x .husky/*-* && husky8 install",
+        "husky8 install",
         {f".husky/{stage}": f"{HUSKY_8}{line}\n" for stage, line in READING.items()},
     ),
     "lefthook": ("lefthook install", {"lefthook.yml": json.dumps(LEFTHOOK)}),
@@ -77,6 +78,7 @@ def test_unfinished_work_is_refused_and_the_users_hooks_run(box, tools, manager,
     box.env["PATH"] = f"{tools}{os.pathsep}{box.env['PATH']}"
     repo = box.published()
     repo.write_all({**files, "review.py": POLICY["review.py"], "CHANGELOG.md": ""})
+    repo.run("chmod +x .husky/*" if manager == "husky 8" else "true")
     repo.run(f"{set_up if order == 'before' else 'true'}\n{COMMIT} --no-verify && git push -q --no-verify")
     repo.run("ledgergate init --check 'tests=test -f app.py' --reviewer 'python -S review.py'")
     repo.run(f"{COMMIT} && git push -q origin HEAD:main")
