@@ -4,7 +4,7 @@ import os
 import sys
 
 from ledgergate.install import calls, setup
-from ledgergate.repo import upstream
+from ledgergate.repo import inventory, upstream
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.repository import Repository
 
@@ -27,8 +27,7 @@ def of_untold_refs() -> int:
     from ledgergate.judge import base, push
 
     repo = Repository(os.getcwd())
-    tips = {*repo.git.text("rev-list", "--no-walk", "--branches", "--tags", "HEAD", "--").split()}
-    updates = [base.Update(f"refs/heads/{tip}", "", tip) for tip in sorted(tips)]
+    updates = [base.Update(f"refs/heads/{tip}", "", tip) for tip in inventory.local_tips(repo)]
     targets = [target.as_protected() for target in base.in_clone(repo, updates, upstream.home(repo))]
     if not any(verdict.refuses for _, verdict in push.verdicts(repo, targets)):
         return 0

@@ -10,6 +10,11 @@ def tracked(repo: Repository, *pathspecs: str) -> list[str]:
     return split_z(repo.git.run("ls-files", "-z", "--deduplicate", "--", *pathspecs))
 
 
+def local_tips(repo: Repository) -> list[str]:
+    """The commits of HEAD, and of each local branch and tag."""
+    return repo.git.text("rev-list", "--no-walk", *filter(None, [repo.head]), "--branches", "--tags", "--").split()
+
+
 def authors(repo: Repository) -> list[str]:
     """The names on the recent commits of every branch, as they are stored: no mailmap is applied."""
     tips = [*filter(None, [repo.head]), "--branches", "--remotes"]

@@ -70,9 +70,8 @@ def test_from_adoption_to_a_push_and_a_teammates_clone(box):
 
     mate = box.clone()
     mate.write_all({"../tools/codex": "", "GEMINI.md": "", ".planning/STATE.md": ""})
-    said = mate.out(
-        "chmod +x ../tools/codex && git update-ref refs/remotes/origin/develop HEAD && ledgergate init && ledgergate doctor"
-    )
+    mate.run("chmod +x ../tools/codex && git update-ref refs/remotes/origin/develop HEAD")
+    said = mate.out("ledgergate init && ledgergate doctor")
     assert mate.out("git status --porcelain") == "?? .planning/\n?? GEMINI.md" and "develop" in said
 
 
