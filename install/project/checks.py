@@ -18,7 +18,7 @@ _NOT_OWN_TESTS = r"(?:^|/)(?:\.[^/]*|examples?|samples?|fixtures?|templates?|ven
 _NO_TEST = "no test file was found"
 _MOST_PROJECTS = 6
 # What a test runner writes, if the project's marker file has these words.
-_OUTPUT = {r"\b(?:nyc|c8|tap)\b|--coverage": ("/coverage/", ".nyc_output/", ".tap/"), "--cov": (".coverage",)}
+_OUTPUT = {r"\b(?:nyc|c8|tap)\b|--coverage": ("/coverage/", ".nyc_output/", ".tap/"), r"--cov\b": (".coverage",)}
 
 
 class _Found(NamedTuple):

@@ -60,6 +60,7 @@ def _python(survey: Survey, folder: str) -> Suite:
     settings = "".join(map(survey.text, survey.matching(rf"{start}(?:{_PYTHON_MARKER})")))
     venv = next((name for name in (".venv", "venv") if survey.is_on_disk(join(folder, name, "pyvenv.cfg"))), "")
     tool = _by_lock(survey, folder, _PYTHON_LOCKS) or ("poetry" if "[tool.poetry]" in settings else "")
+    tool = tool if shutil.which(tool) else ""  # Whoever lacks it has made an environment another way.
     path = "PYTHONPATH=src" if survey.matching(rf"{start}src/.*\.py") else "PYTHONPATH=."
     run = f"{path} {tool} run" if tool else f'PATH="$PWD/{venv}/bin:$PATH" {path}' if venv else path
     if survey.has(join(folder, "manage.py")) and "pytest" not in settings:

@@ -36,7 +36,7 @@ def project(box, monkeypatch):
     """Makes a survey of these files, on a machine that has git and these programs."""
     repo, git = box.empty(), shutil.which("git")
 
-    def survey(files, programs=("pytest", "make"), script=""):
+    def survey(files, programs=("pytest", "uv", "poetry"), script=""):
         repo.write_all({".gitignore": "__pycache__\n.venv\n", **files})
         repo.run(script)
         box.write_all({f"bin/{name}": "" for name in programs})
@@ -62,6 +62,7 @@ def project(box, monkeypatch):
             "PYTHONPATH=. uv run --all-extras pytest -q",
         ),
         ({**TEST, "pyproject.toml": "[tool.poetry]\npytest = '*'"}, "PYTHONPATH=. poetry run pytest -q"),
+        ({**TEST, "pyproject.toml": "", "pdm.lock": ""}, PYTEST),
         (node("jest"), "npm test"),
         ({**node("jest"), "yarn.lock": ""}, "yarn test"),
         (node("vitest", '"packageManager": "pnpm@9.0.0", '), "pnpm test"),
