@@ -80,14 +80,9 @@ def run_install(args: argparse.Namespace) -> int:
     installed = setup.in_clone(repo, args.agent)
     changed = installed.changed
     if args.checkpoints and (args.checkpoints != own.checkpoints or not repo.working.mode(config.NAME)):
-        # The user's own setting from here on, so `uninstall` leaves it.
-        journal, path = Journal(repo), os.path.join(repo.root, config.NAME)
-        journal.replace(
-            path, journal.edited(path, lambda old: yaml_text.change(old, "checkpoints", lambda _: args.checkpoints))
-        )
-        changed = [*changed, config.NAME]
+        changed = [*changed, _set_checkpoints(repo, args.checkpoints)]
     tell(installed, changed)
-    context.say(*agent_doctor.advice(args.agent))
+    context.say(*(f"{HARNESSES[name].condition}." for name in args.agent if HARNESSES[name].condition))
     for name in args.agent:
         if agent_doctor.is_ignored(repo, name):
             context.suggest(f"git add -f :/{HARNESSES[name].file}", "Git ignores that harness's hooks. To share them")
@@ -96,12 +91,18 @@ def run_install(args: argparse.Namespace) -> int:
     return 2 if installed.problems else 0
 
 
+def _set_checkpoints(repo: Repository, value: str) -> str:
+    """It is the user's own setting from here on, so `uninstall` leaves it."""
+    journal, path = Journal(repo), os.path.join(repo.root, config.NAME)
+    journal.replace(path, journal.edited(path, lambda old: yaml_text.change(old, "checkpoints", lambda _: value)))
+    return config.NAME
+
+
 def tell(installed: setup.Installed, written: list[str]) -> None:
     context.say(f"The hooks are installed {installed.how}.", *(f"  wrote {path}" for path in written))
     for problem in installed.problems:
-        context.complain(
-            f"{problem}; other clones lack our hooks until you {problem.fix or 'correct it, and run this again'}"
-        )
+        step = problem.fix or "correct it, and run this again"
+        context.complain(f"{problem}; our hooks are in this clone alone, and may be overwritten, until you {step}")
     if gap := doctor.gap(Repository(os.getcwd())):  # Git's config has changed since it was read.
         context.say(gap.line())
 
@@ -146,10 +147,11 @@ def run_doctor(args: argparse.Namespace) -> int:
         if fix:
             context.suggest(fix, "  fix")
     config.load(repo.tree(repo.head) if repo.bare else repo.working, RULES)
+    unseen = None
     if not repo.bare:
-        workspace = Workspace(repo, staged=False)
+        unseen = unseen_base(workspace := Workspace(repo, staged=False))
         base = ", ".join(f"{branch.remote}/{branch.name}" for branch in workspace.upstream.base)
-        context.say(f"{'base':<12} {unseen_base(workspace) or base or 'no remote has one yet'}")
+        context.say(f"{'base':<12} {unseen or base or 'no remote has one yet'}")
         for line in (*advice.exempt_lock_files(workspace), *advice.unread_values(workspace)):
             context.say(f"{'note':<12} {line}")
-    return int(not all(health.runs for health in results))
+    return int(bool(unseen) or not all(health.runs for health in results))

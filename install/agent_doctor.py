@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-from collections.abc import Collection, Iterator
 from functools import partial
 from typing import Any
 
@@ -29,30 +28,12 @@ def is_ignored(repo: Repository, name: str) -> bool:
     return bool(content.ignored(repo, [path])) and not repo.index.entry(path)
 
 
-def advice(installed: Collection[str]) -> Iterator[str]:
-    """After an install."""
-    for name in installed:
-        if name == "codex":
-            yield f"Codex skips a hook that is new or changed, and does not say so: {codex_trust.STEP}."
-        elif conditions := _conditions(HARNESSES[name]):
-            yield f"{conditions}."
-
-
-def _conditions(harness: Harness) -> str:
-    """What it takes for a harness to load the hooks, which no file here tells."""
-    where = " only when it is started at the top of the working tree" if harness.needs_the_top else ""
-    when = f"{', and' if where else ' only'} once the folder is trusted" if harness.needs_trust else ""
-    return f"{harness.title} loads our hooks{where}{when}" if where or when else ""
-
-
 def _was_installed(repo: Repository, harness: Harness) -> bool:
     """Hooks that a commit took out are meant to be gone."""
     path, head = os.path.join(repo.root, harness.file), repo.tree(repo.head)
-    versions = [
-        os.path.isfile(path) and files.read_bytes(path),
-        head.entry(harness.file) and head.content(harness.file),
-    ]
-    if any(MARK in text.readings(data)[0] for data in versions if data):
+    committed = head.content(harness.file) if head.entry(harness.file) else None
+    on_disk = files.read_bytes(path) if os.path.isfile(path) else None
+    if any(MARK in text.readings(data)[0] for data in (on_disk, committed) if data):
         return True
     return Journal(repo).has_written(path) and not (repo.head and search.ever_had(repo, harness.file, MARK))
 
@@ -80,9 +61,9 @@ def _trace(repo: Repository, name: str) -> tuple[str, str | None]:
         _check_event(harness, list(agent_settings.ours_at(settings, event)), event, again)
     _check_switches(repo, name, settings)
     doctor.check_alias(repo)
-    runs = "; ".join(filter(None, [f"runs from {harness.file}", _conditions(harness)]))
+    runs = "; ".join(filter(None, [f"runs from {harness.file}", harness.condition]))
     if name == "codex" and (untrusted := codex_trust.untrusted(repo, settings)) is None:
-        return f"{runs}, once you have trusted the folder and each hook", codex_trust.STEP
+        return runs, codex_trust.STEP
     if name == "codex" and untrusted:
         problem = f"Codex skips our hook at {', '.join(untrusted)}: it is new, changed since you trusted it, or off"
         raise LedgergateError(problem, fix=codex_trust.STEP)

@@ -5,6 +5,8 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 _SHARED_SKILLS = ".agents/skills"
+_AT_TOP = "loads our hooks only when it is started at the top of the working tree"
+_TRUSTED = f"{_AT_TOP}, and once the folder is trusted"
 
 
 class Hook(NamedTuple):
@@ -13,7 +15,6 @@ class Hook(NamedTuple):
 
 
 class Harness(NamedTuple):
-    title: str
     file: str  # its settings, or our extension
     skills: str
     hooks: Mapping[str, Hook] = MappingProxyType({})  # by event, for a harness that runs commands
@@ -21,13 +22,11 @@ class Harness(NamedTuple):
     timeout: int = 30
     is_flat: bool = False  # an event lists its commands, with no groups between
     allows_comments: bool = False
-    needs_the_top: bool = False  # it loads nothing when it is started in a subfolder
-    needs_trust: bool = False  # it loads nothing until the user has trusted the folder
+    condition: str = ""  # what it takes for it to load our hooks, which no file here tells
 
 
 HARNESSES = {
     "claude": Harness(
-        "Claude Code",
         ".claude/settings.json",
         ".claude/skills",
         {
@@ -35,16 +34,15 @@ HARNESSES = {
             "PreToolUse": Hook("guard", "Bash|PowerShell|Monitor|Edit|MultiEdit|Write|NotebookEdit"),
             "Stop": Hook("stop"),
         },
-        needs_the_top=True,
+        condition=f"Claude Code {_AT_TOP}",
     ),
     "codex": Harness(
-        "Codex",
         ".codex/hooks.json",
         _SHARED_SKILLS,
         {"SessionStart": Hook("start"), "PreToolUse": Hook("guard", "Bash|apply_patch"), "Stop": Hook("stop")},
+        condition="Codex skips our hooks in silence until you trust the folder, and each of them under /hooks",
     ),
     "gemini": Harness(
-        "Gemini",
         ".gemini/settings.json",
         ".gemini/skills",
         {
@@ -55,11 +53,9 @@ HARNESSES = {
         },
         timeout=30_000,
         allows_comments=True,
-        needs_the_top=True,
-        needs_trust=True,
+        condition=f"Gemini {_TRUSTED}",
     ),
     "cursor": Harness(
-        "Cursor",
         ".cursor/hooks.json",
         ".cursor/skills",
         {
@@ -70,9 +66,7 @@ HARNESSES = {
         },
         is_flat=True,
     ),
-    "pi": Harness(
-        "Pi", ".pi/extensions/ledgergate.js", _SHARED_SKILLS, extension="pi.js", needs_the_top=True, needs_trust=True
-    ),
-    "omp": Harness("Oh My Pi", ".omp/extensions/ledgergate.js", _SHARED_SKILLS, extension="pi.js", needs_the_top=True),
-    "opencode": Harness("opencode", ".opencode/plugins/ledgergate.js", _SHARED_SKILLS, extension="opencode.js"),
+    "pi": Harness(".pi/extensions/ledgergate.js", _SHARED_SKILLS, extension="pi.js", condition=f"Pi {_TRUSTED}"),
+    "omp": Harness(".omp/extensions/ledgergate.js", _SHARED_SKILLS, extension="pi.js", condition=f"Oh My Pi {_AT_TOP}"),
+    "opencode": Harness(".opencode/plugins/ledgergate.js", _SHARED_SKILLS, extension="opencode.js"),
 }

@@ -100,6 +100,7 @@ class Journal:
         self._entries["files"].pop(self._key(source), None)
         self._save()
         os.rename(source, target)
+        self.changed.append(self.repo.relative(target) or target)
 
     def configure(self, key: str, value: str) -> None:
         old = settings.local_value(self.repo, key)

@@ -53,6 +53,8 @@ def place(journal: Journal, folder: str, hook: str, for_entry: bool = False) -> 
 def place_over(journal: Journal, shared: str) -> None:
     """A folder that other repositories use too is left alone. This one gets its own, which forwards to it."""
     folder = os.path.join(journal.repo.common_dir, "ledgergate", "hooks")
+    if shared.endswith(os.path.join("ledgergate", "hooks")):  # It is ours, perhaps from before the clone was moved.
+        shared = read(os.path.join(folder, ".forwards-to")) or shared
     present = os.listdir(shared) if os.path.isdir(shared) else []
     for name in {*HOOKS, *_OTHER_HOOKS.split(), *(name for name in present if re.fullmatch(r"[a-z0-9-]+", name))}:
         theirs = shlex.quote(os.path.join(shared, name))

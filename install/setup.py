@@ -36,11 +36,12 @@ def in_clone(repo: Repository, harnesses: Sequence[str]) -> Installed:
             manager.install(journal, path)
         except LedgergateError as error:
             problems.append(error)
+            found = [other for other in found if other[0] is not manager]
     if _is_gits_own(repo, folder):
         for stage in _stages_without_us(repo, folder):
             scripts.place(journal, folder, stage)
     elif not husky.in_use(repo):
-        scripts.place_over(journal, scripts.read(os.path.join(folder, ".forwards-to")) or folder)
+        scripts.place_over(journal, folder)
     journal.configure(alias.KEY, alias.definition(program.command()))
     _configure_git(journal)
     places = (f"{repo.relative(path)}{'/' * os.path.isdir(path)}" for _, path in found)

@@ -47,7 +47,8 @@ def in_clone(repo: Repository, updates: Sequence[Update], remote: str | None) ->
         own, old = configs.load(Layered(repo.tree(tip), repo.working), RULES), _commit(repo, update.old)
         known = upstream.of(repo, policy.protected_by_base(repo, own, RULES))
         upstream.require_base(repo, known, [tip])
-        found = policy.find(repo, known.landing, RULES)
+        target = [old] if old and upstream.is_protected(update.ref, None, known.default) else []
+        found = policy.find(repo, [*known.landing, *target], RULES)
         config = policy.in_clone(own, repo.tree(tip), found)
         of_base = None if found else policy.config_at(repo, next(iter(known.tips), None), RULES)
         if of_base and of_base != own and update.old.strip("0") and not (old and repo.contains(tip, old)):

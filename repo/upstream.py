@@ -105,10 +105,10 @@ def require_base(repo: Repository, known: Upstream, tips: Iterable[str | None]) 
             raise unseen(repo, f"this clone is too shallow to show where the work left {remote}/{known.default}")
     elif not known.default:
         fetched = branches(repo, remote)
-        if repo.shallow_commits or not _fetches_all(repo, remote) or (own_branches(repo) and not fetched):
+        if repo.shallow_commits or not fetches_all(repo, remote) or (own_branches(repo) and not fetched):
             raise unseen(repo, f"this clone lacks the default branch of {remote}")
         if fetched and not (known.base or known.local_default):
-            raise unseen(repo, f"this clone does not know the default branch of {remote}")
+            raise unseen(repo, f"this clone does not know the default branch of {remote} (its name may replace --auto)")
 
 
 def unseen(repo: Repository, problem: str) -> LedgergateError:
@@ -116,7 +116,7 @@ def unseen(repo: Repository, problem: str) -> LedgergateError:
     remote = home(repo) or "origin"
     deepen = ["--unshallow"] if repo.shallow_commits else []
     steps = [["fetch", *deepen, remote, f"+refs/heads/*:refs/remotes/{remote}/*"]]
-    steps += [] if _fetches_all(repo, remote) else [["remote", "set-branches", remote, "*"]]
+    steps += [] if fetches_all(repo, remote) else [["remote", "set-branches", remote, "*"]]
     steps += [] if _told_default(repo, remote) else [["remote", "set-head", remote, "--auto"]]
     fix = " && ".join(shlex.join(["git", *step]) for step in steps)
     return LedgergateError(f"{problem}, so the work can't be judged", fix=fix)
@@ -156,7 +156,7 @@ def _refspec(repo: Repository, remote: str) -> str:
     return repo.settings.get(f"remote.{remote}.fetch", "*")
 
 
-def _fetches_all(repo: Repository, remote: str) -> bool:
+def fetches_all(repo: Repository, remote: str) -> bool:
     return _refspec(repo, remote).endswith("*")
 
 

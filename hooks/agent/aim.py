@@ -17,11 +17,20 @@ class Aim:
     def __init__(self, folder: str):
         self._start = folder
         self._made: set[str] = set()  # the repositories that the script itself makes
+        self._last: Call | None = None
+        # A `cd` that may not have run counts only for the commands that `&&` ties to it.
+        self._in_block = self._has_doubtful_cd = self._is_lost = False
 
     def follow(self, call: Call) -> None:
+        if self._last and self._last.end != "&&" and self._has_doubtful_cd:
+            self._is_lost = True
+        if call.program in ("cd", "pushd"):
+            is_conditional = self._in_block or (self._last is not None and self._last.end in ("&&", "||"))
+            self._has_doubtful_cd |= is_conditional or call.end in ("&", "|")
+        self._last, self._in_block = call, self._in_block or call.is_in_block
         subcommand, *rest = (call.program == "git" and commands.split_git(call.arguments)[1]) or [""]
-        named = [word for before, word in pairwise(["", *rest]) if before != "-b" and not word.startswith("-")]
-        if subcommand == "init" or (subcommand == "clone" and len(named) > 1):
+        if subcommand == "init":
+            named = [word for before, word in pairwise(["", *rest]) if before != "-b" and not word.startswith("-")]
             self._made.add(self._path(call, *named[-1:]))
 
     def is_elsewhere(self, call: Call, file: str | None = None) -> bool:
@@ -31,7 +40,7 @@ class Aim:
         if "config" in call.arguments and _FOR_EVERY_REPOSITORY.intersection(call.arguments):
             return False
         path = self._path(call, *filter(None, [file]))
-        place = None if "$" in path else seen.place_of(os.path.realpath(path))
+        place = None if "$" in path or self._is_lost else seen.place_of(os.path.realpath(path))
         made = [top for top in self._made if f"{path}{os.sep}".startswith(f"{top}{os.sep}")]
         if any(not os.path.lexists(os.path.join(top, ".git")) for top in made):
             return True

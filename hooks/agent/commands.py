@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from ledgergate.hooks.agent import powershell, shell
 
 _KEYWORDS = {"if", "then", "elif", "else", "while", "until", "do", "!", "{", "}"}
+_BLOCKS = {"if", "while", "until", "for", "case"}
 # Programs that run the rest of the line, and their options that take a value.
 _WRAPPERS = {
     "env": ("-u", "-C", "--unset", "--chdir"),
@@ -36,6 +37,7 @@ class Call:
         self.variables = variables  # those that the script has set for this command
         self.written = command.written  # targets of redirections
         self.input = command.input  # here-documents, and the words of a command piped into it
+        self.end, self.is_in_block = command.end, bool(_BLOCKS.intersection(command.words[:1]))
         self.folder = folder  # where it runs, as the script's `cd`s lead there from its start
 
     def expanded(self, path: str) -> str:

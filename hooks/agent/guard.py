@@ -157,7 +157,7 @@ def _changed_by_cmdlet(cmdlet: str, arguments: list[str], piped: list[str]) -> l
 def _hook_files(call: commands.Call) -> list[str]:
     """Those that the command changes."""
     paths = (*call.written, *_changed_files(call.program, call.arguments, call.input))
-    return [path for path in paths if re.search(_HOOK_FILE, re.sub(r"[/\\]+", "/", path.lower()))]
+    return [path for path in paths if re.search(_HOOK_FILE, re.sub(r"[/\\]+", "/", f"{call.folder}/{path}".lower()))]
 
 
 def _exports_switch(stated: list[str], assigned: dict[str, str]) -> str | None:

@@ -15,6 +15,7 @@ class Command:
         self.words = words or []
         self.written: list[str] = []  # targets of `>`
         self.input: list[str] = []  # here-documents, and the words of a command piped into it
+        self.end = ""  # what follows it, such as `&&`
         self.subshell: tuple[int, ...] = ()  # where each of the brackets and substitutions around it opens
 
 
@@ -40,6 +41,7 @@ class _Scanner:
                 redirect = ""
             elif token["end"]:
                 self.at = token.end()
+                command.end = token["end"]
                 self._add(command)
                 if token["end"] in ("(", ")"):
                     self.subshell = (*self.subshell, self.at) if token["end"] == "(" else self.subshell[:-1]

@@ -30,6 +30,11 @@ def install(journal: Journal, path: str) -> None:
     def with_ours(command: str, stage: str) -> str:
         return command if calls.is_in(command) else calls.ahead_of_the_users(stage) + marked.strip(command)
 
+    for stage in calls.HOOKS if "preserveUnused" in scripts.read(path) else ():
+        hook = os.path.join(journal.repo.common_dir, "hooks", stage)
+        if stage not in scripts.read(path) and scripts.owner(hook) in ("user", *scripts.RUN_LEGACY):
+            fix = f"have {os.path.basename(path)} run that script's command at {stage}, and run this again"
+            raise LedgergateError(f"with our line, {NAME} would overwrite your own {stage} hook", fix=fix)
     if path.endswith(".json"):
         journal.edit(path, partial(_changed, path=path, change=with_ours))
     elif not all(calls_us(path, stage) for stage in calls.HOOKS):

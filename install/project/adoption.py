@@ -9,7 +9,7 @@ from ledgergate.repo import config, content, policy, upstream
 from ledgergate.repo.repository import Repository
 from ledgergate.rules.catalog import RULES
 
-_MAY_BE_SET_UP = r"\.|lefthook|package\.json|simple-git-hooks|.*(?:hooks|husky)/"
+_MAY_BE_SET_UP = r"\.|lefthook|package\.json|simple-git-hooks|.*(?:-ledgergate/|/(?:pre-commit|commit-msg|pre-push)$)"
 
 
 def is_adopted(repo: Repository) -> bool:

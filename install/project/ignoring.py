@@ -11,12 +11,13 @@ from ledgergate.ledger import layout, pins
 from ledgergate.repo import files, text
 
 NAME = ".gitignore"
+_LEDGER_FILES = (layout.SESSION, layout.PLAN, layout.LESSONS, layout.DECISIONS, layout.REVIEWS, pins.NAME)
 
 
 def settle(survey: Survey, shared: Sequence[str], ledgers: str | None, output: Iterable[str]) -> Choice:
     """Edit the file. `shared` are files, `ledgers` is their folder, and `output` are patterns."""
     samples = {path: [path] for path in shared if not survey.repo.index.entry(path)}
-    samples |= {f"{ledgers}/**": [f"{ledgers}/id/{name}" for name in (layout.SESSION, pins.NAME)]} if ledgers else {}
+    samples |= {f"{ledgers}/**": [f"{ledgers}/id/{name}" for name in _LEDGER_FILES]} if ledgers else {}
 
     def hidden() -> list[str]:
         return [pattern for pattern, paths in samples.items() if any(map(survey.is_ignored, paths))]
@@ -24,7 +25,8 @@ def settle(survey: Survey, shared: Sequence[str], ledgers: str | None, output: I
     shown = hidden()
     unwanted = [pattern for pattern in dict.fromkeys(output) if _is_to_be_ignored(survey, pattern)]
     if lines := [*unwanted, *dict.fromkeys(line for pattern in shown for line in _showing(survey, pattern))]:
-        path = os.path.join(survey.repo.root, NAME)
+        if os.path.islink(path := os.path.join(survey.repo.root, NAME)):
+            return Choice(None, f"is a link, which git does not read. Make it a file, with: {' '.join(lines)}")
         old = files.read_bytes(path) or b""
         added = "\n" * bool(old.strip()) + "".join(f"{line}\n" for line in ("# For ledgergate", *lines))
         files.write_atomic(path, text.edit(old, lambda old: text.insert_lines(old, None, added)))

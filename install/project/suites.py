@@ -84,13 +84,15 @@ def _rust(survey: Survey, folder: str) -> Suite:
 
 def _make(survey: Survey, folder: str) -> Suite | None:
     """Beside a folder `test`, make takes a target of that name for done, unless it is phony."""
-    text = survey.text(join(folder, "Makefile"))
-    is_phony = re.search(r"(?m)^\.PHONY *:.*\stest(?:\s|$)", text.replace("\\\n", " "))
-    return Suite("make test" if is_phony else "make -B test") if re.search(r"(?m)^test *:(?!=)", text) else None
+    text = survey.text(join(folder, "Makefile")).replace("\\\n", " ") + "\n"
+    command = "make test" if re.search(r"(?m)^\.PHONY *:.*\stest\s", text) else "make -B test"
+    is_idle = re.search(r"(?m)^test *: *\n(?:\t@?(?:echo|true|-).*\n)*(?!\t)", text)
+    return Suite(command, "its target can't fail" * bool(is_idle)) if re.search(r"(?m)^test *:(?!=)", text) else None
 
 
 def _wrapped(wrapper: str, program: str, arguments: str) -> Callable[[Survey, str], Suite]:
-    return lambda survey, top: Suite(f"{f'./{wrapper}' if survey.has(join(top, wrapper)) else program} {arguments}")
+    """A wrapper is a shell script, which often loses its executable bit."""
+    return lambda survey, top: Suite(f"{f'bash {wrapper}' if survey.has(join(top, wrapper)) else program} {arguments}")
 
 
 _JVM_TESTS = r"(?:^|/)src/\w*[tT]est/"

@@ -29,8 +29,10 @@ class Survey:
         self.paths = sorted(path for path in paths if "node_modules/" not in path)
         self.has = frozenset(paths).__contains__
 
-    def matching(self, pattern: str) -> list[str]:
-        return list(filter(re.compile(pattern).fullmatch, self.paths))
+    def matching(self, pattern: str, words: str = "") -> list[str]:
+        """The files of such a path, and with such `words` in them."""
+        named = filter(re.compile(pattern).fullmatch, self.paths)
+        return [path for path in named if not words or re.search(words, self.text(path))]
 
     def is_on_disk(self, path: str) -> bool:
         """Also where git ignores it."""

@@ -111,8 +111,15 @@ class TestAFork:
         assert forked.requests()[-1]["files"] == [CONFIG, "unseen.py"]
         assert "upstream/main" in forked.out("ledgergate doctor")
 
+    def test_where_upstream_has_no_policy_that_of_the_pushed_branch_holds(self, team):
+        team.run("git clone -q --bare ../remote.git ../other.git")
+        strict(team)
+        team.run(f"git remote add upstream ../other.git && git fetch -q upstream && git rm -q {CONFIG}")
+        team.refused(f"echo 1 > one.py && {UNCHECKED_COMMIT} && git push origin HEAD:main", "session-required")
+
     def test_an_upstream_that_was_never_fetched_is_asked_for(self, forked):
         forked.run("git remote remove upstream && git remote add upstream ../remote.git")
+        assert "git fetch" in forked.run("ledgergate doctor", status=1).out
         forked.run(forked.run(FINISH, status=2).fixes[0])
         forked.refused("git push upstream HEAD:main", "session-required")
 

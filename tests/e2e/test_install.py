@@ -345,6 +345,31 @@ def test_doctor_tells_of_a_manager_that_will_take_the_hooks_away(managed, name, 
     assert "does not call ledgergate" in managed.run("git add -A && ledgergate doctor", status=1).out
 
 
+def test_a_moved_clone_forwards_to_the_shared_hooks_again(box):
+    global_path(repo := box.published())
+    repo.run("ledgergate install && mv ../work ../moved")
+    box.at("moved").run(f"ledgergate install && ledgergate doctor && {COMMIT} --allow-empty")
+    assert box.read("ran").split() == ["pre-commit", "commit-msg"]
+
+
+def test_a_tracked_hook_that_is_not_shell_reaches_the_team(box):
+    repo = box.published()
+    repo.write("tools/pre-commit", "#!/usr/bin/env python\nprint('my own')\n")
+    repo.run(f"chmod +x tools/* && git config core.hooksPath tools && {COMMIT} && git push -q")
+    said = repo.out("ledgergate init --reviewer person")
+    repo.run(said.partition("Next: ")[2].partition("\n")[0] + " && git push -q")
+    mate = box.clone()
+    assert mate.out("ledgergate install > /dev/null && git status --porcelain") == ""
+    assert "my own" in mate.run(f"git config core.hooksPath tools && ledgergate doctor && {COMMIT} --allow-empty").said
+
+
+def test_simple_git_hooks_is_not_made_to_overwrite_a_hook_that_it_preserved(box):
+    hand_written(repo := box.published())
+    repo.write("package.json", config := '{"simple-git-hooks": {"preserveUnused": true}}')
+    assert "overwrite your own pre-commit hook" in repo.run("ledgergate install", status=2).err
+    assert repo.read("package.json") == config
+
+
 def test_a_harnesss_worktrees_are_not_added(managed):
     managed.run("git worktree add -qb side .claude/worktrees/side && git worktree add -qb more .worktrees/more")
     assert managed.out("git status --porcelain") == ""

@@ -72,9 +72,9 @@ def project(box, monkeypatch):
         (GO, "go test ./..."),
         (RUST, "cargo test --workspace"),
         ({**JAVA, "pom.xml": "<project/>"}, "mvn -B test"),
-        ({"pom.xml": "", "mvnw": "", "core/pom.xml": "", "core/src/test/java/A.java": ""}, "./mvnw -B test"),
+        ({"pom.xml": "", "mvnw": "", "core/pom.xml": "", "core/src/test/java/A.java": ""}, "bash mvnw -B test"),
         ({**JAVA, "build.gradle": ""}, "gradle test"),
-        ({"settings.gradle.kts": "", "gradlew": "", "app/src/test/kotlin/A.kt": ""}, "./gradlew test"),
+        ({"settings.gradle.kts": "", "gradlew": "", "app/src/test/kotlin/A.kt": ""}, "bash gradlew test"),
         ({"Makefile": ".PHONY: all test\ntest: app\n\t./app --self-test\n"}, "make test"),
         ({"Makefile": "test:\n\t./test/run\n", "test/run": ""}, "make -B test"),
         ({**GO, "Makefile": "test:\n\tdocker compose run app\n"}, "go test ./..."),
@@ -104,6 +104,7 @@ def test_the_test_command(project, files, command):
         ({**node("jest", folder="web/"), "package.json": '{\n"a" 1}'}, "package.json:2: not valid JSON"),
         ({**RUST, "src/lib.rs": ""}, "no test yet"),
         ({"pom.xml": ""}, "no test file"),
+        ({"Makefile": "test:\n\t@echo TODO\n\t-./run"}, "can't fail"),
         ({"setup.py": "", "app/tests.py": CASE}, "pytest -q app/tests.py"),
         ({"tests/fixtures/app/go.mod": "", "tests/fixtures/app/a_test.go": ""}, "tests=COMMAND"),
         ({name: text for n in range(7) for name, text in node("jest", folder=f"p/{n}/").items()}, "many projects"),
@@ -134,6 +135,7 @@ def test_a_file_that_cannot_be_read_costs_only_its_own_finding(project):
         (".agent-work/\n.claude/\n", [".agent-work/notes", ".claude/settings.local.json", ".claude/skills/mine/a"]),
         (".*\n", [".env", ".agent-work/notes", ".claude/settings.local.json"]),
         (".claude/*\n!.claude/commands/\n.agent-work/**\n", [".claude/settings.local.json", ".agent-work/notes"]),
+        ("plan.md\n", ["plan.md"]),
         ("*.json\nsessions\n", ["a.json", "app/sessions"]),
     ],
 )
@@ -142,10 +144,15 @@ def test_git_sees_what_is_shared_and_nothing_more(project, ignored, still):
     survey = project({".gitignore": ignored, **dict.fromkeys(shared, "")})
     commands = survey.is_ignored(".claude/commands/a.md")
     assert not ignoring.settle(survey, shared, ledgers, []).advice
-    seen = [*shared, *(f"{ledgers}/2026-01-05-a/{name}" for name in ("session.md", "pins.json", "evidence/a.txt"))]
+    seen = [*shared, *(f"{ledgers}/2026-01-05-a/{name}" for name in ("plan.md", "pins.json", "evidence/a.txt"))]
     assert list(filter(survey.is_ignored, [*seen, *still])) == still
     assert survey.is_ignored(".claude/commands/a.md") == commands
     assert ignoring.settle(survey, shared, ledgers, []).value is None
+
+
+def test_a_linked_ignore_file_is_not_written_through(box, project):
+    survey = project({}, script="echo mine > ../mine && ln -sf ../mine .gitignore")
+    assert "link" in ignoring.settle(survey, [], None, ["node_modules/"]).reason and box.read("mine") == "mine\n"
 
 
 def test_what_the_tests_write_is_ignored_beside_its_marker_alone(project):
@@ -184,9 +191,9 @@ def test_the_formatters(project, files, has_hook):
 @pytest.mark.parametrize(
     ("shared", "own", "protected"),
     [
-        ("main master feature", "dev release-notes", None),
-        ("main dev release/1", "develop", ["main", "dev", "release/*", "refs/tags/*"]),
-        ("main master 2.x release-2.1", "", ["main", "2.x", "release-[0-9]*", "refs/tags/*"]),
+        ("main feature", "dev release-notes", None),
+        ("main dev develop release/1", "", ["main", "de[v]", "develop", "release/*", "refs/tags/*"]),
+        ("main master 2.x release-2.1", "", ["main", "2.[x]", "maste[r]", "release-[0-9]*", "refs/tags/*"]),
     ],
 )
 def test_the_integration_branches(project, shared, own, protected):
@@ -194,6 +201,13 @@ def test_the_integration_branches(project, shared, own, protected):
         for name in {shared}; do git update-ref refs/remotes/origin/$name HEAD; done
         for name in {own}; do git branch $name; done"""
     assert branches.find(project({}, script=script)).value == protected
+
+
+def test_a_branch_that_is_only_checked_out_is_not_taken_for_the_default(project):
+    script = """git switch -qc feature && git commit -qm A --allow-empty && git remote add origin nowhere
+        for name in feature next; do git update-ref refs/remotes/origin/$name HEAD; done"""
+    choice = branches.find(project({}, script=script))
+    assert choice.value is None and "set-head" in choice.advice[0]
 
 
 def test_the_exemptions(project):
