@@ -59,7 +59,8 @@ def _config(entry: str | None, theirs: tuple[str, ...]) -> str:
     rows = [(f"theirs-{stage}", "true", stage) for stage in theirs]
     if entry:
         rows += [
-            (name, entry.format(name), stage) for name, stage in (("sync", "pre-commit"), ("commit", "commit-msg"))
+            (f"ledgergate-{name}", entry.format(name), stage)
+            for name, stage in (("sync", "pre-commit"), ("commit", "commit-msg"))
         ]
     hooks = "".join(
         f"  - {{id: {name}, name: {name}, entry: '{command}', language: system, stages: [{stage}],"
@@ -137,6 +138,7 @@ def commit(repo: Path, kind: str, theirs: tuple[str, ...] = ()) -> Job:
     _write(repo / ".git/info/exclude", f"{config.name}\n")
     _write(config, _config(entry, theirs))
     sh(repo, "pre-commit install -t pre-commit -t commit-msg" if entry else "ledgergate install")
+    sh(repo, "git update-ref HEAD ready && git commit -qm Export")  # An entry's first run puts our scripts in place.
     (repo / ".git/hooks").replace(folder)
     installed = config.read_text()
 

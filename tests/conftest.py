@@ -65,7 +65,7 @@ def feature(repo):
 @pytest.fixture
 def managed(box, templates):
     """Like `repo`, with the hooks under the real pre-commit."""
-    return box.copy_of(templates(f"ledgergate install && {COMMIT} && git push -q"))
+    return box.copy_of(templates(f"ledgergate install && pre-commit install && {COMMIT} && git push -q"))
 
 
 @pytest.fixture(scope="session")

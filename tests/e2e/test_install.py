@@ -239,14 +239,16 @@ class TestDoctor:
         repo.run(f"ledgergate install && ledgergate doctor && {COMMIT}")
 
 
-def test_our_script_stands_alone_until_pre_commit_is_installed_and_no_script_of_its_is_edited(managed):
-    assert managed.run(f"{COMMIT} --allow-empty").said == ""
-    managed.append(CONFIG, "  - {repo: local, hooks: [{id: theirs, name: theirs, entry: 'false', language: system}]}\n")
-    managed.run("pre-commit install")
-    hooks = managed.files(".git/hooks")
-    assert "theirs" in managed.run(COMMIT, status=1).said
-    managed.run("ledgergate install && ledgergate doctor")
-    assert managed.files(".git/hooks") == hooks and "pre-push.legacy" in hooks
+def test_our_script_stands_alone_until_pre_commit_is_installed_and_no_script_of_its_is_edited(box):
+    repo = box.published()
+    repo.run("ledgergate install")
+    assert repo.run(f"{COMMIT} --allow-empty").said == ""
+    repo.append(CONFIG, "  - {repo: local, hooks: [{id: theirs, name: theirs, entry: 'false', language: system}]}\n")
+    repo.run("pre-commit install")
+    hooks = repo.files(".git/hooks")
+    assert "theirs" in repo.run(COMMIT, status=1).said
+    repo.run("ledgergate install && ledgergate doctor")
+    assert repo.files(".git/hooks") == hooks and "pre-push.legacy" in hooks
 
 
 @pytest.mark.parametrize(
@@ -378,7 +380,6 @@ def test_a_harnesss_worktrees_are_not_added(managed):
 def test_a_pass_that_was_left_over_passes_no_later_commit(managed):
     stop = "  - {repo: local, hooks: [{id: stop, name: stop, entry: 'true', language: system, stages: [commit-msg]}]}\n"
     managed.append(CONFIG, stop)
-    managed.run("pre-commit install")
     managed.env["GIT_AUTHOR_DATE"] = "2025-01-15T11:00:00Z"
     managed.run(COMMIT, SKIP="ledgergate-commit")
     assert list(managed.root.glob(".git/ledgergate-commit.0.*"))
