@@ -54,12 +54,13 @@ runs:
           base=origin/$target
         elif git cat-file -e "$BEFORE^{commit}" 2>/dev/null; then
           base=$BEFORE
-        elif [ "$target" != "$DEFAULT_BRANCH" ]; then
-          base=origin/$DEFAULT_BRANCH
         elif [ -z "${BEFORE//0/}" ]; then
-          base=0000000 # The default branch's first push: all of it is new.
+          base=origin/$DEFAULT_BRANCH
+          [ "$target" != "$DEFAULT_BRANCH" ] || base=0000000 # The default branch's first push: all of it is new.
         elif git fetch --quiet origin "$BEFORE"; then
           base=$BEFORE # A forced push took it off the branch, and the forge still has it.
+        elif [ "$target" != "$DEFAULT_BRANCH" ] && git cat-file -e "origin/$DEFAULT_BRANCH:.ledgergate.yaml"; then
+          base=origin/$DEFAULT_BRANCH
         else
           echo "::error::A forced push replaced $BEFORE, whose config would judge it, and that commit is gone." \
             "Push it to a branch of its own, and run this job again."

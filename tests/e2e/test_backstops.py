@@ -238,7 +238,11 @@ class TestAction:
         repo.run(f"git reset -q --hard HEAD~ && echo 1 > one.py && {COMMIT} && git push -qf origin HEAD:main")
         assert "session-required" in self.run(box.clone("first"), 1, **push).out
         box.at("remote.git").run("git gc -q --prune=now")
-        assert "that commit is gone" in self.run(box.clone("second"), 1, **push).out
+        second = box.clone("second")
+        for ref in ("refs/heads/main", "refs/heads/develop"):
+            assert "that commit is gone" in self.run(second, 1, **{**push, "REF": ref}).out
+        repo.adopt({".ledgergate.yaml": "require_session: true\n"})
+        self.run(box.clone("third"), 0, **{**push, "REF": "refs/heads/develop", "BEFORE": "1" * 40})
 
     def test_it_is_told_the_default_branch(self, box):
         repo = box.published()

@@ -372,6 +372,15 @@ def test_simple_git_hooks_is_not_made_to_overwrite_a_hook_that_it_preserved(box)
     assert repo.read("package.json") == config
 
 
+@pytest.mark.parametrize(
+    "script", ["husky", "husky install", "husky && tsc", "is-ci || husky", "tsc; husky install .husky"]
+)
+def test_husky_is_known_by_the_script_that_will_set_it_up(box, script):
+    repo = box.published()
+    repo.write("package.json", f'{{"scripts": {{"prepare": "{script}"}}}}')
+    assert "installed in .husky/." in repo.out("ledgergate install")
+
+
 def test_a_harnesss_worktrees_are_not_added(managed):
     managed.run("git worktree add -qb side .claude/worktrees/side && git worktree add -qb more .worktrees/more")
     assert managed.out("git status --porcelain") == ""

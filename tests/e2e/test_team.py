@@ -432,14 +432,12 @@ class TestCostFollowsTheWork:
         repo.run(f"rm -f ../trace && {script}", GIT_TRACE=str(box.root / "trace"))
         return box.read("trace").count("built-in:")
 
-    def test_of_tags_under_pre_commit(self, box, managed):
+    def test_of_tags(self, box, repo):
         counts = []
         for first, last in ((1, 5), (6, 40)):
-            managed.run(
-                f"for n in $(seq {first} {last}); do {UNHOOKED} commit -q --allow-empty -m $n; git tag v$n; done"
-            )
-            managed.run("mkdir -p .agent-work/sessions && git push -q --no-verify")
-            counts.append(self.processes(box, managed, "git push -q --dry-run --tags"))
+            repo.run(f"for n in $(seq {first} {last}); do {UNHOOKED} commit -q --allow-empty -m $n; git tag v$n; done")
+            repo.run("mkdir -p .agent-work/sessions && git push -q --no-verify")
+            counts.append(self.processes(box, repo, "git push -q --dry-run --tags"))
         assert counts[0] == counts[1]
 
     def test_of_merged_sessions_and_their_branches(self, box, team):
