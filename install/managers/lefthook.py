@@ -24,7 +24,8 @@ def find(repo: Repository, name: str = NAME) -> str | None:
 
 def calls_us(path: str, stage: str) -> bool:
     own = os.path.join(os.path.dirname(path).removesuffix(f"{os.sep}.config"), OWN_CONFIG)
-    return bool(re.search(rf"(?m)^[^#\n]*{OWN_CONFIG}", scripts.read(path))) and f"{stage}:" in scripts.read(own)
+    is_named = re.search(rf"(?m)^[^#\n]*{OWN_CONFIG}", text.normalize(scripts.read(path)))
+    return bool(is_named) and f"{stage}:" in scripts.read(own)
 
 
 def install(journal: Journal, path: str) -> None:

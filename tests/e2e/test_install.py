@@ -325,6 +325,7 @@ class TestLefthook:
     @pytest.mark.parametrize(
         ("name", "text"),
         [
+            ("lefthook.yml", LEFTHOOK.replace("\n", "\r")),
             ("lefthook.toml", "[pre-commit.commands.a]\nrun = 'true'\n"),
             (".config/lefthook.json", '{"pre-commit": {"commands": {"a": {"run": "true"}}}}'),
         ],
