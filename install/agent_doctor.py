@@ -61,9 +61,9 @@ def _trace(repo: Repository, name: str) -> tuple[str, str | None]:
         _check_event(harness, list(agent_settings.ours_at(settings, event)), event, again)
     _check_switches(repo, name, settings)
     doctor.check_alias(repo)
-    runs = "; ".join(filter(None, [f"runs from {harness.file}", harness.condition]))
+    runs = "; ".join(filter(None, [f"runs from {harness.file}", "" if name == "codex" else harness.condition]))
     if name == "codex" and (untrusted := codex_trust.untrusted(repo, settings)) is None:
-        return runs, codex_trust.STEP
+        return f"{runs}, once you have trusted the folder and each hook", codex_trust.STEP
     if name == "codex" and untrusted:
         problem = f"Codex skips our hook at {', '.join(untrusted)}: it is new, changed since you trusted it, or off"
         raise LedgergateError(problem, fix=codex_trust.STEP)
