@@ -88,8 +88,7 @@ def run(args: argparse.Namespace) -> int:
     private = [path for path in hooks_of_agents if _is_private(survey, path)]
     output = [] if drafted.choices["checks"] is draft.KEPT else list(checks.output(survey))
     installed = setup.in_clone(repo, hooked.value)
-    written = [path for path in installed.changed if not (path.startswith(".git/") or os.path.isabs(path))]
-    written = [config.NAME, *written] if drafted.save() else written
+    written = [config.NAME, *installed.shared] if drafted.save() else installed.shared
     own = config.load(repo.working, RULES)
     shared = [path for path in dict.fromkeys([config.NAME, *written, *hooks_of_agents]) if path not in private]
     ignored = ignoring.settle(survey, shared, drafted.ledgers if own.require_session else None, output)

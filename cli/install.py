@@ -8,7 +8,7 @@ import sys
 from ledgergate.cli import context
 from ledgergate.cli.arguments import Commands
 from ledgergate.install import agent_doctor, agents, doctor, pre_commit, setup, yaml_text
-from ledgergate.install.harnesses import HARNESSES
+from ledgergate.install.harnesses import HARNESSES, conditions
 from ledgergate.install.journal import Journal
 from ledgergate.repo import config
 from ledgergate.repo.errors import LedgergateError
@@ -78,15 +78,14 @@ def run_install(args: argparse.Namespace) -> int:
         return 0
     own = config.load(repo.working, RULES)
     installed = setup.in_clone(repo, args.agent)
-    changed = installed.changed
     if args.checkpoints and (args.checkpoints != own.checkpoints or not repo.working.mode(config.NAME)):
-        changed = [*changed, _set_checkpoints(repo, args.checkpoints)]
-    tell(installed, changed)
-    context.say(*(f"{HARNESSES[name].condition}." for name in args.agent if HARNESSES[name].condition))
+        installed.changed.append(_set_checkpoints(repo, args.checkpoints))
+    tell(installed, installed.changed)
+    context.say(*conditions(args.agent))
     for name in args.agent:
         if agent_doctor.is_ignored(repo, name):
             context.suggest(f"git add -f :/{HARNESSES[name].file}", "Git ignores that harness's hooks. To share them")
-    if any(not (path.startswith(".git/") or os.path.isabs(path)) for path in changed):
+    if installed.shared:
         context.say("Commit the files outside .git, so that the team has them too.")
     return 2 if installed.problems else 0
 
@@ -129,7 +128,7 @@ def run_uninstall(args: argparse.Namespace) -> int:
     if stages := pre_commit.stages_without_config(repo):
         command = shlex.join(["pre-commit", "uninstall", *(f"--hook-type={stage}" for stage in stages)])
         context.suggest(command, "pre-commit's own scripts fail with no config. To remove them")
-    if changed and any(one.hook == "git-lfs" and not one.runs for one in doctor.examine_around(repo)):
+    if changed and not all(health.runs for health in doctor.examine_large_files(repo)):
         context.suggest("git lfs install", "Git LFS now needs a pre-push hook of its own")
     return 0
 

@@ -1,8 +1,8 @@
 """After `install`, a hook runs twice: from our own script, and then from the manager's config.
 
-The first run does the work, before the manager hides unstaged changes. It leaves an empty file for the second, whose
-name has its exit status, the manager's process and the commit's date. So the config's entry can take a pass with `rm`,
-and no file that was left over passes another commit. In the file is the program that ran.
+The first run does the work, before the manager hides unstaged changes. It leaves a file for the second, with the
+program's path in it. Its name has the exit status, the manager's process and the commit's date. So the config's entry
+can take a pass with `rm`, and no file that was left over passes another commit.
 Only `os` is imported: this is on the path of every commit.
 """
 

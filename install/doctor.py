@@ -119,7 +119,11 @@ def examine_around(repo: Repository) -> list[Health]:
         lacking = [stage for stage in calls.HOOKS if not manager.calls_us(config, stage)]
         found.append(health(manager.NAME, partial(trace, manager.NAME, config, lacking)))
     found += [Health("this shell", False, _TURNED_OFF, _WITH_HOOKS)] if settings.shell_turns_hooks_off(repo) else []
-    return found + ([health("git-lfs", partial(large_files.trace, repo))] if large_files.is_set_up(repo) else [])
+    return found + examine_large_files(repo)
+
+
+def examine_large_files(repo: Repository) -> list[Health]:
+    return [health("git-lfs", partial(large_files.trace, repo))] if large_files.is_set_up(repo) else []
 
 
 def has_any(repo: Repository) -> bool:

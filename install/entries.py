@@ -49,7 +49,7 @@ def removed(config: str) -> str:
             return stripped if left.get("repos") else re.sub(r"(?m)^repos:(?! *\[)", "repos: []", stripped)
     except LedgergateError:
         pass
-    return yaml_text.change(re.sub(r"(?m)^ *# (?:>>>|<<<) ledgergate\r?\n", "", config), "repos", without_ours)
+    return yaml_text.change(re.sub(rf"(?m)^ *(?:{marked.BEGIN}|{marked.END})\r?\n", "", config), "repos", without_ours)
 
 
 def others(config: dict[str, Any]) -> list[dict[str, Any]]:

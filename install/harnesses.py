@@ -1,6 +1,6 @@
 """The agent harnesses that we can hook into, and where each looks for hooks and skills."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -70,3 +70,7 @@ HARNESSES = {
     "omp": Harness(".omp/extensions/ledgergate.js", _SHARED_SKILLS, extension="pi.js", condition=f"Oh My Pi {_AT_TOP}"),
     "opencode": Harness(".opencode/plugins/ledgergate.js", _SHARED_SKILLS, extension="opencode.js"),
 }
+
+
+def conditions(names: Iterable[str]) -> list[str]:
+    return [f"{HARNESSES[name].condition}." for name in names if HARNESSES[name].condition]

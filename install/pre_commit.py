@@ -65,7 +65,8 @@ def stages_without_config(repo: Repository) -> list[str]:
     """Those at which a script that `pre-commit install` wrote fails, since there is no config."""
     if repo.bare or os.path.exists(config_path(repo)):
         return []
-    found = {stage: scripts.read(os.path.join(settings.hooks_folder(repo), stage)) for stage in calls.HOOKS}
+    folder = settings.hooks_folder(repo)
+    found = {stage: scripts.read(os.path.join(folder, stage)) for stage in calls.HOOKS}
     return [stage for stage, script in found.items() if f"={CONFIG}" in script and "--skip-on-missing" not in script]
 
 

@@ -21,6 +21,11 @@ class Installed(NamedTuple):
     changed: list[str]
     problems: list[LedgergateError]  # each of a config that could not be edited
 
+    @property
+    def shared(self) -> list[str]:
+        """The changed files that are in the working tree."""
+        return [path for path in self.changed if not (path.startswith(".git/") or os.path.isabs(path))]
+
 
 def in_clone(repo: Repository, harnesses: Sequence[str]) -> Installed:
     if repo.bare:

@@ -1,6 +1,5 @@
 """The door of `list --all`: each branch is a tip, as if it were pushed to a protected ref. Nothing is checked out."""
 
-import contextlib
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 from ledgergate.judge import base, push
 from ledgergate.judge.verdict import Verdict
 from ledgergate.ledger import layout, pins
-from ledgergate.repo import activity, search, upstream
+from ledgergate.repo import activity, policy, search, upstream
 from ledgergate.repo import config as configs
 from ledgergate.repo.activity import Step
 from ledgergate.repo.config import Config
@@ -44,7 +43,7 @@ class Branches:
         """`detached` are commits that a worktree has checked out with no branch."""
         self.repo, self._detached = repo, list(detached)
         self._default = next(iter(upstream.of(repo, None).landing), None)
-        self.config = self._own_config(self._default) or Config()
+        self.config = policy.config_at(repo, self._default, RULES) or Config()
         self.upstream = upstream.of(repo, self.config.protected)
         self.base = self.upstream.landing
 
@@ -113,15 +112,11 @@ class Branches:
         if self.repo.shallow_commits and not all(step.parents for step in steps):
             trouble = "this clone is too shallow to tell"
         # As in its own clone, a branch says where its ledgers are.
-        config = config._replace(sessions_dir=(self._own_config(commit) or config).sessions_dir or config.sessions_dir)
+        own = policy.config_at(self.repo, commit, RULES) or config
+        config = config._replace(sessions_dir=own.sessions_dir or config.sessions_dir)
         changed = [change.path for step in steps for change in step.changes]
         folder = sessions_folder(config, self.repo.tree(commit), lambda: [*self._ledgers_of_base, *changed])
         return Tip(commit, branches, steps, config, folder, trouble)
-
-    def _own_config(self, commit: str | None) -> Config | None:
-        with contextlib.suppress(LedgergateError):
-            return configs.load(self.repo.tree(commit), RULES)
-        return None
 
     @cached_property
     def _ledgers_of_base(self) -> list[str]:

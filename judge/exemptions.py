@@ -4,8 +4,7 @@ from functools import cached_property
 
 from ledgergate.judge.proposal import Proposal
 from ledgergate.repo import config as configs
-from ledgergate.repo import history, search
-from ledgergate.repo.errors import LedgergateError
+from ledgergate.repo import history, policy, search
 from ledgergate.repo.history import UNCOMMITTED, Commit
 from ledgergate.repo.snapshot import SUBMODULE
 from ledgergate.rules.catalog import RULES
@@ -76,7 +75,5 @@ class Exemptions:
     def _requires_sessions(self, oid: str) -> bool:
         if oid == UNCOMMITTED:
             return self._proposal.config.require_session
-        try:
-            return configs.load(self._proposal.repo.tree(oid), RULES).require_session
-        except LedgergateError:
-            return False
+        config = policy.config_at(self._proposal.repo, oid, RULES)
+        return bool(config and config.require_session)

@@ -77,14 +77,15 @@ def of(repo: Repository, patterns: Patterns, target: str | None = None, may_gues
 
     A clone that git has not told the default branch takes one of a usual name, if it `may_guess`.
     """
-    remote, local = home(repo), _local_default(repo)
     if repo.bare:
-        local = _default_of_server(repo)
+        remote, local = None, _default_of_server(repo)
         default = local and local.removeprefix("refs/heads/")
     else:
+        remote, local = home(repo), _local_default(repo)
         default = remote and (_told_default(repo, remote) or (_usual_default(repo, remote) if may_guess else None))
-    every = sorted(_of_project(repo), key=lambda branch: branch.name != default)
+    every = _of_project(repo)
     base = [branch for branch in every if vouches(branch.name, patterns, default)]
+    base.sort(key=lambda branch: branch.name != default)
     if target and is_protected(target, patterns, default):
         base += [branch for branch in every if f"refs/heads/{branch.name}" == target and branch not in base]
     if base or repo.bare or (remote and (local or not may_guess)):

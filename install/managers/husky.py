@@ -31,12 +31,14 @@ def in_use(repo: Repository) -> str | None:
 
 
 def find(repo: Repository) -> str | None:
+    if folder := in_use(repo):
+        return folder
     named = re.search(_SET_UP, scripts.read(os.path.join(repo.root, "package.json")))
     tracked = inventory.tracked(repo, ":(glob).husky/*", ":(glob)*/.husky/*")
     others = inventory.tracked(repo, ":(glob)*/commit-msg", ":(glob)*/*/commit-msg")
     tracked += (path for path in others if calls.is_in(scripts.read(os.path.join(repo.root, path))))
     folder = (named[1] or ".husky") if named else os.path.dirname(min(tracked, key=len, default=""))
-    return in_use(repo) or (os.path.join(repo.root, folder) if folder and ".." not in folder else None)
+    return os.path.join(repo.root, folder) if folder and ".." not in folder else None
 
 
 def calls_us(folder: str, stage: str) -> bool:

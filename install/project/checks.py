@@ -102,7 +102,7 @@ def _name(found: _Found, among: list[_Found]) -> str:
 def _lacking(survey: Survey, chosen: list[_Found]) -> Iterator[str]:
     for found in chosen:
         program = next(word for word in found.command.rpartition(" && ")[2].split() if "=" not in word)
-        if "/bin:" not in found.command and "/" not in program and not shutil.which(program):
+        if "/bin:" not in found.command and not shutil.which(program):
             yield f"{program} is not on PATH. Install it before `finish`."
         is_installed = any(survey.is_on_disk(posixpath.join(top, "node_modules")) for top in (found.folder, ""))
         if found.kind.name == "node" and "ependencies" in survey.text(found.marker) and not is_installed:

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Sequence
 
 from ledgergate.install import agents, scripts
-from ledgergate.install.harnesses import HARNESSES
+from ledgergate.install.harnesses import HARNESSES, conditions
 from ledgergate.install.journal import Journal
 from ledgergate.install.project.survey import Choice, Survey, listed
 from ledgergate.repo.errors import LedgergateError
@@ -30,7 +30,7 @@ def find(survey: Survey, named: Sequence[str]) -> Choice:
                 advice.append(f"{error}. Correct it, and run: ledgergate init --agent {name}")
         elif sign or shutil.which(name):
             advice.append(f"If the team uses {name} here: ledgergate init --agent {name}")
-    advice += (f"{HARNESSES[name].condition}." for name in chosen if HARNESSES[name].condition)
+    advice += conditions(chosen)
     if not (chosen or advice):
         advice.append(f"To hook into {listed(HARNESSES, 9)}: ledgergate init --agent NAME")
     return Choice(list(chosen), listed(f"{name} (from {sign})" for name, sign in chosen.items()) or "none", advice)

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from ledgergate.install.project.survey import Choice, Survey, listed
 from ledgergate.ledger import layout, pins
-from ledgergate.repo import files, text
+from ledgergate.repo import content, files, text
 
 NAME = ".gitignore"
 _LEDGER_FILES = (layout.SESSION, layout.PLAN, layout.LESSONS, layout.DECISIONS, layout.REVIEWS, pins.NAME)
@@ -20,7 +20,8 @@ def settle(survey: Survey, shared: Sequence[str], ledgers: str | None, output: I
     samples |= {f"{ledgers}/**": [f"{ledgers}/id/{name}" for name in _LEDGER_FILES]} if ledgers else {}
 
     def hidden() -> list[str]:
-        return [pattern for pattern, paths in samples.items() if any(map(survey.is_ignored, paths))]
+        ignored = content.ignored(survey.repo, [path for paths in samples.values() for path in paths])
+        return [pattern for pattern, paths in samples.items() if ignored.intersection(paths)]
 
     shown = hidden()
     unwanted = [pattern for pattern in dict.fromkeys(output) if _is_to_be_ignored(survey, pattern)]
