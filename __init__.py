@@ -6,14 +6,14 @@ __all__ = ["LedgergateError", "NativePlan", "Project", "Record", "Task"]
 # Every hook imports this module, so it loads nothing until asked, not even `typing`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ledgergate.adapters.model import NativePlan, Project, Record, Task
-    from ledgergate.repo.errors import LedgergateError
+    from .adapters.model import NativePlan, Project, Record, Task
+    from .repo.errors import LedgergateError
 
 
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'ledgergate' has no attribute {name!r}")
-    from ledgergate.adapters import model
-    from ledgergate.repo import errors
+    from .adapters import model
+    from .repo import errors
 
     return getattr(errors if name == "LedgergateError" else model, name)

@@ -8,10 +8,10 @@ import sys
 def _hook(argv: list[str]) -> int:
     """The guard runs before each of an agent's commands, and needs nothing that git's hooks import."""
     if argv[:1] == ["agent"]:
-        from ledgergate.hooks.agent.main import main as answer_agent
+        from .hooks.agent.main import main as answer_agent
 
         return answer_agent(argv[1:])
-    from ledgergate.hooks.main import main as answer_git
+    from .hooks.main import main as answer_git
 
     return answer_git(argv)
 
@@ -29,12 +29,12 @@ def main() -> int:
             temporary.remove()
         os._exit(status)
     if prefix is not None:
-        from ledgergate.repo import alias
+        from .repo import alias
 
         alias.go_back(prefix)
     # Most of a command's objects are its modules', which live to the end. So collect seldom, and not at all at exit.
     gc.set_threshold(100_000)
-    from ledgergate.cli.main import main as run_command
+    from .cli.main import main as run_command
 
     status = run_command(argv)
     gc.freeze()

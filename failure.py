@@ -30,8 +30,8 @@ def handled(work: "Callable[[], int]") -> int:
 
 
 def _tell(error: Exception) -> None:
-    from ledgergate.repo.errors import LedgergateError
-    from ledgergate.report.terminal import printable
+    from .repo.errors import LedgergateError
+    from .report.terminal import printable
 
     if isinstance(error, LedgergateError):
         message, fix = str(error), error.fix
@@ -45,7 +45,7 @@ def _tell(error: Exception) -> None:
         "".join([f"ledgergate: error: {printable(first)}\n", *(f"  {printable(line)}\n" for line in more)])
     )
     if fix:
-        from ledgergate.report import program
+        from .report import program
 
         call = f"{program.as_typed()} " if fix.startswith("ledgergate ") else "ledgergate "
         sys.stderr.write(f"  fix: {printable(fix.replace('ledgergate ', call, 1))}\n")

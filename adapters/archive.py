@@ -3,11 +3,11 @@
 import posixpath
 import re
 
-from ledgergate.adapters import names
-from ledgergate.adapters.model import Project
-from ledgergate.adapters.places import ancestors
-from ledgergate.adapters.registry import Adapter
-from ledgergate.repo.snapshot import join
+from ..repo.snapshot import join
+from . import names
+from .model import Project
+from .places import ancestors
+from .registry import Adapter
 
 
 def plans_beside(adapter: Adapter, project: Project, path: str) -> list[str]:

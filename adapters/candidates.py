@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
-from ledgergate.adapters import names, places, registry
-from ledgergate.adapters.model import NativePlan, Project
-from ledgergate.adapters.registry import Adapter
+from . import names, places, registry
+from .model import NativePlan, Project
+from .registry import Adapter
 
 MOST_READ = 24  # plans that one branch touches; more is a sweep through them all, and then only the name counts
 # What the branch did to a plan.

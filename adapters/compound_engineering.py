@@ -5,14 +5,14 @@ import re
 from itertools import takewhile
 from typing import Any
 
-from ledgergate.adapters import places, units, vocabulary
-from ledgergate.adapters.document import Document, stem
-from ledgergate.adapters.model import NativePlan, Project
-from ledgergate.ledger import inline, layout, markdown
-from ledgergate.ledger.markdown import ROW, TEXT
-from ledgergate.repo import yaml
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.snapshot import join
+from ..ledger import inline, layout, markdown
+from ..ledger.markdown import ROW, TEXT
+from ..repo import yaml
+from ..repo.errors import LedgergateError
+from ..repo.snapshot import join
+from . import places, units, vocabulary
+from .document import Document, stem
+from .model import NativePlan, Project
 
 LABEL = "Compound Engineering"
 SKILL_MODE = 1
@@ -194,7 +194,7 @@ def _with_progress(project: Project, path: str, plan: NativePlan, is_completed: 
 def _parse(text: str, path: str) -> tuple[Document, dict[str, Any]]:
     """The document and its front matter, of which HTML has none."""
     if path.lower().endswith((".html", ".htm")):
-        from ledgergate.adapters import html
+        from . import html
 
         return Document(html.blocks(text)), {}
     return Document.parse(text, path), markdown.front_matter(text)

@@ -4,10 +4,10 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from ledgergate.adapters import archive, names
-from ledgergate.adapters.candidates import EDITED, MOST_READ, WROTE, Candidates, Clues, Found
-from ledgergate.adapters.model import NativePlan, Project
-from ledgergate.adapters.registry import Adapter
+from . import archive, names
+from .candidates import EDITED, MOST_READ, WROTE, Candidates, Clues, Found
+from .model import NativePlan, Project
+from .registry import Adapter
 
 _ORIGIN = r"(?mi)^\W*(?:origin|source|(?:design )?spec|design|brainstorm)[\w ]{0,12}\W*:.*"
 

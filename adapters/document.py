@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice, takewhile
 
-from ledgergate.adapters import metadata, risks, vocabulary
-from ledgergate.adapters.model import Project
-from ledgergate.adapters.outline import COLONS, Outline, heading_words, task_title
-from ledgergate.adapters.vocabulary import ACCEPTANCE, GOAL, RISKS
-from ledgergate.ledger import inline, markdown
-from ledgergate.ledger.markdown import HEAD, HEADING, ITEM, QUOTE, ROW, TEXT, Block
-from ledgergate.repo.errors import LedgergateError
+from ..ledger import inline, markdown
+from ..ledger.markdown import HEAD, HEADING, ITEM, QUOTE, ROW, TEXT, Block
+from ..repo.errors import LedgergateError
+from . import metadata, risks, vocabulary
+from .model import Project
+from .outline import COLONS, Outline, heading_words, task_title
+from .vocabulary import ACCEPTANCE, GOAL, RISKS
 
 __all__ = ["ACCEPTANCE", "GOAL", "RISKS", "Document", "heading_words", "stem", "task_title", "words"]
 

@@ -3,7 +3,7 @@
 import re
 from html.parser import HTMLParser
 
-from ledgergate.ledger.markdown import HEADING, ITEM, ROW, TEXT, Block
+from ..ledger.markdown import HEADING, ITEM, ROW, TEXT, Block
 
 _HIDDEN = {"script", "style", "pre", "nav", "svg", "head", "template", "thead"}
 _BREAKS = {"p", "div", "section", "article", "header", "footer", "dl", "dt", "table", "summary", "details"}

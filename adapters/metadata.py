@@ -2,8 +2,8 @@
 
 import re
 
-from ledgergate.adapters.vocabulary import BACKGROUND, GOAL
-from ledgergate.ledger.markdown import HEAD, HEADING, ITEM, QUOTE, ROW, TEXT, Block
+from ..ledger.markdown import HEAD, HEADING, ITEM, QUOTE, ROW, TEXT, Block
+from .vocabulary import BACKGROUND, GOAL
 
 _FIELD = r"[^\w*`\[]{0,4}([*_]{0,2})([^\W\d_][^:：*`\n.。,，]{0,32}?)[*_]{0,2} ?[:：](?!//)[*_]{0,2}\s*(.*)"
 _KEYS = (

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.snapshot import OutsideRepository, Snapshot, Subfolder, join
+from ..repo.errors import LedgergateError
+from ..repo.snapshot import OutsideRepository, Snapshot, Subfolder, join
 
 
 class Task(NamedTuple):

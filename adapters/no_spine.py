@@ -1,7 +1,7 @@
 """Plain Markdown: the session's own `plan.md`, or the document of a spine that has no adapter."""
 
-from ledgergate.adapters.document import Document, stem
-from ledgergate.adapters.model import NativePlan, Project
+from .document import Document, stem
+from .model import NativePlan, Project
 
 LABEL = "no spine"
 READS_FOLDERS = False

@@ -7,13 +7,13 @@ from fnmatch import fnmatchcase
 from itertools import zip_longest
 from typing import Any
 
-from ledgergate.adapters.document import Document, task_title
-from ledgergate.adapters.model import NativePlan, Project, Task
-from ledgergate.ledger import inline
-from ledgergate.ledger.layout import is_sample
-from ledgergate.ledger.markdown import HEADING, TEXT
-from ledgergate.repo import yaml
-from ledgergate.repo.errors import LedgergateError
+from ..ledger import inline
+from ..ledger.layout import is_sample
+from ..ledger.markdown import HEADING, TEXT
+from ..repo import yaml
+from ..repo.errors import LedgergateError
+from .document import Document, task_title
+from .model import NativePlan, Project, Task
 
 LABEL = "OpenSpec"
 _CHANGES = "openspec/changes"

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
-from ledgergate.adapters import metadata, vocabulary
-from ledgergate.adapters.model import Task
-from ledgergate.ledger import fields, inline, markdown
-from ledgergate.ledger.markdown import HEADING, ITEM, TEXT, Block
+from ..ledger import fields, inline, markdown
+from ..ledger.markdown import HEADING, ITEM, TEXT, Block
+from . import metadata, vocabulary
+from .model import Task
 
 COLONS = (":", "：")
 HEADING_BOX = r"(?:- |\*\*)?\[([ xX])\]\s*"

@@ -7,9 +7,9 @@ import posixpath
 import re
 from collections.abc import Iterable, Sequence
 
-from ledgergate.adapters import registry
-from ledgergate.adapters.model import NativePlan
-from ledgergate.ledger import inline, secrets
+from ..ledger import inline, secrets
+from . import registry
+from .model import NativePlan
 
 _CRITERIA, _RISKS = 10, 4
 # Prettier may be set to wrap prose, and would then rewrite every new index.

@@ -4,10 +4,10 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from ledgergate.adapters import places
-from ledgergate.adapters.document import stem
-from ledgergate.adapters.model import Project
-from ledgergate.repo.snapshot import join
+from ..repo.snapshot import join
+from . import places
+from .document import stem
+from .model import Project
 
 FOLDER = ".superpowers/sdd"
 TASK_ID = r"[A-Z]{0,2}-?\d+(?:[.-]\d+)*[A-Za-z]?|[A-Z]"

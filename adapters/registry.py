@@ -7,10 +7,10 @@ import posixpath
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from ledgergate.adapters import places, reuse
-from ledgergate.adapters.model import NativePlan, Project, Record, Task
-from ledgergate.repo import cache
-from ledgergate.repo.errors import LedgergateError, nearest
+from ..repo import cache
+from ..repo.errors import LedgergateError, nearest
+from . import places, reuse
+from .model import NativePlan, Project, Record, Task
 
 NONE = "none"
 MARKDOWN = "markdown"  # the spine of a plan that no workflow claims. Like any with no adapter, it is read as it is.

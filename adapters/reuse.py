@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any, cast
 
-from ledgergate.adapters.model import NativePlan, Project, Record, Task
-from ledgergate.repo import cache
-from ledgergate.repo.errors import LedgergateError
+from ..repo import cache
+from ..repo.errors import LedgergateError
+from .model import NativePlan, Project, Record, Task
 
 Question = tuple[str, str]  # a method of `Project`, and the path that it was given
 

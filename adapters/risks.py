@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from ledgergate.adapters import metadata
-from ledgergate.adapters.vocabulary import NEED_WORD, REMEDY_WORD, RISK_LABEL, RISK_WORD, RISKS
-from ledgergate.ledger.markdown import HEAD, HEADING, ITEM, ROW, TEXT, Block
+from ..ledger.markdown import HEAD, HEADING, ITEM, ROW, TEXT, Block
+from . import metadata
+from .vocabulary import NEED_WORD, REMEDY_WORD, RISK_LABEL, RISK_WORD, RISKS
 
 _OTHER = f"{NEED_WORD}|{REMEDY_WORD}"
 _OTHER_NAME = (

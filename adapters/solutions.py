@@ -4,11 +4,11 @@ import contextlib
 import re
 from collections.abc import Collection
 
-from ledgergate.adapters import places, registry
-from ledgergate.adapters.model import Project
-from ledgergate.ledger import inline, markdown
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.snapshot import join
+from ..ledger import inline, markdown
+from ..repo.errors import LedgergateError
+from ..repo.snapshot import join
+from . import places, registry
+from .model import Project
 
 _ADVICE = ("solution|guidance|(?:key )?lessons?(?: learned)?", ".*lessons?|prevention", "patterns|surprises|decisions")
 
@@ -34,8 +34,8 @@ def read(content: str, path: str) -> tuple[str, str]:
 
     The lesson is empty where the document says nothing yet.
     """
-    from ledgergate.adapters.document import Document, stem
-    from ledgergate.ledger import placeholders
+    from ..ledger import placeholders
+    from .document import Document, stem
 
     document = Document.parse(content, path)
     declared = markdown.front_matter(content).get("title")

@@ -4,12 +4,12 @@ import json
 import posixpath
 import re
 
-from ledgergate.adapters import places, vocabulary
-from ledgergate.adapters.document import Document, words
-from ledgergate.adapters.model import NativePlan, Project
-from ledgergate.ledger import inline, layout
-from ledgergate.ledger.markdown import HEADING, ITEM, Block
-from ledgergate.repo.snapshot import join
+from ..ledger import inline, layout
+from ..ledger.markdown import HEADING, ITEM, Block
+from ..repo.snapshot import join
+from . import places, vocabulary
+from .document import Document, words
+from .model import NativePlan, Project
 
 LABEL = "Spec Kit"
 _FEATURE = r"(?:.*/)?specs/\d{3,}-[^/]+"

@@ -4,13 +4,13 @@ import posixpath
 import re
 from itertools import pairwise
 
-from ledgergate.adapters import compound_engineering, fences, places, progress, vocabulary
-from ledgergate.adapters.document import Document, stem
-from ledgergate.adapters.model import NativePlan, Project, Task
-from ledgergate.ledger import inline, layout, markdown
-from ledgergate.ledger.markdown import HEADING
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.snapshot import join
+from ..ledger import inline, layout, markdown
+from ..ledger.markdown import HEADING
+from ..repo.errors import LedgergateError
+from ..repo.snapshot import join
+from . import compound_engineering, fences, places, progress, vocabulary
+from .document import Document, stem
+from .model import NativePlan, Project, Task
 
 LABEL = "Superpowers"
 SKILL_MODE = 2

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from ledgergate.adapters import vocabulary
-from ledgergate.adapters.document import Document, heading_words, task_title
-from ledgergate.adapters.model import Task
-from ledgergate.adapters.outline import HEADING_BOX
-from ledgergate.ledger.markdown import HEADING, ITEM, ROW, TEXT, Block
+from ..ledger.markdown import HEADING, ITEM, ROW, TEXT, Block
+from . import vocabulary
+from .document import Document, heading_words, task_title
+from .model import Task
+from .outline import HEADING_BOX
 
 SECTION = (
     r"(?:implementation|work) units?\b.*|units(?: of work)?|实[施现]单元|實[作施]單元|実装(?:単位|ユニット)|구현 단위"

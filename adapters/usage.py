@@ -5,10 +5,10 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ledgergate.adapters import places, registry
-from ledgergate.adapters.model import Project
-from ledgergate.ledger.layout import is_sample
-from ledgergate.repo.errors import LedgergateError
+from ..ledger.layout import is_sample
+from ..repo.errors import LedgergateError
+from . import places, registry
+from .model import Project
 
 _OWN_FOLDERS = {
     "gsd": (".planning",),

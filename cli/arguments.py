@@ -4,8 +4,8 @@ import argparse
 import re
 from collections.abc import Callable
 
-from ledgergate.ledger import placeholders
-from ledgergate.repo.declared import GATE_NAME
+from ..ledger import placeholders
+from ..repo.declared import GATE_NAME
 
 
 def add_place(parser: argparse.ArgumentParser, default: str | None) -> None:

@@ -5,16 +5,16 @@ import os
 import sys
 import textwrap
 
-from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands
-from ledgergate.judge import working_tree
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
-from ledgergate.report import findings as finding_text
-from ledgergate.report import formats, sarif, terminal
-from ledgergate.rules import catalog
-from ledgergate.rules.rule import Finding, count, errors
-from ledgergate.sessions.workspace import Workspace
+from ..judge import working_tree
+from ..repo.errors import LedgergateError
+from ..repo.repository import Repository
+from ..report import findings as finding_text
+from ..report import formats, sarif, terminal
+from ..rules import catalog
+from ..rules.rule import Finding, count, errors
+from ..sessions.workspace import Workspace
+from . import context
+from .arguments import Commands
 
 
 def register(commands: Commands) -> None:
@@ -55,8 +55,8 @@ def run_check(args: argparse.Namespace) -> int:
 
 
 def _check_range(repo: Repository, args: argparse.Namespace) -> int:
-    from ledgergate.cli import ranges
-    from ledgergate.report import passed
+    from ..report import passed
+    from . import ranges
 
     span = ranges.typed(repo, args.range, args.to)
     is_protected = args.protected or (args.as_configured and ranges.is_bound_for_protected(repo, span))

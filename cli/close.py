@@ -2,20 +2,20 @@
 
 import argparse
 
-from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands, Joined, real_words
-from ledgergate.judge import scope, working_tree
-from ledgergate.ledger.reader import Ledger
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.report import plan_news, status
-from ledgergate.rules import fix, lifecycle, planning
-from ledgergate.rules.facts import PlanFacts
-from ledgergate.rules.rule import Finding, errors
-from ledgergate.runners import intake
-from ledgergate.sessions import editor, plans, recording, refresh, reviews, workflow_records
-from ledgergate.sessions.editor import Editor
-from ledgergate.sessions.recording import LessonParts
-from ledgergate.sessions.workspace import Workspace
+from ..judge import scope, working_tree
+from ..ledger.reader import Ledger
+from ..repo.errors import LedgergateError
+from ..report import plan_news, status
+from ..rules import fix, lifecycle, planning
+from ..rules.facts import PlanFacts
+from ..rules.rule import Finding, errors
+from ..runners import intake
+from ..sessions import editor, plans, recording, refresh, reviews, workflow_records
+from ..sessions.editor import Editor
+from ..sessions.recording import LessonParts
+from ..sessions.workspace import Workspace
+from . import context
+from .arguments import Commands, Joined, real_words
 
 
 def register(commands: Commands) -> None:

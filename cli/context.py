@@ -7,19 +7,19 @@ import os
 import re
 import sys
 
-from ledgergate.adapters import registry
-from ledgergate.adapters.model import Project
-from ledgergate.ledger import reader
-from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.repo import config, policy
-from ledgergate.repo.errors import LedgergateError, nearest
-from ledgergate.repo.repository import Repository
-from ledgergate.report import findings as finding_text
-from ledgergate.report import plan_news, program, quoting, terminal
-from ledgergate.rules.catalog import RULES
-from ledgergate.rules.rule import Finding, Rule
-from ledgergate.sessions import current, editor, plans, refresh
-from ledgergate.sessions.workspace import Workspace
+from ..adapters import registry
+from ..adapters.model import Project
+from ..ledger import reader
+from ..ledger.reader import LedgerLocation
+from ..repo import config, policy
+from ..repo.errors import LedgergateError, nearest
+from ..repo.repository import Repository
+from ..report import findings as finding_text
+from ..report import plan_news, program, quoting, terminal
+from ..rules.catalog import RULES
+from ..rules.rule import Finding, Rule
+from ..sessions import current, editor, plans, refresh
+from ..sessions.workspace import Workspace
 
 _MOST_GUESSES = 500
 
@@ -28,7 +28,7 @@ def open_repository() -> Repository:
     """With the ledger staged, if commands in a sandbox had to leave that undone."""
     repo = Repository(os.getcwd())
     if repo.stand_in:
-        from ledgergate.repo import take_over
+        from ..repo import take_over
 
         take_over.staging_for_command(repo)
     return repo
@@ -43,7 +43,7 @@ def open_workspace(args: argparse.Namespace) -> Workspace:
 
 def open_to_read(args: argparse.Namespace) -> Workspace:
     """For a short command that writes nothing, so that one look at the working tree serves all of it."""
-    from ledgergate.repo.edits import Edits
+    from ..repo.edits import Edits
 
     gc.disable()  # It would search thousands of sessions for cycles, again and again, and find none.
     workspace = open_workspace(args)
@@ -94,7 +94,7 @@ def _in_another_worktree(name: str, root: str) -> LedgergateError:
 def fetch_ledger(workspace: Workspace, args: argparse.Namespace) -> None:
     """A ledger is edited in the worktree where the work is."""
     if workspace.main or workspace.state.moved:
-        from ledgergate.sessions import travel
+        from ..sessions import travel
 
         with editor.lock(workspace):
             if name := travel.bring(workspace, current.for_command(workspace, args.session).location):

@@ -2,15 +2,15 @@
 
 import argparse
 
-from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands, Joined, real_words, words
-from ledgergate.judge.scope import Scope, working_copy
-from ledgergate.ledger import decisions
-from ledgergate.repo import config
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.rules.review import PINNED_BY_WAIVER
-from ledgergate.runners import readiness
-from ledgergate.sessions import editor, recording
+from ..judge.scope import Scope, working_copy
+from ..ledger import decisions
+from ..repo import config
+from ..repo.errors import LedgergateError
+from ..rules.review import PINNED_BY_WAIVER
+from ..runners import readiness
+from ..sessions import editor, recording
+from . import context
+from .arguments import Commands, Joined, real_words, words
 
 
 def register(commands: Commands) -> None:

@@ -8,10 +8,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from ledgergate.adapters import example
-from ledgergate.cli.arguments import Commands
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.report import program, terminal
+from ..adapters import example
+from ..repo.errors import LedgergateError
+from ..report import program, terminal
+from .arguments import Commands
 
 _CONFIG = """checks:
   tests: python3 test_export.py

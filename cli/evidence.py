@@ -3,12 +3,12 @@
 import argparse
 import os
 
-from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands, Joined, gate_name, words
-from ledgergate.ledger import values
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.sessions import editor, evidence
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import values
+from ..repo.errors import LedgergateError
+from ..sessions import editor, evidence
+from ..sessions.workspace import Workspace
+from . import context
+from .arguments import Commands, Joined, gate_name, words
 
 
 def register(commands: Commands) -> None:

@@ -2,16 +2,16 @@
 
 import argparse
 
-from ledgergate.adapters import registry
-from ledgergate.adapters.model import Project
-from ledgergate.cli import close, context, review
-from ledgergate.cli.arguments import Commands, words
-from ledgergate.ledger import fields, inline, layout, plan_file, session, values
-from ledgergate.repo.errors import LedgergateError, nearest
-from ledgergate.rules import notices
-from ledgergate.sessions import builders, editor, recording, refresh
-from ledgergate.sessions.editor import Editor
-from ledgergate.sessions.recording import field_text
+from ..adapters import registry
+from ..adapters.model import Project
+from ..ledger import fields, inline, layout, plan_file, session, values
+from ..repo.errors import LedgergateError, nearest
+from ..rules import notices
+from ..sessions import builders, editor, recording, refresh
+from ..sessions.editor import Editor
+from ..sessions.recording import field_text
+from . import close, context, review
+from .arguments import Commands, words
 
 _SHORT = {
     "phase": session.PHASE,

@@ -4,20 +4,20 @@ import argparse
 import os
 import re
 
-from ledgergate.cli import close, context, review_run, start, verify
-from ledgergate.cli.arguments import Commands, Joined, real_words, words
-from ledgergate.cli.progress import Progress
-from ledgergate.judge import working_tree
-from ledgergate.ledger import inline, rounds
-from ledgergate.ledger.reader import Ledger, LedgerLocation
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.rules import occasions, review
-from ledgergate.rules.rule import errors
-from ledgergate.runners import checks, intake, readiness
-from ledgergate.sessions import builders, current, editor, recording, unrecorded
-from ledgergate.sessions.editor import Editor
-from ledgergate.sessions.slug import slug
-from ledgergate.sessions.workspace import Workspace
+from ..judge import working_tree
+from ..ledger import inline, rounds
+from ..ledger.reader import Ledger, LedgerLocation
+from ..repo.errors import LedgergateError
+from ..rules import occasions, review
+from ..rules.rule import errors
+from ..runners import checks, intake, readiness
+from ..sessions import builders, current, editor, recording, unrecorded
+from ..sessions.editor import Editor
+from ..sessions.slug import slug
+from ..sessions.workspace import Workspace
+from . import close, context, review_run, start, verify
+from .arguments import Commands, Joined, real_words, words
+from .progress import Progress
 
 
 def register(commands: Commands) -> None:

@@ -5,10 +5,10 @@ import os
 import subprocess
 import sys
 
-from ledgergate.cli.arguments import Commands
-from ledgergate.install import doctor
-from ledgergate.repo import settings
-from ledgergate.repo.repository import Repository
+from ..install import doctor
+from ..repo import settings
+from ..repo.repository import Repository
+from .arguments import Commands
 
 
 def register(commands: Commands) -> None:

@@ -7,17 +7,17 @@ import sys
 from collections import defaultdict
 from typing import Any
 
-from ledgergate.cli import context, install
-from ledgergate.cli.arguments import Commands, gate_name, text
-from ledgergate.install import agents, setup
-from ledgergate.install.harnesses import HARNESSES
-from ledgergate.install.project import adoption, checks, draft, harnesses, ignoring, reviewers
-from ledgergate.install.project.survey import Choice, Survey
-from ledgergate.repo import config, declared
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
-from ledgergate.report import terminal
-from ledgergate.rules.catalog import RULES
+from ..install import agents, setup
+from ..install.harnesses import HARNESSES
+from ..install.project import adoption, checks, draft, harnesses, ignoring, reviewers
+from ..install.project.survey import Choice, Survey
+from ..repo import config, declared
+from ..repo.errors import LedgergateError
+from ..repo.repository import Repository
+from ..report import terminal
+from ..rules.catalog import RULES
+from . import context, install
+from .arguments import Commands, gate_name, text
 
 _FINISH = 'ledgergate finish --lesson "..."'
 _COLUMN = 17

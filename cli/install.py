@@ -5,19 +5,19 @@ import os
 import shlex
 import sys
 
-from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands
-from ledgergate.install import agent_doctor, agents, doctor, pre_commit, setup, yaml_text
-from ledgergate.install.harnesses import HARNESSES, conditions
-from ledgergate.install.journal import Journal
-from ledgergate.repo import config
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.git import Git
-from ledgergate.repo.repository import NotARepository, Repository
-from ledgergate.report import advice, terminal
-from ledgergate.report.gap import unseen_base
-from ledgergate.rules.catalog import RULES
-from ledgergate.sessions.workspace import Workspace
+from ..install import agent_doctor, agents, doctor, pre_commit, setup, yaml_text
+from ..install.harnesses import HARNESSES, conditions
+from ..install.journal import Journal
+from ..repo import config
+from ..repo.errors import LedgergateError
+from ..repo.git import Git
+from ..repo.repository import NotARepository, Repository
+from ..report import advice, terminal
+from ..report.gap import unseen_base
+from ..rules.catalog import RULES
+from ..sessions.workspace import Workspace
+from . import context
+from .arguments import Commands
 
 
 def register(commands: Commands) -> None:

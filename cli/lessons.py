@@ -3,10 +3,10 @@
 import argparse
 import sys
 
-from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands
-from ledgergate.report import terminal
-from ledgergate.sessions import recall
+from ..report import terminal
+from ..sessions import recall
+from . import context
+from .arguments import Commands
 
 
 def register(commands: Commands) -> None:

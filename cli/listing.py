@@ -5,12 +5,12 @@ import gc
 import sys
 import time
 
-from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.report import listing, terminal
-from ledgergate.sessions import current, inventory, shelf
-from ledgergate.sessions.workspace import Workspace
+from ..repo.errors import LedgergateError
+from ..report import listing, terminal
+from ..sessions import current, inventory, shelf
+from ..sessions.workspace import Workspace
+from . import context
+from .arguments import Commands
 
 _NONE = "There are no sessions."
 
@@ -40,9 +40,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _run_all(args: argparse.Namespace) -> int:
-    from ledgergate.judge import branches
-    from ledgergate.judge.overview import Overview, current_among
-    from ledgergate.report import overview
+    from ..judge import branches
+    from ..judge.overview import Overview, current_among
+    from ..report import overview
 
     gc.disable()
     repo = context.open_repository()

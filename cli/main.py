@@ -5,8 +5,8 @@ import importlib
 import sys
 from collections.abc import Iterable
 
-from ledgergate import __version__, failure
-from ledgergate.cli.arguments import Commands, add_place
+from .. import __version__, failure
+from .arguments import Commands, add_place
 
 # Each module and its commands, in the order of the help. A command imports only its own module.
 MODULES = {

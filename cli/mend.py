@@ -2,10 +2,10 @@
 
 import argparse
 
-from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands
-from ledgergate.repo import content
-from ledgergate.sessions import current, editor, mending
+from ..repo import content
+from ..sessions import current, editor, mending
+from . import context
+from .arguments import Commands
 
 
 def register(commands: Commands) -> None:

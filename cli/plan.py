@@ -4,18 +4,18 @@ import argparse
 import functools
 import os
 
-from ledgergate.adapters import plan_index, registry
-from ledgergate.adapters.model import NativePlan, Project
-from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands
-from ledgergate.ledger import layout
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import NotARepository
-from ledgergate.repo.snapshot import Folder
-from ledgergate.report import formats, plan_news
-from ledgergate.rules import notices, planning
-from ledgergate.rules.rule import errors
-from ledgergate.sessions import current, editor, plans, recording, refresh
+from ..adapters import plan_index, registry
+from ..adapters.model import NativePlan, Project
+from ..ledger import layout
+from ..repo.errors import LedgergateError
+from ..repo.repository import NotARepository
+from ..repo.snapshot import Folder
+from ..report import formats, plan_news
+from ..rules import notices, planning
+from ..rules.rule import errors
+from ..sessions import current, editor, plans, recording, refresh
+from . import context
+from .arguments import Commands
 
 
 def register(commands: Commands) -> None:

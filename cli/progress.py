@@ -7,12 +7,12 @@ import sys
 import threading
 import time
 
-from ledgergate.cli import context
-from ledgergate.ledger import inline
-from ledgergate.report import fixes, symbols, terminal
-from ledgergate.rules.rule import Finding
-from ledgergate.runners.watcher import Watcher
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import inline
+from ..report import fixes, symbols, terminal
+from ..rules.rule import Finding
+from ..runners.watcher import Watcher
+from ..sessions.workspace import Workspace
+from . import context
 
 _ERASE_LINE = "\r\x1b[K"
 _BAR = b"  | "

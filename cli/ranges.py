@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from ledgergate.judge import base, push
-from ledgergate.judge.verdict import Verdict
-from ledgergate.repo import branches, history, policy, upstream
-from ledgergate.repo.config import Config
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
-from ledgergate.rules.catalog import RULES
+from ..judge import base, push
+from ..judge.verdict import Verdict
+from ..repo import branches, history, policy, upstream
+from ..repo.config import Config
+from ..repo.errors import LedgergateError
+from ..repo.repository import Repository
+from ..rules.catalog import RULES
 
 
 class Range(NamedTuple):

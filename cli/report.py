@@ -3,10 +3,10 @@
 import argparse
 import sys
 
-from ledgergate.cli import context, ranges
-from ledgergate.cli.arguments import Commands
-from ledgergate.repo import content
-from ledgergate.report import comment, summary
+from ..repo import content
+from ..report import comment, summary
+from . import context, ranges
+from .arguments import Commands
 
 
 def register(commands: Commands) -> None:

@@ -3,25 +3,25 @@
 import argparse
 import sys
 
-from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands, Joined, real_words, words
-from ledgergate.judge.scope import Scope, working_copy
-from ledgergate.ledger import inline, models, rounds, secrets
-from ledgergate.ledger.reader import Ledger
-from ledgergate.ledger.rounds import Round
-from ledgergate.repo import content
-from ledgergate.repo.config import Config
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.report import terminal
-from ledgergate.rules import notices, review
-from ledgergate.rules.facts import Coverage, SessionFacts
-from ledgergate.rules.rule import errors
-from ledgergate.runners import intake, readiness
-from ledgergate.runners.subject import Subject
-from ledgergate.sessions import builders, editor, reviews
-from ledgergate.sessions.builders import Caller
-from ledgergate.sessions.editor import Editor
-from ledgergate.sessions.workspace import Workspace
+from ..judge.scope import Scope, working_copy
+from ..ledger import inline, models, rounds, secrets
+from ..ledger.reader import Ledger
+from ..ledger.rounds import Round
+from ..repo import content
+from ..repo.config import Config
+from ..repo.errors import LedgergateError
+from ..report import terminal
+from ..rules import notices, review
+from ..rules.facts import Coverage, SessionFacts
+from ..rules.rule import errors
+from ..runners import intake, readiness
+from ..runners.subject import Subject
+from ..sessions import builders, editor, reviews
+from ..sessions.builders import Caller
+from ..sessions.editor import Editor
+from ..sessions.workspace import Workspace
+from . import context
+from .arguments import Commands, Joined, real_words, words
 
 
 def register(commands: Commands) -> None:
@@ -124,7 +124,7 @@ def _show_difference(workspace: Workspace, ledger: Ledger) -> int:
 
 
 def _ask(workspace: Workspace, args: argparse.Namespace) -> int:
-    from ledgergate.cli import review_run
+    from . import review_run
 
     location = context.session_up_to_date(workspace, args)
     context.tell_of_policy(workspace)

@@ -2,16 +2,16 @@
 
 import sys
 
-from ledgergate.cli import context
-from ledgergate.cli.progress import Progress
-from ledgergate.ledger import layout, rounds
-from ledgergate.ledger.reader import Ledger, LedgerLocation
-from ledgergate.report import fixes, remarks, terminal
-from ledgergate.rules import review as rules
-from ledgergate.runners import review
-from ledgergate.runners.reviewers.answer import CouldNotReview
-from ledgergate.sessions.editor import Editor
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import layout, rounds
+from ..ledger.reader import Ledger, LedgerLocation
+from ..report import fixes, remarks, terminal
+from ..rules import review as rules
+from ..runners import review
+from ..runners.reviewers.answer import CouldNotReview
+from ..sessions.editor import Editor
+from ..sessions.workspace import Workspace
+from . import context
+from .progress import Progress
 
 
 def round_of(workspace: Workspace, location: LedgerLocation, stage: str, reply: str) -> int:

@@ -3,20 +3,20 @@
 import argparse
 import os
 
-from ledgergate.adapters import registry
-from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands, Joined, words
-from ledgergate.install import doctor
-from ledgergate.ledger import inline, plan_file, session
-from ledgergate.ledger.pins import FoundPlan
-from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.report import plan_news
-from ledgergate.report.gap import unseen_base
-from ledgergate.rules import notices
-from ledgergate.sessions import builders, editor, opening, recall, refresh, selection
-from ledgergate.sessions.recording import field_text
-from ledgergate.sessions.workspace import Workspace
+from ..adapters import registry
+from ..install import doctor
+from ..ledger import inline, plan_file, session
+from ..ledger.pins import FoundPlan
+from ..ledger.reader import LedgerLocation
+from ..repo.errors import LedgergateError
+from ..report import plan_news
+from ..report.gap import unseen_base
+from ..rules import notices
+from ..sessions import builders, editor, opening, recall, refresh, selection
+from ..sessions.recording import field_text
+from ..sessions.workspace import Workspace
+from . import context
+from .arguments import Commands, Joined, words
 
 _USUAL_TYPE = 2
 

@@ -3,14 +3,14 @@
 import argparse
 import sys
 
-from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands
-from ledgergate.install import doctor
-from ledgergate.judge import working_tree
-from ledgergate.report import brief, status, terminal
-from ledgergate.rules.records import FIELD_INVALID
-from ledgergate.rules.rule import errors
-from ledgergate.sessions import current
+from ..install import doctor
+from ..judge import working_tree
+from ..report import brief, status, terminal
+from ..rules.records import FIELD_INVALID
+from ..rules.rule import errors
+from ..sessions import current
+from . import context
+from .arguments import Commands
 
 
 def register(commands: Commands) -> None:

@@ -4,22 +4,22 @@ import argparse
 import os
 from collections.abc import Sequence
 
-from ledgergate.cli import context
-from ledgergate.cli.arguments import Commands, gate_name
-from ledgergate.cli.progress import Progress
-from ledgergate.judge import working_tree
-from ledgergate.judge.due import Due
-from ledgergate.judge.scope import working_copy
-from ledgergate.ledger import inline
-from ledgergate.ledger.reader import Ledger, LedgerLocation
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.rules import notices
-from ledgergate.rules.verification import SOME_COMMAND
-from ledgergate.runners import checks, intake, readiness, typed
-from ledgergate.runners.checks import CannotStart, Command
-from ledgergate.sessions import builders
-from ledgergate.sessions.editor import Editor
-from ledgergate.sessions.workspace import Workspace
+from ..judge import working_tree
+from ..judge.due import Due
+from ..judge.scope import working_copy
+from ..ledger import inline
+from ..ledger.reader import Ledger, LedgerLocation
+from ..repo.errors import LedgergateError
+from ..rules import notices
+from ..rules.verification import SOME_COMMAND
+from ..runners import checks, intake, readiness, typed
+from ..runners.checks import CannotStart, Command
+from ..sessions import builders
+from ..sessions.editor import Editor
+from ..sessions.workspace import Workspace
+from . import context
+from .arguments import Commands, gate_name
+from .progress import Progress
 
 
 def register(commands: Commands) -> None:

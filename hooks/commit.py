@@ -3,11 +3,11 @@
 import os
 import sys
 
-from ledgergate.judge import commit, trailers
-from ledgergate.repo import files, message
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.sessions import selection
-from ledgergate.sessions.workspace import Workspace
+from ..judge import commit, trailers
+from ..repo import files, message
+from ..repo.errors import LedgergateError
+from ..sessions import selection
+from ..sessions.workspace import Workspace
 
 
 def _template(settings: dict[str, str]) -> str:
@@ -29,7 +29,7 @@ def run(workspace: Workspace, message_file: str, direct: bool) -> int:
     commitment = commit.judge_index(workspace, stated, direct)
     verdict, ledger = commitment.verdict, commitment.ledger
     if verdict.findings:
-        from ledgergate.report import gates, terminal
+        from ..report import gates, terminal
 
         sys.stderr.write(gates.of_commit(workspace, verdict, ledger, terminal.painter(sys.stderr)))
         if verdict.refuses:

@@ -3,10 +3,10 @@
 import os
 import sys
 
-from ledgergate.install import calls, setup
-from ledgergate.repo import inventory, upstream
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
+from ..install import calls, setup
+from ..repo import inventory, upstream
+from ..repo.errors import LedgergateError
+from ..repo.repository import Repository
 
 
 def put_scripts_in_place(name: str) -> bool:
@@ -24,7 +24,7 @@ def put_scripts_in_place(name: str) -> bool:
 
 def of_untold_refs() -> int:
     """A manager tells of one ref of a push. So that push passes only if every branch and tag here would."""
-    from ledgergate.judge import base, push
+    from ..judge import base, push
 
     repo = Repository(os.getcwd())
     updates = [base.Update(f"refs/heads/{tip}", "", tip) for tip in inventory.local_tips(repo)]

@@ -9,7 +9,7 @@ Only `os` is imported: this is on the path of every commit.
 import os
 import sys
 
-from ledgergate.repo.processes import ancestors
+from ..repo.processes import ancestors
 
 
 def _occasion(manager: int) -> str:

@@ -7,9 +7,9 @@ and that git's own input is on stdin.
 import os
 import sys
 
-from ledgergate import failure
-from ledgergate.hooks import handover
-from ledgergate.repo import probe
+from .. import failure
+from ..repo import probe
+from . import handover
 
 NAMES = ("sync", "commit", "push")
 _USAGE = "usage: ledgergate hook sync | commit MESSAGE_FILE | push | receive | merge FILES | agent EVENT HARNESS\n"
@@ -19,7 +19,7 @@ def main(argv: list[str]) -> int:
     if argv[:1] == ["receive"]:
         return failure.handled(_receive)
     if argv[:1] == ["merge"] and len(argv) == 4:
-        from ledgergate.hooks import merge
+        from . import merge
 
         return merge.run(argv[1:])
     return _git_hook(argv)
@@ -48,7 +48,7 @@ def _git_hook(argv: list[str]) -> int:
     first_run = handover.take(git_dir, name) if git_dir and not direct else None
     is_unhooked = False
     if not direct and "PRE_COMMIT" in os.environ and not (first_run and first_run[1]):
-        from ledgergate.hooks import entry
+        from . import entry
 
         is_unhooked = entry.put_scripts_in_place(name)
     if first_run:
@@ -80,11 +80,11 @@ def _run(name: str, arguments: list[str], direct: bool, git_dir: str | None) -> 
 
 
 def _upload(git_dir: str | None, remote: list[str], pushed: list[list[str]]) -> int:
-    from ledgergate.repo import lfs
+    from ..repo import lfs
 
     if not git_dir or not lfs.is_in_use(".", git_dir):
         return 0
-    from ledgergate.install import large_files
+    from ..install import large_files
 
     return large_files.upload_if_left_to_us(remote, pushed)
 
@@ -94,28 +94,28 @@ def _judge(name: str, arguments: list[str], direct: bool, git_dir: str | None, p
     pushing, replaced = [row[1] for row in rows], [row[3] for row in rows if row[3].strip("0")]
     if (name == "push" and not rows) or not probe.may_have_ledgers(git_dir, pushing, replaced):
         return 0
-    from ledgergate.repo.opening import Opening
+    from ..repo.opening import Opening
 
     opening = Opening(os.getcwd(), read_ahead=name != "push")
-    from ledgergate.sessions.workspace import Workspace
+    from ..sessions.workspace import Workspace
 
     if name == "sync":
-        from ledgergate.hooks import sync
+        from . import sync
 
         return sync.run(Workspace(opening.wait(), staged=True), direct)
     if name == "commit":
-        from ledgergate.hooks import commit
+        from . import commit
 
         return commit.run(Workspace(opening.wait(), staged=True), arguments[0], direct)
-    from ledgergate.hooks import push
+    from . import push
 
     remote = next(iter(arguments), os.environ.get("PRE_COMMIT_REMOTE_NAME"))
     return push.from_clone(Workspace(opening.wait(), staged=False), rows, remote)
 
 
 def _receive() -> int:
-    from ledgergate.hooks import push
-    from ledgergate.repo.repository import Repository
+    from ..repo.repository import Repository
+    from . import push
 
     return push.on_server(
         Repository(os.getcwd()), [line.split() for line in os.fsdecode(sys.stdin.buffer.read()).split("\n") if line]

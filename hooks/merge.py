@@ -3,10 +3,10 @@
 import contextlib
 import functools
 
-from ledgergate.adapters import plan_index
-from ledgergate.ledger import plan_file
-from ledgergate.repo import files, text
-from ledgergate.repo.errors import LedgergateError
+from ..adapters import plan_index
+from ..ledger import plan_file
+from ..repo import files, text
+from ..repo.errors import LedgergateError
 
 
 def run(paths: list[str]) -> int:

@@ -4,11 +4,11 @@ import os
 import sys
 from collections.abc import Iterable
 
-from ledgergate.judge import base, push
-from ledgergate.judge.base import Target, Update
-from ledgergate.judge.verdict import Verdict
-from ledgergate.repo.repository import Repository
-from ledgergate.sessions.workspace import Workspace
+from ..judge import base, push
+from ..judge.base import Target, Update
+from ..judge.verdict import Verdict
+from ..repo.repository import Repository
+from ..sessions.workspace import Workspace
 
 
 def from_clone(here: Workspace, rows: list[list[str]], remote: str | None) -> int:
@@ -19,7 +19,7 @@ def from_clone(here: Workspace, rows: list[list[str]], remote: str | None) -> in
 
 def on_server(repo: Repository, rows: list[list[str]]) -> int:
     """Each row is git's: old commit, new commit, ref."""
-    from ledgergate.install import journal
+    from ..install import journal
 
     targets = list(base.on_server(repo, [Update(ref, old, new) for old, new, ref in rows]))
     record = journal.record_path(repo)
@@ -33,7 +33,7 @@ def _tell(here: Workspace | None, verdicts: Iterable[tuple[Target, Verdict]]) ->
     is_refused = False
     for target, verdict in verdicts:
         if verdict.findings:
-            from ledgergate.report import gates, terminal
+            from ..report import gates, terminal
 
             sys.stderr.write(gates.of_push(here, target.ref, verdict, terminal.painter(sys.stderr)))
             is_refused |= verdict.refuses

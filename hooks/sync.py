@@ -3,23 +3,23 @@
 import contextlib
 import sys
 
-from ledgergate.ledger import layout
-from ledgergate.repo import git, seen
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.rules import notices
-from ledgergate.rules.rule import errors
-from ledgergate.sessions import committing
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import layout
+from ..repo import git, seen
+from ..repo.errors import LedgergateError
+from ..rules import notices
+from ..rules.rule import errors
+from ..sessions import committing
+from ..sessions.workspace import Workspace
 
 
 def run(workspace: Workspace, direct: bool) -> int:
     if workspace.repo.stand_in:
-        from ledgergate.repo import take_over
+        from ..repo import take_over
 
         if take_over.staging_for_commit(workspace.repo, direct):
             sys.stderr.write("ledgergate: staged the ledger, which was written where git's index is read-only\n")
     if recovered := committing.fetch_ledger(workspace):
-        from ledgergate.report import plan_news
+        from ..report import plan_news
 
         sys.stderr.write(f"ledgergate: {plan_news.recovered(recovered)}\n")
     refreshed = committing.prepare(workspace, direct)
@@ -29,12 +29,12 @@ def run(workspace: Workspace, direct: bool) -> int:
     if any(done.changed for done in refreshed) and git.MERGE_DRIVER not in workspace.repo.settings:
         _register_merge_driver(workspace)
     if news := [done for done in refreshed if done.is_news]:
-        from ledgergate.report import plan_news
+        from ..report import plan_news
 
         sys.stderr.writelines(f"ledgergate: {line}\n" for done in news for line in plan_news.lines(done))
     if findings:
-        from ledgergate.report import findings as finding_text
-        from ledgergate.report import terminal
+        from ..report import findings as finding_text
+        from ..report import terminal
 
         title = f"commit refused for session {errors(findings)[0].session}" if errors(findings) else None
         sys.stderr.write(finding_text.render(workspace, findings, terminal.painter(sys.stderr), title))
@@ -45,16 +45,16 @@ def _name_builders(workspace: Workspace, sessions: list[str], direct: bool) -> N
     """Only where the commit changes session.md anyway. Else checkpoints on parallel branches would conflict in it."""
     changed = {change.path for change in workspace.repo.own_changes()}
     if len(sessions) == 1 and workspace.paths.in_ledger(sessions[0], layout.SESSION) in changed:
-        from ledgergate.runners import intake
+        from ..runners import intake
 
         intake.name_builders_in_commit(workspace, sessions[0], direct)
 
 
 def _register_merge_driver(workspace: Workspace) -> None:
     """For a clone whose manager calls us, and in which `install` was never run. Failing at it stops no commit."""
-    from ledgergate.install import merge_driver
-    from ledgergate.install.journal import Journal
-    from ledgergate.sessions import editor
+    from ..install import merge_driver
+    from ..install.journal import Journal
+    from ..sessions import editor
 
     with contextlib.suppress(LedgergateError), editor.lock(workspace):
         merge_driver.register(Journal(workspace.repo))

@@ -6,14 +6,14 @@ import re
 from functools import partial
 from typing import Any
 
-from ledgergate.install import agent_settings, codex_trust, doctor, json_text
-from ledgergate.install.agent_settings import MARK
-from ledgergate.install.doctor import Health
-from ledgergate.install.harnesses import HARNESSES, Harness
-from ledgergate.install.journal import Journal
-from ledgergate.repo import content, files, search, text
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
+from ..repo import content, files, search, text
+from ..repo.errors import LedgergateError
+from ..repo.repository import Repository
+from . import agent_settings, codex_trust, doctor, json_text
+from .agent_settings import MARK
+from .doctor import Health
+from .harnesses import HARNESSES, Harness
+from .journal import Journal
 
 _CLAUDE_LOCAL = ".claude/settings.local.json"
 

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from ledgergate.install import calls, json_text
-from ledgergate.install.harnesses import HARNESSES, Hook
-from ledgergate.repo.errors import LedgergateError
+from ..repo.errors import LedgergateError
+from . import calls, json_text
+from .harnesses import HARNESSES, Hook
 
 MARK = "ledgergate hook agent"
 

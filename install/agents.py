@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from functools import partial
 from importlib import resources
 
-from ledgergate.install import agent_settings, calls
-from ledgergate.install.agent_settings import MARK
-from ledgergate.install.harnesses import HARNESSES
-from ledgergate.install.journal import Journal
-from ledgergate.repo import files, text
-from ledgergate.repo.errors import LedgergateError
+from ..repo import files, text
+from ..repo.errors import LedgergateError
+from . import agent_settings, calls
+from .agent_settings import MARK
+from .harnesses import HARNESSES
+from .journal import Journal
 
 
 def _shipped(name: str) -> str:

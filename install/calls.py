@@ -7,7 +7,7 @@ leads nowhere has lost its environment, and fails. The lines are short, for the 
 import re
 import textwrap
 
-from ledgergate.install import marked
+from . import marked
 
 HOOKS = {"pre-commit": "sync", "commit-msg": "commit", "pre-push": "push"}  # git's stage, and our name for it
 HAS_ALIAS = "git config alias.ledgergate >/dev/null"

@@ -6,11 +6,11 @@ import os
 import re
 from typing import Any
 
-from ledgergate.install import agent_settings
-from ledgergate.install.harnesses import HARNESSES
-from ledgergate.repo import files, text, toml
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
+from ..repo import files, text, toml
+from ..repo.errors import LedgergateError
+from ..repo.repository import Repository
+from . import agent_settings
+from .harnesses import HARNESSES
 
 STEP = "start codex here, trust the folder, and trust each of our hooks under /hooks"
 _USUAL_TIMEOUT = 600

@@ -9,13 +9,13 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
 
-from ledgergate.install import calls, large_files, managers, pre_commit, scripts
-from ledgergate.install.managers import husky, lefthook
-from ledgergate.repo import alias, settings
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.settings import hooks_folder
-from ledgergate.report.gap import Gap
+from ..repo import alias, settings
+from ..repo.errors import LedgergateError
+from ..repo.repository import Repository
+from ..repo.settings import hooks_folder
+from ..report.gap import Gap
+from . import calls, large_files, managers, pre_commit, scripts
+from .managers import husky, lefthook
 
 INSTALL = "ledgergate install"
 _TURNED_OFF = "this shell turns git's hooks off"

@@ -4,8 +4,8 @@ import re
 import textwrap
 from typing import Any
 
-from ledgergate.install import calls, marked, yaml_text
-from ledgergate.repo.errors import LedgergateError
+from ..repo.errors import LedgergateError
+from . import calls, marked, yaml_text
 
 _NAMES = {"sync": "plan index", "commit": "commit gate", "push": "push gate"}
 # Our hooks bring two more stages, and a hook that names none would run in each of them.

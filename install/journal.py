@@ -8,10 +8,10 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from ledgergate.install import marked
-from ledgergate.repo import files, settings, staging, text
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
+from ..repo import files, settings, staging, text
+from ..repo.errors import LedgergateError
+from ..repo.repository import Repository
+from . import marked
 
 _STAGED = (".pre-commit-config.yaml", ".pre-commit-config.yml", ".ledgergate.yaml")
 

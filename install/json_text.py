@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from ledgergate.repo import text
-from ledgergate.repo.errors import LedgergateError
+from ..repo import text
+from ..repo.errors import LedgergateError
 
 _STRING_OR_COMMENT = r'"(?:[^"\\\n]|\\.)*"|//[^\r\n]*|/\*(?s:.*?)\*/'
 _BETWEEN = re.compile(r"[\s,:]*")

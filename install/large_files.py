@@ -4,12 +4,12 @@ import os
 import re
 import shutil
 
-from ledgergate.install import scripts
-from ledgergate.install.managers import husky, lefthook
-from ledgergate.repo import lfs
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.settings import hooks_folder
+from ..repo import lfs
+from ..repo.errors import LedgergateError
+from ..repo.repository import Repository
+from ..repo.settings import hooks_folder
+from . import scripts
+from .managers import husky, lefthook
 
 _STAGE = "pre-push"
 

@@ -3,11 +3,11 @@
 import os
 import shlex
 
-from ledgergate.install import marked
-from ledgergate.install.journal import Journal
-from ledgergate.ledger import layout
-from ledgergate.repo import git
-from ledgergate.report import program
+from ..ledger import layout
+from ..repo import git
+from ..report import program
+from . import marked
+from .journal import Journal
 
 # Whatever folder holds the ledgers, each has a date in front. On a file with no index, the driver merges as git does.
 _PATTERNS = (

@@ -8,12 +8,12 @@ import sys
 import tempfile
 from typing import Any
 
-from ledgergate.install import calls, entries, scripts, yaml_text
-from ledgergate.install.journal import Journal
-from ledgergate.repo import files, settings, text
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.git import foreign_environment
-from ledgergate.repo.repository import Repository
+from ..repo import files, settings, text
+from ..repo.errors import LedgergateError
+from ..repo.git import foreign_environment
+from ..repo.repository import Repository
+from . import calls, entries, scripts, yaml_text
+from .journal import Journal
 
 CONFIG = ".pre-commit-config.yaml"
 

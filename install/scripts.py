@@ -5,10 +5,10 @@ import os
 import re
 import shlex
 
-from ledgergate.install.calls import HOOKS
-from ledgergate.install.journal import Journal
-from ledgergate.repo import alias, files, lfs
-from ledgergate.report import program
+from ..repo import alias, files, lfs
+from ..report import program
+from .calls import HOOKS
+from .journal import Journal
 
 SERVER_HOOK = "pre-receive"
 SIGNATURE = "# Written by `ledgergate install`. `ledgergate uninstall` removes it."

@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ledgergate.install import agents, calls, entries, managers, marked, merge_driver, pre_commit, scripts
-from ledgergate.install.journal import Journal
-from ledgergate.install.managers import husky, lefthook
-from ledgergate.repo import alias
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.settings import has_hooks_path, hooks_folder
-from ledgergate.report import program
+from ..repo import alias
+from ..repo.errors import LedgergateError
+from ..repo.repository import Repository
+from ..repo.settings import has_hooks_path, hooks_folder
+from ..report import program
+from . import agents, calls, entries, managers, marked, merge_driver, pre_commit, scripts
+from .journal import Journal
+from .managers import husky, lefthook
 
 _WORKTREES = "/.claude/worktrees/\n/.gemini/worktrees/\n/.worktrees/"  # `git add -A` would add each as a submodule.
 

@@ -7,10 +7,10 @@ import textwrap
 from collections.abc import Callable
 from typing import Any
 
-from ledgergate.install import marked
-from ledgergate.repo import text as texts
-from ledgergate.repo import yaml
-from ledgergate.repo.errors import LedgergateError
+from ..repo import text as texts
+from ..repo import yaml
+from ..repo.errors import LedgergateError
+from . import marked
 
 
 def document(text: str) -> Any:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from ledgergate.repo import config, history
-from ledgergate.repo.history import Commit
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import SUBMODULE, Entry
+from ..repo import config, history
+from ..repo.history import Commit
+from ..repo.repository import Repository
+from ..repo.snapshot import SUBMODULE, Entry
 
 _HOOK_CONFIG = re.compile(r"\.pre-commit-config\.ya?ml|prek\.toml|\.?lefthook[\w.-]*|.*/commit-msg")
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ledgergate.ledger import layout
-from ledgergate.repo import config as configs
-from ledgergate.repo import history, policy, upstream
-from ledgergate.repo.config import Config
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Layered
-from ledgergate.rules.catalog import RULES
+from ..ledger import layout
+from ..repo import config as configs
+from ..repo import history, policy, upstream
+from ..repo.config import Config
+from ..repo.errors import LedgergateError
+from ..repo.repository import Repository
+from ..repo.snapshot import Layered
+from ..rules.catalog import RULES
 
 _NOT_BRANCHES = ("refs/notes/", "refs/replace/")
 _FEW = 3

@@ -4,15 +4,15 @@ import contextlib
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
-from ledgergate.judge.ledgers import Ledgers
-from ledgergate.judge.proposal import Proposal
-from ledgergate.ledger import layout, pins, rounds, session
-from ledgergate.ledger.reader import Ledger
-from ledgergate.ledger.rounds import Round
-from ledgergate.repo import text
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.snapshot import Entry
-from ledgergate.sessions import round_log
+from ..ledger import layout, pins, rounds, session
+from ..ledger.reader import Ledger
+from ..ledger.rounds import Round
+from ..repo import text
+from ..repo.errors import LedgergateError
+from ..repo.snapshot import Entry
+from ..sessions import round_log
+from .ledgers import Ledgers
+from .proposal import Proposal
 
 
 class Blocks:

@@ -4,18 +4,18 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ledgergate.judge import base, push
-from ledgergate.judge.verdict import Verdict
-from ledgergate.ledger import layout, pins
-from ledgergate.repo import activity, policy, search, upstream
-from ledgergate.repo import config as configs
-from ledgergate.repo.activity import Step
-from ledgergate.repo.config import Config
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
-from ledgergate.rules.catalog import RULES
-from ledgergate.sessions.paths import sessions_folder
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import layout, pins
+from ..repo import activity, policy, search, upstream
+from ..repo import config as configs
+from ..repo.activity import Step
+from ..repo.config import Config
+from ..repo.errors import LedgergateError
+from ..repo.repository import Repository
+from ..rules.catalog import RULES
+from ..sessions.paths import sessions_folder
+from ..sessions.workspace import Workspace
+from . import base, push
+from .verdict import Verdict
 
 DETACHED = "HEAD"
 

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ledgergate.judge import gating
-from ledgergate.judge.proposal import Uncommitted
-from ledgergate.judge.verdict import Verdict, judge
-from ledgergate.ledger import reader
-from ledgergate.ledger.reader import Ledger
-from ledgergate.repo.message import Message
-from ledgergate.repo.snapshot import Change
-from ledgergate.rules import occasions
-from ledgergate.rules.facts import ChangeFacts, Coverage, SessionFacts
-from ledgergate.sessions import current, liveness
-from ledgergate.sessions.current import Resolution
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import reader
+from ..ledger.reader import Ledger
+from ..repo.message import Message
+from ..repo.snapshot import Change
+from ..rules import occasions
+from ..rules.facts import ChangeFacts, Coverage, SessionFacts
+from ..sessions import current, liveness
+from ..sessions.current import Resolution
+from ..sessions.workspace import Workspace
+from . import gating
+from .proposal import Uncommitted
+from .verdict import Verdict, judge
 
 
 class Commitment(NamedTuple):
@@ -33,7 +33,7 @@ def propose(
     def base() -> Sequence[str]:
         if workspace.upstream.tips or not ledger:
             return workspace.upstream.landing
-        from ledgergate.sessions import branch_point
+        from ..sessions import branch_point
 
         return list(filter(None, [branch_point.base_commit(workspace, ledger)]))
 
@@ -139,7 +139,7 @@ def _has_stale_files(facts: SessionFacts) -> bool:
 
 def _judge_in_part(workspace: Workspace, proposal: Uncommitted, ledger: Ledger | None, direct: bool) -> Verdict:
     """Where what is staged is a part of the working copy's change, the working copy is judged in its place."""
-    from ledgergate.repo import content, digests, hidden_edits
+    from ..repo import content, digests, hidden_edits
 
     repo = workspace.repo
     staged = workspace.paths.work(proposal.pending.changes)

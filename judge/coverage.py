@@ -10,13 +10,13 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
-from ledgergate.judge.gating import Owners
-from ledgergate.judge.likeness import Likeness, may_be_carried_over, reviewed_from
-from ledgergate.judge.proposal import Proposal
-from ledgergate.judge.reviews import Review
-from ledgergate.ledger.pins import Pin
-from ledgergate.repo.digests import DELTA_RANGE, Pair
-from ledgergate.repo.history import Edit, Version
+from ..ledger.pins import Pin
+from ..repo.digests import DELTA_RANGE, Pair
+from ..repo.history import Edit, Version
+from .gating import Owners
+from .likeness import Likeness, may_be_carried_over, reviewed_from
+from .proposal import Proposal
+from .reviews import Review
 
 _MOST_STARTS = 8
 _MOST_COMBINED = 10  # Up to this many reviews of one file are tried in every combination; more only all together.

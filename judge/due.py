@@ -1,11 +1,11 @@
 """Which declared checks the working tree makes due."""
 
-from ledgergate.judge import scope, working_tree
-from ledgergate.ledger import session
-from ledgergate.ledger.reader import Ledger
-from ledgergate.repo.declared import Check
-from ledgergate.rules import checks
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import session
+from ..ledger.reader import Ledger
+from ..repo.declared import Check
+from ..rules import checks
+from ..sessions.workspace import Workspace
+from . import scope, working_tree
 
 
 class Due:

@@ -2,12 +2,12 @@
 
 from functools import cached_property
 
-from ledgergate.judge.proposal import Proposal
-from ledgergate.repo import config as configs
-from ledgergate.repo import history, policy, search
-from ledgergate.repo.history import UNCOMMITTED, Commit
-from ledgergate.repo.snapshot import SUBMODULE
-from ledgergate.rules.catalog import RULES
+from ..repo import config as configs
+from ..repo import history, policy, search
+from ..repo.history import UNCOMMITTED, Commit
+from ..repo.snapshot import SUBMODULE
+from ..rules.catalog import RULES
+from .proposal import Proposal
 
 AUTHOR, REVERT, BEFORE_ADOPTION = "author", "revert", "before adoption"
 _NAME = "ledgergate"

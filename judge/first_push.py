@@ -7,17 +7,17 @@ pushes that it could have been.
 
 from collections.abc import Callable, Iterator, Sequence
 
-from ledgergate.judge.base import config_of_base
-from ledgergate.judge.verdict import Verdict
-from ledgergate.ledger import layout
-from ledgergate.repo import config as configs
-from ledgergate.repo import history, policy
-from ledgergate.repo.config import Config
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.history import Commit
-from ledgergate.repo.repository import Repository
-from ledgergate.rules import occasions
-from ledgergate.rules.catalog import RULES
+from ..ledger import layout
+from ..repo import config as configs
+from ..repo import history, policy
+from ..repo.config import Config
+from ..repo.errors import LedgergateError
+from ..repo.history import Commit
+from ..repo.repository import Repository
+from ..rules import occasions
+from ..rules.catalog import RULES
+from .base import config_of_base
+from .verdict import Verdict
 
 JudgePart = Callable[[Config, Sequence[str], list[Commit], str], Verdict]
 # A fault that was never mended fails every later piece. The search ends when it has judged each commit this often.

@@ -5,22 +5,22 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from ledgergate.judge import records
-from ledgergate.judge.gating import Gating, Owners
-from ledgergate.judge.ledgers import Ledgers
-from ledgergate.judge.proposal import Proposal
-from ledgergate.ledger import reader, session
-from ledgergate.ledger.pins import Pins, PinSet, saw_the_same, short_id
-from ledgergate.ledger.reader import Ledger
-from ledgergate.repo.history import Commit
-from ledgergate.repo.snapshot import Entry, Layered, Snapshot
-from ledgergate.rules import facts
-from ledgergate.rules.facts import ChangeFacts, Coverage, Landed, LooseWork, Secret, SessionFacts
-from ledgergate.sessions import liveness
+from ..ledger import reader, session
+from ..ledger.pins import Pins, PinSet, saw_the_same, short_id
+from ..ledger.reader import Ledger
+from ..repo.history import Commit
+from ..repo.snapshot import Entry, Layered, Snapshot
+from ..rules import facts
+from ..rules.facts import ChangeFacts, Coverage, Landed, LooseWork, Secret, SessionFacts
+from ..sessions import liveness
+from . import records
+from .gating import Gating, Owners
+from .ledgers import Ledgers
+from .proposal import Proposal
 
 if TYPE_CHECKING:
-    from ledgergate.judge.blocks import Blocks
-    from ledgergate.judge.work import Work
+    from .blocks import Blocks
+    from .work import Work
 
 
 class _Timeline(NamedTuple):
@@ -55,13 +55,13 @@ class Gatherer:
 
     @cached_property
     def _work(self) -> "Work":
-        from ledgergate.judge.work import Work
+        from .work import Work
 
         return Work(self.proposal, self.gating, self.ledgers)
 
     @cached_property
     def _blocks(self) -> "Blocks":
-        from ledgergate.judge.blocks import Blocks
+        from .blocks import Blocks
 
         return Blocks(self.proposal, self.ledgers)
 
@@ -215,7 +215,7 @@ class Gatherer:
         """Those that the working tree has. Away from the clone, they are all taken to be forgotten there."""
         if not left_out or not self.proposal.here:
             return left_out
-        from ledgergate.repo import content
+        from ..repo import content
 
         return () if self.proposal.pending else tuple(content.edited_paths(self.proposal.repo).intersection(left_out))
 
@@ -230,7 +230,7 @@ class Gatherer:
         proposal = self.proposal
         if not proposal.here or proposal.pending or proposal.head != proposal.repo.head:
             return {}
-        from ledgergate.repo import content
+        from ..repo import content
 
         return {change.path: change.new for change in content.working_changes(proposal.repo)}
 
@@ -271,8 +271,8 @@ class Gatherer:
         is_asked = ledger.session.claims_completion or (is_current and not proposal.only_pending)
         if not is_asked or (proposal.only_pending and ledger.session.spine == "none" and not known.changes_ledger):
             return known
-        from ledgergate.judge import workflow
-        from ledgergate.sessions import plans
+        from ..sessions import plans
+        from . import workflow
 
         files = self._files_beside(ledger, commits[-1])
         written = {change.path for commit in commits for change in commit.changes if change.new}

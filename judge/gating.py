@@ -4,16 +4,16 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from ledgergate.judge.ledgers import Ledgers
-from ledgergate.judge.proposal import Proposal
-from ledgergate.ledger import layout, reader
-from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.repo.history import UNCOMMITTED, Commit
-from ledgergate.repo.snapshot import Entry
-from ledgergate.sessions import current, liveness
+from ..ledger import layout, reader
+from ..ledger.reader import LedgerLocation
+from ..repo.history import UNCOMMITTED, Commit
+from ..repo.snapshot import Entry
+from ..sessions import current, liveness
+from .ledgers import Ledgers
+from .proposal import Proposal
 
 if TYPE_CHECKING:
-    from ledgergate.judge.exemptions import Exemptions
+    from .exemptions import Exemptions
 
 Owners = tuple[str, ...]  # the sessions of a commit: none if it is not gated, and several for a squash
 
@@ -49,7 +49,7 @@ class Gating:
         if self.owners(commit):
             return None
         if commit.oid in self._proposal.exempt:
-            from ledgergate.judge.exemptions import BEFORE_ADOPTION
+            from .exemptions import BEFORE_ADOPTION
 
             return BEFORE_ADOPTION
         return self._exemptions.of_commit(commit, self.undoes_base(commit))
@@ -60,7 +60,7 @@ class Gating:
 
     @cached_property
     def _exemptions(self) -> "Exemptions":
-        from ledgergate.judge.exemptions import Exemptions
+        from .exemptions import Exemptions
 
         return Exemptions(self._proposal)
 
@@ -182,7 +182,7 @@ def undoes_base(proposal: Proposal, commit: Commit) -> bool:
     records = {name: path for path in removed if path.endswith(ends) and (name := proposal.paths.session_of(path))}
     if not (records or commit.message.reverts or (proposal.config.exempt.reverts and commit.message.is_called_revert)):
         return False
-    from ledgergate.judge import undoing
+    from . import undoing
 
     return undoing.undoes_base(proposal, commit, list(records.values()))
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ledgergate.judge.verdict import Verdict
-from ledgergate.ledger import reader
-from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.repo.config import Config
-from ledgergate.rules import occasions
-from ledgergate.rules.catalog import in_order
-from ledgergate.rules.facts import SessionFacts
-from ledgergate.rules.rule import Finding, errors
+from ..ledger import reader
+from ..ledger.reader import LedgerLocation
+from ..repo.config import Config
+from ..rules import occasions
+from ..rules.catalog import in_order
+from ..rules.facts import SessionFacts
+from ..rules.rule import Finding, errors
+from .verdict import Verdict
 
 
 class Hold(NamedTuple):

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from ledgergate.judge.proposal import Proposal
-from ledgergate.ledger import layout, reader
-from ledgergate.ledger.reader import Ledger, LedgerLocation
-from ledgergate.repo.history import Commit, Edit
-from ledgergate.sessions import liveness
+from ..ledger import layout, reader
+from ..ledger.reader import Ledger, LedgerLocation
+from ..repo.history import Commit, Edit
+from ..sessions import liveness
+from .proposal import Proposal
 
 
 class Found(NamedTuple):

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 
-from ledgergate.ledger.pins import Pin, PinSet
-from ledgergate.repo import digests
-from ledgergate.repo.digests import Pair
-from ledgergate.repo.history import Version
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Entry
+from ..ledger.pins import Pin, PinSet
+from ..repo import digests
+from ..repo.digests import Pair
+from ..repo.history import Version
+from ..repo.repository import Repository
+from ..repo.snapshot import Entry
 
 
 class Likeness:

@@ -6,21 +6,21 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from ledgergate.judge import sightings
-from ledgergate.judge.branches import Branch, Branches, checked_out, distinct
-from ledgergate.judge.holds import CLOSED, Hold, of_ledger, of_verdict
-from ledgergate.judge.sightings import OF_THE_BASE, Sighting
-from ledgergate.judge.verdict import Verdict
-from ledgergate.ledger import layout, reader
-from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.repo import activity
-from ledgergate.repo.activity import Naming
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Folder
-from ledgergate.sessions import inventory, liveness, summaries
-from ledgergate.sessions.summaries import Summary
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import layout, reader
+from ..ledger.reader import LedgerLocation
+from ..repo import activity
+from ..repo.activity import Naming
+from ..repo.errors import LedgergateError
+from ..repo.repository import Repository
+from ..repo.snapshot import Folder
+from ..sessions import inventory, liveness, summaries
+from ..sessions.summaries import Summary
+from ..sessions.workspace import Workspace
+from . import sightings
+from .branches import Branch, Branches, checked_out, distinct
+from .holds import CLOSED, Hold, of_ledger, of_verdict
+from .sightings import OF_THE_BASE, Sighting
+from .verdict import Verdict
 
 _MOST_COMMITS = 500  # that are searched for the author of a landed session which no trailer names
 _IN_A_WORKTREE = "in a worktree"  # the identity of a session whose commits name a ledger that is only there

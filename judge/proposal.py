@@ -4,14 +4,14 @@ import functools
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 
-from ledgergate.repo import history
-from ledgergate.repo.config import Config
-from ledgergate.repo.history import UNCOMMITTED, Commit
-from ledgergate.repo.message import Message
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Change, Entry, Patched, Stored, Tree
-from ledgergate.sessions.paths import Paths
-from ledgergate.sessions.workspace import Workspace
+from ..repo import history
+from ..repo.config import Config
+from ..repo.history import UNCOMMITTED, Commit
+from ..repo.message import Message
+from ..repo.repository import Repository
+from ..repo.snapshot import Change, Entry, Patched, Stored, Tree
+from ..sessions.paths import Paths
+from ..sessions.workspace import Workspace
 
 
 class Proposal:
@@ -51,7 +51,7 @@ class Proposal:
 
     @cached_property
     def exempt(self) -> Collection[str]:
-        from ledgergate.judge import adoption
+        from . import adoption
 
         return adoption.exempt_commits(self.repo, self.commits, self.base)
 
@@ -64,7 +64,7 @@ class Proposal:
     @cached_property
     def not_pushed(self) -> Collection[str]:
         """The commits that no branch of the remote has yet."""
-        from ledgergate.repo import upstream
+        from ..repo import upstream
 
         pushed = [branch.commit for branch in upstream.own_branches(self.repo)]
         return history.unreached(self.repo, self._heads, [*self.base, *pushed])

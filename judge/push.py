@@ -3,21 +3,21 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from ledgergate.judge import adoption
-from ledgergate.judge.base import Target
-from ledgergate.judge.commit import with_vanished
-from ledgergate.judge.proposal import Committed
-from ledgergate.judge.verdict import Verdict, judge
-from ledgergate.ledger import layout
-from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.repo import history, search, upstream
-from ledgergate.repo.config import Config
-from ledgergate.repo.history import Commit
-from ledgergate.repo.repository import Repository
-from ledgergate.rules import occasions
-from ledgergate.sessions import current, liveness
-from ledgergate.sessions.paths import Paths, UnderWay, sessions_folder
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import layout
+from ..ledger.reader import LedgerLocation
+from ..repo import history, search, upstream
+from ..repo.config import Config
+from ..repo.history import Commit
+from ..repo.repository import Repository
+from ..rules import occasions
+from ..sessions import current, liveness
+from ..sessions.paths import Paths, UnderWay, sessions_folder
+from ..sessions.workspace import Workspace
+from . import adoption
+from .base import Target
+from .commit import with_vanished
+from .proposal import Committed
+from .verdict import Verdict, judge
 
 
 def verdicts(
@@ -96,7 +96,7 @@ class _Push:
             verdict = verdict.knowing(with_vanished(verdict.facts, here, current.resolve(here, None)))
         if target.base or not verdict.refuses:
             return verdict
-        from ledgergate.judge import first_push
+        from . import first_push
 
         folder = self._paths(target.config, commits, base).folder
         first_refusal = None

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice, zip_longest
 
-from ledgergate.judge.gating import Gating
-from ledgergate.judge.ledgers import Ledgers
-from ledgergate.judge.proposal import Proposal
-from ledgergate.ledger import layout, lessons, reader, secrets
-from ledgergate.repo import limits, text
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import SUBMODULE, Entry, Snapshot
-from ledgergate.rules.facts import UNSCANNED, RewrittenLessons, Secret
+from ..ledger import layout, lessons, reader, secrets
+from ..repo import limits, text
+from ..repo.errors import LedgergateError
+from ..repo.repository import Repository
+from ..repo.snapshot import SUBMODULE, Entry, Snapshot
+from ..rules.facts import UNSCANNED, RewrittenLessons, Secret
+from .gating import Gating
+from .ledgers import Ledgers
+from .proposal import Proposal
 
 _MOST_SECRETS = 20  # that are reported for one file
 
@@ -29,7 +29,7 @@ def added_secrets(proposal: Proposal) -> Iterator[Secret]:
 
 def secrets_on_disk(files: Snapshot, folder: str, shown: str) -> Iterator[Secret]:
     """Those in a folder's files, whoever put them there. `shown` is the folder as messages name it."""
-    from ledgergate.sessions.evidence import files_on_disk
+    from ..sessions.evidence import files_on_disk
 
     for name, path in files_on_disk(files, folder):
         with open(path, "rb") as file:

@@ -3,19 +3,19 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ledgergate.judge.gating import Owners
-from ledgergate.judge.ledgers import Ledgers
-from ledgergate.judge.proposal import Proposal
-from ledgergate.ledger import layout, pins, reader, session
-from ledgergate.ledger.pins import PinSet
-from ledgergate.ledger.reader import Ledger
-from ledgergate.repo import history, text
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.history import Commit
-from ledgergate.repo.snapshot import Entry, Folder
-from ledgergate.rules import occasions
-from ledgergate.rules.facts import Coverage, SessionFacts
-from ledgergate.sessions import liveness
+from ..ledger import layout, pins, reader, session
+from ..ledger.pins import PinSet
+from ..ledger.reader import Ledger
+from ..repo import history, text
+from ..repo.errors import LedgergateError
+from ..repo.history import Commit
+from ..repo.snapshot import Entry, Folder
+from ..rules import occasions
+from ..rules.facts import Coverage, SessionFacts
+from ..sessions import liveness
+from .gating import Owners
+from .ledgers import Ledgers
+from .proposal import Proposal
 
 
 class Review(NamedTuple):

@@ -7,25 +7,25 @@ below it. Work below that base is taken in too where no review covers it and nob
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from ledgergate.judge import commit
-from ledgergate.judge.blocks import Blocks
-from ledgergate.judge.gating import Gating, Owners
-from ledgergate.judge.ledgers import Ledgers
-from ledgergate.judge.likeness import Likeness
-from ledgergate.judge.proposal import Uncommitted
-from ledgergate.judge.work import Work
-from ledgergate.ledger import rounds
-from ledgergate.ledger.pins import Pin, PinSet, short_id
-from ledgergate.ledger.reader import Ledger
-from ledgergate.repo import content, digests, edits, history, upstream
-from ledgergate.repo.declared import Check
-from ledgergate.repo.digests import Pair
-from ledgergate.repo.message import Message
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import SUBMODULE, Change, Entry, Patched, Tree
-from ledgergate.sessions import branch_point
-from ledgergate.sessions.paths import Paths
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import rounds
+from ..ledger.pins import Pin, PinSet, short_id
+from ..ledger.reader import Ledger
+from ..repo import content, digests, edits, history, upstream
+from ..repo.declared import Check
+from ..repo.digests import Pair
+from ..repo.message import Message
+from ..repo.repository import Repository
+from ..repo.snapshot import SUBMODULE, Change, Entry, Patched, Tree
+from ..sessions import branch_point
+from ..sessions.paths import Paths
+from ..sessions.workspace import Workspace
+from . import commit
+from .blocks import Blocks
+from .gating import Gating, Owners
+from .ledgers import Ledgers
+from .likeness import Likeness
+from .proposal import Uncommitted
+from .work import Work
 
 
 def working_copy(workspace: Workspace) -> list[Change]:

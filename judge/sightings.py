@@ -3,12 +3,12 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ledgergate.judge.branches import Branches, Tip
-from ledgergate.ledger import layout, pins, reader
-from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.repo.activity import Naming, Step
-from ledgergate.repo.snapshot import Stored, Tree
-from ledgergate.sessions import liveness
+from ..ledger import layout, pins, reader
+from ..ledger.reader import LedgerLocation
+from ..repo.activity import Naming, Step
+from ..repo.snapshot import Stored, Tree
+from ..sessions import liveness
+from .branches import Branches, Tip
 
 OF_THE_BASE = "of the base"  # the identity of a session that the base has too
 

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ledgergate.judge import scope, workflow
-from ledgergate.judge.exemptions import BEFORE_ADOPTION, REVERT
-from ledgergate.judge.gather import Gatherer
-from ledgergate.judge.gating import Gating, Owners
-from ledgergate.judge.verdict import Verdict
-from ledgergate.judge.work import Work
-from ledgergate.ledger import layout, reader, session
-from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.repo.history import Commit
-from ledgergate.repo.snapshot import Tree
-from ledgergate.rules import facts as known
-from ledgergate.rules.facts import SessionFacts
-from ledgergate.sessions import plans
+from ..ledger import layout, reader, session
+from ..ledger.reader import LedgerLocation
+from ..repo.history import Commit
+from ..repo.snapshot import Tree
+from ..rules import facts as known
+from ..rules.facts import SessionFacts
+from ..sessions import plans
+from . import scope, workflow
+from .exemptions import BEFORE_ADOPTION, REVERT
+from .gather import Gatherer
+from .gating import Gating, Owners
+from .verdict import Verdict
+from .work import Work
 
 # Why work has no review, beside the reasons in `rules/facts.py` and `exemptions.py`.
 PATH, NOT_REQUIRED = "path", "not required"

@@ -1,11 +1,11 @@
 """The trailers that an accepted commit gets, so that every later door reads it as the commit gate did."""
 
-from ledgergate.judge.commit import Commitment, propose
-from ledgergate.judge.gating import Gating
-from ledgergate.ledger import session
-from ledgergate.repo import message
-from ledgergate.repo.message import NO_SESSION, Message
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import session
+from ..repo import message
+from ..repo.message import NO_SESSION, Message
+from ..sessions.workspace import Workspace
+from .commit import Commitment, propose
+from .gating import Gating
 
 
 def to_add(workspace: Workspace, stated: Message, commitment: Commitment) -> list[str]:

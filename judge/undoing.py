@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ledgergate.judge.proposal import Proposal
-from ledgergate.ledger import layout
-from ledgergate.repo import digests, history, search
-from ledgergate.repo.history import Commit
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Change
+from ..ledger import layout
+from ..repo import digests, history, search
+from ..repo.history import Commit
+from ..repo.repository import Repository
+from ..repo.snapshot import Change
+from .proposal import Proposal
 
 _MOST_UNDONE = 20  # Each costs a search of the history, and a commit that removes more ledgers is tidying up.
 

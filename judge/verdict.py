@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ledgergate.judge.gather import Gatherer
-from ledgergate.judge.proposal import Proposal
-from ledgergate.ledger.reader import Ledger
-from ledgergate.rules import occasions
-from ledgergate.rules.facts import ChangeFacts
-from ledgergate.rules.rule import Finding, errors
+from ..ledger.reader import Ledger
+from ..rules import occasions
+from ..rules.facts import ChangeFacts
+from ..rules.rule import Finding, errors
+from .gather import Gatherer
+from .proposal import Proposal
 
 
 class Verdict(NamedTuple):

@@ -4,19 +4,19 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ledgergate.judge import coverage
-from ledgergate.judge.coverage import Account, Step
-from ledgergate.judge.gating import Gating, Owners
-from ledgergate.judge.ledgers import Ledgers
-from ledgergate.judge.likeness import Likeness
-from ledgergate.judge.proposal import Proposal
-from ledgergate.judge.reviews import Reviews
-from ledgergate.ledger.pins import Pin, PinSet
-from ledgergate.ledger.reader import Ledger
-from ledgergate.repo import content, digests, search
-from ledgergate.repo.digests import Pair
-from ledgergate.repo.history import Commit, Edit, Version
-from ledgergate.repo.snapshot import Entry, Tree
+from ..ledger.pins import Pin, PinSet
+from ..ledger.reader import Ledger
+from ..repo import content, digests, search
+from ..repo.digests import Pair
+from ..repo.history import Commit, Edit, Version
+from ..repo.snapshot import Entry, Tree
+from . import coverage
+from .coverage import Account, Step
+from .gating import Gating, Owners
+from .ledgers import Ledgers
+from .likeness import Likeness
+from .proposal import Proposal
+from .reviews import Reviews
 
 
 class Shares(NamedTuple):

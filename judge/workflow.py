@@ -3,14 +3,14 @@
 import posixpath
 from collections.abc import Collection
 
-from ledgergate.adapters import places, registry
-from ledgergate.adapters.model import NativePlan, Project, Record
-from ledgergate.judge.proposal import Proposal
-from ledgergate.ledger.reader import Ledger
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.snapshot import Snapshot
-from ledgergate.rules.facts import PlanFacts
-from ledgergate.sessions import plans
+from ..adapters import places, registry
+from ..adapters.model import NativePlan, Project, Record
+from ..ledger.reader import Ledger
+from ..repo.errors import LedgergateError
+from ..repo.snapshot import Snapshot
+from ..rules.facts import PlanFacts
+from ..sessions import plans
+from .proposal import Proposal
 
 
 def with_records(plan: PlanFacts, files: Snapshot, written: Collection[str]) -> tuple[PlanFacts, tuple[Record, ...]]:

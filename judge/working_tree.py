@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ledgergate.judge import commit, gather, records
-from ledgergate.judge.proposal import Uncommitted
-from ledgergate.judge.verdict import Verdict, judge
-from ledgergate.ledger import reader, session
-from ledgergate.ledger.pins import Pins
-from ledgergate.ledger.reader import Ledger, LedgerLocation
-from ledgergate.repo import content, edits, upstream
-from ledgergate.repo.message import Message
-from ledgergate.repo.snapshot import FILE, Change, Entry
-from ledgergate.rules import lifecycle, notices, occasions
-from ledgergate.rules.catalog import in_order
-from ledgergate.rules.facts import NO_SESSION, ChangeFacts, LooseWork, Secret, SessionFacts
-from ledgergate.rules.rule import Finding, errors
-from ledgergate.sessions import current, liveness, plans, refresh
-from ledgergate.sessions.current import Resolution
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import reader, session
+from ..ledger.pins import Pins
+from ..ledger.reader import Ledger, LedgerLocation
+from ..repo import content, edits, upstream
+from ..repo.message import Message
+from ..repo.snapshot import FILE, Change, Entry
+from ..rules import lifecycle, notices, occasions
+from ..rules.catalog import in_order
+from ..rules.facts import NO_SESSION, ChangeFacts, LooseWork, Secret, SessionFacts
+from ..rules.rule import Finding, errors
+from ..sessions import current, liveness, plans, refresh
+from ..sessions.current import Resolution
+from ..sessions.workspace import Workspace
+from . import commit, gather, records
+from .proposal import Uncommitted
+from .verdict import Verdict, judge
 
 # Stands for a new file that no pin has. What it holds can make no difference, so it is not read.
 _UNREAD = Entry(FILE, "unread")
@@ -148,7 +148,7 @@ def _own_facts(workspace: Workspace, ledger: Ledger, change: ChangeFacts, tree: 
     facts = facts if is_read else facts._replace(plan=plans.in_workspace(workspace, ledger))
     if ledger.has_lessons or ledger.session.status not in session.OPEN:
         return facts
-    from ledgergate.sessions import workflow_records
+    from ..sessions import workflow_records
 
     return facts._replace(workflow_lesson=bool(workflow_records.lesson_links(workspace, ledger)))
 

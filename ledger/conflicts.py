@@ -2,9 +2,9 @@
 
 import re
 
-from ledgergate.ledger import rounds
-from ledgergate.ledger.pins import Pins
-from ledgergate.repo.errors import LedgergateError
+from ..repo.errors import LedgergateError
+from . import rounds
+from .pins import Pins
 
 _HUNK = r"(?ms)^<{7} [^\n]*\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\r?\n(.*?)^>{7} [^\n]*\n?"
 _SECTION = r"(?m)^(?=## )"

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ledgergate.ledger import fields, inline, markdown, values
-from ledgergate.ledger.fields import Field
-from ledgergate.repo import text as texts
-from ledgergate.repo.errors import LedgergateError
+from ..repo import text as texts
+from ..repo.errors import LedgergateError
+from . import fields, inline, markdown, values
+from .fields import Field
 
 EMPTY = "# Decisions\n"
 STATUSES = ("proposed", "confirmed", "superseded")
@@ -46,7 +46,7 @@ class Decision(NamedTuple):
         value = fields.bare(self.value(label)).lower()
         if not value or self.status != "confirmed" or values.taking_back(self.value("status")):
             return None
-        from ledgergate.ledger import placeholders
+        from . import placeholders
 
         return None if placeholders.says_nothing(self.value("reason")) else value
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ledgergate.ledger import fields, values
+from . import fields, values
 
 STAMP = r"\d{4}-\d\d-\d\d \d\d:\d\d UTC — "
 RUN_OUTPUT = r"verify-[\w-]+-\d+\.txt"  # stored ledgers have these
@@ -31,7 +31,7 @@ class Entry(NamedTuple):
 
     @property
     def shows_acceptance(self) -> bool:
-        from ledgergate.ledger import placeholders
+        from . import placeholders
 
         entry = re.sub(rf"^(?:{STAMP}|\d{{4}}-\d\d-\d\d\S*\W+)", "", self.text).strip()
         is_unfilled = re.fullmatch(r"\[[ ]\].*|[\w *]+:[^\w✅✓✔]*|[\w ]+[:=]\s*(?:<|&lt;)[^>]*>", entry)

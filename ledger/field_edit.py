@@ -3,10 +3,10 @@
 import json
 import re
 
-from ledgergate.ledger import fields
-from ledgergate.ledger.fields import Field
-from ledgergate.repo import text as texts
-from ledgergate.repo.errors import LedgergateError
+from ..repo import text as texts
+from ..repo.errors import LedgergateError
+from . import fields
+from .fields import Field
 
 _BULLET = r"[ \t]*(?:(?:[-+*]|\d+[.)])[ \t]+)?"
 _MARK = rf"(?:(?:\[[ xX]\]|[{fields.TICKS}{fields.CROSSES}]\ufe0f?)[ \t]*)?"

@@ -8,11 +8,11 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from ledgergate.ledger import fields, markdown
-from ledgergate.ledger.fields import Field
-from ledgergate.ledger.markdown import HEAD, HEADING, ITEM, ROW, TEXT, Block
-from ledgergate.repo import yaml
-from ledgergate.repo.errors import LedgergateError
+from ..repo import yaml
+from ..repo.errors import LedgergateError
+from . import fields, markdown
+from .fields import Field
+from .markdown import HEAD, HEADING, ITEM, ROW, TEXT, Block
 
 _MOST_LINES = 50
 _TITLES = ("value", "values", "state", "result", "notes", "note", "meaning", "description", "details", "count")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ledgergate.ledger.markdown import ITEM, TEXT, Block
-from ledgergate.repo import text as texts
+from ..repo import text as texts
+from .markdown import ITEM, TEXT, Block
 
 _LABELLED = r"[*_`]{0,3}(?P<label>[A-Za-z][\w /-]{0,40}?)[*_`]{0,3}[ \t]*[:：](?:[*_]{1,3}(?=\s|$))?[ \t]*"
 _MARKS = frozenset("`\"“”*_'‘’")

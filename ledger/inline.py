@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ledgergate.ledger import secrets
-from ledgergate.repo import cache
-from ledgergate.repo.text import readable
+from ..repo import cache
+from ..repo.text import readable
+from . import secrets
 
 # Nested emphasis makes inline parsing quadratic or worse, so it only ever sees this much.
 _BOUND = 1000

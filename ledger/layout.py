@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.snapshot import Snapshot
+from ..repo.errors import LedgergateError
+from ..repo.snapshot import Snapshot
 
 DEFAULT_FOLDER = ".agent-work/sessions"
 SESSION, PLAN, DECISIONS, LESSONS, EVIDENCE = "session.md", "plan.md", "decisions.md", "lessons.md", "evidence"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ledgergate.ledger import evidence, fields, inline, markdown, secrets
-from ledgergate.repo import cache
-from ledgergate.repo import text as texts
+from ..repo import cache
+from ..repo import text as texts
+from . import evidence, fields, inline, markdown, secrets
 
 _REUSABLE = "Reusable lesson"
 SECTIONS = ("Outcome and evidence", "What worked", "What failed or surprised", _REUSABLE, "Follow-up")
@@ -38,7 +38,7 @@ def parse(text: str) -> Lessons:
 
 
 def _parse(text: str) -> tuple[str | None, dict[str, str], bool]:
-    from ledgergate.ledger import placeholders
+    from . import placeholders
 
     front = markdown.front_matter(text)
     sections: dict[str, list[str]] = {}

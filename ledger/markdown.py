@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ledgergate.repo import cache, limits, yaml
-from ledgergate.repo.errors import LedgergateError
+from ..repo import cache, limits, yaml
+from ..repo.errors import LedgergateError
 
 HEADING, ITEM, TEXT, QUOTE, ROW = "heading", "item", "text", "quote", "row"
 HEAD = "head"  # a table's header row

@@ -4,8 +4,8 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 
-from ledgergate.ledger import fields
-from ledgergate.ledger.session import Session
+from . import fields
+from .session import Session
 
 _FAILOVER = "Last failover"
 _LONGEST = 300

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from ledgergate.ledger.rounds import Round, from_record, to_record
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.snapshot import Entry
+from ..repo.errors import LedgergateError
+from ..repo.snapshot import Entry
+from .rounds import Round, from_record, to_record
 
 NAME = "pins.json"
 FORMAT = 2  # which only adds sets that refer to another; pins without one are written as format 1

@@ -2,7 +2,7 @@
 
 import re
 
-from ledgergate.ledger import fields
+from . import fields
 
 _GAP = r"\.\s?\.\s?\.|…|<[^<>]*>|\{\{?[^{}]*\}\}?|\[[^\[\]]*\]$|_{3,}|\?{3,}"
 _METAVARIABLES = ("TEXT", "TITLE", "NAME", "REASON", "LESSON", "REVIEWER", "MODEL", "YOUR_MODEL", "STATE", "COMMAND")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from ledgergate.ledger import inline, markdown
-from ledgergate.repo import text as texts
-from ledgergate.repo.errors import LedgergateError
+from ..repo import text as texts
+from ..repo.errors import LedgergateError
+from . import inline, markdown
 
 BEGIN, END = "<!-- plan-index:begin -->", "<!-- plan-index:end -->"
 PARTS = {

@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
-from ledgergate.ledger import conflicts, decisions, evidence, layout, lessons, models, pins, session
-from ledgergate.ledger.decisions import Decision
-from ledgergate.repo.config import Config
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.snapshot import OutsideRepository, Snapshot, join
+from ..repo.config import Config
+from ..repo.errors import LedgergateError
+from ..repo.snapshot import OutsideRepository, Snapshot, join
+from . import conflicts, decisions, evidence, layout, lessons, models, pins, session
+from .decisions import Decision
 
 _T = TypeVar("_T")
 

@@ -4,9 +4,9 @@ import re
 import textwrap
 import time
 
-from ledgergate.ledger import inline
-from ledgergate.ledger.rounds import PLAN, Remark, Round
-from ledgergate.repo import text as texts
+from ..repo import text as texts
+from . import inline
+from .rounds import PLAN, Remark, Round
 
 _TITLE = "# Reviews\n"
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ledgergate.repo import cache
+from ..repo import cache
 
 SHIP, BLOCK = "ship", "block"
 CODE, PLAN = "code", "plan"

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ledgergate.ledger import fields, values, verification
-from ledgergate.ledger.evidence import Entry
-from ledgergate.ledger.fields import Field
-from ledgergate.ledger.markdown import HEADING, TEXT, Block
-from ledgergate.repo import cache
+from ..repo import cache
+from . import fields, values, verification
+from .evidence import Entry
+from .fields import Field
+from .markdown import HEADING, TEXT, Block
 
 OPEN = ("ready", "active", "blocked")
 WORK_TYPES = ("new idea", "new feature", "improvement", "bug", "security", "question", "business")
@@ -152,7 +152,7 @@ def parse(text: str) -> Session:
 
 def _parse(text: str) -> tuple[Any, ...]:
     """The cache keeps only built-in types."""
-    from ledgergate.ledger import session_reader
+    from . import session_reader
 
     session = session_reader.read(text)
     found = {label: list(map(tuple, repeats)) for label, repeats in session.found.items()}

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Callable, Mapping
 
-from ledgergate.ledger import field_edit, fields, markdown, session, values, verification
-from ledgergate.ledger.fields import Field
-from ledgergate.ledger.markdown import HEADING, Block
-from ledgergate.repo import text as texts
-from ledgergate.repo.errors import LedgergateError
+from ..repo import text as texts
+from ..repo.errors import LedgergateError
+from . import field_edit, fields, markdown, session, values, verification
+from .fields import Field
+from .markdown import HEADING, Block
 
 
 def new(given: Mapping[str, str]) -> str:

@@ -2,11 +2,12 @@
 
 import re
 
-from ledgergate.ledger import evidence, field_forms, fields, markdown, values, verification
-from ledgergate.ledger.evidence import Entry
-from ledgergate.ledger.fields import Field
-from ledgergate.ledger.markdown import HEAD, HEADING, ITEM, QUOTE, Block
-from ledgergate.ledger.session import (
+from ..repo.errors import LedgergateError
+from . import evidence, field_forms, fields, markdown, values, verification
+from .evidence import Entry
+from .fields import Field
+from .markdown import HEAD, HEADING, ITEM, QUOTE, Block
+from .session import (
     CLAIMS,
     FIELDS,
     LABELS,
@@ -21,7 +22,6 @@ from ledgergate.ledger.session import (
     split_evidence,
     work_type,
 )
-from ledgergate.repo.errors import LedgergateError
 
 _ENTRY_LENGTH = 2000
 _LONG_WORDS = [label for label in FIELDS if label == PLAN or label.endswith(" model")]

@@ -6,7 +6,7 @@ A value is a form from the list, perhaps with a note in brackets or after a dash
 import re
 from collections.abc import Collection
 
-from ledgergate.ledger import fields
+from . import fields
 
 PASSED, FAILED, NOT_RUN = "passed", "failed", "not run"
 STATES = {

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from ledgergate.ledger import fields, values
-from ledgergate.ledger.fields import Field
+from . import fields, values
+from .fields import Field
 
 TESTS = "tests"
 NAMES = (TESTS, "dap", "ui", "security")

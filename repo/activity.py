@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ledgergate.repo import message, tables
-from ledgergate.repo.git import Git
-from ledgergate.repo.repository import Repository, parse_sides
-from ledgergate.repo.snapshot import Change
+from . import message, tables
+from .git import Git
+from .repository import Repository, parse_sides
+from .snapshot import Change
 
 # Each of these undoes a setting that a user may have for reading logs.
 _PLAIN = ("--no-show-signature", "--no-notes", "--no-color", "--no-relative", "--no-follow", "--encoding=UTF-8")

@@ -3,7 +3,7 @@
 import os
 import shlex
 
-from ledgergate.repo import probe
+from . import probe
 
 KEY = "alias.ledgergate"
 # GIT_PREFIX itself won't do: whatever runs below another alias or a hook inherits one that is not about it.

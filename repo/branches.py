@@ -2,8 +2,8 @@
 
 import git
 
-from ledgergate.repo import upstream
-from ledgergate.repo.repository import Repository
+from . import upstream
+from .repository import Repository
 
 
 def name_of(repo: Repository, typed: str) -> str | None:

@@ -12,7 +12,7 @@ from _blake2 import blake2s  # What `hashlib` offers, without the time that it t
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar, cast
 
-from ledgergate import __version__
+from .. import __version__
 
 _T = TypeVar("_T")
 # A push of 1,000 sessions reads about 3,000 files, and the next push must still find them all.

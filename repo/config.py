@@ -6,11 +6,11 @@ from collections.abc import Collection, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from ledgergate.repo import declared, exempt, yaml
-from ledgergate.repo.declared import Check, Reviewer
-from ledgergate.repo.errors import LedgergateError, nearest
-from ledgergate.repo.exempt import Exempt
-from ledgergate.repo.snapshot import Snapshot
+from . import declared, exempt, yaml
+from .declared import Check, Reviewer
+from .errors import LedgergateError, nearest
+from .exempt import Exempt
+from .snapshot import Snapshot
 
 NAME = ".ledgergate.yaml"
 CHOICES = {"checkpoints": ("marked", "build", "never"), "lessons_gate": ("commit", "push")}

@@ -5,10 +5,10 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from ledgergate.repo import staging
-from ledgergate.repo.git import ON_SCRATCH_INDEX, Git, join_z, split_z
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import SUBMODULE, Change, Entry, Patched, Tree
+from . import staging
+from .git import ON_SCRATCH_INDEX, Git, join_z, split_z
+from .repository import Repository
+from .snapshot import SUBMODULE, Change, Entry, Patched, Tree
 
 
 def untracked(repo: Repository, *folders: str) -> list[str]:
@@ -71,7 +71,7 @@ def working_changes(repo: Repository, also: Sequence[str] = (), patches: Sequenc
 
 def edited_paths(repo: Repository) -> set[str]:
     """Where the working tree differs from HEAD, new files included."""
-    from ledgergate.repo.edits import Edits
+    from .edits import Edits
 
     return (repo.edits or Edits(repo)).paths
 

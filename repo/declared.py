@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from ledgergate.repo import cache
-from ledgergate.repo.errors import LedgergateError, nearest
+from . import cache
+from .errors import LedgergateError, nearest
 
 PROGRAMS = ("claude", "codex", "gemini", "pi")
 COMMAND, PERSON = "command", "person"

@@ -12,11 +12,11 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
-from ledgergate.repo import limits
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.git import Git
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import FILE, SUBMODULE, Change, Entry
+from . import limits
+from .errors import LedgergateError
+from .git import Git
+from .repository import Repository
+from .snapshot import FILE, SUBMODULE, Change, Entry
 
 Pair = tuple[Entry | None, Entry | None]  # a file before and after
 DELTA_RANGE = 1 << 64

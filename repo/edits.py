@@ -10,11 +10,11 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
-from ledgergate.repo import cache, tables
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.git import ON_SCRATCH_INDEX, Git, join_z, split_z
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Change, Entry
+from . import cache, tables
+from .errors import LedgergateError
+from .git import ON_SCRATCH_INDEX, Git, join_z, split_z
+from .repository import Repository
+from .snapshot import Change, Entry
 
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
 # With these, git notes in the index which folders have no untracked file, and opens only those that have changed.
@@ -72,7 +72,7 @@ class Edits:
 
     def changes(self, also: Sequence[str]) -> list[Change] | None:
         """As `content.working_changes`, in an index of only the edited files. None where that takes the whole index."""
-        from ledgergate.repo import content
+        from . import content
 
         repo = self._repo
         edited = {path: letters for letters, path in self._rows if letters[1] not in " ?"}

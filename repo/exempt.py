@@ -5,8 +5,8 @@ import functools
 import re
 from typing import Any, NamedTuple
 
-from ledgergate.repo import declared
-from ledgergate.repo.errors import LedgergateError
+from . import declared
+from .errors import LedgergateError
 
 
 class Exempt(NamedTuple):

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Iterator
 
-from ledgergate.repo.errors import LedgergateError
+from .errors import LedgergateError
 
 
 def read_bytes(path: str) -> bytes | None:

@@ -7,8 +7,8 @@ import time
 from collections.abc import Iterator, Mapping
 from io import BufferedReader
 
-from ledgergate.repo import limits
-from ledgergate.repo.errors import LedgergateError
+from . import limits
+from .errors import LedgergateError
 
 # What git sets for a hook to say which repository and index it is working on.
 LOCAL_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")

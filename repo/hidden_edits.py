@@ -3,10 +3,10 @@
 import os
 import re
 
-from ledgergate.repo import content, staging
-from ledgergate.repo.processes import ancestors
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Change
+from . import content, staging
+from .processes import ancestors
+from .repository import Repository
+from .snapshot import Change
 
 
 def _patch_folders() -> list[str]:

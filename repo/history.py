@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ledgergate.repo import cache, message
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.git import WITHOUT_DRIVER, Git
-from ledgergate.repo.repository import Repository, parse_sides
-from ledgergate.repo.snapshot import Change, Entry
+from . import cache, message
+from .errors import LedgergateError
+from .git import WITHOUT_DRIVER, Git
+from .repository import Repository, parse_sides
+from .snapshot import Change, Entry
 
 # Each of these undoes a setting that a user may have for reading logs.
 _PLAIN = ("--no-show-signature", "--no-notes", "--no-color", "--no-mailmap", "--no-relative", "--encoding=UTF-8")

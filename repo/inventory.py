@@ -1,7 +1,7 @@
 """What a repository has as a whole: its files, and who wrote its history."""
 
-from ledgergate.repo.git import split_z
-from ledgergate.repo.repository import Repository
+from .git import split_z
+from .repository import Repository
 
 _RECENT_COMMITS = 5000
 

@@ -1,6 +1,6 @@
 """Bounds on what is read, so that no file can make a hook hang or run out of memory."""
 
-from ledgergate.repo.errors import LedgergateError
+from .errors import LedgergateError
 
 FILE_BYTES = 4 * 1024 * 1024
 PINS_BYTES = 64 * 1024 * 1024

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ledgergate.repo import text
+from . import text
 
 SESSION_TRAILER = "Session-Ledger"
 NO_SESSION = "none"

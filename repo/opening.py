@@ -2,7 +2,7 @@
 
 import threading
 
-from ledgergate.repo.repository import Repository
+from .repository import Repository
 
 
 class Opening:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from ledgergate.repo import config as configs
-from ledgergate.repo import declared, upstream
-from ledgergate.repo.config import Config
-from ledgergate.repo.declared import Check
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Snapshot, Tree
+from . import config as configs
+from . import declared, upstream
+from .config import Config
+from .declared import Check
+from .errors import LedgergateError
+from .repository import Repository
+from .snapshot import Snapshot, Tree
 
 KEYS = ("formatters", "checks", "reviewers", "exempt")
 

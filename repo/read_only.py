@@ -9,10 +9,10 @@ import os
 import shutil
 from collections.abc import Iterable
 
-from ledgergate.repo import files, temporary, unstaged
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.git import ON_SCRATCH_INDEX, Git
-from ledgergate.repo.stand_in import OBJECTS, StandIn
+from . import files, temporary, unstaged
+from .errors import LedgergateError
+from .git import ON_SCRATCH_INDEX, Git
+from .stand_in import OBJECTS, StandIn
 
 has_left_staging = False  # in this process, which says so once at its end
 

@@ -4,9 +4,9 @@ import contextlib
 import os
 from collections.abc import Iterator
 
-from ledgergate.repo import content
-from ledgergate.repo.git import ON_SCRATCH_INDEX
-from ledgergate.repo.repository import Repository
+from . import content
+from .git import ON_SCRATCH_INDEX
+from .repository import Repository
 
 HOOK = ("git", "hook", "run", "--ignore-missing", "pre-commit")
 

@@ -7,16 +7,16 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from ledgergate.repo import cache, files, limits
-from ledgergate.repo import state as states
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.git import WITHOUT_DRIVER, Git, Objects, foreign_environment
-from ledgergate.repo.snapshot import LINK, Change, Entry, Folder, Patched, Tree
+from . import cache, files, limits
+from . import state as states
+from .errors import LedgergateError
+from .git import WITHOUT_DRIVER, Git, Objects, foreign_environment
+from .snapshot import LINK, Change, Entry, Folder, Patched, Tree
 
 if TYPE_CHECKING:
-    from ledgergate.repo.edits import Edits
-    from ledgergate.repo.read_only import ReadOnly
-    from ledgergate.repo.stand_in import StandIn
+    from .edits import Edits
+    from .read_only import ReadOnly
+    from .stand_in import StandIn
 
 STAND_IN = ".ledgergate-sandbox"  # in the working tree; see `stand_in.py`
 _EMPTY_TREES = {
@@ -86,11 +86,11 @@ class Repository:
 
     def _allow_for_sandbox(self) -> None:
         if not all(os.access(folder, os.W_OK) for folder in {self.git_dir, self.common_dir}):
-            from ledgergate.repo import read_only
+            from . import read_only
 
             self.read_only = read_only.ReadOnly(self.git, self.git_dir, self.common_dir)
         elif not self.bare and os.path.isdir(os.path.join(self.root, STAND_IN)):
-            from ledgergate.repo import take_over
+            from . import take_over
 
             self.stand_in = take_over.all_but_staging(self)
         if self.git_dir != self.common_dir and os.path.isdir(os.path.join(os.path.dirname(self.common_dir), STAND_IN)):

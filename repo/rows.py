@@ -6,8 +6,8 @@ import os
 import re
 from collections.abc import Iterator
 
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.git import Objects
+from .errors import LedgergateError
+from .git import Objects
 
 _LARGE_FOLDER_BYTES = 16 * 1024
 _MOST_SEARCHES = 8  # which together take about as long as reading every entry

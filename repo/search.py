@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from ledgergate.repo import message
-from ledgergate.repo.git import split_z
-from ledgergate.repo.repository import Repository
+from . import message
+from .git import split_z
+from .repository import Repository
 
 _MESSAGES = ("log", "-z", "--no-show-signature", "--no-notes", "--encoding=UTF-8", "--format=%B")
 

@@ -43,7 +43,7 @@ class Place:
         head = _line(os.path.join(self._git_dir, "HEAD")).removeprefix("ref: ")
         if head != "refs/heads/.invalid":
             return head
-        from ledgergate.repo.git import Git, foreign_environment
+        from .git import Git, foreign_environment
 
         git = Git(self.root, foreign_environment())
         return git.maybe("symbolic-ref", "-q", "HEAD") or git.maybe("rev-parse", "HEAD") or ""
@@ -124,7 +124,7 @@ def read(common_dir: str, kind: str = "", about: "set[str] | None" = None) -> "l
 
 def make_room(common_dir: str) -> None:
     """For a new conversation: there is a folder for the notes, and the older half goes once they are many."""
-    from ledgergate.repo import files
+    from . import files
 
     os.makedirs(os.path.dirname(_path(common_dir)), exist_ok=True)
     if len(content := _content(_path(common_dir))) > _MOST_BYTES:

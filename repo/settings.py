@@ -2,8 +2,8 @@
 
 import os
 
-from ledgergate.repo.git import Git
-from ledgergate.repo.repository import Repository
+from .git import Git
+from .repository import Repository
 
 GATED_COMMANDS = ("commit", "merge", "push")  # those of git's that run our hooks
 

@@ -6,10 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from ledgergate.repo import limits, text
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.git import Objects
-from ledgergate.repo.rows import Rows, read_rows
+from . import limits, text
+from .errors import LedgergateError
+from .git import Objects
+from .rows import Rows, read_rows
 
 FILE, FOLDER, LINK, SUBMODULE = "100644", "40000", "120000", "160000"
 _HOPS = 40

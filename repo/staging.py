@@ -2,9 +2,9 @@
 
 import os
 
-from ledgergate.repo.git import Git, join_z
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import FILE, LINK, Change, Entry
+from .git import Git, join_z
+from .repository import Repository
+from .snapshot import FILE, LINK, Change, Entry
 
 
 def _pending_index(repo: Repository) -> Git | None:

@@ -9,11 +9,11 @@ import os
 import re
 from collections.abc import Mapping
 
-from ledgergate.repo import cache, files
-from ledgergate.repo import state as states
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.git import Git
-from ledgergate.repo.repository import STAND_IN
+from . import cache, files
+from . import state as states
+from .errors import LedgergateError
+from .git import Git
+from .repository import STAND_IN
 
 COMMANDS, OBJECTS, STATE = "commands", "objects", "state"
 _IGNORE, _CLONE, _UNSTAGED = ".gitignore", "clone", "unstaged"

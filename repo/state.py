@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-from ledgergate.repo import files
+from . import files
 
 
 class State(NamedTuple):

@@ -14,7 +14,7 @@ from _blake2 import blake2s
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast
 
-from ledgergate.repo import cache
+from . import cache
 
 _T = TypeVar("_T")
 # What changes whenever the content does: a tree's id, or a file's mtime, ctime, size and inode, as in git's index.

@@ -3,12 +3,12 @@
 import contextlib
 import os
 
-from ledgergate.repo import files, staging, unstaged
-from ledgergate.repo import state as states
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.git import Git
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.stand_in import COMMANDS, OBJECTS, STATE, StandIn
+from . import files, staging, unstaged
+from . import state as states
+from .errors import LedgergateError
+from .git import Git
+from .repository import Repository
+from .stand_in import COMMANDS, OBJECTS, STATE, StandIn
 
 
 def all_but_staging(repo: Repository) -> StandIn | None:
@@ -74,7 +74,7 @@ def _ask_for_staging(repo: Repository, waiting: list[str], edited: list[str]) ->
     """The manager could not put its hidden edits back into files that we had staged."""
     import shlex
 
-    from ledgergate.repo import hidden_edits
+    from . import hidden_edits
 
     patches = hidden_edits.stashed_patches(repo)
     due = [path for path in waiting if path in edited or any(hidden_edits.has(repo, one, path) for one in patches)]

@@ -3,7 +3,7 @@
 import atexit
 import os
 
-from ledgergate.repo.errors import LedgergateError
+from .errors import LedgergateError
 
 _folder: str | None = None
 

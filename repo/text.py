@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Callable
 
-from ledgergate.repo.errors import LedgergateError
+from .errors import LedgergateError
 
 _BIG_ENDIAN = {codecs.BOM_UTF16_BE: "utf-16-be", codecs.BOM_UTF32_BE: "utf-32-be"}
 

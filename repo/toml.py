@@ -4,7 +4,7 @@ import re
 import sys
 from typing import Any
 
-from ledgergate.repo.errors import LedgergateError
+from .errors import LedgergateError
 
 
 def load(text: str) -> dict[str, Any]:

@@ -5,9 +5,9 @@ They are staged late, since a commit with a ledger's older copy would be judged 
 
 import posixpath
 
-from ledgergate.repo.git import ON_SCRATCH_INDEX, Git, join_z, split_z
-from ledgergate.repo.snapshot import FILE, Folder, OutsideRepository
-from ledgergate.repo.stand_in import StandIn
+from .git import ON_SCRATCH_INDEX, Git, join_z, split_z
+from .snapshot import FILE, Folder, OutsideRepository
+from .stand_in import StandIn
 
 _SESSION = "session.md"
 

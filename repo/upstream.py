@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from ledgergate.repo import history
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
+from . import history
+from .errors import LedgergateError
+from .repository import Repository
 
 _USUAL = ("main", "master", "trunk", "develop")
 _OWN_REMOTES = ("upstream", "origin")

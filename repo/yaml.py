@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ledgergate.repo import cache, limits
-from ledgergate.repo.errors import LedgergateError
+from . import cache, limits
+from .errors import LedgergateError
 
 
 class InvalidYaml(LedgergateError):

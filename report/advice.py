@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ledgergate.ledger import layout, reader, session
-from ledgergate.repo import config, file_kinds
-from ledgergate.repo.inventory import tracked
-from ledgergate.sessions import inventory
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import layout, reader, session
+from ..repo import config, file_kinds
+from ..repo.inventory import tracked
+from ..sessions import inventory
+from ..sessions.workspace import Workspace
 
 
 def exempt_lock_files(workspace: Workspace) -> Iterator[str]:

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from ledgergate.adapters import plan_index
-from ledgergate.judge import working_tree
-from ledgergate.ledger import inline, rounds, session
-from ledgergate.report import fixes, program, remarks
-from ledgergate.report.fixes import Shell
-from ledgergate.report.gap import Gap, unseen_base
-from ledgergate.report.terminal import printable
-from ledgergate.rules.facts import SessionFacts
-from ledgergate.rules.rule import Finding, count
-from ledgergate.sessions import current, recall
-from ledgergate.sessions.workspace import Workspace
+from ..adapters import plan_index
+from ..judge import working_tree
+from ..ledger import inline, rounds, session
+from ..rules.facts import SessionFacts
+from ..rules.rule import Finding, count
+from ..sessions import current, recall
+from ..sessions.workspace import Workspace
+from . import fixes, program, remarks
+from .fixes import Shell
+from .gap import Gap, unseen_base
+from .terminal import printable
 
 _LIMIT = 1900
 _MOST_BLOCKERS, _MOST_FINDINGS = 4, 4

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ledgergate.ledger import inline, layout, rounds, session
-from ledgergate.report import remarks, symbols
-from ledgergate.report.terminal import printable
-from ledgergate.rules import review, verification
-from ledgergate.rules.facts import SessionFacts
-from ledgergate.rules.rule import Finding, count
-from ledgergate.sessions import builders, reviews
+from ..ledger import inline, layout, rounds, session
+from ..rules import review, verification
+from ..rules.facts import SessionFacts
+from ..rules.rule import Finding, count
+from ..sessions import builders, reviews
+from . import remarks, symbols
+from .terminal import printable
 
 Row = tuple[str, str]  # its mark, and its words
 _RULES = {

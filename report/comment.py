@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ledgergate.judge import exemptions, survey
-from ledgergate.report import comment_room
-from ledgergate.report.comment_room import CROSS, WARN, Writer
-from ledgergate.report.comment_session import SessionWriter
-from ledgergate.report.summary import PASS, Summary, Unreviewed
-from ledgergate.report.summary_policy import KeyChange, Value
-from ledgergate.rules import facts
-from ledgergate.rules.rule import ERROR, count
+from ..judge import exemptions, survey
+from ..rules import facts
+from ..rules.rule import ERROR, count
+from . import comment_room
+from .comment_room import CROSS, WARN, Writer
+from .comment_session import SessionWriter
+from .summary import PASS, Summary, Unreviewed
+from .summary_policy import KeyChange, Value
 
 # GitHub takes 65,536 characters. These are bytes, and leave room for a marker or a heading of the poster's.
 LIMIT = 65_000

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from ledgergate.report import comment_text
+from . import comment_text
 
 TICK, CROSS, WARN = "✅", "❌", "⚠️"
 _T = TypeVar("_T")

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ledgergate.ledger import inline
-from ledgergate.ledger.rounds import BLOCK, CODE, PLAN, SHIP, Remark
-from ledgergate.report import summary_checks as checks
-from ledgergate.report import summary_review as reviews
-from ledgergate.report.comment_room import CROSS, TICK, WARN, Writer
-from ledgergate.report.summary_checks import Check
-from ledgergate.report.summary_review import Overturn, Round
-from ledgergate.report.summary_session import UNREADABLE, Session
-from ledgergate.report.summary_words import RUN, TYPED
-from ledgergate.rules.rule import ERROR, count
+from ..ledger import inline
+from ..ledger.rounds import BLOCK, CODE, PLAN, SHIP, Remark
+from ..rules.rule import ERROR, count
+from . import summary_checks as checks
+from . import summary_review as reviews
+from .comment_room import CROSS, TICK, WARN, Writer
+from .summary_checks import Check
+from .summary_review import Overturn, Round
+from .summary_session import UNREADABLE, Session
+from .summary_words import RUN, TYPED
 
 _FEW = 5  # criteria, findings or files that are in view; the fold has them all
 _TITLE = 100

@@ -8,7 +8,7 @@ import functools
 import html
 import re
 
-from ledgergate.report.terminal import printable
+from .terminal import printable
 
 _SPAN = r"(?<![`\\])`[^`]+`(?!`)"
 _MEANS_SOMETHING = re.compile(

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from ledgergate.report import fixes
-from ledgergate.report.fixes import Shell
-from ledgergate.report.terminal import Paint, printable
-from ledgergate.rules.rule import Finding
-from ledgergate.sessions.workspace import Workspace
+from ..rules.rule import Finding
+from ..sessions.workspace import Workspace
+from . import fixes
+from .fixes import Shell
+from .terminal import Paint, printable
 
 _MOST_FILES = 20
 

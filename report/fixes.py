@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ledgergate.report import program, quoting
-from ledgergate.rules.fix import GIT, LEDGERGATE, Fix, Placeholder
-from ledgergate.rules.rule import Finding
-from ledgergate.sessions import current
-from ledgergate.sessions.workspace import Workspace
+from ..rules.fix import GIT, LEDGERGATE, Fix, Placeholder
+from ..rules.rule import Finding
+from ..sessions import current
+from ..sessions.workspace import Workspace
+from . import program, quoting
 
 
 class Shell(NamedTuple):

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ledgergate.adapters.model import NativePlan
-from ledgergate.ledger import secrets
-from ledgergate.report import fixes
-from ledgergate.report.fixes import Shell
-from ledgergate.report.terminal import printable
-from ledgergate.rules.rule import Finding
-from ledgergate.sessions.workspace import Workspace
+from ..adapters.model import NativePlan
+from ..ledger import secrets
+from ..rules.rule import Finding
+from ..sessions.workspace import Workspace
+from . import fixes
+from .fixes import Shell
+from .terminal import printable
 
 
 def records(workspace: Workspace | None, findings: Sequence[Finding]) -> list[dict[str, Any]]:

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from ledgergate.ledger import inline
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.report import program
-from ledgergate.report.terminal import printable
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import inline
+from ..repo.errors import LedgergateError
+from ..sessions.workspace import Workspace
+from . import program
+from .terminal import printable
 
 
 class Gap(NamedTuple):

@@ -4,16 +4,16 @@ import os
 import re
 from collections.abc import Iterator
 
-from ledgergate.judge.verdict import Verdict
-from ledgergate.ledger.reader import Ledger
-from ledgergate.repo import message
-from ledgergate.report import findings as finding_text
-from ledgergate.report import fixes, program, quoting
-from ledgergate.report.terminal import Paint, printable
-from ledgergate.rules import checks, fix, lifecycle, occasions, review, verification
-from ledgergate.rules.facts import SessionFacts
-from ledgergate.rules.rule import Finding, errors
-from ledgergate.sessions.workspace import Workspace
+from ..judge.verdict import Verdict
+from ..ledger.reader import Ledger
+from ..repo import message
+from ..rules import checks, fix, lifecycle, occasions, review, verification
+from ..rules.facts import SessionFacts
+from ..rules.rule import Finding, errors
+from ..sessions.workspace import Workspace
+from . import findings as finding_text
+from . import fixes, program, quoting
+from .terminal import Paint, printable
 
 _UNFINISHED = {
     rule.name

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from ledgergate.ledger import reader
-from ledgergate.repo import cache, tables
-from ledgergate.report import symbols, terminal
-from ledgergate.sessions.inventory import Inventory
-from ledgergate.sessions.summaries import Summary
-from ledgergate.sessions.workspace import MANY, Workspace
+from ..ledger import reader
+from ..repo import cache, tables
+from ..sessions.inventory import Inventory
+from ..sessions.summaries import Summary
+from ..sessions.workspace import MANY, Workspace
+from . import symbols, terminal
 
 
 def printable(names: Sequence[str]) -> Sequence[str]:
@@ -31,7 +31,7 @@ def as_text(workspace: Workspace, found: Inventory, current: str | None, paint: 
     for shown, (name, summary) in zip(names, found.summaries.items(), strict=True):
         line = f"{'*' if name == current else ' '} {shown.ljust(width)}  {cells[summary]}"
         if name in found.live:
-            from ledgergate.sessions import plans
+            from ..sessions import plans
 
             plan = plans.in_workspace(workspace, reader.read(found.live[name])).plan
             lines.append(f"{line:<{width + 24}} {symbols.bar(plan, 10)}".rstrip())

@@ -6,12 +6,12 @@ import time
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from ledgergate.judge.branches import Branch
-from ledgergate.judge.holds import Hold
-from ledgergate.judge.overview import Listed
-from ledgergate.report import listing, terminal
-from ledgergate.rules import lifecycle
-from ledgergate.sessions.summaries import Summary
+from ..judge.branches import Branch
+from ..judge.holds import Hold
+from ..judge.overview import Listed
+from ..rules import lifecycle
+from ..sessions.summaries import Summary
+from . import listing, terminal
 
 # What each rule's refusal comes to. One that is not here goes by its name.
 WORDS = {

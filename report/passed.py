@@ -1,11 +1,11 @@
 """The line in which `check --range` says what it passed."""
 
-from ledgergate.judge.survey import Survey
-from ledgergate.judge.verdict import Verdict
-from ledgergate.report import summary_review
-from ledgergate.report.terminal import printable
-from ledgergate.rules.facts import SessionFacts
-from ledgergate.rules.rule import count
+from ..judge.survey import Survey
+from ..judge.verdict import Verdict
+from ..rules.facts import SessionFacts
+from ..rules.rule import count
+from . import summary_review
+from .terminal import printable
 
 _MOST_SESSIONS = 3
 

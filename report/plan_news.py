@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ledgergate.adapters import registry
-from ledgergate.adapters.model import NativePlan
-from ledgergate.report import program, quoting
-from ledgergate.report.terminal import printable
-from ledgergate.sessions.refresh import Refresh
+from ..adapters import registry
+from ..adapters.model import NativePlan
+from ..sessions.refresh import Refresh
+from . import program, quoting
+from .terminal import printable
 
 
 def named(plan: NativePlan) -> str:

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 
-from ledgergate.report.terminal import ACTED_ON
+from .terminal import ACTED_ON
 
 
 def word(text: str) -> str:

@@ -1,8 +1,8 @@
 """A reviewer's findings as text."""
 
-from ledgergate.ledger import inline
-from ledgergate.ledger.rounds import Round
-from ledgergate.report.terminal import Paint, printable
+from ..ledger import inline
+from ..ledger.rounds import Round
+from .terminal import Paint, printable
 
 
 def in_full(given: Round, paint: Paint) -> str:

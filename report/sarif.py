@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ledgergate import __version__
-from ledgergate.repo import cache, config
-from ledgergate.report import formats
-from ledgergate.rules.catalog import RULES
-from ledgergate.rules.rule import Finding, Rule
+from .. import __version__
+from ..repo import cache, config
+from ..rules.catalog import RULES
+from ..rules.rule import Finding, Rule
+from . import formats
 
 _LONGEST_DESCRIPTION = 1024
 

@@ -4,20 +4,20 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from ledgergate.adapters import plan_index
-from ledgergate.judge.working_tree import Standing
-from ledgergate.ledger import inline, session
-from ledgergate.ledger.reader import Ledger
-from ledgergate.report import checklist, fixes, formats, symbols
-from ledgergate.report import findings as finding_text
-from ledgergate.report.gap import Gap
-from ledgergate.report.terminal import Paint, printable
-from ledgergate.rules import fix, lifecycle, review, verification
-from ledgergate.rules.facts import SessionFacts
-from ledgergate.rules.fix import Fix
-from ledgergate.rules.rule import errors
-from ledgergate.sessions import current
-from ledgergate.sessions.workspace import Workspace
+from ..adapters import plan_index
+from ..judge.working_tree import Standing
+from ..ledger import inline, session
+from ..ledger.reader import Ledger
+from ..rules import fix, lifecycle, review, verification
+from ..rules.facts import SessionFacts
+from ..rules.fix import Fix
+from ..rules.rule import errors
+from ..sessions import current
+from ..sessions.workspace import Workspace
+from . import checklist, fixes, formats, symbols
+from . import findings as finding_text
+from .gap import Gap
+from .terminal import Paint, printable
 
 _START = fix.ledgergate("start", fix.Placeholder("TITLE"))
 

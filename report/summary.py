@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ledgergate.judge.survey import Survey, Uncovered
-from ledgergate.judge.verdict import Verdict
-from ledgergate.ledger import secrets
-from ledgergate.report import formats, summary_policy, summary_session
-from ledgergate.report.summary_policy import KeyChange, ScriptChange
-from ledgergate.report.summary_session import Session
-from ledgergate.rules import facts
+from ..judge.survey import Survey, Uncovered
+from ..judge.verdict import Verdict
+from ..ledger import secrets
+from ..rules import facts
+from . import formats, summary_policy, summary_session
+from .summary_policy import KeyChange, ScriptChange
+from .summary_session import Session
 
 PASS, REFUSE = "pass", "refuse"
 

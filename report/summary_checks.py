@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from ledgergate.ledger import evidence, values
-from ledgergate.ledger.verification import Gate
-from ledgergate.report.summary_words import RUN, TYPED, plain
-from ledgergate.rules import checks
-from ledgergate.rules.facts import Coverage, SessionFacts
+from ..ledger import evidence, values
+from ..ledger.verification import Gate
+from ..rules import checks
+from ..rules.facts import Coverage, SessionFacts
+from .summary_words import RUN, TYPED, plain
 
 PASSED, FAILED, STALE, NOT_RUN = "passed", "failed", "stale", "not run"
 NOT_DUE, SKIPPED, UNCLEAR = "not due", "skipped", "unclear"

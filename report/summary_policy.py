@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ledgergate.judge.survey import Survey
-from ledgergate.repo import config as configs
-from ledgergate.repo import declared
-from ledgergate.repo.config import Config
-from ledgergate.repo.declared import Reviewer
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.snapshot import Snapshot
-from ledgergate.rules.catalog import RULES
+from ..judge.survey import Survey
+from ..repo import config as configs
+from ..repo import declared
+from ..repo.config import Config
+from ..repo.declared import Reviewer
+from ..repo.errors import LedgergateError
+from ..repo.snapshot import Snapshot
+from ..rules.catalog import RULES
 
 Value = str | bool | tuple[str, ...] | None  # None: the key is not set, and has no default
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ledgergate.ledger import evidence, inline, models, rounds, session
-from ledgergate.ledger.reader import Ledger
-from ledgergate.ledger.rounds import BLOCK, CODE, SHIP, Remark
-from ledgergate.report.summary_words import RUN, TYPED, file_of, plain
-from ledgergate.rules import review as rules
-from ledgergate.rules.facts import SessionFacts
-from ledgergate.sessions import builders, reviews
+from ..ledger import evidence, inline, models, rounds, session
+from ..ledger.reader import Ledger
+from ..ledger.rounds import BLOCK, CODE, SHIP, Remark
+from ..rules import review as rules
+from ..rules.facts import SessionFacts
+from ..sessions import builders, reviews
+from .summary_words import RUN, TYPED, file_of, plain
 
 REPLY, PERSON, WAIVER, SECOND_REVIEW = "reply", "person", "waiver", "second review"
 _LOGGED = rf"(?m)^[-*+] +{evidence.STAMP}(plan: |the earlier )?(ship|block)\b(.*)$"

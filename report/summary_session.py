@@ -5,20 +5,20 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from ledgergate.adapters import plan_index
-from ledgergate.adapters.model import NativePlan
-from ledgergate.judge.survey import Surveyed
-from ledgergate.ledger import layout, lessons, markdown, plan_file
-from ledgergate.ledger.reader import Ledger
-from ledgergate.ledger.session import STATUS
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.report import summary_checks, summary_review
-from ledgergate.report.summary_checks import Check, Skip
-from ledgergate.report.summary_review import Overturn, Review, Round
-from ledgergate.report.summary_words import TYPED, file_of, plain
-from ledgergate.rules.catalog import RULES
-from ledgergate.rules.facts import SessionFacts
-from ledgergate.sessions import plans
+from ..adapters import plan_index
+from ..adapters.model import NativePlan
+from ..judge.survey import Surveyed
+from ..ledger import layout, lessons, markdown, plan_file
+from ..ledger.reader import Ledger
+from ..ledger.session import STATUS
+from ..repo.errors import LedgergateError
+from ..rules.catalog import RULES
+from ..rules.facts import SessionFacts
+from ..sessions import plans
+from . import summary_checks, summary_review
+from .summary_checks import Check, Skip
+from .summary_review import Overturn, Review, Round
+from .summary_words import TYPED, file_of, plain
 
 UNREADABLE = "unreadable"
 _NOT_KEPT = "its progress was not kept"

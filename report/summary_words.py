@@ -2,9 +2,9 @@
 
 import textwrap
 
-from ledgergate.ledger import inline, layout, secrets
-from ledgergate.ledger.reader import Ledger
-from ledgergate.repo.errors import LedgergateError
+from ..ledger import inline, layout, secrets
+from ..ledger.reader import Ledger
+from ..repo.errors import LedgergateError
 
 RUN, TYPED = "run", "typed"  # how a claim came about: from a run that `pins.json` has, or from anyone's writing
 _PIECE = 900  # `inline.plain` reads no more than 1,000 characters at a time

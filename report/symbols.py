@@ -3,8 +3,8 @@
 import sys
 from typing import TextIO
 
-from ledgergate.adapters.model import NativePlan
-from ledgergate.report import terminal
+from ..adapters.model import NativePlan
+from . import terminal
 
 _MARKS = {
     "done": ("green", "✓", "+"),

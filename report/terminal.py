@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import TextIO
 
-from ledgergate.ledger import secrets
+from ..ledger import secrets
 
 _COLOURS = {"bold": "1", "dim": "2", "red": "1;31", "green": "32", "yellow": "1;33", "cyan": "36"}
 # Controls, marks that turn or hide text, bytes that are no UTF-8, and a CI log's `##[command]` and `::command::`.

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from ledgergate.ledger import inline
-from ledgergate.repo.config import Config
-from ledgergate.rules import checks, fix, lifecycle, planning, records, review, verification
-from ledgergate.rules.facts import SessionFacts
-from ledgergate.rules.rule import ERROR, OFF, WARNING, Finding
+from ..ledger import inline
+from ..repo.config import Config
+from . import checks, fix, lifecycle, planning, records, review, verification
+from .facts import SessionFacts
+from .rule import ERROR, OFF, WARNING, Finding
 
 RULES = {
     rule.name: rule

@@ -2,17 +2,17 @@
 
 from collections.abc import Collection, Iterator
 
-from ledgergate.ledger import inline
-from ledgergate.ledger.pins import Run
-from ledgergate.ledger.reader import Ledger
-from ledgergate.ledger.session import VERIFICATION
-from ledgergate.repo import declared, policy
-from ledgergate.repo.config import Config
-from ledgergate.repo.declared import Check
-from ledgergate.rules import fix
-from ledgergate.rules.facts import Coverage, SessionFacts
-from ledgergate.rules.review import staging_step
-from ledgergate.rules.rule import ERROR, WARNING, Finding, Rule, count
+from ..ledger import inline
+from ..ledger.pins import Run
+from ..ledger.reader import Ledger
+from ..ledger.session import VERIFICATION
+from ..repo import declared, policy
+from ..repo.config import Config
+from ..repo.declared import Check
+from . import fix
+from .facts import Coverage, SessionFacts
+from .review import staging_step
+from .rule import ERROR, WARNING, Finding, Rule, count
 
 CHECK_REQUIRED = Rule(
     "check-required",

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-from ledgergate.adapters.model import NativePlan, Record
-from ledgergate.ledger import layout
-from ledgergate.ledger.reader import Ledger
-from ledgergate.ledger.rounds import Round
-from ledgergate.repo.config import Config
-from ledgergate.repo.errors import LedgergateError
+from ..adapters.model import NativePlan, Record
+from ..ledger import layout
+from ..ledger.reader import Ledger
+from ..ledger.rounds import Round
+from ..repo.config import Config
+from ..repo.errors import LedgergateError
 
 # Why no ledger answers for some work.
 NO_SESSION, LEDGER_REMOVED, LEDGER_UNKNOWN = "no session", "ledger removed", "ledger unknown"

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from ledgergate.ledger import layout
-from ledgergate.ledger.session import LESSONS, STATUS
-from ledgergate.repo.config import Config
-from ledgergate.rules import checks, fix, review, verification
-from ledgergate.rules.facts import LEDGER_REMOVED, NO_SESSION, ChangeFacts, LooseWork, SessionFacts
-from ledgergate.rules.fix import Fix
-from ledgergate.rules.rule import ERROR, WARNING, Finding, Rule
+from ..ledger import layout
+from ..ledger.session import LESSONS, STATUS
+from ..repo.config import Config
+from . import checks, fix, review, verification
+from .facts import LEDGER_REMOVED, NO_SESSION, ChangeFacts, LooseWork, SessionFacts
+from .fix import Fix
+from .rule import ERROR, WARNING, Finding, Rule
 
 SESSION_AMBIGUOUS = Rule(
     "session-ambiguous",

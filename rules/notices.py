@@ -1,13 +1,13 @@
 """What is said about one session apart from a gate's verdict: when its plan's index is refreshed, or shown."""
 
-from ledgergate.adapters.registry import AdapterFailed
-from ledgergate.ledger import rounds
-from ledgergate.ledger.rounds import Round
-from ledgergate.repo.snapshot import OutsideRepository
-from ledgergate.rules import checks, planning, review, verification
-from ledgergate.rules.catalog import apply_config, apply_config_and_waivers
-from ledgergate.rules.facts import SessionFacts
-from ledgergate.rules.rule import ERROR, Finding, as_warnings
+from ..adapters.registry import AdapterFailed
+from ..ledger import rounds
+from ..ledger.rounds import Round
+from ..repo.snapshot import OutsideRepository
+from . import checks, planning, review, verification
+from .catalog import apply_config, apply_config_and_waivers
+from .facts import SessionFacts
+from .rule import ERROR, Finding, as_warnings
 
 
 def of_sync_hook(facts: SessionFacts, changed: bool) -> list[Finding]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from ledgergate.ledger.reader import Ledger
-from ledgergate.ledger.session import VERDICT
-from ledgergate.repo.config import Config
-from ledgergate.rules import checks, lifecycle, planning, records, review, verification
-from ledgergate.rules.catalog import apply_config, apply_config_and_waivers, in_order
-from ledgergate.rules.facts import ChangeFacts, LooseWork, Secret, SessionFacts
-from ledgergate.rules.rule import Finding, as_warnings, errors
+from ..ledger.reader import Ledger
+from ..ledger.session import VERDICT
+from ..repo.config import Config
+from . import checks, lifecycle, planning, records, review, verification
+from .catalog import apply_config, apply_config_and_waivers, in_order
+from .facts import ChangeFacts, LooseWork, Secret, SessionFacts
+from .rule import Finding, as_warnings, errors
 
 COMMIT, PUSH, PROTECTED_PUSH = "commit", "push", "protected push"
 AUDIT = "audit"  # of ledgers as they are, whatever changed them

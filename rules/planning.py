@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from ledgergate.adapters.model import NativePlan
-from ledgergate.adapters.registry import AdapterFailed
-from ledgergate.ledger import layout
-from ledgergate.ledger.session import PLAN
-from ledgergate.repo.snapshot import OutsideRepository
-from ledgergate.rules import fix
-from ledgergate.rules.facts import SessionFacts
-from ledgergate.rules.rule import ERROR, WARNING, Finding, Rule, count
+from ..adapters.model import NativePlan
+from ..adapters.registry import AdapterFailed
+from ..ledger import layout
+from ..ledger.session import PLAN
+from ..repo.snapshot import OutsideRepository
+from . import fix
+from .facts import SessionFacts
+from .rule import ERROR, WARNING, Finding, Rule, count
 
 PLAN_MISSING = Rule(
     "plan-missing",

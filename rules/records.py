@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ledgergate.ledger import conflicts, decisions, layout, pins, session, values
-from ledgergate.repo import limits
-from ledgergate.rules import fix, review
-from ledgergate.rules.facts import UNSCANNED, RewrittenLessons, Secret, SessionFacts
-from ledgergate.rules.rule import ERROR, WARNING, Finding, Rule
+from ..ledger import conflicts, decisions, layout, pins, session, values
+from ..repo import limits
+from . import fix, review
+from .facts import UNSCANNED, RewrittenLessons, Secret, SessionFacts
+from .rule import ERROR, WARNING, Finding, Rule
 
 FIELD_INVALID = Rule(
     "field-invalid",

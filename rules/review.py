@@ -2,17 +2,17 @@
 
 from collections.abc import Collection, Iterator
 
-from ledgergate.ledger import inline, pins, rounds
-from ledgergate.ledger.reader import Ledger
-from ledgergate.ledger.rounds import Round
-from ledgergate.ledger.session import VERDICT
-from ledgergate.repo import policy
-from ledgergate.repo.config import Config
-from ledgergate.repo.declared import PERSON, Reviewer
-from ledgergate.rules import fix
-from ledgergate.rules.facts import Coverage, SessionFacts
-from ledgergate.rules.fix import Fix
-from ledgergate.rules.rule import ERROR, WARNING, Finding, Rule, count
+from ..ledger import inline, pins, rounds
+from ..ledger.reader import Ledger
+from ..ledger.rounds import Round
+from ..ledger.session import VERDICT
+from ..repo import policy
+from ..repo.config import Config
+from ..repo.declared import PERSON, Reviewer
+from . import fix
+from .facts import Coverage, SessionFacts
+from .fix import Fix
+from .rule import ERROR, WARNING, Finding, Rule, count
 
 REVIEW_PENDING = Rule(
     "review-pending",

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ledgergate.rules.fix import Fix, by_hand
+from .fix import Fix, by_hand
 
 ERROR, WARNING, OFF = "error", "warning", "off"
 

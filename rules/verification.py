@@ -3,12 +3,12 @@
 import contextlib
 from collections.abc import Iterator
 
-from ledgergate.ledger import inline, models, rounds, secrets, values
-from ledgergate.ledger.session import STATUS, VERDICT, VERIFICATION, WORK_TYPE
-from ledgergate.rules import checks, fix, review
-from ledgergate.rules.facts import Coverage, SessionFacts
-from ledgergate.rules.fix import Fix
-from ledgergate.rules.rule import ERROR, WARNING, Finding, Rule, count
+from ..ledger import inline, models, rounds, secrets, values
+from ..ledger.session import STATUS, VERDICT, VERIFICATION, WORK_TYPE
+from . import checks, fix, review
+from .facts import Coverage, SessionFacts
+from .fix import Fix
+from .rule import ERROR, WARNING, Finding, Rule, count
 
 VERIFICATION_FAILED = Rule(
     "verification-failed",

@@ -5,16 +5,16 @@ import shlex
 import time
 from typing import NamedTuple
 
-from ledgergate.judge import scope
-from ledgergate.ledger import inline, pins, runner_output
-from ledgergate.ledger.pins import Run
-from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.repo import declared, files, policy
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.runners import commit_hook, intake, masking, process, typed
-from ledgergate.runners.watcher import Watcher
-from ledgergate.sessions import editor, recording, unrecorded
-from ledgergate.sessions.workspace import Workspace
+from ..judge import scope
+from ..ledger import inline, pins, runner_output
+from ..ledger.pins import Run
+from ..ledger.reader import LedgerLocation
+from ..repo import declared, files, policy
+from ..repo.errors import LedgergateError
+from ..sessions import editor, recording, unrecorded
+from ..sessions.workspace import Workspace
+from . import commit_hook, intake, masking, process, typed
+from .watcher import Watcher
 
 
 class Command(NamedTuple):

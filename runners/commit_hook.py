@@ -2,12 +2,12 @@
 
 import os
 
-from ledgergate.repo import content, files, rehearsal, settings
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Change
-from ledgergate.runners import process
-from ledgergate.runners.watcher import Watcher
-from ledgergate.sessions.paths import is_export
+from ..repo import content, files, rehearsal, settings
+from ..repo.repository import Repository
+from ..repo.snapshot import Change
+from ..sessions.paths import is_export
+from . import process
+from .watcher import Watcher
 
 NAME = "pre-commit-hook"
 # Ours would write to the ledger, and the other one judges the branch, which may yet change before the commit.

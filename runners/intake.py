@@ -3,16 +3,16 @@
 import contextlib
 from collections.abc import Collection
 
-from ledgergate.judge import working_tree
-from ledgergate.judge.scope import Scope
-from ledgergate.ledger import models, reader, rounds, session
-from ledgergate.ledger.reader import Ledger, LedgerLocation
-from ledgergate.repo import seen
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.runners.subject import Subject
-from ledgergate.sessions import builders, editor, recording, refresh, reviews, seen_edits
-from ledgergate.sessions.builders import Caller
-from ledgergate.sessions.workspace import Workspace
+from ..judge import working_tree
+from ..judge.scope import Scope
+from ..ledger import models, reader, rounds, session
+from ..ledger.reader import Ledger, LedgerLocation
+from ..repo import seen
+from ..repo.errors import LedgergateError
+from ..sessions import builders, editor, recording, refresh, reviews, seen_edits
+from ..sessions.builders import Caller
+from ..sessions.workspace import Workspace
+from .subject import Subject
 
 
 def take_in(workspace: Workspace, location: LedgerLocation) -> None:

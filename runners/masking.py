@@ -3,7 +3,7 @@
 import os
 import re
 
-from ledgergate.ledger import secrets
+from ..ledger import secrets
 
 _SECRET_NAME = r"(?i:passw(?:or)?d|secret|token|(?:api|access|private)[_-]?key)"
 _TERMINAL_CODES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*\x07?|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]"

@@ -12,8 +12,8 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import IO, Any, NamedTuple
 
-from ledgergate.runners import masking
-from ledgergate.runners.watcher import Watcher
+from . import masking
+from .watcher import Watcher
 
 _KEPT_BYTES = 64 * 1024  # more than is recorded, so that a secret is seen whole before the cut
 _CAPTURED_BYTES = 16 * 1024 * 1024

@@ -1,9 +1,9 @@
 """What stops a check or a review before it begins: the working tree is not what a commit of it should hold."""
 
-from ledgergate.ledger import inline
-from ledgergate.repo import content, file_kinds
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import inline
+from ..repo import content, file_kinds
+from ..repo.errors import LedgergateError
+from ..sessions.workspace import Workspace
 
 
 def require(workspace: Workspace) -> None:

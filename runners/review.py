@@ -4,20 +4,20 @@ import os
 import re
 from typing import NamedTuple
 
-from ledgergate.ledger import inline, models, rounds, session
-from ledgergate.ledger.reader import Ledger, LedgerLocation
-from ledgergate.ledger.rounds import BLOCK, CODE, SHIP, Round
-from ledgergate.repo.declared import Reviewer
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.rules import review as rules
-from ledgergate.runners import masking
-from ledgergate.runners.reviewers import briefing, panel, parts
-from ledgergate.runners.reviewers.answer import CouldNotReview
-from ledgergate.runners.reviewers.call import REVIEWING
-from ledgergate.runners.subject import Subject
-from ledgergate.runners.watcher import Watcher
-from ledgergate.sessions import editor, reviews
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import inline, models, rounds, session
+from ..ledger.reader import Ledger, LedgerLocation
+from ..ledger.rounds import BLOCK, CODE, SHIP, Round
+from ..repo.declared import Reviewer
+from ..repo.errors import LedgergateError
+from ..rules import review as rules
+from ..sessions import editor, reviews
+from ..sessions.workspace import Workspace
+from . import masking
+from .reviewers import briefing, panel, parts
+from .reviewers.answer import CouldNotReview
+from .reviewers.call import REVIEWING
+from .subject import Subject
+from .watcher import Watcher
 
 
 class Outcome(NamedTuple):

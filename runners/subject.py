@@ -3,19 +3,19 @@
 import difflib
 from functools import cached_property
 
-from ledgergate.judge import scope, working_tree
-from ledgergate.ledger import layout, plan_file, rounds, secrets
-from ledgergate.ledger.reader import Ledger
-from ledgergate.ledger.rounds import Round
-from ledgergate.repo import content
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.snapshot import Change
-from ledgergate.rules.rule import count
-from ledgergate.runners.reviewers import parts, showing
-from ledgergate.sessions import plans, round_log
-from ledgergate.sessions.clues import Clues
-from ledgergate.sessions.reviews import Pinned
-from ledgergate.sessions.workspace import Workspace
+from ..judge import scope, working_tree
+from ..ledger import layout, plan_file, rounds, secrets
+from ..ledger.reader import Ledger
+from ..ledger.rounds import Round
+from ..repo import content
+from ..repo.errors import LedgergateError
+from ..repo.snapshot import Change
+from ..rules.rule import count
+from ..sessions import plans, round_log
+from ..sessions.clues import Clues
+from ..sessions.reviews import Pinned
+from ..sessions.workspace import Workspace
+from .reviewers import parts, showing
 
 
 class Subject:

@@ -6,12 +6,12 @@ import os
 import re
 import shlex
 
-from ledgergate.ledger import secrets
-from ledgergate.repo import declared, files
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.stand_in import COMMANDS
-from ledgergate.runners import masking
+from ..ledger import secrets
+from ..repo import declared, files
+from ..repo.errors import LedgergateError
+from ..repo.repository import Repository
+from ..repo.stand_in import COMMANDS
+from . import masking
 
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
 _ALWAYS_SUCCEED = ("true", ":", "echo", "printf")

@@ -1,6 +1,6 @@
 """How a runner tells its command what is going on. Runners print nothing themselves."""
 
-from ledgergate.rules.rule import Finding
+from ..rules.rule import Finding
 
 
 class Watcher:

@@ -1,10 +1,10 @@
 """Where a session's work branched off."""
 
-from ledgergate.ledger.reader import Ledger
-from ledgergate.repo import history, message, search, upstream
-from ledgergate.repo.repository import Repository
-from ledgergate.sessions.slug import slug
-from ledgergate.sessions.workspace import Workspace
+from ..ledger.reader import Ledger
+from ..repo import history, message, search, upstream
+from ..repo.repository import Repository
+from .slug import slug
+from .workspace import Workspace
 
 _LAST_COMMITS = 3
 

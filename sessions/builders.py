@@ -5,15 +5,15 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ledgergate.ledger import inline, layout, models, pins, rounds, secrets, session, session_edit
-from ledgergate.ledger.pins import Pins
-from ledgergate.ledger.reader import Ledger
-from ledgergate.repo import seen, text
-from ledgergate.repo.repository import Repository
-from ledgergate.sessions import reviews
-from ledgergate.sessions.editor import Editor
-from ledgergate.sessions.recording import field_text
-from ledgergate.sessions.refresh import Rewrite
+from ..ledger import inline, layout, models, pins, rounds, secrets, session, session_edit
+from ..ledger.pins import Pins
+from ..ledger.reader import Ledger
+from ..repo import seen, text
+from ..repo.repository import Repository
+from . import reviews
+from .editor import Editor
+from .recording import field_text
+from .refresh import Rewrite
 
 # From the hook to the command. The user may be asked in between, and other commands of its line may come first.
 _LONGEST_WAIT = 30 * 60

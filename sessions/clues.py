@@ -5,14 +5,14 @@ import posixpath
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
-from ledgergate.adapters import names, places, registry
-from ledgergate.adapters.model import Project
-from ledgergate.ledger import layout, reader, session
-from ledgergate.ledger.reader import Ledger, LedgerLocation
-from ledgergate.repo import content, search
-from ledgergate.repo.snapshot import join
-from ledgergate.sessions import branch_point, liveness
-from ledgergate.sessions.workspace import Workspace
+from ..adapters import names, places, registry
+from ..adapters.model import Project
+from ..ledger import layout, reader, session
+from ..ledger.reader import Ledger, LedgerLocation
+from ..repo import content, search
+from ..repo.snapshot import join
+from . import branch_point, liveness
+from .workspace import Workspace
 
 _MOST_FOLDERS = 40  # that are looked into for plans which git does not track
 _MOST_PLANNING_COMMITS = 8

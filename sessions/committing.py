@@ -1,12 +1,12 @@
 """Getting a session's ledger ready for the commit being made, with no unstaged text staged or lost."""
 
-from ledgergate.ledger import reader
-from ledgergate.ledger.reader import Ledger, LedgerLocation
-from ledgergate.repo import staging
-from ledgergate.rules.facts import SessionFacts
-from ledgergate.sessions import current, plans, refresh
-from ledgergate.sessions.refresh import Refresh
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import reader
+from ..ledger.reader import Ledger, LedgerLocation
+from ..repo import staging
+from ..rules.facts import SessionFacts
+from . import current, plans, refresh
+from .refresh import Refresh
+from .workspace import Workspace
 
 
 def prepare(workspace: Workspace, direct: bool) -> list[Refresh]:
@@ -27,7 +27,7 @@ def fetch_ledger(workspace: Workspace) -> str | None:
     repo = workspace.repo
     if repo.rebasing or (repo.git_dir == repo.common_dir and workspace.state.selected not in workspace.state.moved):
         return None
-    from ledgergate.sessions import editor
+    from . import editor
 
     # Worktrees may commit side by side, and none must look for the ledger while another is moving it.
     with editor.lock(workspace):
@@ -37,7 +37,7 @@ def fetch_ledger(workspace: Workspace) -> str | None:
         location = current.resolve(workspace, current.named_in_environment(), touched).location
         if location and location.tracked and location.id not in workspace.state.copied:
             return None
-        from ledgergate.sessions import travel
+        from . import travel
 
         return travel.bring(workspace, location)
 

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ledgergate.ledger import layout, reader
-from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.sessions import liveness
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import layout, reader
+from ..ledger.reader import LedgerLocation
+from . import liveness
+from .workspace import Workspace
 
 
 class Resolution(NamedTuple):
@@ -51,7 +51,7 @@ def vanished(workspace: Workspace, found: Resolution) -> str | None:
         return name if _is_elsewhere(workspace, location) and liveness.is_live(workspace, location) else None
     if workspace.moved_to(name) not in (None, workspace.repo.root) or _is_done_on_its_branch(workspace, name):
         return None
-    from ledgergate.repo import search
+    from ..repo import search
 
     repo, landing = workspace.repo, workspace.upstream.landing
     path = workspace.paths.in_ledger(name, layout.SESSION)
@@ -74,7 +74,7 @@ def is_stranded(workspace: Workspace, name: str) -> bool:
     root, repo = workspace.moved_to(name), workspace.repo
     if not root or os.path.isdir(root) or not os.path.isdir(workspace.spare_of(name)) or workspace.locate(name):
         return False
-    from ledgergate.repo import search
+    from ..repo import search
 
     tips = {ref.commit for ref in repo.refs.values()}
     return not (tips and search.newest_changing(repo, workspace.paths.in_ledger(name, layout.SESSION), tips))
@@ -125,7 +125,7 @@ def _named_by_commits(workspace: Workspace, candidates: dict[str, LedgerLocation
     """The candidates that the branch's commits name, newest first, and the completed ones that it has moved on from."""
     if not candidates or not workspace.repo.head:
         return [], set()
-    from ledgergate.repo import search
+    from ..repo import search
 
     messages = search.branch_messages(workspace.repo, workspace.repo.head, workspace.upstream.landing)
     named = [name for message in messages for name in message.sessions if name in candidates]
@@ -141,7 +141,7 @@ def _took_in_another_branch(workspace: Workspace, location: LedgerLocation) -> b
         return False
     if not (marks := set(reader.read(location).pins.commits)):
         return False
-    from ledgergate.repo import history
+    from ..repo import history
 
     def has_them(tips: Iterable[str]) -> bool:
         return any(commit.mark in marks for commit in history.load(repo, tips, workspace.upstream.tips))
@@ -156,7 +156,7 @@ def _had_work_in_main(workspace: Workspace, location: LedgerLocation) -> bool:
     repo, tip = workspace.repo, workspace.main.repo.head if workspace.main else None
     if not (tip and repo.head):
         return False
-    from ledgergate.repo import history
+    from ..repo import history
 
     for commit in history.load(repo, [tip], [repo.head]):
         if location.id in commit.message.sessions and workspace.paths.work(commit.changes):
@@ -184,7 +184,7 @@ def _is_elsewhere(workspace: Workspace, location: LedgerLocation) -> bool:
     tips = {ref.commit for name, ref in repo.refs.items() if name.startswith("refs/heads/")}.difference(heads)
     if not tips or not heads:
         return False
-    from ledgergate.repo import search
+    from ..repo import search
 
     has_commits_there = search.newest_naming(repo, location.id, tips, heads)
     return bool(has_commits_there and not search.newest_naming(repo, location.id, heads, workspace.upstream.tips))

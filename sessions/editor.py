@@ -5,17 +5,17 @@ import os
 import time
 from collections.abc import Callable, Iterator
 
-from ledgergate.ledger import conflicts, layout, pins, reader
-from ledgergate.ledger.reader import Ledger, LedgerLocation
-from ledgergate.ledger.session import OPEN
-from ledgergate.repo import content, files, limits, staging
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.git import index_locked
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Folder
-from ledgergate.rules.facts import PlanFacts
-from ledgergate.sessions import refresh
-from ledgergate.sessions.workspace import Workspace, disk_path
+from ..ledger import conflicts, layout, pins, reader
+from ..ledger.reader import Ledger, LedgerLocation
+from ..ledger.session import OPEN
+from ..repo import content, files, limits, staging
+from ..repo.errors import LedgergateError
+from ..repo.git import index_locked
+from ..repo.repository import Repository
+from ..repo.snapshot import Folder
+from ..rules.facts import PlanFacts
+from . import refresh
+from .workspace import Workspace, disk_path
 
 
 class Editor:

@@ -5,13 +5,13 @@ import os
 import re
 from collections.abc import Iterator
 
-from ledgergate.ledger import inline, layout, secrets, session, session_edit
-from ledgergate.repo import files, limits, staging, text
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.snapshot import FILE, Folder, OutsideRepository, Snapshot
-from ledgergate.sessions import recording
-from ledgergate.sessions.editor import Editor
-from ledgergate.sessions.workspace import Workspace, disk_path
+from ..ledger import inline, layout, secrets, session, session_edit
+from ..repo import files, limits, staging, text
+from ..repo.errors import LedgergateError
+from ..repo.snapshot import FILE, Folder, OutsideRepository, Snapshot
+from . import recording
+from .editor import Editor
+from .workspace import Workspace, disk_path
 
 
 def add(editor: Editor, words: str, attachment: str | None) -> bool:

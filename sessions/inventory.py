@@ -3,14 +3,14 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from ledgergate.ledger import layout, pins, reader
-from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.repo import tables
-from ledgergate.repo.snapshot import join
-from ledgergate.repo.tables import Stamp
-from ledgergate.sessions import liveness, shelf, summaries
-from ledgergate.sessions.summaries import Summary
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import layout, pins, reader
+from ..ledger.reader import LedgerLocation
+from ..repo import tables
+from ..repo.snapshot import join
+from ..repo.tables import Stamp
+from . import liveness, shelf, summaries
+from .summaries import Summary
+from .workspace import Workspace
 
 
 class Inventory(NamedTuple):
@@ -74,7 +74,7 @@ def _landed_in_no_commit(workspace: Workspace, names: set[str], stamps: Mapping[
 
 
 def _by_their_commits(workspace: Workspace, names: set[str], stamps: Mapping[str, Stamp]) -> set[str]:
-    from ledgergate.repo import activity, search
+    from ..repo import activity, search
 
     repo, landing = workspace.repo, workspace.upstream.landing
     landed = activity.landed_namings(repo, landing)

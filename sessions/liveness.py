@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterable
 
-from ledgergate.ledger import layout, pins, reader, session
-from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.repo import cache, message
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Folder, Tree, join
-from ledgergate.sessions.workspace import MANY, Workspace, disk_path
+from ..ledger import layout, pins, reader, session
+from ..ledger.reader import LedgerLocation
+from ..repo import cache, message
+from ..repo.repository import Repository
+from ..repo.snapshot import Folder, Tree, join
+from .workspace import MANY, Workspace, disk_path
 
 DAY = 86400
 
@@ -58,7 +58,7 @@ def has_landed(workspace: Workspace, location: LedgerLocation) -> bool:
 
 def _last_commit_landed(workspace: Workspace, location: LedgerLocation) -> bool:
     """For a ledger that is in no commit. Its commits are known by their trailer, or else by their time."""
-    from ledgergate.repo import search
+    from ..repo import search
 
     repo, landing = workspace.repo, workspace.upstream.landing
     if not landing:
@@ -115,7 +115,7 @@ def _tracked_candidates(workspace: Workspace) -> list[str]:
 
         if len(ids) < MANY:
             return list(filter(is_open, ids))
-        from ledgergate.repo import tables
+        from ..repo import tables
 
         return [name for name, found in tables.by_stamp("not closed", ids, is_open).items() if found]
 
@@ -131,7 +131,7 @@ def _untracked_candidates(workspace: Workspace) -> list[str]:
     last = repo.last_time(landing) if landing else 0
     roots = [*filter(None, [workspace.outside]), os.path.join(repo.root, workspace.paths.folder)]
     if len(names) >= MANY:
-        from ledgergate.sessions import shelf
+        from . import shelf
 
         names = list(set(names).difference(*(shelf.closed_before(workspace, root, last) for root in roots)))
     return [

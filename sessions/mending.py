@@ -2,12 +2,12 @@
 
 import contextlib
 
-from ledgergate.ledger import conflicts, layout, lessons, pins, rounds, session, session_edit
-from ledgergate.repo import content, text
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.rules import records
-from ledgergate.sessions import recording
-from ledgergate.sessions.editor import Editor
+from ..ledger import conflicts, layout, lessons, pins, rounds, session, session_edit
+from ..repo import content, text
+from ..repo.errors import LedgergateError
+from ..rules import records
+from . import recording
+from .editor import Editor
 
 _FILES = (layout.SESSION, pins.NAME, layout.PLAN, layout.DECISIONS, layout.REVIEWS, layout.LESSONS)
 # What a field says where the two sides disagree.

@@ -4,13 +4,13 @@ import itertools
 import time
 from collections.abc import Mapping
 
-from ledgergate.ledger import decisions, layout, pins, session_edit
-from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.repo import files
-from ledgergate.repo.snapshot import Folder, join
-from ledgergate.sessions.editor import Editor
-from ledgergate.sessions.slug import slug
-from ledgergate.sessions.workspace import Workspace, disk_path
+from ..ledger import decisions, layout, pins, session_edit
+from ..ledger.reader import LedgerLocation
+from ..repo import files
+from ..repo.snapshot import Folder, join
+from .editor import Editor
+from .slug import slug
+from .workspace import Workspace, disk_path
 
 
 def open_session(

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from ledgergate.adapters.model import Project
-from ledgergate.ledger import layout, reader
-from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.repo import config as configs
-from ledgergate.repo.config import Config
-from ledgergate.repo.snapshot import Change, OutsideRepository, Snapshot
+from ..adapters.model import Project
+from ..ledger import layout, reader
+from ..ledger.reader import LedgerLocation
+from ..repo import config as configs
+from ..repo.config import Config
+from ..repo.snapshot import Change, OutsideRepository, Snapshot
 
 
 def is_export(path: str) -> bool:
@@ -72,7 +72,7 @@ class Paths:
         return self._known[path]
 
     def _is_of_workflow(self, path: str) -> bool:
-        from ledgergate.adapters import registry
+        from ..adapters import registry
 
         return registry.is_planning(self._project, path) or (path.endswith(".md") and path in self._named_plans)
 

@@ -2,11 +2,11 @@
 
 import posixpath
 
-from ledgergate.ledger import reader
-from ledgergate.repo import message, search
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.search import Logged
-from ledgergate.repo.snapshot import Snapshot, join
+from ..ledger import reader
+from ..repo import message, search
+from ..repo.repository import Repository
+from ..repo.search import Logged
+from ..repo.snapshot import Snapshot, join
 
 _NAMES_A_UNIT = "([A-Z]*U-*[0-9]"
 _REVERTS = "This reverts commit"

@@ -5,21 +5,21 @@ import os
 import posixpath
 from typing import TYPE_CHECKING
 
-from ledgergate.adapters import plan_index, registry
-from ledgergate.adapters.model import NativePlan, Project
-from ledgergate.ledger import fields, inline, layout, plan_file
-from ledgergate.ledger.reader import Ledger
-from ledgergate.ledger.session import PHASE
-from ledgergate.repo.config import Config
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import OutsideRepository, Snapshot
-from ledgergate.rules.facts import PlanFacts
-from ledgergate.sessions.workspace import Workspace
+from ..adapters import plan_index, registry
+from ..adapters.model import NativePlan, Project
+from ..ledger import fields, inline, layout, plan_file
+from ..ledger.reader import Ledger
+from ..ledger.session import PHASE
+from ..repo.config import Config
+from ..repo.errors import LedgergateError
+from ..repo.repository import Repository
+from ..repo.snapshot import OutsideRepository, Snapshot
+from ..rules.facts import PlanFacts
+from .workspace import Workspace
 
 if TYPE_CHECKING:
-    from ledgergate.adapters.candidates import Found
-    from ledgergate.adapters.discovery import Search
+    from ..adapters.candidates import Found
+    from ..adapters.discovery import Search
 
 
 def _named_path(repo: Repository, ledger: Ledger, files: Snapshot) -> str | None:
@@ -60,7 +60,7 @@ def _open_in_index(ledger: Ledger) -> int:
 def subjects(
     repo: Repository, files: Snapshot, folder: str, tip: str | None, session: str | None, path: str
 ) -> list[str]:
-    from ledgergate.sessions import plan_commits
+    from . import plan_commits
 
     return plan_commits.subjects(repo, files, folder, tip, session, path)
 
@@ -107,7 +107,7 @@ def where_now(adapter: registry.Adapter, project: Project, path: str) -> str | N
     """The plan's own path, or its place in an archive."""
     if project.exists(path):
         return path
-    from ledgergate.adapters import archive
+    from ..adapters import archive
 
     found = archive.places(adapter, project, path)
     return found[0] if len(found) == 1 else None
@@ -143,7 +143,7 @@ def ignored_files_of(workspace: Workspace, ledger: Ledger) -> list[str] | None:
     path = ledger.session.plan
     if not path or workspace.repo.index.mode(path) or not Project(workspace.files_with_main).is_dir(path):
         return None
-    from ledgergate.sessions.clues import Clues
+    from .clues import Clues
 
     return Clues(workspace, ledger).ignored_in_session
 
@@ -178,8 +178,8 @@ class _Locator:
         return self._chosen(moved or self._search_as_asked(adapter).first())
 
     def search(self, spine: registry.Adapter | None) -> "Search":
-        from ledgergate.adapters.discovery import Search
-        from ledgergate.sessions.clues import Clues
+        from ..adapters.discovery import Search
+        from .clues import Clues
 
         clues = Clues(self._workspace, self._ledger)
         return Search(spine, clues.project, clues)

@@ -10,14 +10,14 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from ledgergate.adapters import solutions
-from ledgergate.adapters.document import stem
-from ledgergate.adapters.model import Project
-from ledgergate.ledger import inline, layout, lessons, markdown, pins, ranking, secrets
-from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.sessions import shelf
-from ledgergate.sessions.workspace import Workspace
+from ..adapters import solutions
+from ..adapters.document import stem
+from ..adapters.model import Project
+from ..ledger import inline, layout, lessons, markdown, pins, ranking, secrets
+from ..ledger.reader import LedgerLocation
+from ..repo.errors import LedgergateError
+from . import shelf
+from .workspace import Workspace
 
 # Lessons that only link to the workflow's own document, which is searched itself.
 _ONLY_LINKS = r"## Reusable lesson\s+(?:- \[.*\]\(\S+\)\s+)+##"

@@ -3,15 +3,15 @@
 import functools
 import re
 
-from ledgergate.adapters import registry
-from ledgergate.ledger import decisions, inline, layout, lessons, pins, plan_file, secrets, session, session_edit
-from ledgergate.ledger.pins import Failure, Run
-from ledgergate.ledger.reader import Ledger
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.rules.facts import PlanFacts
-from ledgergate.sessions import refresh
-from ledgergate.sessions.editor import Editor
-from ledgergate.sessions.workflow_records import Taken
+from ..adapters import registry
+from ..ledger import decisions, inline, layout, lessons, pins, plan_file, secrets, session, session_edit
+from ..ledger.pins import Failure, Run
+from ..ledger.reader import Ledger
+from ..repo.errors import LedgergateError
+from ..rules.facts import PlanFacts
+from . import refresh
+from .editor import Editor
+from .workflow_records import Taken
 
 LessonParts = list[str | None]  # in the order of `lessons.SECTIONS`
 

@@ -4,16 +4,16 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ledgergate.adapters import plan_index, registry
-from ledgergate.adapters.model import NativePlan
-from ledgergate.ledger import inline, layout, pins, plan_file, reader, session
-from ledgergate.ledger.reader import Ledger, LedgerLocation
-from ledgergate.repo import files, staging, text
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.snapshot import FILE, LINK, Change, Entry
-from ledgergate.rules.facts import PlanFacts, SessionFacts
-from ledgergate.sessions import liveness, plans, selection
-from ledgergate.sessions.workspace import Workspace, disk_path
+from ..adapters import plan_index, registry
+from ..adapters.model import NativePlan
+from ..ledger import inline, layout, pins, plan_file, reader, session
+from ..ledger.reader import Ledger, LedgerLocation
+from ..repo import files, staging, text
+from ..repo.errors import LedgergateError
+from ..repo.snapshot import FILE, LINK, Change, Entry
+from ..rules.facts import PlanFacts, SessionFacts
+from . import liveness, plans, selection
+from .workspace import Workspace, disk_path
 
 Rewrite = Callable[[str], str]
 
@@ -112,7 +112,7 @@ def _rewrites(workspace: Workspace, ledger: Ledger, found: PlanFacts) -> dict[st
         return plan_file.splice(old or f"# {inline.as_text(ledger.id)}\n", block)
 
     def name_plan(old: str) -> str:
-        from ledgergate.ledger import session_edit
+        from ..ledger import session_edit
 
         # The working copy may name another plan already, which is the user's to stage.
         if session.parse(text.normalize(old)).plan != ledger.session.plan:
@@ -133,7 +133,7 @@ def _rewrites(workspace: Workspace, ledger: Ledger, found: PlanFacts) -> dict[st
 
 def with_spine(old: str, adapter: registry.Adapter) -> str:
     """session.md with that spine, and with its skill mode where the ledger has the field."""
-    from ledgergate.ledger import session_edit
+    from ..ledger import session_edit
 
     new = session_edit.set_field(old, session.SPINE, adapter.name)
     has_mode = session.SKILL_MODE in session.parse(text.normalize(old)).found
@@ -166,7 +166,7 @@ def write_both_copies(
         if may_write and (data := _working_copy(workspace, location, name, rewrite)) is not None:
             to_write[name] = data
     if to_stage and not direct:
-        from ledgergate.repo import hidden_edits
+        from ..repo import hidden_edits
 
         patches = hidden_edits.stashed_patches(repo)
         if lost := [change.path for change in to_stage.values() if hidden_edits.would_be_lost(repo, patches, change)]:

@@ -5,14 +5,14 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ledgergate.ledger import inline, layout, models, reviews_file, rounds, session, session_edit
-from ledgergate.ledger.pins import PinSet
-from ledgergate.ledger.reader import Ledger
-from ledgergate.ledger.rounds import Round
-from ledgergate.rules.rule import count
-from ledgergate.sessions import round_log
-from ledgergate.sessions.editor import Editor
-from ledgergate.sessions.recording import field_text, set_field
+from ..ledger import inline, layout, models, reviews_file, rounds, session, session_edit
+from ..ledger.pins import PinSet
+from ..ledger.reader import Ledger
+from ..ledger.rounds import Round
+from ..rules.rule import count
+from . import round_log
+from .editor import Editor
+from .recording import field_text, set_field
 
 _FAILOVER, _LAST_FAILOVER = "Automatic failover", "Last failover"
 

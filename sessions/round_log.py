@@ -5,10 +5,10 @@ import json
 import os
 from typing import NamedTuple
 
-from ledgergate.ledger import rounds
-from ledgergate.ledger.rounds import Round
-from ledgergate.repo import files
-from ledgergate.repo.repository import Repository
+from ..ledger import rounds
+from ..ledger.rounds import Round
+from ..repo import files
+from ..repo.repository import Repository
 
 
 class Noted(NamedTuple):

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from ledgergate.ledger.reader import Ledger
-from ledgergate.repo import search, seen
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.seen import Note
-from ledgergate.repo.snapshot import Change
+from ..ledger.reader import Ledger
+from ..repo import search, seen
+from ..repo.repository import Repository
+from ..repo.seen import Note
+from ..repo.snapshot import Change
 
 # From the hook to the write, of a command whose files could not be told. The user may be asked in between.
 _LONGEST_COMMAND = 10 * 60

@@ -3,11 +3,11 @@
 import contextlib
 import time
 
-from ledgergate.ledger.reader import Ledger
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.state import State
-from ledgergate.sessions import liveness
-from ledgergate.sessions.workspace import Workspace
+from ..ledger.reader import Ledger
+from ..repo.errors import LedgergateError
+from ..repo.state import State
+from . import liveness
+from .workspace import Workspace
 
 _MOST_EARLIER = 8
 
@@ -22,7 +22,7 @@ def select(workspace: Workspace, name: str, folder: str | None) -> None:
 
 def set_all_aside(workspace: Workspace) -> None:
     """Those that are history need no mention, and every hook reads the state."""
-    from ledgergate.sessions import inventory
+    from . import inventory
 
     state, here = workspace.state, workspace.repo.working_branch
     present = filter(None, [*inventory.take(workspace).live, workspace.selected])

@@ -5,14 +5,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ledgergate.ledger import layout, session
-from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.ledger.word_index import WordIndex
-from ledgergate.repo import tables
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.snapshot import OutsideRepository
-from ledgergate.repo.tables import Stamp
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import layout, session
+from ..ledger.reader import LedgerLocation
+from ..ledger.word_index import WordIndex
+from ..repo import tables
+from ..repo.errors import LedgergateError
+from ..repo.snapshot import OutsideRepository
+from ..repo.tables import Stamp
+from .workspace import Workspace
 
 
 class Document(NamedTuple):

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from ledgergate.ledger import secrets
+from ..ledger import secrets
 
 _SLUG_LENGTH = 48
 

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from ledgergate.adapters import registry
-from ledgergate.ledger import layout, reader, session
-from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.repo import cache, tables
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import LINK, Tree
-from ledgergate.repo.tables import Stamp
-from ledgergate.sessions import liveness, shelf
-from ledgergate.sessions.workspace import Workspace
+from ..adapters import registry
+from ..ledger import layout, reader, session
+from ..ledger.reader import LedgerLocation
+from ..repo import cache, tables
+from ..repo.errors import LedgergateError
+from ..repo.repository import Repository
+from ..repo.snapshot import LINK, Tree
+from ..repo.tables import Stamp
+from . import liveness, shelf
+from .workspace import Workspace
 
 _MOST_TEXTS = 100_000
 _BY_TEXT = "summaries by text"

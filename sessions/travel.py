@@ -9,13 +9,13 @@ import shutil
 import stat
 import time
 
-from ledgergate.ledger import layout, reader, session
-from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.repo import content, files, search, staging
-from ledgergate.repo import state as states
-from ledgergate.repo.snapshot import Change
-from ledgergate.sessions import current, liveness, unrecorded
-from ledgergate.sessions.workspace import Workspace
+from ..ledger import layout, reader, session
+from ..ledger.reader import LedgerLocation
+from ..repo import content, files, search, staging
+from ..repo import state as states
+from ..repo.snapshot import Change
+from . import current, liveness, unrecorded
+from .workspace import Workspace
 
 
 def bring(workspace: Workspace, location: LedgerLocation | None) -> str | None:

@@ -2,11 +2,11 @@
 
 import posixpath
 
-from ledgergate.ledger.reader import Ledger
-from ledgergate.repo import content, upstream
-from ledgergate.rules.rule import count
-from ledgergate.sessions import liveness, refresh
-from ledgergate.sessions.workspace import Workspace
+from ..ledger.reader import Ledger
+from ..repo import content, upstream
+from ..rules.rule import count
+from . import liveness, refresh
+from .workspace import Workspace
 
 
 def work(workspace: Workspace) -> list[str]:

@@ -5,14 +5,14 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from ledgergate.adapters import solutions
-from ledgergate.adapters.model import NativePlan
-from ledgergate.ledger import inline, layout
-from ledgergate.ledger.reader import Ledger
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.sessions import plans
-from ledgergate.sessions.clues import Clues
-from ledgergate.sessions.workspace import Workspace
+from ..adapters import solutions
+from ..adapters.model import NativePlan
+from ..ledger import inline, layout
+from ..ledger.reader import Ledger
+from ..repo.errors import LedgergateError
+from . import plans
+from .clues import Clues
+from .workspace import Workspace
 
 _FEWEST_NEW_WORDS = 8  # in an older document; fewer are a correction, and no new lesson
 

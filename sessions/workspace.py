@@ -3,17 +3,17 @@
 import os
 from functools import cached_property
 
-from ledgergate.ledger import layout, reader, session
-from ledgergate.ledger.reader import LedgerLocation
-from ledgergate.repo import config as configs
-from ledgergate.repo import policy as policies
-from ledgergate.repo import state as states
-from ledgergate.repo import upstream
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Folder, Layered, OutsideRepository, Snapshot, Untracked, join
-from ledgergate.rules.catalog import RULES
-from ledgergate.sessions.paths import Paths, UnderWay, sessions_folder
+from ..ledger import layout, reader, session
+from ..ledger.reader import LedgerLocation
+from ..repo import config as configs
+from ..repo import policy as policies
+from ..repo import state as states
+from ..repo import upstream
+from ..repo.errors import LedgergateError
+from ..repo.repository import Repository
+from ..repo.snapshot import Folder, Layered, OutsideRepository, Snapshot, Untracked, join
+from ..rules.catalog import RULES
+from .paths import Paths, UnderWay, sessions_folder
 
 MANY = 200  # ledgers, from which on it pays a hook to keep a table of them
 
@@ -111,14 +111,14 @@ class Workspace:
         return Paths(self.config, folder, self.files, self._under_way)
 
     def _under_way(self) -> UnderWay:
-        from ledgergate.sessions import liveness
+        from . import liveness
 
         selected = filter(None, (self.locate(name) for name in (self.selected_on_branch, self.selected) if name))
         live = [*liveness.own_live(self), *(location for location in selected if liveness.is_live(self, location))]
         return UnderWay(live, [self.repo.tree(tip) for tip in self.upstream.tips])
 
     def _possible_ledgers(self) -> list[str]:
-        from ledgergate.repo import search
+        from ..repo import search
 
         working = self.repo.working
         usual = [join(top, "sessions") for top in ("", *working.names("")) if top != ".git"]
@@ -177,7 +177,7 @@ class Workspace:
         names = self.untracked_ids()
         if len(names) < MANY:
             return names
-        from ledgergate.sessions import shelf
+        from . import shelf
 
         return sorted(shelf.with_words(Workspace(self.repo, False, self._directory), text, names))
 
@@ -211,7 +211,7 @@ class Workspace:
 
     def _written_by_hand_in_main(self) -> str | None:
         """Nothing has selected such a session until its first commit."""
-        from ledgergate.sessions import liveness
+        from . import liveness
 
         if not (main := self.main):
             return None

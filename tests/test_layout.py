@@ -1,4 +1,7 @@
+"""The layout that docs/architecture.md describes, read from the source. Imports inside functions count too."""
+
 import ast
+import graphlib
 import re
 
 import pytest
@@ -8,23 +11,54 @@ from sandbox import LAYERS, PROJECT
 SOURCES = [path for layer in LAYERS for path in sorted((PROJECT / layer).rglob("*.py"))]
 
 
-def layer(path):
-    return path.relative_to(PROJECT).parts[0]
+def name_of(path):
+    return path.relative_to(PROJECT).as_posix()
+
+
+def imported_by(path):
+    """The project's files that a file imports."""
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            module = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+            for alias in node.names:
+                places = (module / f"{alias.name}.py", module / alias.name / "__init__.py")
+                places += (module.with_suffix(".py"), module / "__init__.py")
+                yield name_of(next(place for place in places if place.is_file()))
+
+
+IMPORTS = {name_of(path): set(imported_by(path)) for path in SOURCES}
+
+
+def pointing_up(imports):
+    floors = {name: LAYERS.index(top) for name in imports if (top := name.split("/")[0]) in LAYERS}
+    return [(user, used) for user in imports for used in imports[user] if floors.get(used, len(LAYERS)) < floors[user]]
+
+
+def cycle_in(imports):
+    try:
+        graphlib.TopologicalSorter(imports).prepare()
+    except graphlib.CycleError as error:
+        return error.args[1]
+    return None
 
 
 def files_with(pattern):
-    return {path.relative_to(PROJECT).as_posix() for path in SOURCES if re.search(pattern, path.read_text("utf-8"))}
+    return {name_of(path) for path in SOURCES if re.search(pattern, path.read_text("utf-8"))}
 
 
-def test_imports_point_down_the_layout():
-    used = {
-        (layer(path), node.module.split(".")[1])
-        for path in SOURCES
-        for node in ast.walk(ast.parse(path.read_bytes()))
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("ledgergate.")
-    }
-    assert ("cli", "repo") in used and ("cli", "hooks") not in used
-    assert [(user, other) for user, other in used if LAYERS.index(other) < LAYERS.index(user)] == []
+def test_imports_point_down():
+    assert pointing_up(IMPORTS) == []
+    assert not [user for user in IMPORTS if user.startswith("cli/") and any("hooks/" in used for used in IMPORTS[user])]
+
+
+def test_the_checks_see_an_import_that_points_up_and_a_cycle():
+    upward = {**IMPORTS, "repo/git.py": {"cli/main.py"}}
+    assert pointing_up(upward) == [("repo/git.py", "cli/main.py")]
+    assert cycle_in({**IMPORTS, "repo/git.py": {"repo/repository.py"}})
+
+
+def test_imports_are_relative_so_that_a_plain_checkout_resolves_them():
+    assert files_with(r"(?m)^\s*(?:from|import) ledgergate\b") == set()
 
 
 @pytest.mark.parametrize(

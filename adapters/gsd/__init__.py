@@ -6,10 +6,10 @@ Every hook asks about paths, and few read a plan, so the modules that read are i
 import posixpath
 import re
 
-from ledgergate.adapters.gsd import layout
-from ledgergate.adapters.gsd.layout import TOP
-from ledgergate.adapters.model import NativePlan, Project
-from ledgergate.ledger.layout import is_sample
+from ...ledger.layout import is_sample
+from ..model import NativePlan, Project
+from . import layout
+from .layout import TOP
 
 LABEL = "GSD"
 SKILL_MODE = 3
@@ -62,7 +62,7 @@ def for_branch(project: Project, branch: str) -> str | None:
     found = re.fullmatch(_PHASE_BRANCH, branch)
     if not found:
         return None
-    from ledgergate.adapters.gsd.phases import Phases
+    from .phases import Phases
 
     active = layout.active_root(project, TOP)
     for root in dict.fromkeys((active, *layout.roots(project))):
@@ -79,6 +79,6 @@ def lessons(project: Project) -> list[str]:
 
 
 def read(project: Project, path: str) -> NativePlan:
-    from ledgergate.adapters.gsd import reading
+    from . import reading
 
     return reading.read(project, path)

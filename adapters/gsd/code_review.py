@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, time
 
-from ledgergate.adapters.document import Document
-from ledgergate.adapters.gsd.reports import Report
-from ledgergate.adapters.model import Project, Record
-from ledgergate.ledger.markdown import TEXT
+from ...ledger.markdown import TEXT
+from ..document import Document
+from ..model import Project, Record
+from .reports import Report
 
 _CRITICAL_KEYS = ("critical", "blocker", "blockers")
 _CRITICAL_ID = r"\W{0,9}((?:CR|BL)-\d+)"

@@ -4,9 +4,9 @@ import re
 import textwrap
 from typing import Any, NamedTuple
 
-from ledgergate.ledger import markdown
-from ledgergate.repo import yaml
-from ledgergate.repo.errors import LedgergateError
+from ...ledger import markdown
+from ...repo import yaml
+from ...repo.errors import LedgergateError
 
 _BELOW = r"(?:\n(?:[ \t#].*|- .*|(?=\n)))*"  # an entry's further lines
 _LIST_ITEM = r"(?m)^[ \t]*- +(.+)"

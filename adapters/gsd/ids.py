@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ledgergate.adapters import vocabulary
+from .. import vocabulary
 
 PHASE_WORD = f"{vocabulary.PHASE_WORD}|fáze|etapa|étape|페이즈|giai đoạn"
 NUMBER = r"\d{1,9}[A-Za-z]?(?:\.\d{1,9}[A-Za-z]?){0,5}"

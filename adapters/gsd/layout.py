@@ -4,7 +4,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from ledgergate.adapters.model import Project
+from ..model import Project
 
 TOP = ".planning"
 _ARCHIVES = ("milestones", "archive", "archived", "archives")

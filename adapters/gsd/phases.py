@@ -4,11 +4,11 @@ import functools
 import posixpath
 import re
 
-from ledgergate.adapters.gsd import front_matter, ids, layout, roadmap
-from ledgergate.adapters.gsd.ids import PhaseId
-from ledgergate.adapters.gsd.roadmap import Entry
-from ledgergate.adapters.model import Project
-from ledgergate.ledger.markdown import HEADING, ROW
+from ...ledger.markdown import HEADING, ROW
+from ..model import Project
+from . import front_matter, ids, layout, roadmap
+from .ids import PhaseId
+from .roadmap import Entry
 
 _SAYS_PHASE = rf"(?i)(?:{ids.PHASE_WORD})[-_ ]?\d"
 _BEFORE_THE_SLUG = r"^(?:[A-Za-z][\w.]*-)?[\d.]*[A-Za-z]?-"

@@ -4,10 +4,10 @@ import re
 import textwrap
 from typing import Any
 
-from ledgergate.adapters.document import Document
-from ledgergate.adapters.gsd import front_matter
-from ledgergate.adapters.vocabulary import AIM, TASK_WORD
-from ledgergate.ledger import inline, markdown
+from ...ledger import inline, markdown
+from ..document import Document
+from ..vocabulary import AIM, TASK_WORD
+from . import front_matter
 
 _TASK_HEADING = rf"(?m)^#{{2,6}} [^\w\n]{{0,9}}(?i:(?:{TASK_WORD}|step)[ #-]{{0,3}}[A-Z]?\d|T\d|tasks$)"
 _NUMBERED_HEADING = r"(?m)^#{2,6} [^\d\n]{0,20}\d"

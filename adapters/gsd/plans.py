@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ledgergate.adapters.document import stem
-from ledgergate.adapters.gsd import front_matter, ids, layout
-from ledgergate.adapters.model import Project
+from ..document import stem
+from ..model import Project
+from . import front_matter, ids, layout
 
 _SUMMARY = r"(?:/|-)SUMMARY\.md$"
 _NESTED_SUMMARY = r"(?i)/plans/(?:[^/]*-)?SUMMARY-\d[^/]*\.md$"

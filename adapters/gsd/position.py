@@ -3,10 +3,10 @@
 import posixpath
 from typing import NamedTuple
 
-from ledgergate.adapters.gsd import plans
-from ledgergate.adapters.gsd.ids import PhaseId
-from ledgergate.adapters.gsd.phases import Phases
-from ledgergate.adapters.gsd.state import State
+from . import plans
+from .ids import PhaseId
+from .phases import Phases
+from .state import State
 
 
 class Position(NamedTuple):

@@ -3,14 +3,14 @@
 import posixpath
 from collections.abc import Iterator
 
-from ledgergate.adapters.document import Document, stem, task_title
-from ledgergate.adapters.gsd import ids, layout, plan_text, plans, position, records, state
-from ledgergate.adapters.gsd.ids import PhaseId
-from ledgergate.adapters.gsd.phases import Phases
-from ledgergate.adapters.gsd.plans import Plan
-from ledgergate.adapters.gsd.roadmap import Entry
-from ledgergate.adapters.model import NativePlan, Project, Task
-from ledgergate.ledger.markdown import HEADING
+from ...ledger.markdown import HEADING
+from ..document import Document, stem, task_title
+from ..model import NativePlan, Project, Task
+from . import ids, layout, plan_text, plans, position, records, state
+from .ids import PhaseId
+from .phases import Phases
+from .plans import Plan
+from .roadmap import Entry
 
 
 def read(project: Project, path: str) -> NativePlan:

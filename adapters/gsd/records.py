@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from ledgergate.adapters.gsd import code_review, front_matter, reports
-from ledgergate.adapters.gsd.plans import Plan
-from ledgergate.adapters.gsd.reports import Report
-from ledgergate.adapters.model import Project, Record
+from ..model import Project, Record
+from . import code_review, front_matter, reports
+from .plans import Plan
+from .reports import Report
 
 _PASSED = ("passed", "pass")
 _FAILED = ("gaps_found", "failed", "fail")

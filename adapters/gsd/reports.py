@@ -4,10 +4,10 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from ledgergate.adapters.document import Document
-from ledgergate.adapters.gsd import front_matter, ids, layout
-from ledgergate.adapters.model import Project
-from ledgergate.ledger.markdown import HEADING
+from ...ledger.markdown import HEADING
+from ..document import Document
+from ..model import Project
+from . import front_matter, ids, layout
 
 _OF_SOMETHING_ELSE = r"(?i)(?:^|-)(?:PLANS?|UI|EVAL)-REVIEW(?:-FIX)?\.md$"
 _STATUS_LINE = r"(?i)\W{0,9}(?:overall |verification |final )?(?:status|verdict)\W{0,3}:(.*)"

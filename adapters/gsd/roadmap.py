@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
-from ledgergate.adapters.document import Document
-from ledgergate.adapters.gsd import ids
-from ledgergate.adapters.gsd.ids import PHASE_WORD, PhaseId
-from ledgergate.adapters.model import Project
-from ledgergate.adapters.outline import with_plain_box
-from ledgergate.adapters.vocabulary import ACCEPTANCE, AIM, FIELD, MEASURES, PLANS, SUMMARY
-from ledgergate.ledger import inline, markdown
-from ledgergate.ledger.markdown import HEAD, HEADING, ITEM, ROW, TEXT, Block
-from ledgergate.repo.errors import LedgergateError
+from ...ledger import inline, markdown
+from ...ledger.markdown import HEAD, HEADING, ITEM, ROW, TEXT, Block
+from ...repo.errors import LedgergateError
+from ..document import Document
+from ..model import Project
+from ..outline import with_plain_box
+from ..vocabulary import ACCEPTANCE, AIM, FIELD, MEASURES, PLANS, SUMMARY
+from . import ids
+from .ids import PHASE_WORD, PhaseId
 
 _MARKS = r"[^\w\[]{0,12}"  # emphasis and emoji
 _NUMBERED = rf"(?i){_MARKS}(?:{ids.BRACKET} ?(?:(?:{PHASE_WORD}) )?|\[?(?:{PHASE_WORD})[ -]?|第 ?){ids.ID}"

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ledgergate.adapters.document import Document
-from ledgergate.adapters.gsd import front_matter, ids
-from ledgergate.adapters.gsd.ids import PHASE_WORD, PhaseId
-from ledgergate.ledger.markdown import HEAD, HEADING, ROW, Block
+from ...ledger.markdown import HEAD, HEADING, ROW, Block
+from ..document import Document
+from . import front_matter, ids
+from .ids import PHASE_WORD, PhaseId
 
 _CURRENT = r"current|active|atual|actual|activa|ativa|actuelle|courante|aktuelle?|attuale|corrente|aktualna|huidige"
 _CURRENT += r"|en cours|en curso|in progress|текущ\w+|当前|當前|目前|現在の?|현재|hiện tại"

@@ -3,9 +3,9 @@
 import os
 from itertools import pairwise
 
-from ledgergate.hooks.agent import commands
-from ledgergate.hooks.agent.commands import Call
-from ledgergate.repo import seen
+from ...repo import seen
+from . import commands
+from .commands import Call
 
 _FOR_EVERY_REPOSITORY = {"--global", "--system", "--file", "-f"}
 _SIGNS = (".ledgergate.yaml", ".agent-work/sessions")

@@ -2,7 +2,7 @@
 
 import json
 
-from ledgergate.hooks.agent.event import Event
+from .event import Event
 
 _EXTENSIONS = ("pi", "omp", "opencode")
 

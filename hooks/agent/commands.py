@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from ledgergate.hooks.agent import powershell, shell
+from . import powershell, shell
 
 _KEYWORDS = {"if", "then", "elif", "else", "while", "until", "do", "!", "{", "}"}
 _BLOCKS = {"if", "while", "until", "for", "case"}

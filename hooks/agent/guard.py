@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from ledgergate.hooks.agent import commands, powershell
-from ledgergate.hooks.agent.aim import Aim
+from . import commands, powershell
+from .aim import Aim
 
 _RUNS_HOOKS = {"commit", "push", "merge", "pull", "rebase", "am", "cherry-pick", "revert"}
 _LONG_VALUES = (

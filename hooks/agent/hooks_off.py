@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterable
 from itertools import pairwise
 
-from ledgergate.hooks.agent import commands
-from ledgergate.hooks.agent.commands import Call
-from ledgergate.install import doctor
-from ledgergate.repo import settings
-from ledgergate.repo.git import foreign_environment
-from ledgergate.repo.repository import NotARepository, Repository
+from ...install import doctor
+from ...repo import settings
+from ...repo.git import foreign_environment
+from ...repo.repository import NotARepository, Repository
+from . import commands
+from .commands import Call
 
 _CHANGE_NOTHING = {"--abort", "--dry-run", "--help", "-h"}
 

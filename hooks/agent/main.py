@@ -4,14 +4,14 @@ import json
 import os
 import sys
 
-from ledgergate.hooks.agent import answers
-from ledgergate.hooks.agent.answers import Answer
-from ledgergate.hooks.agent.event import Event
+from . import answers
+from .answers import Answer
+from .event import Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ledgergate.hooks.agent.commands import Call
-    from ledgergate.sessions.workspace import Workspace
+    from ...sessions.workspace import Workspace
+    from .commands import Call
 
 # A command with none of these words is not read any further.
 _MAY_SKIP_HOOKS = ("git", "hook", "husky", "skip", "install", "ledgergate", "pwsh", "powershell")
@@ -45,13 +45,13 @@ def _is_of_interest(event: Event) -> bool:
 
 def _guard(event: Event) -> Answer | None:
     if event.is_edit:
-        from ledgergate.hooks.agent import watch
+        from . import watch
 
         watch.edit(event)
         return None
     if not _is_of_interest(event):
         return None
-    from ledgergate.hooks.agent import commands, ours, watch
+    from . import commands, ours, watch
 
     calls = commands.every(event.command, event.is_powershell)
     steps = [(call, os.path.join(event.command_folder, call.folder)) for call in calls]
@@ -68,8 +68,8 @@ def _guard(event: Event) -> Answer | None:
 def _for_hooks_left_off(event: Event, steps: "list[tuple[Call, str]]") -> str | None:
     if not (event.has_hooks_off and any(word in event.command for word in ("commit", "merge", "push"))):
         return None
-    from ledgergate.hooks.agent import hooks_off
-    from ledgergate.report import program
+    from ...report import program
+    from . import hooks_off
 
     if not (action := hooks_off.first_ungated(steps, event.folder)):
         return None
@@ -78,15 +78,15 @@ def _for_hooks_left_off(event: Event, steps: "list[tuple[Call, str]]") -> str | 
 
 
 def _for_skipping_hooks(event: Event) -> str | None:
-    from ledgergate.hooks.agent import guard
+    from . import guard
 
     reason = guard.objection(
         event.command, inherited=event.variables, is_powershell=event.is_powershell, folder=event.command_folder
     )
     if not reason:
         return None
-    from ledgergate.ledger import secrets
-    from ledgergate.report import program
+    from ...ledger import secrets
+    from ...report import program
 
     return secrets.mask(
         f"ledgergate: denied: {reason}.\n"
@@ -97,7 +97,7 @@ def _for_skipping_hooks(event: Event) -> str | None:
 
 def _question(kept: str) -> tuple[str, str]:
     """For the user, and for the agent where the user can't be asked."""
-    from ledgergate.report import program
+    from ...report import program
 
     return (
         f"ledgergate: {kept}, so only the user may let it run.",
@@ -107,9 +107,9 @@ def _question(kept: str) -> tuple[str, str]:
 
 
 def _workspace(folder: str) -> "Workspace":
-    from ledgergate.repo.git import foreign_environment
-    from ledgergate.repo.repository import Repository
-    from ledgergate.sessions.workspace import Workspace
+    from ...repo.git import foreign_environment
+    from ...repo.repository import Repository
+    from ...sessions.workspace import Workspace
 
     return Workspace(Repository(folder, foreign_environment()), staged=False)
 
@@ -117,10 +117,10 @@ def _workspace(folder: str) -> "Workspace":
 def _start(event: Event) -> Answer:
     import contextlib
 
-    from ledgergate.install import doctor
-    from ledgergate.repo import seen
-    from ledgergate.repo.errors import LedgergateError
-    from ledgergate.report import brief
+    from ...install import doctor
+    from ...repo import seen
+    from ...repo.errors import LedgergateError
+    from ...report import brief
 
     workspace = _workspace(event.folder)
     with contextlib.suppress(OSError, LedgergateError):
@@ -129,19 +129,19 @@ def _start(event: Event) -> Answer:
 
 
 def _model(event: Event) -> None:
-    from ledgergate.hooks.agent import watch
+    from . import watch
 
     watch.model(event)
 
 
 def _stop(event: Event) -> Answer | None:
-    from ledgergate.hooks.agent import watch
+    from . import watch
 
     watch.stop(event)
     if not event.may_be_objected_to:
         return None
-    from ledgergate.judge import working_tree
-    from ledgergate.report import findings, terminal
+    from ...judge import working_tree
+    from ...report import findings, terminal
 
     workspace = _workspace(event.folder)
     if not (found := next(working_tree.false_completions(workspace), None)):

@@ -1,8 +1,8 @@
 """ledgergate's own commands, where they stand in a shell command."""
 
-from ledgergate.hooks.agent import commands
-from ledgergate.hooks.agent.commands import Call
-from ledgergate.repo import seen
+from ...repo import seen
+from . import commands
+from .commands import Call
 
 
 def arguments(call: Call) -> list[str]:

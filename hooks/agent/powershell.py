@@ -2,7 +2,7 @@
 
 import re
 
-from ledgergate.hooks.agent.shell import DEPTH, UNKNOWN, Command
+from .shell import DEPTH, UNKNOWN, Command
 
 # Patterns are compiled on first use, so that a POSIX command does not pay for them.
 _SINGLE, _DOUBLE = "'‘’‚‛", '"“”„'

@@ -2,15 +2,15 @@
 
 import os
 
-from ledgergate.hooks.agent.event import Event
-from ledgergate.repo import seen
-from ledgergate.repo.seen import Note
+from ...repo import seen
+from ...repo.seen import Note
+from .event import Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from ledgergate.hooks.agent.commands import Call
+    from .commands import Call
 
 _WATCHED = ("start", "verify", "finish", "close", "set", "review run", "review ship", "review block")
 _MOST_PATHS = 50  # of one command
@@ -18,14 +18,14 @@ _MOST_PATHS = 50  # of one command
 
 def edit(event: Event) -> None:
     if not (paths := event.edited):
-        from ledgergate.hooks.agent import writes
+        from . import writes
 
         paths = writes.in_patch(event.patch)
     _note_edits(event, event.folder, paths)
 
 
 def commands(event: Event, steps: "Iterable[tuple[Call, str]]") -> None:
-    from ledgergate.hooks.agent import ours, writes
+    from . import ours, writes
 
     for call, folder in steps:
         paths = [call.expanded(path) for path in writes.of(call)[-_MOST_PATHS:]]

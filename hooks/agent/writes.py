@@ -2,7 +2,7 @@
 
 import re
 
-from ledgergate.hooks.agent.commands import Call
+from .commands import Call
 
 _CHANGE_THEIR_ARGUMENTS = {"tee", "mv", "rm", "touch"}
 _CMDLETS = {"set-content", "add-content", "out-file", "new-item", "remove-item", "move-item"}

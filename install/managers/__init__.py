@@ -2,8 +2,8 @@
 
 from types import ModuleType
 
-from ledgergate.install.managers import husky, lefthook, simple_git_hooks
-from ledgergate.repo.repository import Repository
+from ...repo.repository import Repository
+from . import husky, lefthook, simple_git_hooks
 
 
 def found(repo: Repository) -> list[tuple[ModuleType, str]]:

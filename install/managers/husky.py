@@ -4,10 +4,10 @@ import os
 import re
 from functools import partial
 
-from ledgergate.install import calls, marked, scripts
-from ledgergate.install.journal import Journal
-from ledgergate.repo import inventory, settings, text
-from ledgergate.repo.repository import Repository
+from ...repo import inventory, settings, text
+from ...repo.repository import Repository
+from .. import calls, marked, scripts
+from ..journal import Journal
 
 NAME = "hooks folder"
 _SHELL = r"#!\s*\S*?(?:/|\benv\s+(?:-S\s+)?)(?:ba|da|z|k|a)?sh\b"

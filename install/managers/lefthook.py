@@ -6,11 +6,11 @@ import textwrap
 from functools import partial
 from typing import Any
 
-from ledgergate.install import calls, json_text, marked, scripts, yaml_text
-from ledgergate.install.journal import Journal
-from ledgergate.repo import text, toml
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
+from ...repo import text, toml
+from ...repo.errors import LedgergateError
+from ...repo.repository import Repository
+from .. import calls, json_text, marked, scripts, yaml_text
+from ..journal import Journal
 
 NAME = "lefthook"
 OWN_CONFIG = ".lefthook-ledgergate.yml"

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ledgergate.install import calls, json_text, marked, scripts
-from ledgergate.install.journal import Journal
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
+from ...repo.errors import LedgergateError
+from ...repo.repository import Repository
+from .. import calls, json_text, marked, scripts
+from ..journal import Journal
 
 NAME = "simple-git-hooks"
 # In the order in which it looks for them.

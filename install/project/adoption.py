@@ -3,11 +3,11 @@
 import os
 import re
 
-from ledgergate.install import scripts
-from ledgergate.ledger import layout
-from ledgergate.repo import config, content, policy, upstream
-from ledgergate.repo.repository import Repository
-from ledgergate.rules.catalog import RULES
+from ...ledger import layout
+from ...repo import config, content, policy, upstream
+from ...repo.repository import Repository
+from ...rules.catalog import RULES
+from .. import scripts
 
 _MAY_BE_SET_UP = r"\.|lefthook|package\.json|simple-git-hooks|.*(?:-ledgergate/|/(?:pre-commit|commit-msg|pre-push)$)"
 

@@ -2,8 +2,8 @@
 
 import re
 
-from ledgergate.install.project.survey import Choice, Survey, listed
-from ledgergate.repo import upstream
+from ...repo import upstream
+from .survey import Choice, Survey, listed
 
 _LONG_LIVED = (
     r"main|master|trunk|dev(?:el|elopment)?|next|integration|staging|prod(?:uction)?|stable|release|[v\d.]+\.x"

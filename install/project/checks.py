@@ -7,10 +7,10 @@ import shutil
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ledgergate.install.project import suites
-from ledgergate.install.project.suites import Kind
-from ledgergate.install.project.survey import Choice, Survey, listed
-from ledgergate.ledger.layout import is_sample
+from ...ledger.layout import is_sample
+from . import suites
+from .suites import Kind
+from .survey import Choice, Survey, listed
 
 COMMENT = "Each must pass on the final content."
 _NO_PROJECT = r"(?:^|/)(?:[._][^/]*|docs?|demos?|e2e|bench\w*|fuzz|third[-_]party|deps|build|dist|.*\{\{.*)/"

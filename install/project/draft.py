@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from ledgergate.install import yaml_text
-from ledgergate.install.project import branches, checks, exemptions, formatters, reviewers, workflow
-from ledgergate.install.project.survey import Choice, Survey, listed
-from ledgergate.ledger import layout
-from ledgergate.repo import config, files, text, yaml
-from ledgergate.rules.catalog import RULES
+from ...ledger import layout
+from ...repo import config, files, text, yaml
+from ...rules.catalog import RULES
+from .. import yaml_text
+from . import branches, checks, exemptions, formatters, reviewers, workflow
+from .survey import Choice, Survey, listed
 
 _HEADER = "---\n# What work must pass before it lands. `ledgergate finish` takes it there.\n"
 KEPT = Choice(None, f"kept as {config.NAME} has it")

@@ -2,9 +2,9 @@
 
 import posixpath
 
-from ledgergate.install.project.survey import Choice, Survey, listed
-from ledgergate.ledger.layout import is_sample
-from ledgergate.repo import inventory
+from ...ledger.layout import is_sample
+from ...repo import inventory
+from .survey import Choice, Survey, listed
 
 _ACTIONS, _WORKFLOW = "github-actions[bot]", r"\.github/workflows/[^/]+\.ya?ml"
 # The author of a bot's commits, the files that set it to work, and the words that they must have.

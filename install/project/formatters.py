@@ -2,9 +2,9 @@
 
 import re
 
-from ledgergate.install import marked
-from ledgergate.install.project.survey import Choice, Survey, listed
-from ledgergate.runners import commit_hook
+from ...runners import commit_hook
+from .. import marked
+from .survey import Choice, Survey, listed
 
 # A manager's config, and what shows in it that a step is run at a commit.
 _STEPS = {

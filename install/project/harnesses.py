@@ -4,11 +4,11 @@ import os
 import shutil
 from collections.abc import Sequence
 
-from ledgergate.install import agents, scripts
-from ledgergate.install.harnesses import HARNESSES, conditions
-from ledgergate.install.journal import Journal
-from ledgergate.install.project.survey import Choice, Survey, listed
-from ledgergate.repo.errors import LedgergateError
+from ...repo.errors import LedgergateError
+from .. import agents, scripts
+from ..harnesses import HARNESSES, conditions
+from ..journal import Journal
+from .survey import Choice, Survey, listed
 
 # Beside each one's own folder, such as `.claude`.
 _SIGNS = {"claude": ["CLAUDE.md"], "gemini": ["GEMINI.md"], "cursor": [".cursorrules"], "opencode": ["opencode.json"]}

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
-from ledgergate.install.project.survey import Choice, Survey, listed
-from ledgergate.ledger import layout, pins
-from ledgergate.repo import content, files, text
+from ...ledger import layout, pins
+from ...repo import content, files, text
+from .survey import Choice, Survey, listed
 
 NAME = ".gitignore"
 _LEDGER_FILES = (layout.SESSION, layout.PLAN, layout.LESSONS, layout.DECISIONS, layout.REVIEWS, pins.NAME)

@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from ledgergate.install.project.survey import Choice, Survey, listed
-from ledgergate.repo import declared, yaml
-from ledgergate.repo.declared import COMMAND, PERSON, PROGRAMS, Reviewer
-from ledgergate.repo.errors import LedgergateError
+from ...repo import declared, yaml
+from ...repo.declared import COMMAND, PERSON, PROGRAMS, Reviewer
+from ...repo.errors import LedgergateError
+from .survey import Choice, Survey, listed
 
 COMMENT = "Who may give a ship. The first that is not the builder's model is asked."
 _NO_MODEL = "Add `model: NAME` below `command`, or have it answer with `model`. Else it may review its own work."

@@ -6,10 +6,10 @@ import shutil
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ledgergate.install import json_text
-from ledgergate.install.project.survey import Survey
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.snapshot import join
+from ...repo.errors import LedgergateError
+from ...repo.snapshot import join
+from .. import json_text
+from .survey import Survey
 
 
 class Suite(NamedTuple):

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from ledgergate.repo import content, inventory
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Snapshot
+from ...repo import content, inventory
+from ...repo.errors import LedgergateError
+from ...repo.repository import Repository
+from ...repo.snapshot import Snapshot
 
 
 class Choice(NamedTuple):

@@ -1,8 +1,8 @@
 """`checkpoints`, from the workflow that the project uses."""
 
-from ledgergate.adapters import usage
-from ledgergate.adapters.model import Project
-from ledgergate.install.project.survey import Choice, Survey, listed
+from ...adapters import usage
+from ...adapters.model import Project
+from .survey import Choice, Survey, listed
 
 
 def find(survey: Survey, plan_dirs: tuple[str, ...]) -> Choice:

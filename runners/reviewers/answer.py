@@ -6,9 +6,9 @@ import re
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ledgergate.ledger import inline
-from ledgergate.ledger.rounds import BLOCK, SHIP, Remark
-from ledgergate.runners import masking
+from ...ledger import inline
+from ...ledger.rounds import BLOCK, SHIP, Remark
+from .. import masking
 
 _MOST_FINDINGS, _TITLE_LENGTH, _TEXT_LENGTH = 100, 200, 4000
 _MOST_OBJECTS = 20  # that are tried in a text which is not one

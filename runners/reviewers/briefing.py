@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ledgergate.adapters.model import NativePlan
-from ledgergate.ledger import inline, rounds, secrets
-from ledgergate.ledger.reader import Ledger
-from ledgergate.runners import masking
-from ledgergate.runners.reviewers.parts import Part
-from ledgergate.runners.subject import Subject
-from ledgergate.sessions import plans, recall
-from ledgergate.sessions.workspace import Workspace
+from ...adapters.model import NativePlan
+from ...ledger import inline, rounds, secrets
+from ...ledger.reader import Ledger
+from ...sessions import plans, recall
+from ...sessions.workspace import Workspace
+from .. import masking
+from ..subject import Subject
+from .parts import Part
 
 _MOST_LESSONS, _MOST_OTHER_FILES = 5, 300
 

@@ -4,9 +4,9 @@ import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ledgergate.runners import process
-from ledgergate.runners.reviewers.answer import CouldNotReview, excerpt
-from ledgergate.runners.watcher import Watcher
+from .. import process
+from ..watcher import Watcher
+from .answer import CouldNotReview, excerpt
 
 REVIEWING = "LEDGERGATE_REVIEWING"  # set for a reviewer; our agent hooks then do nothing
 

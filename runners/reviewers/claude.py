@@ -3,9 +3,9 @@
 import json
 import os
 
-from ledgergate.runners.reviewers.answer import SCHEMA, Answer
-from ledgergate.runners.reviewers.call import Call
-from ledgergate.runners.reviewers.program import (
+from .answer import SCHEMA, Answer
+from .call import Call
+from .program import (
     COMPACTED,
     Message,
     dig,

@@ -4,9 +4,9 @@ import json
 import re
 from pathlib import Path
 
-from ledgergate.runners.reviewers.answer import SCHEMA, Answer, CouldNotReview, excerpt
-from ledgergate.runners.reviewers.call import Call, failure
-from ledgergate.runners.reviewers.program import (
+from .answer import SCHEMA, Answer, CouldNotReview, excerpt
+from .call import Call, failure
+from .program import (
     Message,
     events,
     located_prompt,

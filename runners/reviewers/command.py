@@ -7,13 +7,13 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from ledgergate.ledger.rounds import BLOCK
-from ledgergate.repo import declared, files
-from ledgergate.repo.snapshot import FOLDER, LINK, Folder, Tree
-from ledgergate.runners import process
-from ledgergate.runners.reviewers import answer
-from ledgergate.runners.reviewers.answer import Answer, CouldNotReview
-from ledgergate.runners.reviewers.call import Call, failure
+from ...ledger.rounds import BLOCK
+from ...repo import declared, files
+from ...repo.snapshot import FOLDER, LINK, Folder, Tree
+from .. import process
+from . import answer
+from .answer import Answer, CouldNotReview
+from .call import Call, failure
 
 _ROOT = r"(?:\$PWD|\$\{PWD\}|\$\(pwd\)|\$\(git rev-parse --show-toplevel\))/"  # as a shell spells it
 

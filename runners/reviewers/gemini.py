@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ledgergate.runners.reviewers.answer import Answer
-from ledgergate.runners.reviewers.call import Call
-from ledgergate.runners.reviewers.program import (
+from .answer import Answer
+from .call import Call
+from .program import (
     Message,
     dig,
     events,

@@ -6,15 +6,15 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ledgergate.ledger import inline, models
-from ledgergate.ledger.rounds import BLOCK, SHIP
-from ledgergate.repo.declared import Reviewer
-from ledgergate.runners import masking
-from ledgergate.runners.reviewers import command, prompt
-from ledgergate.runners.reviewers.answer import Answer, CouldNotReview
-from ledgergate.runners.reviewers.call import Call
-from ledgergate.runners.watcher import Watcher
-from ledgergate.sessions.workspace import Workspace
+from ...ledger import inline, models
+from ...ledger.rounds import BLOCK, SHIP
+from ...repo.declared import Reviewer
+from ...sessions.workspace import Workspace
+from .. import masking
+from ..watcher import Watcher
+from . import command, prompt
+from .answer import Answer, CouldNotReview
+from .call import Call
 
 Request = Mapping[str, Any]  # one for each part of the diff
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ledgergate.runners.reviewers.answer import CouldNotReview
+from .answer import CouldNotReview
 
 PART_CHARACTERS, MOST_PARTS = 200_000, 8
 _NAMED_FOLDERS = 5

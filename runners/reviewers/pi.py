@@ -1,8 +1,8 @@
 """Pi as a reviewer."""
 
-from ledgergate.runners.reviewers.answer import Answer
-from ledgergate.runners.reviewers.call import Call
-from ledgergate.runners.reviewers.program import (
+from .answer import Answer
+from .call import Call
+from .program import (
     COMPACTED,
     Message,
     events,

@@ -4,10 +4,10 @@ import contextlib
 import json
 from typing import Any, NamedTuple
 
-from ledgergate.ledger.rounds import BLOCK
-from ledgergate.runners.process import Captured
-from ledgergate.runners.reviewers.answer import Answer, CouldNotReview, excerpt, from_text
-from ledgergate.runners.reviewers.call import Call, failure
+from ...ledger.rounds import BLOCK
+from ..process import Captured
+from .answer import Answer, CouldNotReview, excerpt, from_text
+from .call import Call, failure
 
 COMPACTED = "the model's context is too small, and it answered from a summary of the diff"
 

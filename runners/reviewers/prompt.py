@@ -5,8 +5,8 @@ import secrets
 from collections.abc import Mapping
 from typing import Any
 
-from ledgergate.ledger.rounds import PLAN
-from ledgergate.runners.reviewers.showing import NOT_SHOWN
+from ...ledger.rounds import PLAN
+from .showing import NOT_SHOWN
 
 _OF_CODE = """\
 You are reviewing a change that someone else wrote, before it may be merged. Your verdict is the gate: nobody checks \

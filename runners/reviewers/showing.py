@@ -3,13 +3,13 @@
 import os
 from collections.abc import Mapping, Sequence
 
-from ledgergate.ledger import inline, secrets
-from ledgergate.repo import content, digests, file_kinds, limits
-from ledgergate.repo.errors import LedgergateError
-from ledgergate.repo.git import foreign_environment
-from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import SUBMODULE, Change, Entry, Tree
-from ledgergate.runners.reviewers.answer import CouldNotReview
+from ...ledger import inline, secrets
+from ...repo import content, digests, file_kinds, limits
+from ...repo.errors import LedgergateError
+from ...repo.git import foreign_environment
+from ...repo.repository import Repository
+from ...repo.snapshot import SUBMODULE, Change, Entry, Tree
+from .answer import CouldNotReview
 
 NOT_SHOWN = "Not shown:"
 
