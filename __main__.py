@@ -25,8 +25,8 @@ def main() -> int:
         status = _hook(argv[1:])
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()
-        if temporary := sys.modules.get("ledgergate.repo.temporary"):
-            temporary.remove()
+        if read_only := sys.modules.get("ledgergate.repo.read_only"):
+            read_only.clean_up()
         os._exit(status)
     if prefix is not None:
         from .repo import alias

@@ -1,4 +1,4 @@
-"""Telling what a document says from what is said about it: its date, status, author, links and notes to agents."""
+"""A document's metadata, such as its date, status, author, links and notes to agents, which is never its goal."""
 
 import re
 
@@ -42,7 +42,7 @@ _WRAPPED = 60  # A line this long may go on in the next.
 
 
 def field(line: str) -> tuple[str, str] | None:
-    """The key, in lower case, and the value of a line such as `**Key:** value`."""
+    """Return the key, in lower case, and the value of a line such as `**Key:** value`."""
     found = re.match(_FIELD, line[:400])
     return (found[2].strip().lower(), found[3].strip()) if found else None
 
@@ -53,24 +53,22 @@ def is_known_field(line: str) -> bool:
 
 
 def without(blocks: list[Block], *, is_header: bool = False) -> list[Block]:
-    """The blocks less their metadata. In a document's header that is every short or bold field, whatever its key."""
+    """Return the blocks without their metadata. In a header, every short or bold field is metadata."""
     kept: list[Block] = []
-    dropped: Block | None = None
+    dropped: Block | None = None  # the last block, if what is listed under it goes with it
     for block in blocks:
-        if block.kind == HEADING:
-            text = block.text
-        elif (dropped and block.level > dropped.level) or (is_header and block.kind in (HEAD, ROW)):
+        is_under_dropped = dropped and block.kind != HEADING and block.level > dropped.level
+        if is_under_dropped or (is_header and block.kind in (HEAD, ROW)):
             continue
-        elif is_header and dropped and dropped.kind == block.kind == ITEM and _is_other_field(block.text):
-            text = ""  # A field in a list of metadata is more of it.
-        else:
-            text = "" if re.search(_FOR_AGENTS, block.text[:400]) and block.kind == QUOTE else _prose(block, is_header)
-            is_set_off = block.kind == QUOTE or re.fullmatch(_ITALICS, text)
-            text = "" if is_header and is_set_off and re.search(_NOTE, text[:400].strip("*_")) else text
-        # The list under a field is that field's value.
-        dropped = block if not text and (block.kind != TEXT or block.text.rstrip("*_").endswith((":", "："))) else None
-        if text:
+        is_next_field = is_header and dropped and dropped.kind == block.kind == ITEM and _is_other_field(block.text)
+        text = "" if is_next_field else _prose(block, is_header)
+        is_set_off = block.kind == QUOTE or (block.kind != HEADING and re.fullmatch(_ITALICS, text))
+        is_note = is_header and is_set_off and re.search(_NOTE, text[:400].strip("*_"))
+        if text and not is_note:
             kept.append(block._replace(text=text))
+            dropped = None
+        else:
+            dropped = block if block.kind != TEXT or block.text.rstrip("*_").endswith((":", "：")) else None
     return kept
 
 
@@ -80,8 +78,13 @@ def _is_other_field(text: str) -> bool:
 
 
 def _prose(block: Block, is_header: bool) -> str:
-    if block.kind in (HEAD, ROW):
-        return "" if block.kind == HEAD or _is_metadata(block.text[:400].replace("\t", ": ", 1), False) else block.text
+    """Return a block's text without its lines of metadata."""
+    if block.kind == HEADING:
+        return block.text
+    if block.kind == HEAD or (block.kind == QUOTE and re.search(_FOR_AGENTS, block.text[:400])):
+        return ""
+    if block.kind == ROW:
+        return "" if _is_metadata(block.text[:400].replace("\t", ": ", 1), False) else block.text
     lines = [line.strip() for line in block.text.split("\n", 100)[:100]]
     flags = [_is_metadata(line[:400], is_header) for line in lines]
     if not any(flags):
@@ -134,10 +137,10 @@ def _is_metadata_field(key: str, value: str, is_header: bool, is_bold: bool) -> 
 
 
 def is_origin(context: str) -> bool:
-    """A few words after `Context:` say where a document comes from, and not what it is for."""
+    """Whether the text after `Context:` is so short that it only says where the document comes from."""
     return word_count(re.sub(_REFERENCE, "", context[:400])) <= 8
 
 
 def word_count(text: str) -> int:
-    """About how many words. Chinese and Japanese have one for every two characters."""
+    """Return about how many words a text has. Chinese and Japanese have one for every two characters."""
     return len(re.findall(r"[\u3040-\u30ff\u4e00-\u9fff]{1,2}|[^\W_\u3040-\u30ff\u4e00-\u9fff]+", text))

@@ -1,8 +1,9 @@
-"""What an adapter is given, and what it returns. All of it is public."""
+"""What an adapter is given, and what it returns."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from ..repo import cache, yaml
 from ..repo.errors import LedgergateError
 from ..repo.snapshot import OutsideRepository, Snapshot, Subfolder, join
 
@@ -25,7 +26,7 @@ class Record(NamedTuple):
 
 
 class NativePlan(NamedTuple):
-    """Every text is plain words. The index escapes them."""
+    """A workflow's own plan, as its adapter read it. Every text is plain words, which the index escapes."""
 
     title: str
     goal: str = ""
@@ -45,6 +46,7 @@ class NativePlan(NamedTuple):
     records: Sequence[Record] = ()
     moves_on: bool = False  # the path is a whole project's, and this is the part that the workflow is at
     is_recalled: bool = False  # the record of progress is not here, so the tasks are as the index last had them
+    unread: Sequence[str] = ()  # each part in a layout that the adapter does not know; the plan is then not done
 
     @property
     def tasks_done(self) -> int:
@@ -55,17 +57,12 @@ class NativePlan(NamedTuple):
         return next((task for task in self.tasks if not task.done), None)
 
     @property
-    def is_settled(self) -> bool:
-        """Whether all is done, and no record of the workflow's says that it failed."""
-        if any(record.outcome == "failed" for record in self.records):
-            return False
-        if self.tasks:
-            return not self.next_task
-        return 0 < self.checkboxes_total == self.checkboxes_done
+    def is_done(self) -> bool:
+        return not self.next_task if self.tasks else 0 < self.checkboxes_total == self.checkboxes_done
 
     @property
     def may_be_finished(self) -> bool:
-        """A workflow marks its last task after the last commit, so no index saw that before the record went."""
+        """Whether only the last task is open, and the workflow deleted the record that would have marked it."""
         return self.is_recalled and len(self.tasks) - self.tasks_done == 1
 
     @property
@@ -74,10 +71,21 @@ class NativePlan(NamedTuple):
 
     @property
     def left_open(self) -> int:
-        """Open tasks of a plan that keeps its progress. One with none done keeps none."""
+        """The number of open tasks. It is 0 for a plan with none done, whose progress nobody keeps."""
         done = self.tasks_done if self.tasks else self.checkboxes_done
         total = len(self.tasks) or self.checkboxes_total
         return total - done if done and not self.may_be_finished else 0
+
+
+def remember(sources: object, read: Callable[[], NativePlan]) -> NativePlan:
+    """Return a plan from the cache, so that a hook need not load a parser. `sources` is all that `read` rests on."""
+
+    def plain() -> tuple[Any, ...]:
+        plan: Any = read()
+        return tuple(plan._replace(tasks=[*map(tuple, plan.tasks)], records=[*map(tuple, plan.records)]))
+
+    plan = NativePlan(*cache.remember(f"plan\0{sources!r}", plain))
+    return plan._replace(tasks=[*map(Task._make, plan.tasks)], records=[*map(Record._make, plan.records)])
 
 
 class Project:
@@ -96,7 +104,7 @@ class Project:
         self.subjects = subjects  # of the commits that carry out a plan; `Revert "..."` for one that was undone
 
     def text(self, path: str) -> str:
-        """Decoded, with LF line ends. Empty where there is no such file."""
+        """Return a file's text, with LF line ends. Empty if there is no such file."""
         return self._files.text(path) or ""
 
     def is_file(self, path: str) -> bool:
@@ -114,24 +122,36 @@ class Project:
     def exists(self, path: str) -> bool:
         return self.is_file(path) or self.is_dir(path)
 
+    def folder_of(self, path: str) -> str:
+        """Return a folder itself, or the folder that a file is in."""
+        return path if self.is_dir(path) else path.rpartition("/")[0]
+
     def children(self, folder: str) -> list[str]:
-        """The paths directly in a folder, sorted."""
+        """Return the paths directly in a folder, sorted."""
         return [join(folder, name) for name in self._files.names(folder)]
 
     def walk(self, folder: str) -> list[str]:
-        """The paths of all files below a folder."""
+        """Return the paths of all files below a folder."""
         return list(self._files.files(folder))
 
     def modified(self, path: str) -> float | None:
-        """When a file on disk was last written. None where the project is a commit, which keeps no such time."""
+        """Return when a file on disk was last written. None in a commit, which keeps no such time."""
         return self._files.modified(path)
 
     def within(self, folder: str) -> "Project":
-        """A subproject, whose paths start at that folder."""
+        """Return a subproject, whose paths start at that folder."""
         return Project(Subfolder(self._files, folder)) if folder else self
 
+    def settings(self, path: str) -> dict[str, Any]:
+        """Return the mapping in a YAML file. Empty if there is none, or it can't be read."""
+        try:
+            settings = yaml.load(self.text(path))[0] if self.is_file(path) else None
+        except LedgergateError:
+            return {}
+        return settings if isinstance(settings, dict) else {}
+
     def peek(self, path: str) -> str:
-        """Like `text`, for looking through candidates: a file that can't be read is empty."""
+        """Return a file's text, or an empty one if it can't be read."""
         try:
             return self.text(path)
         except LedgergateError:

@@ -1,7 +1,7 @@
 """Plain Markdown: the session's own `plan.md`, or the document of a spine that has no adapter."""
 
-from .document import Document, stem
-from .model import NativePlan, Project
+from .model import NativePlan, Project, remember
+from .places import stem
 
 LABEL = "no spine"
 READS_FOLDERS = False
@@ -13,23 +13,29 @@ def find(project: Project) -> list[str]:
 
 
 def read(project: Project, path: str) -> NativePlan:
-    document = Document.open(project, path)
+    text = project.text(path)
+    return remember((__name__, path, text), lambda: _parse(text, path))
+
+
+def _parse(text: str, path: str) -> NativePlan:
+    from .document import Document
+
+    document = Document.parse(text, path)
     planned = document.planned()
+    # What stands under the ledger's own heading is the goal, even where it looks like metadata.
+    goals = (document.under(n) for n in document.positions(_GOAL) if document.blocks[n].level == document.top_level)
+    goal = next(goals, Document([]))
+    tasks = planned.checklist(r"\d+")
+    with_boxes = [name for name, position in planned.task_headings() if planned.under(position).boxes[0]]
     return NativePlan(
         document.title or stem(path),
-        _goal(document),
+        goal.lead() or "; ".join(goal.entries()) or document.goal(_GOAL),
         _recorded(document.acceptance() or document.measures()),
         _recorded(document.risks()),
-        planned.checklist(r"\d+"),
+        tasks,
         *planned.boxes,
+        unread=planned.unread_tasks(with_boxes) if tasks else [],
     )
-
-
-def _goal(document: Document) -> str:
-    """What the ledger has under its own heading is the goal, even where it looks like metadata."""
-    own = (document.under(n) for n in document.positions(_GOAL) if document.blocks[n].level == document.top_level)
-    section = next(own, Document([]))
-    return section.lead() or "; ".join(section.entries()) or document.goal(_GOAL)
 
 
 def _recorded(items: list[str]) -> list[str]:

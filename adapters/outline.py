@@ -1,7 +1,7 @@
 """A document's sections, found by their headings, and the checkboxes in them."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
@@ -22,6 +22,7 @@ _SUBTITLE = r"[:：]| [—–-] "
 _TWO_LANGUAGES = r"([^a-z]+) ([a-z][a-z ']+)"
 _ODD_BOX = r"\[[^\w\s\]]{0,2}\] "
 _A_TASK = rf"(?:{vocabulary.TASK_WORD}|unit|i?u|t)[ -]?\d"
+_TASK_NUMBER = rf"(?i)(?:\[.\])?[\W_]*(?:{vocabulary.TASK_WORD}|unit)s? ?#?u?(\d+)"
 _DONE = "Done|DONE|Completed?|COMPLETED?|Shipped|SHIPPED|已完成|完了"
 _TICK = r"(?:[✅✓✔☑]|\[[xX]\])"
 _DONE_HEADING = (
@@ -32,18 +33,18 @@ _DONE_STATUS = rf"(?i)\W*(?:{_DONE})\W*(?:\(.*)?"
 
 
 def heading_words(block: Block) -> str:
-    """Lower case, without numbering, marks or a note in brackets."""
+    """Return a heading in lower case, without numbering, marks or a note in brackets."""
     words = fields.bare(re.sub(_TAG, "", block.text[:200]).replace("’", "'")).lower()
     return re.sub(rf"{_NUMBERING}|{_NOTE}|\W+$", "", words)
 
 
 def task_title(source: str) -> str:
-    """Cheap, as a plan may have thousands of tasks: marks are dropped, not parsed."""
+    """Return a task's first line. Its marks are dropped and not parsed, since a plan may have thousands."""
     return inline.one_line(source.partition("\n")[0][:300].replace("**", ""))
 
 
 def with_plain_box(block: Block) -> Block:
-    """A box with a check mark is ticked. One with another mark, such as `[~]`, is open."""
+    """Return an item with `[x]` for a check mark in its box, and `[ ]` for any other mark, such as `[~]`."""
     found = re.match(_ODD_BOX, block.text) if block.kind == ITEM else None
     if not found:
         return block
@@ -52,7 +53,7 @@ def with_plain_box(block: Block) -> Block:
 
 @lru_cache(maxsize=4096)
 def _names(text: str, is_title: bool) -> tuple[str, ...]:
-    """What a heading is known by: its words, those before a subtitle, and each half where it has two languages."""
+    """Return the names of a heading: its words, those before a subtitle, and each half if it has two languages."""
     name = heading_words(Block(HEADING, text, 0, 0))
     if is_title:
         return (name,)
@@ -88,7 +89,7 @@ class Outline:
 
     @cached_property
     def header_size(self) -> int:
-        """How many blocks stand above the first section."""
+        """The number of blocks above the first section."""
         headings = (n for n, block in enumerate(self.blocks) if block.kind == HEADING and n != self.title_position)
         return next(headings, len(self.blocks))
 
@@ -98,8 +99,8 @@ class Outline:
         return [(n, _names(self.blocks[n].text[:200], n == self.title_position)) for _, n in found]
 
     def positions(self, pattern: str) -> list[int]:
-        """Of the headings that match, the higher heading first."""
-        if not self._headings:
+        """Return the positions of the headings that match, the higher heading first."""
+        if not self._headings:  # The patterns are slow to compile.
             return []
         matches = re.compile(pattern).fullmatch
         return [position for position, names in self._headings if any(map(matches, names))]
@@ -108,32 +109,31 @@ class Outline:
         return type(self)(markdown.section(self.blocks, position))
 
     def sections(self: _Self, *patterns: str) -> Iterator[_Self]:
-        """Those whose heading matches, in the order of the patterns, and then the higher heading first."""
+        """Yield the sections whose heading matches, in the order of the patterns."""
         for pattern in patterns:
             yield from map(self.under, self.positions(pattern))
 
     def without(self: _Self, *patterns: str) -> _Self:
-        """Less the sections whose heading matches. The title is no section."""
+        """Return the document without the sections whose heading matches. The title is no section."""
         positions = {position for pattern in patterns for position in self.positions(pattern)} - {self.title_position}
-        return self.without_sections_at(positions.__contains__) if positions else self
+        return self.without_sections_at(positions) if positions else self
 
-    def without_sections_at(self: _Self, is_dropped: Callable[[int], bool]) -> _Self:
+    def without_sections_at(self: _Self, dropped: Collection[int]) -> _Self:
         kept, level = [], 0
         for position, block in enumerate(self.blocks):
             if block.kind == HEADING and not (level and block.level > level):
-                level = block.level if is_dropped(position) else 0
+                level = block.level if position in dropped else 0
             if not level:
                 kept.append(block)
         return type(self)(kept)
 
     def planned(self: _Self) -> _Self:
-        """Less what is out of scope or put off, under a heading or a label."""
+        """Return the document without what a heading or label calls out of scope, or put off."""
         kept: list[Block] = []
         label: Block | None = None
         rest = self.without(vocabulary.NOT_PLANNED)
-        for block in rest.without_sections_at(
-            lambda n: n != rest.title_position and _is_put_off(rest.blocks[n])
-        ).blocks:
+        put_off = {n for n, _ in rest._headings if n != rest.title_position and _is_put_off(rest.blocks[n])}
+        for block in rest.without_sections_at(put_off).blocks:
             if label and block.kind != HEADING and block.level > label.level:
                 continue
             label = block if _is_label(block) and _is_not_planned(block) else None
@@ -147,25 +147,42 @@ class Outline:
         boxes = [block.box for block in self.blocks]
         return len(boxes) - boxes.count(None), boxes.count(True)
 
-    def step_progress(self) -> tuple[bool, bool]:
-        """Whether there are checkboxes and all are ticked, and whether any is."""
-        total, ticked = self.boxes
-        return 0 < total == ticked, ticked > 0
-
     def task_under(self, position: int, name: str) -> Task:
-        """The task that a heading opens: done if all its steps are ticked, or if it has none and is marked so."""
+        """Return the task that a heading opens. It is done by its own box, else by its steps, else by a mark."""
         text, body = self.blocks[position].text[:300], self.under(position)
-        all_ticked, started = body.step_progress()
+        total, ticked = body.boxes
         if box := re.match(HEADING_BOX, text):
-            return Task(name, task_title(text[box.end() :]), box[1] != " ", started)
-        status = metadata.field(body.blocks[0].text.partition("\n")[0]) if body.blocks else None
-        is_marked = re.search(_DONE_HEADING, text) or (
-            status and status[0] == "status" and re.fullmatch(_DONE_STATUS, status[1])
-        )
-        return Task(name, task_title(text), all_ticked or bool(is_marked and not body.boxes[0]), started)
+            return Task(name, task_title(text[box.end() :]), box[1] != " ", ticked > 0)
+        if total:
+            return Task(name, task_title(text), ticked == total, ticked > 0)
+        field = metadata.field(body.blocks[0].text.partition("\n")[0]) if body.blocks else None
+        has_done_status = field and field[0] == "status" and re.fullmatch(_DONE_STATUS, field[1])
+        return Task(name, task_title(text), bool(has_done_status or re.search(_DONE_HEADING, text)))
+
+    def task_headings(self) -> list[tuple[str, int]]:
+        """Return the number and position of each heading that opens like `Task 3` or `Units 3-4`."""
+        found = ((re.match(_TASK_NUMBER, self.blocks[n].text[:80]), n) for n, _ in self._headings)
+        return [(task[1], n) for task, n in found if task and n != self.title_position]
+
+    def unread_tasks(self, ids: Iterable[str]) -> list[str]:
+        """Describe the first heading that has a task's number, where no task with that number was read."""
+        known = {digits.lstrip("0") for name in ids for digits in re.findall(r"\d+", name)}
+        lines = (self.blocks[n].line for number, n in self.task_headings() if number.lstrip("0") not in known)
+        return [f"the progress of the task on line {line} can't be read" for line in sorted(lines)[:1]]
+
+    def unread_items(self, tasks: list[Task], id_pattern: str) -> list[str]:
+        """Describe what a file of tasks has beside those that were read: an item with another id, or just text."""
+        if not tasks and any(block.kind != HEADING for block in self.blocks):
+            return ["the file of tasks has no checkbox"]
+        known = {task.id for task in tasks}
+        for block in self.blocks:
+            found = re.match(rf"(?:\[\w+\] )?[*_`]*({id_pattern})[*_`:]* ", block.text[:80])
+            if found and block.kind == ITEM and block.level == 1 and block.box is None and found[1] not in known:
+                return [f"the task {found[1]} has no checkbox"]
+        return []
 
     def checklist(self, id_pattern: str) -> list[Task]:
-        """Each checkbox as a task, with the id that opens it."""
+        """Return each checkbox as a task, with the id that opens it."""
         tasks: list[Task] = []
         for block in self.blocks:
             if block.box is not None:
@@ -176,7 +193,7 @@ class Outline:
 
 
 def _is_put_off(block: Block) -> bool:
-    """As `Polish (deferred)` is. A task with such a note stays in the plan, and is open."""
+    """Whether a heading is like `Polish (deferred)`. A task with such a note stays in the plan, and is open."""
     note = re.search(_NOTE, block.text[:200].lower())
     return bool(note and re.fullmatch(vocabulary.PUT_OFF, note[1]) and not re.match(_A_TASK, heading_words(block)))
 

@@ -31,6 +31,7 @@ def _list(items: Sequence[str], most: int) -> list[str]:
 
 
 def progress(plan: NativePlan) -> str:
+    """Return how far a plan is, in words."""
     parts = []
     if plan.tasks:
         parts.append(f"{plan.tasks_done} of {len(plan.tasks)} tasks done")
@@ -40,18 +41,20 @@ def progress(plan: NativePlan) -> str:
 
 
 def _progress_lines(plan: NativePlan, is_closed: bool) -> list[str]:
-    """The last index stays for good, so it does not call a task open where nobody knows."""
+    """Return the lines on progress. A closed session's index is final, so it names no task that may be done."""
     if is_closed and plan.may_be_finished:
         count = f"{plan.tasks_done} of {len(plan.tasks)} tasks done"
         return [f"- **Progress:** at least {count}; the workflow's record of the last one is gone"]
     if is_closed and (plan.tasks or plan.checkboxes_total) and not plan.has_begun:
         return [f"- **Progress:** the workflow recorded none ({progress(plan)})"]
-    following = [f"- **Next task:** {_text(task.title, 160) or _text(task.id)}" for task in [plan.next_task] if task]
-    return [f"- **Progress:** {progress(plan)}", *(line.rstrip() for line in following)]
+    lines = [f"- **Progress:** {progress(plan)}"]
+    if task := plan.next_task:
+        lines.append(f"- **Next task:** {_text(task.title, 160) or _text(task.id)}".rstrip())
+    return lines
 
 
 def render(plan: NativePlan, target: str, session_phase: str, is_closed: bool = False) -> str:
-    """`target` is the plan's path as seen from `plan.md`."""
+    """Return the index. `target` is the plan's path as seen from `plan.md`."""
     phase = plan.phase_name or (f"Phase {plan.phase}" if plan.phase else session_phase)
     spine = _text(registry.reader(plan.spine).label)
     title = inline.shorten(inline.one_line(secrets.mask(plan.title)), 120)
@@ -75,12 +78,13 @@ def _key(path: str) -> str:
 
 
 def _memory(key: str, done: Iterable[str]) -> str:
+    """Return the comment that keeps which tasks are done, for clones that lack the workflow's own record."""
     kept = [name for name in dict.fromkeys(done) if re.fullmatch(r"\w+(?:[.-]\w+)*", name)]
     return f"<!-- done in {key}: {' '.join(kept)} -->\n\n" if kept else ""
 
 
 def remembered(block: str, path: str) -> frozenset[str]:
-    """Tasks that an earlier index of the same plan had as done."""
+    """Return the tasks that an index of the same plan has as done."""
     return frozenset(name for key, names in re.findall(_MEMORY, block) if key == _key(path) for name in names.split())
 
 
@@ -95,7 +99,7 @@ def says_the_same(one: str, other: str) -> bool:
 
 
 def _facts(block: str) -> str:
-    """Without all that a formatter may change: bullets, emphasis, escapes, white space and the spelling of a link."""
+    """Return an index without what a formatter may change: bullets, emphasis, escapes, spaces and a link's spelling."""
     import html
     from urllib.parse import unquote
 
@@ -105,7 +109,7 @@ def _facts(block: str) -> str:
 
 
 def merged(base: str, ours: str, theirs: str) -> str:
-    """Where both sides have changed it, all that is sure until the next commit is that neither's progress is lost."""
+    """Merge two indexes. If both have changed, the result says "at least" the greater progress."""
     if says_the_same(base, theirs) or says_the_same(ours, theirs):
         return ours
     if says_the_same(base, ours):

@@ -4,12 +4,12 @@ import contextlib
 import functools
 import importlib
 import posixpath
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from ..repo import cache
 from ..repo.errors import LedgergateError, nearest
-from . import places, reuse
+from . import places
 from .model import NativePlan, Project, Record, Task
 
 NONE = "none"
@@ -26,9 +26,10 @@ BUILT_IN = {
 }
 _ALIASES = {"ce": "compound-engineering", "speckit": "spec-kit"}
 _OUTCOMES = ("passed", "failed", "open")
+_UNREAD = Task("?", "The part of the plan that could not be read")
 _DOCUMENTS = (".md", ".markdown", ".html", ".htm", ".json")
 # All documents in these are planning documents. The adapters say so too, but a hook need not load them to hear it.
-_USUAL_FOLDERS = (".planning/", "openspec/", "docs/superpowers/")
+_USUAL_FOLDERS = (".planning", "openspec", "docs/superpowers")
 # What else the built-in spines' steps write.
 _DATA = (".yaml", ".yml", ".lock", ".jsonl", ".txt", "/.gitkeep", "/active-workstream")
 
@@ -40,98 +41,69 @@ class AdapterFailed(LedgergateError):
 class Adapter:
     """A spine's module, with defaults for what it leaves out. Whatever goes wrong in it becomes a plain error."""
 
-    def __init__(self, name: str, load: Callable[[], Any], label: str = ""):
-        """Most commits leave their plan as it was last read, so the module is loaded when it is first needed."""
-        self.name, self._load, self._label = name, load, label
+    def __init__(self, name: str, module: Any, label: str = ""):
+        self.name, self._module = name, module
+        self.label = label or str(getattr(module, "LABEL", name))
+        self.skill_mode: int = getattr(module, "SKILL_MODE", 4)
+        self.reads_folders: bool = getattr(module, "READS_FOLDERS", True)
+        self.keeps_records: bool = getattr(module, "KEEPS_RECORDS", name not in BUILT_IN)
 
-    @functools.cached_property
-    def module(self) -> Any:
-        return self._load()
-
-    @property
-    def label(self) -> str:
-        def own() -> str:
-            return str(getattr(self.module, "LABEL", self.name))
-
-        return self._label or (cache.remember(f"label\0{self.name}", own) if self.name in BUILT_IN else own())
-
-    @property
-    def skill_mode(self) -> int:
-        return getattr(self.module, "SKILL_MODE", 4)
-
-    @property
-    def reads_folders(self) -> bool:
-        """False where a plan is always one file."""
-        return getattr(self.module, "READS_FOLDERS", True)
-
-    @property
-    def keeps_records(self) -> bool:
-        return getattr(self.module, "KEEPS_RECORDS", self.name not in BUILT_IN)
+    def says(self, question: str, project: Project, path: str) -> bool:
+        """Ask the module `claims`, `is_planning` or `is_planning_data` about a path."""
+        with _guarded(self.name):
+            if hasattr(self._module, question):
+                return bool(getattr(self._module, question)(project, path))
+            return question == "claims" and path in self.find(project)
 
     def find(self, project: Project) -> list[str]:
         with _guarded(self.name):
-            return [posixpath.normpath(path) for path in dict.fromkeys(self.module.find(project))]
-
-    def current(self, project: Project) -> str | None:
-        with _guarded(self.name):
-            path = self.module.current(project) if hasattr(self.module, "current") else None
-            return posixpath.normpath(path) if path else None
-
-    def claims(self, project: Project, path: str) -> bool:
-        with _guarded(self.name):
-            if hasattr(self.module, "claims"):
-                return bool(self.module.claims(project, path))
-            return path in self.find(project)
+            return [posixpath.normpath(path) for path in dict.fromkeys(self._module.find(project))]
 
     def plans_of(self, project: Project, paths: Collection[str]) -> set[str]:
-        """The plans that these files are, or are parts of."""
+        """Return the plans that these files are, or are parts of."""
         with _guarded(self.name):
-            if hasattr(self.module, "plan_of"):
-                found = (self.module.plan_of(project, path) for path in paths)
+            if hasattr(self._module, "plan_of"):
+                found = (self._module.plan_of(project, path) for path in paths)
                 return {posixpath.normpath(plan) for plan in found if plan}
             return set(self.find(project)).intersection([*paths, *places.folders_above(paths)])
 
-    def for_branch(self, project: Project, branch: str) -> str | None:
+    def current(self, project: Project, branch: str) -> str | None:
+        """Return the plan that the workflow marks as current, for this branch or else for the project."""
         with _guarded(self.name):
-            path = self.module.for_branch(project, branch) if hasattr(self.module, "for_branch") else None
+            path = self._module.for_branch(project, branch) if hasattr(self._module, "for_branch") else None
+            if not path and hasattr(self._module, "current"):
+                path = self._module.current(project)
             return posixpath.normpath(path) if path else None
 
     def lessons(self, project: Project) -> list[str]:
         with _guarded(self.name):
-            paths = self.module.lessons(project) if hasattr(self.module, "lessons") else ()
+            paths = self._module.lessons(project) if hasattr(self._module, "lessons") else ()
             return [posixpath.normpath(path) for path in paths]
 
-    def is_planning(self, project: Project, path: str) -> bool:
-        with _guarded(self.name):
-            return hasattr(self.module, "is_planning") and bool(self.module.is_planning(project, path))
-
-    def is_planning_data(self, project: Project, path: str) -> bool:
-        with _guarded(self.name):
-            return hasattr(self.module, "is_planning_data") and bool(self.module.is_planning_data(project, path))
-
     def read(self, project: Project, path: str) -> NativePlan:
-        # Another package's adapter may read by other ways, or change unseen.
-        if self.name not in BUILT_IN and self.name in _offered():
-            return self._read_anew(project, path)
-        return reuse.read(self.name, project, path, lambda watched: self._read_anew(watched, path))
-
-    def _read_anew(self, project: Project, path: str) -> NativePlan:
         with _guarded(self.name):
             try:
-                plan = self.module.read(project, path)
+                plan = _checked(self._module.read(project, path))
             except LedgergateError as error:
                 raise error.at(path) from None
-            if not isinstance(plan, NativePlan) or not all(isinstance(task, Task) for task in plan.tasks):
-                raise TypeError("read() must return a NativePlan, whose tasks are Tasks")
-            if not all(isinstance(record, Record) and record.outcome in _OUTCOMES for record in plan.records):
-                raise TypeError(f"a NativePlan's records must be Records, whose outcome is one of {_OUTCOMES}")
-            records = [Record(str(r.path), r.outcome, str(r.summary), str(r.remedy), int(r.line)) for r in plan.records]
-            texts = (plan.title, plan.goal, plan.phase or "", plan.phase_name, plan.link, *plan.acceptance, *plan.risks)
-            named = (*plan.warnings, *plan.remember, *(text for task in plan.tasks for text in task[:2]))
-            if not all(isinstance(text, str) for text in (*texts, *named)):
-                raise TypeError("a NativePlan's texts must be strings")
-            counts = {"checkboxes_total": int(plan.checkboxes_total), "checkboxes_done": int(plan.checkboxes_done)}
-            return plan._replace(spine=self.name, path=path, link=plan.link or path, records=records, **counts)  # type: ignore[arg-type]
+        warnings = [*plan.warnings, *(f"{part}, so the plan is not shown as done" for part in plan.unread)]
+        tasks = [*plan.tasks, _UNREAD] if plan.unread and plan.is_done else plan.tasks
+        return plan._replace(spine=self.name, path=path, link=plan.link or path, tasks=tasks, warnings=warnings)
+
+
+def _checked(plan: object) -> NativePlan:
+    """Return what another package's adapter read, or raise `TypeError` if it would fail further on."""
+    if not isinstance(plan, NativePlan) or not all(isinstance(task, Task) for task in plan.tasks):
+        raise TypeError("read() must return a NativePlan, whose tasks are Tasks")
+    if not all(isinstance(record, Record) and record.outcome in _OUTCOMES for record in plan.records):
+        raise TypeError(f"a NativePlan's records must be Records, whose outcome is one of {_OUTCOMES}")
+    texts = [plan.title, plan.goal, plan.phase or "", plan.phase_name, plan.link, *plan.acceptance, *plan.risks]
+    texts += [*plan.warnings, *plan.remember, *plan.unread, *(text for task in plan.tasks for text in task[:2])]
+    if not all(isinstance(text, str) for text in texts):
+        raise TypeError("a NativePlan's texts must be strings")
+    records = [Record(str(r.path), r.outcome, str(r.summary), str(r.remedy), int(r.line)) for r in plan.records]
+    total, done = int(plan.checkboxes_total), int(plan.checkboxes_done)
+    return plan._replace(records=records, checkboxes_total=total, checkboxes_done=done)
 
 
 @contextlib.contextmanager
@@ -148,7 +120,7 @@ def _guarded(name: str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def passing_over_bad_files() -> Iterator[None]:
-    """For a search among plans. One that can't be read is not found, but an adapter that fails may hide the plan."""
+    """Go on with a search when a file can't be read. An adapter's own fault still stops it."""
     try:
         yield
     except AdapterFailed:
@@ -159,7 +131,8 @@ def passing_over_bad_files() -> Iterator[None]:
 
 @functools.cache
 def _offered() -> dict[str, str]:
-    """Each spine's entry point. Looking takes a hook half as long again, so it is done when a package has changed."""
+    """Return the entry point of each spine that another package offers."""
+    # Looking would make a hook half as slow again, so it is done only when a package has changed.
 
     def look() -> dict[str, str]:
         from importlib.metadata import entry_points
@@ -169,80 +142,76 @@ def _offered() -> dict[str, str]:
     return cache.remember(f"adapters\0{cache.packages_stamp()}", look)
 
 
-def _built_in_first() -> Iterator[str]:
-    """Other packages are looked for only if it comes to them."""
+def _names() -> Iterator[str]:
+    """Yield every spine's name. Other packages are looked for only after the built-in ones."""
     yield from BUILT_IN
     yield from _offered()
 
 
-def names() -> list[str]:
-    return list(_built_in_first())
-
-
 def canonical(name: str | None) -> str | None:
-    """The name that `get` knows for a spine that a ledger calls by an alias. Any other name is returned as it is."""
+    """Return a spine's name for an alias such as `ce`. Any other name is returned as it is."""
     return None if name is None else _ALIASES.get(name, name)
 
 
 @functools.cache
 def get(name: str) -> Adapter:
     if name in BUILT_IN:
-        return Adapter(name, lambda: importlib.import_module(f"{__package__}.{BUILT_IN[name]}"))
+        return Adapter(name, importlib.import_module(f"{__package__}.{BUILT_IN[name]}"))
     if name not in _offered():
-        raise LedgergateError(f"unknown spine {name!r}; did you mean {nearest(name, names())!r}?")
+        raise LedgergateError(f"unknown spine {name!r}; did you mean {nearest(name, list(_names()))!r}?")
     from importlib.metadata import EntryPoint
 
     with _guarded(name):
-        module = EntryPoint(name, _offered()[name], GROUP).load()
-    return Adapter(name, lambda: module)
+        return Adapter(name, EntryPoint(name, _offered()[name], GROUP).load())
 
 
 @functools.cache
 def reader(name: str) -> Adapter:
-    """For a plan that is named. Where its spine has no adapter, it is read as plain Markdown."""
+    """Return a spine's adapter, or the one for plain Markdown if the spine has none."""
     if name in BUILT_IN or name in _offered():
         return get(name)
-    return Adapter(
-        name, lambda: get(NONE).module, label="Markdown" if name == MARKDOWN else f"{name}, read as plain Markdown"
-    )
+    label = "Markdown" if name == MARKDOWN else f"{name}, read as plain Markdown"
+    return Adapter(name, importlib.import_module(f"{__package__}.{BUILT_IN[NONE]}"), label)
 
 
 def is_meant_as_known(name: str) -> bool:
-    """Whether it is a known spine's name, or looks like a slip for one."""
+    """Whether a name is a known spine's, or looks like a slip for one."""
     if name in BUILT_IN or name in _offered():
         return True
     import difflib
 
-    return bool(difflib.get_close_matches(name, names(), cutoff=0.8)) or any(k.startswith(name) for k in names())
+    known = list(_names())
+    return bool(difflib.get_close_matches(name, known, cutoff=0.8)) or any(one.startswith(name) for one in known)
 
 
 def usable() -> list[Adapter]:
-    """One that can't be loaded stops no other."""
+    """Return the adapter of every workflow, without those that can't be loaded."""
     found = []
-    for name in names():
+    for name in _names():
         with contextlib.suppress(LedgergateError):
-            found += [get(name)] if name != NONE else []
-    return found
+            found.append(get(name))
+    return [adapter for adapter in found if adapter.name != NONE]
 
 
-def _ask_each(question: str, project: Project, path: str) -> str | None:
-    for name in _built_in_first():
+def _first_to_say(question: str, project: Project, path: str) -> str | None:
+    for name in _names():
         with contextlib.suppress(LedgergateError):  # One broken adapter stops no other.
-            if getattr(get(name), question)(project, path):
+            if get(name).says(question, project, path):
                 return name
     return None
 
 
 def detect(project: Project, path: str) -> Adapter:
-    return get(_ask_each("claims", project, path) or NONE)
+    """Return the adapter whose plan a path is, or that of no spine."""
+    return get(_first_to_say("claims", project, path) or NONE)
 
 
 def is_planning(project: Project, path: str) -> bool:
     """Whether a file is a planning document, and so not work."""
     if not path.lower().endswith(_DOCUMENTS):
-        return path.endswith(_DATA) and any(get(name).is_planning_data(project, path) for name in BUILT_IN)
+        return path.endswith(_DATA) and any(get(name).says("is_planning_data", project, path) for name in BUILT_IN)
     if path.startswith("docs/plans/") and path.endswith(".md"):
         return True
-    return path.startswith((*_USUAL_FOLDERS, *(f"{folder}/" for folder in project.plan_dirs))) or bool(
-        _ask_each("is_planning", project, path)
-    )
+    if places.is_below(path, (*_USUAL_FOLDERS, *project.plan_dirs)):
+        return True
+    return bool(_first_to_say("is_planning", project, path))

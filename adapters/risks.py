@@ -33,7 +33,8 @@ _REMEDY_TAIL = rf"(?is)(?<=[\s.。;；→—])[*_]{{0,2}}(?:{REMEDY_WORD})\w{{0,
 
 
 def in_section(heading: str, blocks: list[Block]) -> list[str]:
-    """Inline Markdown, one for each risk. Where a group is named as risks, what stands above it is dependencies."""
+    """Return each risk in a section, as inline Markdown."""
+    # In a mixed section, what stands above the group that is named as risks is dependencies.
     groups = [group for group in _groups(blocks) if not _is_other(group[0])]
     is_mixed = bool(re.search(NEED_WORD, heading))
     first = next((n for n, (name, _) in enumerate(groups) if is_mixed and re.search(RISK_WORD, name.lower())), 0)
@@ -46,19 +47,19 @@ def in_section(heading: str, blocks: list[Block]) -> list[str]:
 
 
 def among(entries: list[str]) -> list[str]:
-    """Those that are risks, each without the mitigation at its end."""
+    """Return the entries that are risks, each without the mitigation at its end."""
     return [re.sub(_REMEDY_TAIL, "", text[:2000]).rstrip(" \n;→—–-") for text in entries if _is_risk(text)]
 
 
 def _is_risk(text: str) -> bool:
-    """Not where it only says that there is none, how high the risk is, or where to look."""
+    """Whether an entry says more than that there is no risk, how high it is, or where to look."""
     if re.match(_NO_RISK, text[:200]):
         return bool(re.search(_HEDGE, text[:400].lower().partition(". ")[2]))
     return not any(re.match(pattern, text[:200]) for pattern in (_NONE, _ONLY_RANK, _ELSEWHERE))
 
 
 def _describes_risks(name: str, body: list[Block]) -> bool:
-    """A table that stands loose, or a group with a mitigation."""
+    """Whether a group is a table with no heading, or has a mitigation."""
     return any(re.search(REMEDY_WORD, _key(block)) if name else block.kind == HEAD for block in body)
 
 
@@ -67,7 +68,7 @@ def _plain(name: str) -> str:
 
 
 def _is_other(name: str) -> bool:
-    """Whether a name is that of something else than a risk. A long one that mentions a dependency describes a risk."""
+    """Whether a name is that of a dependency or a mitigation. A long one that mentions either describes a risk."""
     words = re.split("[:：(（]|(?<=dependency) on ", _plain(name))[0].rstrip("* ")
     if re.search(RISK_WORD, words) or metadata.word_count(words) > 4:
         return False
@@ -75,15 +76,14 @@ def _is_other(name: str) -> bool:
 
 
 def _is_category(name: str, body: list[Block]) -> bool:
-    """Whether a group holds risks, as `Technical risks` does. Otherwise its name is one, which it goes on about."""
+    """Whether a group holds several risks, as `Technical risks` does. Otherwise its name is the risk."""
     words = _plain(name)
     if not name or re.fullmatch(_RANK, words):
         return True
     if re.match(rf"{RISK_WORD} ?(?:#?\d|[a-z]?\s*[:：—–])", words):
         return False
-    if re.fullmatch(rf"{RISKS}|.*(?:{RISK_WORD}|concerns|issues)", words) and any(
-        block.kind in (ITEM, ROW) for block in body
-    ):
+    has_entries = any(block.kind in (ITEM, ROW) for block in body)
+    if has_entries and re.fullmatch(rf".*(?:{RISK_WORD}|concerns|issues)", words):
         return True
     keys = [_key(block) for block in body]
     if any(re.fullmatch(RISK_WORD, key) for key in keys) or re.fullmatch(RISKS, words):
@@ -93,7 +93,7 @@ def _is_category(name: str, body: list[Block]) -> bool:
 
 
 def _groups(blocks: list[Block]) -> list[tuple[str, list[Block]]]:
-    """The blocks by the subheading, or the label on a line of its own, that they stand under."""
+    """Group the blocks by the subheading, or the label on a line of its own, that they stand under."""
     groups: list[tuple[str, list[Block]]] = [("", [])]
     skipped = 0  # the level of a heading that holds no risks
     for block in _by_field(blocks):
@@ -113,14 +113,14 @@ def _groups(blocks: list[Block]) -> list[tuple[str, list[Block]]]:
 
 
 def _by_field(blocks: list[Block]) -> Iterator[Block]:
-    """A paragraph whose lines open with bold labels is one block for each."""
+    """Yield the blocks, with a paragraph split at each line that opens with a bold label."""
     for block in blocks:
         texts = re.split(_NEXT_FIELD, block.text, maxsplit=20) if block.kind == TEXT else [block.text]
         yield from (block._replace(text=text) for text in texts)
 
 
 def _label(text: str) -> str:
-    """`**Risks**` or `Dependencies:`, with nothing after it."""
+    """Return the name in a line such as `**Risks**` or `Dependencies:`. Empty for any other text."""
     pair = metadata.field(text) if "\n" not in text else None
     if pair and not pair[1] and re.search(f"{RISK_WORD}|{_OTHER}", pair[0]):
         return pair[0] if _is_other(pair[0]) or len(pair[0].split()) <= 3 else ""
@@ -133,22 +133,25 @@ def _is_risk_label(block: Block) -> bool:
 
 
 def _lifted(blocks: list[Block]) -> list[Block]:
-    """An item that only says `Risks:` gives way to the items under it. Any other bare label takes the first along."""
+    """Put the items under a bare `Risks:` item in its place, and join any other bare label to its first item."""
     found: list[Block] = []
     is_lifted = False
     for block in blocks:
         if block.level <= 1:
             is_lifted = _is_risk_label(block)
-            found += [] if is_lifted else [block]
-        elif not is_lifted and found and found[-1].text.rstrip("*").endswith((":", "：")) and not _is_detail(block):
+            if not is_lifted:
+                found.append(block)
+        elif is_lifted:
+            found.append(block._replace(level=block.level - 1))
+        elif found and found[-1].text.rstrip("*").endswith((":", "：")) and not _is_detail(block):
             found[-1] = found[-1]._replace(text=f"{found[-1].text} {block.body}")
         else:
-            found.append(block._replace(level=block.level - is_lifted))
+            found.append(block)
     return found
 
 
 def _key(block: Block) -> str:
-    """What an item or a paragraph is prefixed with."""
+    """Return the label that an item or a paragraph opens with, in lower case."""
     if pair := metadata.field(block.body):
         return re.split(" ?[→—;]", pair[0])[0]
     found = re.match(rf"{_BOLD_OPENING}|(\w+) [—–-] ", block.body)
@@ -160,11 +163,11 @@ def _is_prefixed(block: Block) -> bool:
 
 
 def _is_detail(block: Block) -> bool:
-    """Whether it is prefixed as a mitigation, a dependency or a remark on a risk."""
+    """Whether a block is labelled as a mitigation, a dependency or a remark on a risk."""
     key = _key(block)
-    return bool(re.fullmatch(_DETAIL, key)) or (
-        _is_other(key) and bool(re.match(_OTHER, key) or re.search(REMEDY_WORD, key))
-    )
+    if re.fullmatch(_DETAIL, key):
+        return True
+    return _is_other(key) and bool(re.match(_OTHER, key) or re.search(REMEDY_WORD, key))
 
 
 def _is_need(block: Block) -> bool:
@@ -178,7 +181,7 @@ def _is_need(block: Block) -> bool:
 
 
 def _entries(blocks: list[Block], is_mixed: bool) -> list[str]:
-    """A table's rows, or a list's top items, or paragraphs. `is_mixed` where dependencies stand among them."""
+    """Return a table's rows, a list's top items, or paragraphs. `is_mixed` says that dependencies are among them."""
     texts = [block for block in blocks if block.kind == TEXT and not block.level and not _is_detail(block)]
     items = [block for block in blocks if block.kind == ITEM and block.level == 1 and not _is_detail(block)]
     rows = _rows(blocks, is_mixed)
@@ -195,7 +198,7 @@ def _entries(blocks: list[Block], is_mixed: bool) -> list[str]:
 
 
 def _rows(blocks: list[Block], is_mixed: bool) -> list[str]:
-    """Not those of a table of dependencies, nor a row whose type is one, nor the column of mitigations."""
+    """Return the risks in tables, without rows of dependencies and columns of mitigations."""
     found: list[str] = []
     head: list[str] = []
     for block in blocks:
@@ -215,7 +218,7 @@ def _rows(blocks: list[Block], is_mixed: bool) -> list[str]:
 
 
 def _may_be_a_risk(head: list[str], row: Block) -> bool:
-    """Among dependencies: a row that speaks of one. A table of nothing but remarks is read as a list is."""
+    """Whether a row among dependencies speaks of a risk. A table of mere remarks is read as a list is."""
     if re.search(f"{RISK_WORD}|{REMEDY_WORD}|impact|likelihood|severity|concern", " ".join([*head, row.text.lower()])):
         return True
     return bool(head) and bool(re.fullmatch(_REMARK_COLUMN, head[-1])) and "status" not in head and not _is_need(row)

@@ -14,7 +14,7 @@ _ADVICE = ("solution|guidance|(?:key )?lessons?(?: learned)?", ".*lessons?|preve
 
 
 def paths(project: Project, root: str = "") -> list[str]:
-    """Those of every spine, at the root or in one subproject."""
+    """Return the lessons documents of every spine, at the root or in one subproject."""
     found = []
     for adapter in registry.usable():
         with contextlib.suppress(LedgergateError):
@@ -23,23 +23,20 @@ def paths(project: Project, root: str = "") -> list[str]:
 
 
 def among(project: Project, changed: Collection[str]) -> list[str]:
-    """Those of the files that are lessons, in any subproject."""
+    """Return those of the files that are lessons documents, in any subproject."""
     documents = {path for path in changed if registry.is_planning(project, path)}
     found = (path for root in places.folders_above(sorted(documents)) for path in paths(project, root))
     return sorted(documents.intersection(found))
 
 
 def read(content: str, path: str) -> tuple[str, str]:
-    """A document's title and its lesson, with no secret masked. Raises `LedgergateError` if it is over a limit.
-
-    The lesson is empty where the document says nothing yet.
-    """
+    """Return a document's title and its lesson, with no secret masked. The lesson is empty in an unfilled template."""
     from ..ledger import placeholders
-    from .document import Document, stem
+    from .document import Document
 
     document = Document.parse(content, path)
     declared = markdown.front_matter(content).get("title")
-    title = inline.one_line(declared) if isinstance(declared, str) else document.title or stem(path)
+    title = inline.one_line(declared) if isinstance(declared, str) else document.title or places.stem(path)
     lesson = document.paragraph(*_ADVICE) or document.lead()
     is_unfilled = placeholders.is_placeholder(lesson) or re.fullmatch(r"\{[^{}]*\}", lesson)
     return title, "" if is_unfilled else lesson

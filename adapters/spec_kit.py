@@ -9,7 +9,7 @@ from ..ledger.markdown import HEADING, ITEM, Block
 from ..repo.snapshot import join
 from . import places, vocabulary
 from .document import Document, words
-from .model import NativePlan, Project
+from .model import NativePlan, Project, remember
 
 LABEL = "Spec Kit"
 _FEATURE = r"(?:.*/)?specs/\d{3,}-[^/]+"
@@ -21,6 +21,7 @@ _NUMBER = r"\d{8}-\d{6}(?!\d)|\d{3,}(?=-|$)"  # a time or a count
 _TASK_ID = r"T-?\d+(?:[.-]\d+)*[A-Za-z]?\d?"
 _TASK = rf"(?:\[[ xX]\])?\W*(?:P\] \W*)?({_TASK_ID})\b"
 _PHASE = rf"(?i)\W*(?:{vocabulary.PHASE_WORD})\s*\d"
+_TITLE_LABEL = r"(?i)^(?:feature specification|implementation plan)[:：]\s*"
 _PLACEHOLDER = r"\[[^\[\]]*\]|\$ARGUMENTS"
 _QUOTED_INPUT = r"""(?s)(?:[^"“「:：]{0,40}[:：]\s*)?["“「](.*?)(?:["”」](?: \([^()]{0,200}\))?)?"""
 _INPUT = r"(?:user )?(?:input|eingabe|entrada|entrée|输入|輸入|入力|입력|ввод|входные данные)(?: d\w+ \w+)?"
@@ -57,74 +58,53 @@ def _has_parts(project: Project, folder: str) -> bool:
 
 
 def _is_feature_elsewhere(project: Project, folder: str) -> bool:
-    """Outside `specs/NNN-name`: the folder that a project points at, or one of its folders with a feature's files."""
+    """Whether a folder outside `specs/NNN-name` is a feature: the current one, or one with a feature's files."""
     owner = next((above for above in places.ancestors(folder) if project.is_dir(join(above, ".specify"))), None)
     if owner is None or layout.is_sample(owner) or "/.specify/" in f"/{folder}/":
         return False
-    if folder == _pointed_at(project, owner):
-        return _has_parts(project, folder)
+    if (pointed := current(project.within(owner))) and folder == join(owner, pointed):
+        return True
     spec = f"{folder}/spec.md"
     if _is_sample(folder) or not project.is_file(spec):
         return False
     others = ("plan.md", "tasks.md", "checklists/requirements.md")
-    return any(project.is_file(f"{folder}/{name}") for name in others) or bool(
-        re.search(_SPEC_MARKS, project.peek(spec))
-    )
+    has_others = any(project.is_file(f"{folder}/{name}") for name in others)
+    return has_others or bool(re.search(_SPEC_MARKS, project.peek(spec)))
 
 
-def _pointers(project: Project, subproject: str) -> list[str]:
-    """What `feature.json` names. Older versions have other keys than `feature_directory`."""
+def current(project: Project) -> str | None:
+    """Return the feature that `.specify/feature.json` names. Older versions have other keys for it."""
     try:
-        settings = json.loads(project.peek(join(subproject, ".specify/feature.json")))
+        settings = json.loads(project.peek(".specify/feature.json"))
         values = [settings["feature_directory"]] if "feature_directory" in settings else settings.values()
     except (ValueError, TypeError, AttributeError, RecursionError):
-        return []
-    return [posixpath.normpath(value.replace("\\", "/")) for value in values if isinstance(value, str)]
-
-
-def _pointed_at(project: Project, subproject: str) -> str | None:
-    """An absolute path, which may be another clone's, stands for its longest end that is here."""
-    for named in _pointers(project, subproject):
+        return None
+    for named in (posixpath.normpath(value.replace("\\", "/")) for value in values if isinstance(value, str)):
         parts = named.split("/")
-        starts = range(1, len(parts)) if re.match(r"/|\w:/", named) else [0]
-        for start in starts:
-            folder = posixpath.normpath(join(subproject, *parts[start:]))
-            if folder not in (".", subproject) and _has_parts(project, folder):
+        # An absolute path may be another clone's, so it stands for its longest end that is here.
+        ends = ["/".join(parts[n:]) for n in range(1, len(parts))] if re.match(r"/|\w:/", named) else [named]
+        for folder in (*ends, f"specs/{named}"):
+            if folder not in ("", ".") and _has_parts(project, folder):
                 return folder
     return None
 
 
-def _folder(project: Project, path: str) -> str:
-    return path if project.is_dir(path) else posixpath.dirname(path)
-
-
 def claims(project: Project, path: str) -> bool:
-    folder = _folder(project, path)
+    folder = project.folder_of(path)
     if re.fullmatch(_FEATURE, folder):
         return _has_parts(project, folder)
     return bool(folder) and plan_of(project, f"{folder}/spec.md" if folder == path else path) == folder
 
 
 def find(project: Project) -> list[str]:
-    pointed = _pointed_at(project, "")
+    pointed = current(project)
     parents = dict.fromkeys(("specs", posixpath.dirname(pointed) if pointed else "specs"))
-    return [
-        path
-        for parent in parents
-        for path in project.children(parent)
-        if project.is_dir(path) and claims(project, path)
-    ]
-
-
-def current(project: Project) -> str | None:
-    if pointed := _pointed_at(project, ""):
-        return pointed
-    names = {posixpath.basename(named) for named in _pointers(project, "")}
-    return next((path for path in find(project) if posixpath.basename(path) in names), None) if names else None
+    paths = (path for parent in parents for path in project.children(parent))
+    return [path for path in paths if project.is_dir(path) and claims(project, path)]
 
 
 def for_branch(project: Project, branch: str) -> str | None:
-    """Spec Kit lets several branches work on one feature, as long as they open with its number."""
+    """Return the feature whose number opens the branch's name, which is how Spec Kit marks it."""
     name = posixpath.basename(branch)
     number = re.match(_NUMBER, name)
     if not number:
@@ -135,36 +115,36 @@ def for_branch(project: Project, branch: str) -> str | None:
 
 
 def read(project: Project, path: str) -> NativePlan:
-    folder = _folder(project, path)
+    folder = project.folder_of(path)
+    paths = [f"{folder}/{name}" for name in _PARTS]
+    plan = remember((__name__, folder, [*map(project.text, paths)]), lambda: _parse(project, folder))
+    return plan._replace(link=next(filter(project.is_file, paths), folder))
+
+
+def _parse(project: Project, folder: str) -> NativePlan:
     plan, spec, written = (Document.open(project, f"{folder}/{name}") for name in _PARTS)
     tasks = written.planned()
     listed = _task_list(tasks)
-    phase = _current_phase(listed)
+    checklist, phase = listed.checklist(_TASK_ID), _current_phase(listed)
     number = re.search(r"\d+(?:\.\d+)*", phase)
     return NativePlan(
-        _title(spec, plan) or posixpath.basename(folder),
+        re.sub(_TITLE_LABEL, "", spec.title or plan.title) or posixpath.basename(folder),
         _goal(plan, spec),
         _success_criteria(spec) or plan.acceptance(),
         plan.risks() or spec.risks(),
-        listed.checklist(_TASK_ID),
+        checklist,
         *tasks.boxes,
         phase=number[0] if number else None,
         phase_name=phase,
-        link=next((f"{folder}/{name}" for name in _PARTS if project.is_file(f"{folder}/{name}")), folder),
+        unread=tasks.unread_items(checklist, r"T\d+"),
     )
-
-
-def _title(spec: Document, plan: Document) -> str:
-    return re.sub(r"(?i)^(?:feature specification|implementation plan)[:：]\s*", "", spec.title or plan.title)
 
 
 def _goal(plan: Document, spec: Document) -> str:
-    """The plan's summary; else the spec's; else what the user asked for. The template's own hints are none of them."""
+    """Return the plan's summary, or else the spec's, or else what the user asked for. A template's hint is no goal."""
     asked = spec.labelled(_INPUT)
     quoted = re.fullmatch(_QUOTED_INPUT, asked)
-    stories = (
-        n for n, block in enumerate(spec.blocks) if block.kind == HEADING and re.search(_FIRST_STORY, block.text)
-    )
+    stories = (n for n, b in enumerate(spec.blocks) if b.kind == HEADING and re.search(_FIRST_STORY, b.text))
     goals = (
         plan.overall.paragraph("summary", vocabulary.SUMMARY, vocabulary.AIM),
         spec.stated_goal("summary|overview"),
@@ -177,7 +157,7 @@ def _goal(plan: Document, spec: Document) -> str:
 
 
 def _success_criteria(spec: Document) -> list[str]:
-    """Those numbered like `SC-001`, wherever they stand; else the items under their heading."""
+    """Return the criteria numbered like `SC-001`, wherever they stand, or else the items under their heading."""
     numbered: dict[str, str] = {}
     section = next(spec.sections("success criteria", vocabulary.ACCEPTANCE), spec)
     for block in (*section.blocks, *spec.blocks):
@@ -187,7 +167,7 @@ def _success_criteria(spec: Document) -> list[str]:
 
 
 def _task_list(tasks: Document) -> Document:
-    """The headings and the tasks numbered like `T001`, each as a checkbox. With no such number, the whole file."""
+    """Return the headings, and the tasks numbered like `T001` as checkboxes. With no such number, the whole file."""
     numbered = Document([block for block in tasks.blocks if block.kind == HEADING or re.match(_TASK, block.text[:80])])
     if numbered.boxes[0]:
         return numbered
@@ -196,7 +176,7 @@ def _task_list(tasks: Document) -> Document:
 
 
 def _as_checkbox(tasks: Document, position: int) -> Block:
-    """A heading that is a task becomes one. Any other stays as it is."""
+    """Return a heading as a checkbox if it is a task, and otherwise as it is."""
     block = tasks.blocks[position]
     if not re.match(_TASK, block.text[:80]):
         return block
@@ -205,7 +185,7 @@ def _as_checkbox(tasks: Document, position: int) -> Block:
 
 
 def _current_phase(tasks: Document) -> str:
-    """The heading of the phase that has the first open task, or of the last task's phase if none is open."""
+    """Return the heading of the phase that has the first open task, or else the last task."""
     heading = phase = ""
     for block in tasks.blocks:
         if block.kind == HEADING and re.match(_PHASE, block.text):

@@ -30,24 +30,20 @@ class Usage(NamedTuple):
 
 
 def of(project: Project, paths: Collection[str]) -> list[Usage]:
-    """`paths` are the project's files. Through them, a subproject's plans are found too."""
+    """Return the workflows in use. `paths` are the project's files, through which a subproject's plans are found."""
     documents = [path for path in paths if path.endswith((".md", ".html")) and not is_sample(places.ancestors(path)[0])]
     signs = ((one, _set_up(one.name, project) or _plan(one, project, documents)) for one in registry.usable())
     return [Usage(adapter.label, sign, adapter.name in _COMMIT_AS_THEY_BUILD) for adapter, sign in signs if sign]
 
 
 def _set_up(name: str, project: Project) -> str | None:
-    if name in _PLUGINS and _is_turned_on(name, project.peek(_PLUGIN_SETTINGS)):
+    if name in _PLUGINS and re.search(rf'"{name}@[^"]*"\s*:\s*true', project.peek(_PLUGIN_SETTINGS)):
         return _PLUGIN_SETTINGS
     return next(filter(project.is_dir, _OWN_FOLDERS.get(name, ())), None)
 
 
-def _is_turned_on(plugin: str, settings: str) -> bool:
-    return bool(re.search(rf'"{plugin}@[^"]*"\s*:\s*true', settings))
-
-
 def _plan(adapter: registry.Adapter, project: Project, documents: list[str]) -> str | None:
-    """Two spines may share a folder, so a plan counts only for the one that claims it."""
+    """Return one of a spine's plans. Two spines may share a folder, so it must be one that this spine claims."""
     with contextlib.suppress(LedgergateError):
         plans = sorted(adapter.plans_of(project, documents))
         return next((plan for plan in plans if registry.detect(project, plan) is adapter), None)

@@ -36,9 +36,9 @@ def _sessions(root: Path, name: str, count: int, start: str) -> Iterator[tuple[s
         yield session, {f"{SESSIONS}/{session}/{file}": text for file, text in ledger.items()}
 
 
-def with_closed_sessions(root: Path, name: str, count: int, ignored: bool = False) -> Path:
+def with_closed_sessions(root: Path, name: str, count: int, ignored: bool = False, config: str = "") -> Path:
     """On a branch of a clone whose main has that many closed sessions, and is on the remote."""
-    repo = published(root, name)
+    repo = published(root, name, config=config)
     base, now = sh(repo, "git rev-parse main"), int(time.time())
     sessions, stream = list(_sessions(root, name, count, base)), []
     for mark, first in enumerate(range(0, count, _PER_COMMIT), 1):
@@ -69,6 +69,19 @@ def closed_sessions(root: Path, count: int) -> Iterator[tuple[str, Path]]:
     repo = with_closed_sessions(root, f"ignored-{count}", count, ignored=True)
     yield "one open, all ignored", changed(repo)
     shutil.rmtree(repo)
+
+
+def stacked(root: Path, count: int) -> Job:
+    """`list --all` with that many completed sessions on one fetched branch, each a commit that adds a file."""
+    repo = published(root, f"stacked-{count}")
+    base, now, stream = sh(repo, "git rev-parse main"), int(time.time()), []
+    for number, (session, files) in enumerate(_sessions(root, repo.name, count, base)):
+        files = {path: text for path, text in files.items() if not path.endswith("pins.json")}
+        files[f"part_{number}.py"] = f"exported = {number}\n"
+        message = f"Part {number}\n\nSession-Ledger: {session}\n"
+        stream.append(commit("refs/remotes/origin/develop", number + 1, now, message, [] if number else [base], files))
+    sh(repo, "git fast-import --quiet", "".join(stream))
+    return Job(repo, ["ledgergate", "list", "--all"])
 
 
 def branches(root: Path, count: int) -> Job:

@@ -1,4 +1,4 @@
-"""Measure the hooks beside their peers, and print the table of docs/performance.md. Run it with `tox -e bench`."""
+"""Measure the hooks beside their peers, and print a table, for docs/performance.md. Run it with `tox -e bench`."""
 
 import argparse
 import json
@@ -31,13 +31,17 @@ class Table:
         jobs = {"cold": scenes.hook(repo, "commit", cold=True), "warm": scenes.hook(repo, "commit")}
         self.hooks["commit-msg"] = jobs["cold"]
         jobs["gitlint"] = jobs["warm"]._replace(command=["gitlint", "--msg-filename", ".git/message"])
-        jobs["cz check"] = jobs["warm"]._replace(command=["cz", "check", "--commit-msg-file", ".git/message"])
-        jobs["conventional"] = jobs["warm"]._replace(command=["conventional-pre-commit", ".git/message"])
         took = medians(jobs, self.rounds)
-        for ours, work in (("warm", "commit-msg hook, cleared and pinned"), ("cold", "the same, cache deleted")):
-            for peer in ("gitlint", "cz check"):
-                yield row(work, f"`{peer}`", took[ours], took[peer], 1)
-        yield row("commit-msg hook, cache warm", "`conventional-pre-commit`", took["warm"], took["conventional"], 1)
+        yield row("commit-msg hook, cleared and pinned", "`gitlint`", took["warm"], took["gitlint"], 0.55)
+        yield row("the same, cache deleted", "`gitlint`", took["cold"], took["gitlint"], 1.25)
+
+    def finishes(self, few: int = 3, many: int = 2000) -> Iterator[str]:
+        repos = (archives.with_closed_sessions(self.root, f"landed-{n}", n, config=scenes.POLICY) for n in (few, many))
+        jobs = dict(zip(("few", "many"), map(scenes.finishing_anew, repos), strict=True))
+        took = medians(jobs, self.rounds)
+        yield row(f"`finish`, {many:,} landed sessions", f"{few} landed sessions", took["many"], took["few"], 1.5)
+        count = max(map(git_processes, jobs.values()))
+        yield f"| git processes in one `finish` | | {count} | | | 40 | {'met' if count <= 40 else 'MISSED'} |"
 
     def policy(self) -> Iterator[str]:
         took = medians(scenes.finishing(scenes.published(self.root, "finish", config=scenes.POLICY)), self.rounds)
@@ -122,6 +126,12 @@ class Table:
         small, large = medians(jobs, self.rounds).values()
         yield row("sync hook, 1 MB plan", "100 kB plan", large, small, 12)
 
+    def long_lines(self) -> Iterator[str]:
+        sizes = {"short": 10_000, "long": 100_000}
+        jobs = {name: scenes.long_lines(scenes.published(self.root, name), size) for name, size in sizes.items()}
+        short, long = medians(jobs, min(self.rounds, 5)).values()
+        yield row("`plan`, lines of 100 kB", "lines of 10 kB", long, short, 10)
+
     def discovery(self) -> Iterator[str]:
         sizes = {"50 files": 50, "100,000 files": 100_000}
         found = {
@@ -149,8 +159,10 @@ class Table:
                 work = f"`{name}`, {many:,} closed sessions, {state}"
                 yield row(work, f"{few:,} closed sessions", took["many"], took["few"], 3)
 
-    def branches(self, few: int = 30, many: int = 300) -> Iterator[str]:
-        yield from self._growth("`list --all`", "branches", archives.branches, few, many, target=5)
+    def list_all(self, few: int = 20, many: int = 200) -> Iterator[str]:
+        took = medians({str(count): archives.stacked(self.root, count) for count in (few, many)}, self.rounds)
+        yield row(f"`list --all`, {many} sessions on a branch", f"{few} sessions", took[str(many)], took[str(few)], 10)
+        yield from self._growth("`list --all`", "branches", archives.branches, few, many, target=10)
 
     def _growth(
         self, hook: str, things: str, scene: Callable[[Path, int], Job], few: int, many: int, target: float
@@ -200,18 +212,20 @@ def memory_row(work: str, peak: float) -> str:
 def main() -> int:
     parts = (
         "commit_msg",
+        "finishes",
         "policy",
         "idle",
         "commits",
         "shares",
         "pushes",
         "plans",
+        "long_lines",
         "discovery",
         "tags",
         "server_tags",
         "merges",
         "closed",
-        "branches",
+        "list_all",
         "binary",
         "many_files",
     )
@@ -230,7 +244,7 @@ def main() -> int:
             PRE_COMMIT_HOME=str(root / "cache"),
             PATH=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         )
-        packages = ("pre-commit", "gitlint-core", "commitizen", "conventional-pre-commit")
+        packages = ("pre-commit", "gitlint-core")
         peers = ", ".join(f"{name} {version(name)}" for name in packages)
         machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
         print(f"{machine}, Python {platform.python_version()}, {scenes.sh(root, 'git --version')}, {peers}.\n")

@@ -120,6 +120,17 @@ def finishing(repo: Path) -> dict[str, Job]:
     return {name: Job(repo, command, prepare=reopen) for name, command in commands.items()}
 
 
+def finishing_anew(repo: Path) -> Job:
+    """`finish` of three changed files, with no session yet."""
+
+    def begin() -> None:
+        sh(repo, "git reset -q --hard && git clean -qfd && rm -f .git/ledgergate/state.json")
+        for number in range(3):
+            _write(repo / f"src/0/{number}.py", "value = None\n")
+
+    return Job(repo, FINISH_UNDER_POLICY, prepare=begin)
+
+
 def hook(repo: Path, name: str, cold: bool = False) -> Job:
     def prepare() -> None:
         _write(repo / ".git/message", MESSAGE)
@@ -138,6 +149,8 @@ def commit(repo: Path, kind: str, theirs: tuple[str, ...] = ()) -> Job:
     _write(repo / ".git/info/exclude", f"{config.name}\n")
     _write(config, _config(entry, theirs))
     sh(repo, "pre-commit install -t pre-commit -t commit-msg" if entry else "ledgergate install")
+    for stage in () if entry else theirs:
+        sh(repo, f"pre-commit install -t {stage}")
     sh(repo, "git update-ref HEAD ready && git commit -qm Export")  # An entry's first run puts our scripts in place.
     (repo / ".git/hooks").replace(folder)
     installed = config.read_text()
@@ -175,6 +188,18 @@ def ticking(repo: Path, plan_bytes: int) -> Job:
         sh(repo, "git add -A")
 
     return hook(repo, "sync")._replace(prepare=tick)
+
+
+def long_lines(repo: Path, size: int) -> Job:
+    """`plan`, with no cache, on a GSD phase whose lines repeat what a pattern could stumble over."""
+    pieces = (" ", "1-", "*", "<objective>", "<details>", "Phase 1.", "[", "result", "-PLAN")
+    lines = (piece * (size // len(piece)) for piece in pieces)
+    text = "".join(f"### Phase 2: {line}\n\n- **Phase 2{line}\n\nPhase: {line}\n\n" for line in lines)
+    phase = (f"phases/02-export/02-{name}" for name in ("01-PLAN", "01-SUMMARY", "UAT", "REVIEW"))
+    for name in ("STATE", "ROADMAP", *phase):
+        _write(repo / f".planning/{name}.md", text)
+    forget = partial(shutil.rmtree, repo / ".git/ledgergate/cache", ignore_errors=True)
+    return Job(repo, ["ledgergate", "plan", ".planning/phases/02-export"], prepare=forget)
 
 
 def searching(repo: Path) -> dict[str, Job]:

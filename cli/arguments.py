@@ -22,14 +22,14 @@ def text(value: str) -> str:
 
 
 def words(value: str) -> str:
-    """For what the ledger will give as a fact. A fix line must not succeed as it is printed."""
+    """Return an argument that the ledger will record, unless it is a placeholder, as in a pasted fix line."""
     if placeholders.is_placeholder(text(value)):
         raise argparse.ArgumentTypeError(f"{value!r} is a placeholder; put real words in its place")
     return value
 
 
 def real_words(value: str) -> str:
-    """For a lesson, a reason or a name, where "none" is no answer either."""
+    """Return a lesson, a reason or a name, unless it is a placeholder or says nothing, as "none" does."""
     if placeholders.says_nothing(words(value)):
         raise argparse.ArgumentTypeError(f"{value!r} says nothing; put real words in its place")
     return value
@@ -42,7 +42,7 @@ def gate_name(value: str) -> str:
 
 
 class Joined(argparse.Action):
-    """For someone's words. Given twice, both are kept."""
+    """An option for someone's words. Given twice, both are kept."""
 
     def __call__(self, parser: object, namespace: argparse.Namespace, values: object, option: object = None) -> None:
         earlier = getattr(namespace, self.dest)

@@ -5,7 +5,7 @@ import os
 import sys
 import textwrap
 
-from ..judge import working_tree
+from ..judge.doors import working_tree
 from ..repo.errors import LedgergateError
 from ..repo.repository import Repository
 from ..report import findings as finding_text
@@ -43,11 +43,11 @@ def register(commands: Commands) -> None:
 
 
 def run_check(args: argparse.Namespace) -> int:
-    of_range = {"--protected": args.protected, "--as-configured": args.as_configured, "--to": args.to}
-    if not args.range and (flag := next(filter(of_range.get, of_range), None)):
-        raise LedgergateError(f"{flag} needs --range")
     if args.range:
         return _check_range(Repository(os.getcwd()), args)
+    of_range = {"--protected": args.protected, "--as-configured": args.as_configured, "--to": args.to}
+    if given := [flag for flag, value in of_range.items() if value]:
+        raise LedgergateError(f"{given[0]} needs --range")
     workspace = context.open_workspace(args)
     findings = working_tree.audit(workspace, context.session(workspace, args) if args.session else None)
     _print(workspace, findings, args.format)
@@ -55,20 +55,20 @@ def run_check(args: argparse.Namespace) -> int:
 
 
 def _check_range(repo: Repository, args: argparse.Namespace) -> int:
-    from ..report import passed
+    from ..report import model, passed
     from . import ranges
 
     span = ranges.typed(repo, args.range, args.to)
     is_protected = args.protected or (args.as_configured and ranges.is_bound_for_protected(repo, span))
-    verdict = ranges.verdict(repo, span, is_protected)
-    findings = verdict.findings if verdict else []
+    ref = ranges.judged(repo, span, is_protected)
+    findings = ref.verdict.findings if ref else []
     # On the branch itself, a step must name its session where that is not the current one.
     is_on_branch = findings and args.format == "text" and repo.working_branch and span.tip == repo.head
     _print(context.open_workspace(args) if is_on_branch else None, findings, args.format)
     if not errors(findings) and args.format in ("text", "github"):
         sys.stdout.flush()
-        line = passed.line(verdict, ranges.landed_on(repo, span, verdict))
-        print(line, file=sys.stderr)  # Scripts read the standard output.
+        report = model.of(ref, landed_on=ranges.landed_on(repo, span, ref))
+        print(passed.line(report), file=sys.stderr)  # Scripts read the standard output.
     return int(bool(errors(findings)))
 
 
@@ -81,9 +81,8 @@ def _print(workspace: Workspace | None, findings: list[Finding], form: str) -> N
         print(formats.github(findings), end="")
     else:
         faults = len(errors(findings))
-        summary = (
-            f"{count(faults, 'error')}, {count(len(findings) - faults, 'warning')}" if findings else "No findings."
-        )
+        counts = f"{count(faults, 'error')}, {count(len(findings) - faults, 'warning')}"
+        summary = counts if findings else "No findings."
         print(finding_text.render(workspace, findings, terminal.painter(sys.stdout), advice=[summary]), end="")
 
 
@@ -92,16 +91,7 @@ def run_explain(args: argparse.Namespace) -> int:
         context.say(*(f"{rule.name:<21}{rule.summary}" for rule in catalog.RULES.values()))
         return 0
     rule = context.rule(args.rule)
-    waiver = (
-        f"`ledgergate waive {rule.name} --reason TEXT` waives it for a session."
-        if rule.waivable
-        else "It can't be waived."
-    )
-    print(
-        f"{rule.name} ({rule.severity} by default)",
-        rule.summary,
-        textwrap.fill(rule.explanation, 100),
-        waiver,
-        sep="\n\n",
-    )
+    waiver = f"`ledgergate waive {rule.name} --reason TEXT` waives it for a session."
+    parts = [f"{rule.name} ({rule.severity} by default)", rule.summary, textwrap.fill(rule.explanation, 100)]
+    print(*parts, waiver if rule.waivable else "It can't be waived.", sep="\n\n")
     return 0

@@ -2,8 +2,9 @@
 
 import argparse
 
-from ..judge import scope, working_tree
+from ..judge.doors import working_tree
 from ..ledger.reader import Ledger
+from ..repo import seen
 from ..repo.errors import LedgergateError
 from ..report import plan_news, status
 from ..rules import fix, lifecycle, planning
@@ -16,6 +17,8 @@ from ..sessions.recording import LessonParts
 from ..sessions.workspace import Workspace
 from . import context
 from .arguments import Commands, Joined, real_words
+
+_NO_WORDS = argparse.Namespace(lesson=None, outcome=None, worked=None, failed=None, follow_up=None, defer=None)
 
 
 def register(commands: Commands) -> None:
@@ -44,15 +47,14 @@ def add_lessons(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _lesson_parts(args: argparse.Namespace | None, ledger: Ledger) -> LessonParts:
-    given = vars(args) if args else {}
-    outcome = given.get("outcome") or "Completed. The evidence is indexed in session.md."
-    follow_up = "\n".join(filter(None, [given.get("follow_up"), *reviews.follow_up(ledger)]))
-    return [outcome, given.get("worked"), given.get("failed"), given.get("lesson"), follow_up]
+def _lesson_parts(args: argparse.Namespace, ledger: Ledger) -> LessonParts:
+    outcome = args.outcome or "Completed. The evidence is indexed in session.md."
+    follow_up = "\n".join(filter(None, [args.follow_up, *reviews.follow_up(ledger)]))
+    return [outcome, args.worked, args.failed, args.lesson, follow_up]
 
 
 def as_said_by(command: str, findings: list[Finding], ledger: Ledger) -> list[Finding]:
-    """The rules know nothing of the command that asked, and may have been shown the ledger as closed."""
+    """Return the findings with steps that name this command, and none that reopens a session which is open."""
     needless = () if ledger.session.claims_completion else planning.REOPEN
     lesson = () if ledger.has_lessons else ("--lesson", fix.WORDS)
     own = {
@@ -63,26 +65,26 @@ def as_said_by(command: str, findings: list[Finding], ledger: Ledger) -> list[Fi
     return [finding._replace(fix=said) for finding, said in zip(findings, steps, strict=True)]
 
 
-def complete(edit: Editor, args: argparse.Namespace | None, command: str = "close") -> int:
-    """The lessons in `args` go into `lessons.md`, or if that is written, into `session.md`."""
+def complete(edit: Editor, args: argparse.Namespace = _NO_WORDS, command: str = "close") -> int:
+    """Close the session, or change nothing. The lessons in `args` go into `lessons.md`, or else `session.md`."""
     workspace, ledger = edit.workspace, edit.check_readable()
     plan = PlanFacts() if refresh.is_frozen(workspace, ledger) else plans.in_workspace(workspace, ledger)
     if plan.expected and plan.plan and plans.is_moved(workspace, ledger, plan.plan):
         context.say(*plan_news.lines(edit.refresh_plan_index(known=plan)))
         ledger = edit.ledger
-    taken, lesson = workflow_records.of(workspace, ledger, plan.plan), args and args.lesson
-    to_write = _lesson_parts(args, ledger) if (lesson or taken.lessons) and not ledger.has_lessons else None
-    deferred = args.defer if args else None
-    findings = working_tree.to_close(workspace, recording.as_completed(ledger, to_write, taken, deferred))
+    taken = workflow_records.of(workspace, ledger, plan.plan)
+    to_write = _lesson_parts(args, ledger) if (args.lesson or taken.lessons) and not ledger.has_lessons else None
+    findings = working_tree.to_close(workspace, recording.as_completed(ledger, to_write, taken, args.defer))
     if errors(findings):
         findings = as_said_by(command, findings, ledger)
         context.show(workspace, findings, f"session {ledger.id} can't be closed yet; nothing was changed")
         return 1
-    if deferred:
-        recording.defer(edit, deferred)
+    if args.defer:
+        recording.defer(edit, args.defer)
     recording.completion(edit, plan, to_write, taken)
-    typed = [args.outcome, args.worked, args.failed, args.lesson, args.follow_up] if args else None
-    has_later_lessons = typed and recording.later_lessons(edit, typed)
+    seen.end_session(workspace.repo.common_dir, workspace.repo.root)
+    typed = [args.outcome, args.worked, args.failed, args.lesson, args.follow_up]
+    has_later_lessons = any(typed) and recording.later_lessons(edit, typed)
     context.show(workspace, findings)
     if has_later_lessons:
         context.say(f"Closed {ledger.id}. Its lessons.md is written once, so the new words are in session.md.")
@@ -99,8 +101,7 @@ def _is_committed(workspace: Workspace, before: Ledger) -> bool:
     """Whether a session that was closed before has nothing new to commit."""
     if not (before.session.claims_completion and before.location.tracked):
         return False
-    now = workspace.reopened()
-    return not (now.repo.staged or scope.working_copy(now))
+    return not (workspace.repo.staged or workspace.working_copy())
 
 
 def run(args: argparse.Namespace) -> int:

@@ -1,7 +1,6 @@
 """The repository and the session that a command works on, and saying things to the user."""
 
 import argparse
-import gc
 import json
 import os
 import re
@@ -15,7 +14,7 @@ from ..repo import config, policy
 from ..repo.errors import LedgergateError, nearest
 from ..repo.repository import Repository
 from ..report import findings as finding_text
-from ..report import plan_news, program, quoting, terminal
+from ..report import fixes, plan_news, program, terminal
 from ..rules.catalog import RULES
 from ..rules.rule import Finding, Rule
 from ..sessions import current, editor, plans, refresh
@@ -25,12 +24,12 @@ _MOST_GUESSES = 500
 
 
 def open_repository() -> Repository:
-    """With the ledger staged, if commands in a sandbox had to leave that undone."""
+    """Open the repository here, and stage the ledger if commands in a sandbox had to leave that undone."""
     repo = Repository(os.getcwd())
     if repo.stand_in:
-        from ..repo import take_over
+        from ..repo import late_staging
 
-        take_over.staging_for_command(repo)
+        late_staging.before_command(repo)
     return repo
 
 
@@ -39,23 +38,6 @@ def open_workspace(args: argparse.Namespace) -> Workspace:
     if repo.bare:
         raise LedgergateError("this command needs a working tree", fix="run it in a clone")
     return Workspace(repo, staged=False, directory=args.dir)
-
-
-def open_to_read(args: argparse.Namespace) -> Workspace:
-    """For a short command that writes nothing, so that one look at the working tree serves all of it."""
-    from ..repo.edits import Edits
-
-    gc.disable()  # It would search thousands of sessions for cycles, again and again, and find none.
-    workspace = open_workspace(args)
-    workspace.repo.read_ahead()
-    workspace.repo.edits = Edits(workspace.repo)
-    return workspace
-
-
-def look_ahead(workspace: Workspace) -> None:
-    """Where a session is likely to be judged, git starts to look for edits now."""
-    if workspace.repo.edits and workspace.state.selected:
-        workspace.repo.edits.start()
 
 
 def no_such_session(workspace: Workspace, name: str) -> LedgergateError:
@@ -76,7 +58,7 @@ def session(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation:
     if found.candidates:
         listed = "\n".join(found.candidates)
         raise LedgergateError(
-            f"several sessions are live:\n{listed}", fix=f"ledgergate use {quoting.word(found.candidates[-1])}"
+            f"several sessions are live:\n{listed}", fix=f"ledgergate use {fixes.quoted(found.candidates[-1])}"
         )
     if (name := workspace.state.selected) and (root := workspace.moved_to(name)) and os.path.isdir(root):
         raise _in_another_worktree(name, root)
@@ -92,7 +74,7 @@ def _in_another_worktree(name: str, root: str) -> LedgergateError:
 
 
 def fetch_ledger(workspace: Workspace, args: argparse.Namespace) -> None:
-    """A ledger is edited in the worktree where the work is."""
+    """Bring the session's ledger into this worktree, if it is waiting in the main one."""
     if workspace.main or workspace.state.moved:
         from ..sessions import travel
 
@@ -110,7 +92,7 @@ def session_to_edit(workspace: Workspace, args: argparse.Namespace) -> LedgerLoc
 
 
 def session_up_to_date(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation:
-    """Adopt a plan that has come, and take in progress that the workflow may delete before the next commit."""
+    """Return the session, once it has taken in a new plan, and progress that the workflow may soon delete."""
     location = session_to_edit(workspace, args)
     ledger = reader.read(location)
     if ledger.errors or not ledger.has_plan or refresh.is_frozen(workspace, ledger):
@@ -123,7 +105,7 @@ def session_up_to_date(workspace: Workspace, args: argparse.Namespace) -> Ledger
 
 
 def inside(workspace: Workspace, typed: str) -> str:
-    """A path as typed, from the root. It may not leave the repository, not even through a link."""
+    """Return a typed path from the root. It may not leave the repository, not even through a link."""
     whole = os.path.abspath(typed)
     path = workspace.repo.relative(whole)
     path = workspace.repo.relative(os.path.realpath(whole)) if path is None else path
@@ -136,14 +118,14 @@ def inside(workspace: Workspace, typed: str) -> str:
 
 
 def spine_named(typed: str, has_plan: bool) -> registry.Adapter:
-    """One with no adapter can't look for its plan, so it needs one named."""
+    """Return a spine's adapter. A spine without one is accepted only beside a named plan."""
     name = typed.strip().lower()
     is_plain = has_plan and re.fullmatch(r"\w[\w.-]*", name) and not registry.is_meant_as_known(name)
     return registry.reader(name) if is_plain else registry.get(name)
 
 
 def spine_of(workspace: Workspace, plan: str) -> registry.Adapter:
-    """A file that no spine claims is plain Markdown."""
+    """Return the adapter of a plan. A file that no spine claims is plain Markdown."""
     project = Project(workspace.files_with_main, workspace.config.plan_dirs)
     if (adapter := registry.detect(project, plan)).name != registry.NONE:
         return adapter
@@ -165,9 +147,7 @@ def say(*lines: str) -> None:
 
 
 def suggest(command: str, lead: str = "Next") -> None:
-    if command.startswith("ledgergate "):
-        command = program.as_typed() + command.removeprefix("ledgergate")
-    print(f"{lead}: {terminal.painter(sys.stdout)('cyan', terminal.printable(command))}")
+    print(f"{lead}: {terminal.painter(sys.stdout)('cyan', terminal.printable(program.runnable(command)))}")
 
 
 def show(workspace: Workspace | None, findings: list[Finding], title: str | None = None) -> None:
@@ -181,10 +161,12 @@ def complain(message: str) -> None:
 
 
 def tell_of_policy(workspace: Workspace) -> None:
-    """Someone who has just edited the config would expect to see the edit at work."""
+    """Say which edits of the config are not in force yet."""
     own, base = workspace.own_config, workspace.policy
-    for key in policy.KEYS if base and workspace.files.mode(config.NAME) else ():
-        if base and getattr(base.config, key) and getattr(own, key) != getattr(base.config, key):
+    if not (base and workspace.files.mode(config.NAME)):
+        return
+    for key in policy.KEYS:
+        if getattr(base.config, key) and getattr(own, key) != getattr(base.config, key):
             note = f"`{key}` in {config.NAME} is not as the base has it now; the base's still holds"
             print(f"note: {note}", file=sys.stderr)
 

@@ -2,12 +2,12 @@
 
 import argparse
 
-from ..judge.scope import Scope, working_copy
 from ..ledger import decisions
 from ..repo import config
 from ..repo.errors import LedgergateError
 from ..rules.review import PINNED_BY_WAIVER
 from ..runners import readiness
+from ..runners.scope import Scope
 from ..sessions import editor, recording
 from . import context
 from .arguments import Commands, Joined, real_words, words
@@ -40,21 +40,16 @@ def register(commands: Commands) -> None:
 
 
 def run_decide(args: argparse.Namespace) -> int:
-    source = next(
-        (known for known in decisions.SOURCES if args.source.strip() and known.startswith(args.source.strip().lower())),
-        None,
-    )
+    typed = args.source.strip().lower()
+    source = next((known for known in decisions.SOURCES if typed and known.startswith(typed)), None)
     if not source:
         raise LedgergateError(f"--source must be one of: {', '.join(decisions.SOURCES)}")
     values = {"Reason": args.reason, "Consequence": args.consequence, "Source": source}
+    if args.supersedes:
+        values["Supersedes"] = args.supersedes.upper()
     workspace = context.open_workspace(args)
     with editor.editing(workspace, context.session_to_edit(workspace, args)) as edit:
-        name = recording.decision(
-            edit,
-            args.title,
-            {**values, "Supersedes": args.supersedes.upper()} if args.supersedes else values,
-            args.supersedes,
-        )
+        name = recording.decision(edit, args.title, values, args.supersedes)
     context.say(f"Recorded {name}")
     return 0
 
@@ -71,8 +66,7 @@ def run_waive(args: argparse.Namespace) -> int:
         pins = ledger.pins._replace(waived=tuple(dict.fromkeys([*(ledger.pins.waived or ()), rule.name])))
         if is_pinned:
             readiness.require(workspace)
-            scope = Scope(workspace, ledger)
-            pins = pins._replace(waiver=scope.pins(scope.changes(working_copy(workspace))))
+            pins = pins._replace(waiver=Scope(workspace, ledger).pins())
         edit.put_pins(pins)
         consequence = f"{rule.name} is a warning for {'the present content' if is_pinned else 'this session'}"
         values = {"Reason": args.reason, "Consequence": consequence, "Source": "user", "Waives": rule.name}

@@ -49,7 +49,7 @@ def run_evidence(args: argparse.Namespace) -> int:
 
 
 def _named_file(workspace: Workspace, typed: str) -> str:
-    """A refusal names paths from the root, wherever the user stands."""
+    """Return the real path of a ledger's file, named from the present folder or, as in a refusal, from the root."""
     path = os.path.realpath(typed if os.path.exists(typed) else os.path.join(workspace.repo.root, typed))
     if not evidence.is_record(workspace, path):
         raise LedgergateError(f"{workspace.repo.relative(path) or path} is not a ledger's file")

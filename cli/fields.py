@@ -4,7 +4,7 @@ import argparse
 
 from ..adapters import registry
 from ..adapters.model import Project
-from ..ledger import fields, inline, layout, plan_file, session, values
+from ..ledger import fields, inline, layout, plan_file, session, values, verification
 from ..repo.errors import LedgergateError, nearest
 from ..rules import notices
 from ..sessions import builders, editor, recording, refresh
@@ -21,7 +21,6 @@ _SHORT = {
     "type": session.WORK_TYPE,
     **{f"stage {stage}": f"Stage {stage.upper()} model" for stage in "abcd"},
 }
-_GATES = ("tests", "dap", "ui", "security")
 
 
 def register(commands: Commands) -> None:
@@ -42,7 +41,7 @@ def register(commands: Commands) -> None:
 def _label(edit: Editor, typed: str) -> str:
     key = fields.label_key(typed)
     known = {**_SHORT, **session.LABELS}
-    gates = {*_GATES, *(gate.name for gate in edit.ledger.session.gates)}
+    gates = {*verification.NAMES, *(gate.name for gate in edit.ledger.session.gates)}
     if key not in known and typed.lower() not in gates:
         raise LedgergateError(f"there is no field {typed!r}; did you mean {nearest(key, [*known, *gates])!r}?")
     return known.get(key, typed)
@@ -62,14 +61,16 @@ def _value(label: str, typed: str) -> str:
 
 
 def _new_spine(edit: Editor, path: str) -> registry.Adapter | None:
-    """The spine follows the plan, unless it was chosen and may have such a plan."""
+    """Return the spine that a new plan brings, or None if the one that the user chose can have such a plan."""
     workspace, ledger = edit.workspace, edit.ledger
     project = Project(workspace.files_with_main, workspace.config.plan_dirs)
     spine, owner = registry.canonical(ledger.session.spine), registry.detect(project, path)
     is_claimed = owner.name != registry.NONE
     if spine in (registry.NONE, registry.MARKDOWN) or (ledger.pins.found and ledger.pins.found.any_spine):
         is_document = path.endswith(".md") and project.is_file(path) and path != ledger.location.path(layout.PLAN)
-        return owner if is_claimed else registry.reader(registry.MARKDOWN) if is_document else None
+        if not is_claimed and is_document:
+            return registry.reader(registry.MARKDOWN)
+        return owner if is_claimed else None
     is_foreign = spine and spine in registry.BUILT_IN and not registry.get(spine).plans_of(project, [path])
     return owner if is_claimed and is_foreign else None
 
@@ -97,7 +98,7 @@ def run_set(args: argparse.Namespace) -> int:
             choice = values.read(value, session.FIELDS[label][1])
             # These two are claims, so they take the same way as the commands that make them.
             if (label, choice) == (session.STATUS, "completed"):
-                return close.complete(edit, None)
+                return close.complete(edit)
             if (label, choice) == (session.VERDICT, "ship"):
                 return review.record(edit, "ship", caller=builders.caller(workspace.repo, args.words))
             recording.set_field(edit, label, value)

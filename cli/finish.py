@@ -4,7 +4,7 @@ import argparse
 import os
 import re
 
-from ..judge import working_tree
+from ..judge.doors import working_tree
 from ..ledger import inline, rounds
 from ..ledger.reader import Ledger, LedgerLocation
 from ..repo.errors import LedgergateError
@@ -64,7 +64,7 @@ def _is_other_work(workspace: Workspace, ledger: Ledger, args: argparse.Namespac
 
 
 def _session(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation | None:
-    """None where there is none, and no work that needs one."""
+    """Return the session to finish, opening one if need be. Return None if there is no work that needs one."""
     if not (args.title or any(current.for_command(workspace, args.session))):
         context.fetch_ledger(workspace, args)
     if any(current.for_command(workspace, args.session)):
@@ -80,13 +80,13 @@ def _session(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation |
 
 
 def _is_kept_out_of_git(workspace: Workspace, location: LedgerLocation) -> bool:
-    """Any other ledger is staged when it is written."""
+    """Whether git ignores the ledger. Any other was staged when it was written."""
     is_here = not os.path.isabs(location.shown) or workspace.outside
-    return bool(is_here and not workspace.reopened().repo.index.mode(f"{workspace.paths.folder}/{location.id}"))
+    return bool(is_here and not workspace.repo.index.mode(f"{workspace.paths.folder}/{location.id}"))
 
 
 def _review(workspace: Workspace, location: LedgerLocation, reply: str) -> int:
-    """A review costs time and money, so whatever else would keep the session from closing comes first."""
+    """Have the work reviewed, unless something else would keep the session from closing: a review costs money."""
     ledger = Editor(workspace, location).check_readable()
     facts = working_tree.facts_of(workspace, ledger)
     is_earned = review.is_earned(rounds.last(ledger.pins.rounds), workspace.config, facts.work)
@@ -115,7 +115,7 @@ def _finish(args: argparse.Namespace) -> int:
     readiness.require(workspace)
     if not (location := _session(workspace, args)):
         context.say("Nothing to finish: no work file has changed, so no session was opened and no lesson written.")
-        if not workspace.upstream.has_remote:
+        if not workspace.base.has_remote:
             context.say("With no remote, what is committed on the default branch has landed. Finish before that.")
         return 0
     if workspace.config.require_session and _is_kept_out_of_git(workspace, location):
@@ -128,16 +128,15 @@ def _finish(args: argparse.Namespace) -> int:
     if args.defer:
         with editor.editing(workspace, location) as edit:
             recording.defer(edit, args.defer)
-    intake.name_builders(workspace, location, builders.caller(workspace.repo, args.words))
+    intake.name_builders(workspace, location)
     if not checks.format_work(workspace, Progress(workspace)):
         context.complain("a formatter failed, so nothing was checked; mend that, and run this again")
         return 1
-    workspace = workspace.reopened()
     location = workspace.locate(location.id) or location
     if workspace.config.checks and not verify.run_due(workspace, location, keep_going=False):
         verify.tell_of_failure(workspace, location)
         return 1
     if workspace.config.reviewers and (status := _review(workspace, location, args.reply or "")):
         return status
-    with editor.editing(workspace.reopened(), location) as edit:
+    with editor.editing(workspace, location) as edit:
         return close.complete(edit, args, "finish")

@@ -25,7 +25,7 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """The hooks of a repository that has none of ours stay off: nobody has asked for them."""
+    """Run git with the hooks on. In a repository with none of ours they stay off: nobody has asked for them."""
     repo = Repository(os.getcwd())
     if gap := doctor.gap(repo, are_turned_off=False):
         print(f"ledgergate: {gap.line()}", file=sys.stderr)

@@ -82,7 +82,7 @@ def run(args: argparse.Namespace) -> int:
         raise LedgergateError("two --check options have the same name", fix="give each a name of its own")
     # The config and the options are read before anything is written, so that a fault there changes nothing.
     survey = Survey(repo, adoption.is_adopted(repo))
-    drafted = draft.Draft(survey, dict(args.check), args.reviewer)
+    drafted = draft.ConfigDraft(survey, dict(args.check), args.reviewer)
     hooked = harnesses.find(survey, args.agent)
     hooks_of_agents = agents.own_files(repo.root, hooked.value)
     private = [path for path in hooks_of_agents if _is_private(survey, path)]

@@ -5,10 +5,10 @@ import os
 import shlex
 import sys
 
-from ..install import agent_doctor, agents, doctor, pre_commit, setup, yaml_text
+from ..install import agent_doctor, agents, calls, doctor, pre_commit, scripts, setup, yaml_text
 from ..install.harnesses import HARNESSES, conditions
 from ..install.journal import Journal
-from ..repo import config
+from ..repo import config, settings
 from ..repo.errors import LedgergateError
 from ..repo.git import Git
 from ..repo.repository import NotARepository, Repository
@@ -57,7 +57,7 @@ def register(commands: Commands) -> None:
 
 
 def _repository() -> Repository:
-    """With `safe.bareRepository`, git wants a bare one named, lest it have come inside another. Here we name it."""
+    """Open the repository here. Under `safe.bareRepository`, name a bare one to git unless it lies in another."""
     try:
         return Repository(os.getcwd())
     except NotARepository as error:
@@ -91,9 +91,9 @@ def run_install(args: argparse.Namespace) -> int:
 
 
 def _set_checkpoints(repo: Repository, value: str) -> str:
-    """It is the user's own setting from here on, so `uninstall` leaves it."""
+    """Write the setting, unrecorded: it is the user's own from here on, so `uninstall` leaves it."""
     journal, path = Journal(repo), os.path.join(repo.root, config.NAME)
-    journal.replace(path, journal.edited(path, lambda old: yaml_text.change(old, "checkpoints", lambda _: value)))
+    journal.replace(path, journal.edited(path, lambda old: yaml_text.put(old, ["checkpoints"], value)))
     return config.NAME
 
 
@@ -106,26 +106,19 @@ def tell(installed: setup.Installed, written: list[str]) -> None:
         context.say(gap.line())
 
 
-def _is_shared(repo: Repository, path: str) -> bool:
-    head = repo.tree(repo.head)
-    return bool(head.entry(path)) and b"ledgergate" in (head.content(path) or b"")
-
-
 def run_uninstall(args: argparse.Namespace) -> int:
     changed = setup.remove(_repository())
     repo = Repository(os.getcwd())
     context.say(
         "Uninstalled." if changed else "Nothing was installed.", *(f"  restored or removed {path}" for path in changed)
     )
-    if shared := [path for path in changed if not os.path.isabs(path) and _is_shared(repo, path)]:
-        context.say("Committed files changed too, and a commit of that takes the hooks away from the whole team.")
-        paths = shlex.join(os.path.relpath(os.path.join(repo.root, path)) for path in shared)
-        context.suggest(f"git checkout HEAD -- {paths}", "To have them as last committed")
-    if not repo.bare and any(health.runs for health in doctor.examine(repo)):
-        context.say("Your own entry in .pre-commit-config.yaml still runs the hooks. Remove it by hand.")
-    for path in agents.left_behind(repo.root):
-        context.say(f"{path} is not as this release writes it, and was left. Remove it by hand.")
-    if stages := pre_commit.stages_without_config(repo):
+    if changed and not repo.bare:
+        context.say("If `git status` shows any of these, a commit of that takes the hooks away from the whole team.")
+    for path in (os.path.relpath(pre_commit.config_path(repo), repo.root), *agents.own_files(repo.root, HARNESSES)):
+        if "ledgergate" in scripts.read(os.path.join(repo.root, path)):
+            context.say(f"{path} has lines of yours or of another release, and was left. Take ledgergate out by hand.")
+    folder = settings.hooks_folder(repo)
+    if stages := [stage for stage in calls.HOOKS if pre_commit.lacks_config(repo, folder, stage)]:
         command = shlex.join(["pre-commit", "uninstall", *(f"--hook-type={stage}" for stage in stages)])
         context.suggest(command, "pre-commit's own scripts fail with no config. To remove them")
     if changed and not all(health.runs for health in doctor.examine_large_files(repo)):
@@ -149,7 +142,7 @@ def run_doctor(args: argparse.Namespace) -> int:
     unseen = None
     if not repo.bare:
         unseen = unseen_base(workspace := Workspace(repo, staged=False))
-        base = ", ".join(f"{branch.remote}/{branch.name}" for branch in workspace.upstream.base)
+        base = ", ".join(f"{branch.remote}/{branch.name}" for branch in workspace.base.branches)
         context.say(f"{'base':<12} {unseen or base or 'no remote has one yet'}")
         for line in (*advice.exempt_lock_files(workspace), *advice.unread_values(workspace)):
             context.say(f"{'note':<12} {line}")

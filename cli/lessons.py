@@ -18,7 +18,7 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    found = recall.search(context.open_to_read(args), " ".join(args.query), max(args.limit, 0))
+    found = recall.search(context.open_workspace(args), " ".join(args.query), max(args.limit, 0))
     paint = terminal.painter(sys.stdout)
     shown = (map(terminal.printable, lesson) for lesson in found)
     print(

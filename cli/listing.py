@@ -1,13 +1,11 @@
 """`list`: every session, a line each."""
 
 import argparse
-import gc
 import sys
-import time
 
 from ..repo.errors import LedgergateError
 from ..report import listing, terminal
-from ..sessions import current, inventory, shelf
+from ..sessions import current, inventory
 from ..sessions.workspace import Workspace
 from . import context
 from .arguments import Commands
@@ -26,12 +24,11 @@ def register(commands: Commands) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.all:
         return _run_all(args)
-    workspace = context.open_to_read(args)
-    shelf.look_ahead(workspace)
+    workspace = context.open_workspace(args)
     now = current.for_command(workspace, args.session).location
     found = inventory.take(workspace)
     if args.json:
-        print(listing.as_json(found, now.id if now else None))
+        context.print_json(listing.as_json(found, now.id if now else None))
     elif found.summaries:
         print(listing.as_text(workspace, found, now.id if now else None, terminal.painter(sys.stdout)))
     else:
@@ -40,11 +37,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _run_all(args: argparse.Namespace) -> int:
-    from ..judge import branches
-    from ..judge.overview import Overview, current_among
-    from ..report import overview
+    from ..judge.doors import branches
 
-    gc.disable()
     repo = context.open_repository()
     here = None if repo.bare else Workspace(repo, staged=False, directory=args.dir)
     try:
@@ -52,14 +46,17 @@ def _run_all(args: argparse.Namespace) -> int:
     except LedgergateError as error:
         print(f"note: only commits are listed, since {terminal.printable(str(error))}", file=sys.stderr)
         here = now = None
-    rows = Overview(repo, here, [Workspace(other, staged=False) for other in repo.other_worktrees()]).sessions()
-    marked = current_among(rows, now.id, branches.checked_out(here)) if here and now else None
+    others = branches.readable(Workspace(other, staged=False) for other in repo.other_worktrees())
+    rows = branches.Listing(repo, [*filter(None, [here]), *others]).sessions()
+    # Other branches may have the current session in another state.
+    own = [row for row in rows if now and row.id == now.id]
+    marked = max(own, key=lambda row: bool(here and branches.checked_out(here) in row.branches), default=None)
     if args.json:
-        print(overview.as_json(rows, marked))
+        context.print_json(listing.all_as_json(rows, marked))
     elif rows:
         if sys.stdout.isatty():  # There the last lines are those that stay in view.
             rows.reverse()
-        print(overview.as_text(rows, marked, time.time(), terminal.painter(sys.stdout)))
+        print(listing.all_as_text(rows, marked, terminal.painter(sys.stdout)))
     else:
         context.say(_NONE)
     return 0

@@ -2,7 +2,7 @@
 
 import argparse
 
-from ..repo import content
+from ..repo import edits
 from ..sessions import current, editor, mending
 from . import context
 from .arguments import Commands
@@ -15,7 +15,10 @@ def register(commands: Commands) -> None:
 def run(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
     now = current.for_command(workspace, args.session).location
-    names = {now and now.id, *map(workspace.paths.session_of, content.edited_paths(workspace.repo))}
+    names = {
+        now and now.id,
+        *map(workspace.paths.session_of, edits.inside(workspace.repo, workspace.paths.folder).paths),
+    }
     mended = []
     for location in filter(None, map(workspace.on_disk, sorted(filter(None, names)))):
         with editor.editing(workspace, location) as edit:

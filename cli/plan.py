@@ -31,9 +31,7 @@ def _read(args: argparse.Namespace) -> NativePlan:
     try:
         workspace = context.open_workspace(args)
         path = context.inside(workspace, args.path)
-        history = functools.partial(
-            plans.subjects, workspace.repo, workspace.files, workspace.paths.folder, workspace.repo.head, None
-        )
+        history = functools.partial(plans.subjects, workspace, None)
         project = Project(workspace.files_for(path), workspace.config.plan_dirs, subjects=history)
     except NotARepository:
         path, here = os.path.relpath(args.path).replace(os.sep, "/"), Folder(os.getcwd())
@@ -93,7 +91,7 @@ def run_sync(args: argparse.Namespace) -> int:
             recording.missing_plan(edit, has_spine=ledger.session.spine not in (None, registry.NONE))
         if location.tracked and not workspace.repo.index.entry(location.path(layout.PLAN)):
             edit.include(layout.PLAN)
-        done = refresh.with_hint(workspace, edit.refresh_plan_index())
+        done = edit.refresh_plan_index()
     context.say(*plan_news.lines(done))
     findings = notices.of_sync(done.facts)
     context.show(workspace, findings)

@@ -9,10 +9,8 @@ import time
 
 from ..ledger import inline
 from ..report import fixes, symbols, terminal
-from ..rules.rule import Finding
 from ..runners.watcher import Watcher
 from ..sessions.workspace import Workspace
-from . import context
 
 _ERASE_LINE = "\r\x1b[K"
 _BAR = b"  | "
@@ -20,7 +18,7 @@ _REMINDER = 30  # seconds between lines where there is no terminal
 
 
 class Progress(Watcher):
-    """All of it goes to standard error. A `quiet` one leaves a command's output as it is, and tells only the end."""
+    """Shows a step on standard error. A `quiet` one leaves a command's output as it is, and tells only the end."""
 
     def __init__(self, workspace: Workspace, quiet: bool = False):
         self._workspace, self._quiet = workspace, quiet
@@ -55,7 +53,7 @@ class Progress(Watcher):
             self._is_mid_line = not data.endswith(b"\n")
 
     def _quoted(self, data: bytes) -> bytes:
-        """Each line of the command's starts with a bar, so that none can pass for one of ours, such as a `fix:`."""
+        """Return output with a bar before each line, so that none can pass for one of ours, such as a `fix:`."""
         return (b"" if self._is_mid_line else _BAR) + data[:-1].replace(b"\n", b"\n" + _BAR) + data[-1:]
 
     def end(self, is_good: bool, outcome: str) -> None:
@@ -63,9 +61,6 @@ class Progress(Watcher):
 
     def note(self, words: str) -> None:
         self._line(terminal.painter(sys.stderr)("dim", "note:"), fixes.shell_in(self._workspace).sentence(words))
-
-    def findings(self, found: list[Finding]) -> None:
-        context.show(self._workspace, found)
 
     def _line(self, lead: str, words: str) -> None:
         sys.stdout.flush()

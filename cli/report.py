@@ -3,8 +3,8 @@
 import argparse
 import sys
 
-from ..repo import content
-from ..report import comment, summary
+from ..repo import edits
+from ..report import comment, model
 from . import context, ranges
 from .arguments import Commands
 
@@ -32,13 +32,19 @@ def run(args: argparse.Namespace) -> int:
     repo = context.open_repository()
     span = ranges.typed(repo, args.range, args.to) if args.range else ranges.of_head(repo, args.to)
     is_protected = ranges.is_bound_for_protected(repo, span) if args.protected is None else args.protected
-    has_edits = not (args.range or repo.bare) and bool(content.edited_paths(repo))
-    verdict = ranges.verdict(repo, span, is_protected)
-    told = summary.of(verdict, span.branch, span.tip, is_protected, has_edits)
-    told = told._replace(landed_on=ranges.landed_on(repo, span, verdict))
+    has_edits = not (args.range or repo.bare) and bool(edits.inside(repo, "").paths)
+    ref = ranges.judged(repo, span, is_protected)
+    report = model.of(
+        ref,
+        to=span.branch,
+        protected=is_protected,
+        tip=span.tip,
+        uncommitted=has_edits,
+        landed_on=ranges.landed_on(repo, span, ref),
+    )
     if args.format == "json":
-        context.print_json(summary.as_json(told))
+        context.print_json(report)
     else:
         # As bytes, since its size is counted in UTF-8 with one byte for a line's end, whatever the console's are.
-        sys.stdout.buffer.write(comment.write(told).encode())
+        sys.stdout.buffer.write(comment.write(report).encode())
     return 0

@@ -3,7 +3,6 @@
 import argparse
 import sys
 
-from ..judge.scope import Scope, working_copy
 from ..ledger import inline, models, rounds, secrets
 from ..ledger.reader import Ledger
 from ..ledger.rounds import Round
@@ -15,6 +14,7 @@ from ..rules import notices, review
 from ..rules.facts import Coverage, SessionFacts
 from ..rules.rule import errors
 from ..runners import intake, readiness
+from ..runners.scope import Scope
 from ..runners.subject import Subject
 from ..sessions import builders, editor, reviews
 from ..sessions.builders import Caller
@@ -56,7 +56,7 @@ def register(commands: Commands) -> None:
 
 
 def _as_seen(given: Round, caller: Caller | None, authors: set[str], config: Config) -> Round:
-    """A subagent gives its own verdict. The main agent passes on the verdict of whoever it names."""
+    """Return the round with who gave it. A subagent gives its own verdict, and the main agent passes one on."""
     if not caller or (given.by and review.takes_a_person(config)):
         return given
     if caller.subagent:
@@ -108,12 +108,12 @@ def _suggest_closing(ledger: Ledger) -> None:
 def _show_difference(workspace: Workspace, ledger: Ledger) -> int:
     readiness.require(workspace)
     repo, pins = workspace.repo, ledger.pins.review
-    scope, edits = Scope(workspace, ledger), working_copy(workspace)
-    changes = scope.since(pins or {}, edits)
+    scope = Scope(workspace, ledger)
+    changes = scope.since(pins or {})
     if not changes:
         print("Nothing has changed" if pins is None else "Nothing has changed since the review.", file=sys.stderr)
         return 0
-    shown, lost = scope.showable(changes, edits)
+    shown, lost = scope.showable(changes)
     for path in lost:
         notice = "this clone lacks the reviewed text, so all of its change is shown"
         print(f"{terminal.printable(path)}: {notice}", file=sys.stderr)
@@ -130,7 +130,7 @@ def _ask(workspace: Workspace, args: argparse.Namespace) -> int:
     context.tell_of_policy(workspace)
     if not args.plan:
         intake.take_in(workspace, location)
-        intake.name_builders(workspace, location, builders.caller(workspace.repo, args.words))
+        intake.name_builders(workspace, location)
     status = review_run.round_of(workspace, location, rounds.PLAN if args.plan else rounds.CODE, args.reply or "")
     if not (status or args.plan):
         _suggest_closing(Editor(workspace, location).ledger)

@@ -4,7 +4,7 @@ import sys
 
 from ..ledger import layout, rounds
 from ..ledger.reader import Ledger, LedgerLocation
-from ..report import fixes, remarks, terminal
+from ..report import fixes, terminal
 from ..rules import review as rules
 from ..runners import review
 from ..runners.reviewers.answer import CouldNotReview
@@ -15,7 +15,7 @@ from .progress import Progress
 
 
 def round_of(workspace: Workspace, location: LedgerLocation, stage: str, reply: str) -> int:
-    """0 for a ship, 1 for a block, and 2 where nobody could review."""
+    """Run a round of review. Return 0 for a ship, 1 for a block, and 2 where nobody could review."""
     progress = Progress(workspace)
     try:
         given, is_new = review.run(workspace, location, stage, reply, progress)
@@ -30,7 +30,7 @@ def round_of(workspace: Workspace, location: LedgerLocation, stage: str, reply: 
         progress.end(given.verdict == rounds.SHIP, f"the {given.verdict}{by} stands: {why}, so nobody was asked")
     ledger = Editor(workspace, location).ledger
     if is_new or given.verdict == rounds.BLOCK:
-        print(remarks.in_full(given, terminal.painter(sys.stdout)), end="")
+        print(_in_full(given, terminal.painter(sys.stdout)), end="")
     if given.verdict == rounds.SHIP:
         return 0
     _advise(workspace, location, _after_block(workspace, ledger, stage))
@@ -71,3 +71,16 @@ def _advise(workspace: Workspace, location: LedgerLocation, lines: list[str]) ->
     shell = fixes.shell_in(workspace)
     for line in lines:
         print(terminal.printable(shell.sentence(line, location.id)), file=sys.stderr)
+
+
+def _in_full(given: rounds.Round, paint: terminal.Paint) -> str:
+    """Return a round's summary and findings. A bar starts each of the reviewer's lines, so none passes for a `fix:`."""
+    lines = _quoted(given.summary, "  ")
+    for remark in given.findings:
+        lines.append("  " + paint("red" if remark.blocks else "yellow", terminal.printable(remark.headline)))
+        lines += _quoted(remark.body, "    ")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _quoted(words: str, indent: str) -> list[str]:
+    return [f"{indent}| {terminal.printable(line.expandtabs(4))}" for line in words.splitlines() if line.strip()]

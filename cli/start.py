@@ -99,20 +99,19 @@ def _open(
         editor.wait_for_index(workspace)
         edit = opening.open_session(workspace, title, plan_text, fields, found, tag)
         selection.select(workspace, edit.location.id, _folder(args))
-        refreshed = refresh.with_hint(workspace, edit.refresh_plan_index())
+        refreshed = edit.refresh_plan_index()
         edit.stage()
     context.say(f"Started {edit.location.id}", f"Ledger: {edit.location.shown}")
     if plan := refreshed.facts.plan.plan if refreshed.facts.plan.expected else None:
         context.say(plan_news.named(plan))
-    context.say(*plan_news.lines(refreshed._replace(adopted=None)))
     return edit, refreshed
 
 
 def open_plain(workspace: Workspace, args: argparse.Namespace, title: str, tag: str = "") -> LedgerLocation:
-    """A session for work that is done already, so with no plan but its title, or the one on its branch."""
+    """Open a session for work that is done already. Its plan is its title, or the one on its branch."""
     fields = _fields(_USUAL_TYPE, args.model, registry.get(registry.NONE), None)
     plan_text = plan_file.new(title, title, (), (), has_spine=False)
-    found = FoundPlan(None, any_spine=True, after_work=True)
+    found = FoundPlan(None, any_spine=True)
     return _open(workspace, args, title, plan_text, fields, found, tag)[0].location
 
 

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from ..install import doctor
-from ..judge import working_tree
+from ..judge.doors import working_tree
 from ..report import brief, status, terminal
 from ..rules.records import FIELD_INVALID
 from ..rules.rule import errors
@@ -24,8 +24,7 @@ def register(commands: Commands) -> None:
 
 
 def run_status(args: argparse.Namespace) -> int:
-    workspace = context.open_to_read(args)
-    context.look_ahead(workspace)
+    workspace = context.open_workspace(args)
     found = current.for_command(workspace, args.session)
     if found.unknown:
         raise context.no_such_session(workspace, found.unknown)
@@ -34,14 +33,14 @@ def run_status(args: argparse.Namespace) -> int:
     if args.json:
         context.print_json(status.as_json(workspace, standing, gap))
     else:
-        context.say(*([gap.line()] if gap else []))
+        if gap:
+            context.say(gap.line())
         print(status.as_text(workspace, standing, terminal.painter(sys.stdout)), end="")
     return int(any(finding.rule == FIELD_INVALID.name for finding in errors(standing.own_findings)))
 
 
 def run_brief(args: argparse.Namespace) -> int:
-    workspace = context.open_to_read(args)
-    context.look_ahead(workspace)
+    workspace = context.open_workspace(args)
     if args.session and not workspace.locate(args.session):
         raise context.no_such_session(workspace, args.session)
     print(brief.write(workspace, doctor.gap(workspace.repo), args.session), end="")

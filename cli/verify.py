@@ -4,9 +4,7 @@ import argparse
 import os
 from collections.abc import Sequence
 
-from ..judge import working_tree
-from ..judge.due import Due
-from ..judge.scope import working_copy
+from ..judge.doors import working_tree
 from ..ledger import inline
 from ..ledger.reader import Ledger, LedgerLocation
 from ..repo.errors import LedgergateError
@@ -14,7 +12,7 @@ from ..rules import notices
 from ..rules.verification import SOME_COMMAND
 from ..runners import checks, intake, readiness, typed
 from ..runners.checks import CannotStart, Command
-from ..sessions import builders
+from ..runners.due import Due
 from ..sessions.editor import Editor
 from ..sessions.workspace import Workspace
 from . import context
@@ -42,7 +40,7 @@ def register(commands: Commands) -> None:
 
 
 def run_due(workspace: Workspace, location: LedgerLocation, keep_going: bool) -> bool:
-    """Whether they all passed. If the work changed meanwhile, those that this makes due get one more run."""
+    """Run the due checks, and return whether all passed. If the work changed meanwhile, they get one more run."""
     progress, ran = Progress(workspace), False
     for _ in range(2):
         due = Due(workspace, Editor(workspace, location).check_readable())
@@ -58,8 +56,7 @@ def run_due(workspace: Workspace, location: LedgerLocation, keep_going: bool) ->
             progress.end(True, "no declared check is due")
         if not (has_passed and ran):
             return has_passed
-        workspace = workspace.reopened()
-        changed.update(change.path for change in set(working_copy(workspace)) ^ set(due.edits))
+        changed.update(change.path for change in set(workspace.working_copy()) ^ set(due.edits))
         if not changed:
             return True
         readiness.require(workspace)
@@ -73,7 +70,7 @@ def _run_one(workspace: Workspace, location: LedgerLocation, gate: str, command:
     progress = Progress(workspace, quiet=not command.script)
     outcome = checks.run(workspace, location, gate, command, progress)
     if outcome.changed:
-        readiness.require(workspace := workspace.reopened())
+        readiness.require(workspace)
         outcome = checks.run(workspace, location, gate, command, progress)
     if outcome.changed:
         _tell_of_changes(progress, outcome.changed)
@@ -113,12 +110,11 @@ def _command(workspace: Workspace, ledger: Ledger, gate: str, arguments: list[st
 
 def run(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
-    location, arguments = context.session_up_to_date(workspace, args), args.command[args.command[:1] == ["--"] :]
+    location = context.session_up_to_date(workspace, args)
+    arguments = args.command[1:] if args.command[:1] == ["--"] else args.command
     context.tell_of_policy(workspace)
     readiness.require(workspace)
-    caller = builders.caller(workspace.repo, args.words)
-    # A subagent that runs the tests may be there to review.
-    intake.name_builders(workspace, location, None if caller and caller.subagent else caller)
+    intake.name_builders(workspace, location)
     try:
         if workspace.config.checks and not (arguments or args.gate or args.again):
             if run_due(workspace, location, keep_going=True):

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from ..judge import commit, trailers
+from ..judge.doors import commit, trailers
 from ..repo import files, message
 from ..repo.errors import LedgergateError
 from ..sessions import selection
@@ -38,9 +38,12 @@ def run(workspace: Workspace, message_file: str, direct: bool) -> int:
     if not draft.has_only(_template(settings) if is_edited else "") and (
         added := trailers.to_add(workspace, stated, commitment)
     ):
+        present = message.trailers_in(workspace.repo.git, message_file)
         if stated.says_none and ledger:
             draft = message.Draft(message.without_none(raw), comment, is_edited, cleanup)
-        files.write_atomic(message_file, draft.with_trailers(added).encode(errors="surrogateescape"), lasting=False)
+            present = message.without_none(present)
+        written = draft.with_trailers(added, has_trailers=bool(present.strip()))
+        files.write_atomic(message_file, written.encode(errors="surrogateescape"), lasting=False)
     if ledger and commitment.selects_its_session:
         selection.follow_commit(workspace, ledger)
     elif verdict.facts.vanished:

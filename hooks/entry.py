@@ -4,13 +4,13 @@ import os
 import sys
 
 from ..install import calls, setup
-from ..repo import inventory, upstream
+from ..repo import bases, inventory
 from ..repo.errors import LedgergateError
 from ..repo.repository import Repository
 
 
 def put_scripts_in_place(name: str) -> bool:
-    """Whether the stage of this hook got one. Failing at it stops no commit."""
+    """Write our hook scripts, and return whether this hook's stage got one. Failing at it stops no commit."""
     stage = next(stage for stage, ours in calls.HOOKS.items() if ours == name)
     try:
         placed = setup.from_entry(Repository(os.getcwd()), stage)
@@ -23,13 +23,13 @@ def put_scripts_in_place(name: str) -> bool:
 
 
 def of_untold_refs() -> int:
-    """A manager tells of one ref of a push. So that push passes only if every branch and tag here would."""
-    from ..judge import base, push
+    """Return 1 if any branch or tag here would be refused. A manager tells of only one ref of a push."""
+    from ..judge.doors import push, targets
 
     repo = Repository(os.getcwd())
-    updates = [base.Update(f"refs/heads/{tip}", "", tip) for tip in inventory.local_tips(repo)]
-    targets = [target.as_protected() for target in base.in_clone(repo, updates, upstream.home(repo))]
-    if not any(verdict.refuses for _, verdict in push.verdicts(repo, targets)):
+    updates = [targets.Update(f"refs/heads/{tip}", "", tip) for tip in inventory.local_tips(repo)]
+    refs = [target.as_protected() for target in targets.in_clone(repo, updates, bases.home(repo))]
+    if not any(judged.verdict.refuses for judged in push.verdicts(repo, refs)):
         return 0
     sys.stderr.write(
         "ledgergate: this clone has unfinished work, and pre-commit did not say whether the push has it.\n"

@@ -31,7 +31,7 @@ def leave(git_dir: str, hook: str, status: int) -> None:
 
 
 def take(git_dir: str, hook: str) -> "tuple[int, bool] | None":
-    """The status of a first run under the same manager process, and whether this very program made it."""
+    """Return the status of a first run under the same manager process, and whether this very program made it."""
     try:
         for name in _left(git_dir, hook):
             status, _, occasion = name.partition(".")[2].partition(".")

@@ -26,13 +26,13 @@ def main(argv: list[str]) -> int:
 
 
 def _is_skipped(name: str) -> bool:
-    """As under a manager. The agent guard, CI and the server answer for it."""
+    """Whether `SKIP` names this hook, as a manager allows. The agent guard, CI and the server answer for it."""
     skipped = f"{os.environ.get('SKIP', '')},{os.environ.get('PREK_SKIP', '')}".replace(" ", "").split(",")
     return f"ledgergate-{name}" in skipped
 
 
 def _is_lint_job(name: str, direct: bool) -> bool:
-    """`pre-commit run` by hand or in CI. Git names the index to the hooks of every commit."""
+    """Whether this is `pre-commit run` by hand or in CI. Git names the index to the hooks of every commit."""
     return name == "sync" and not direct and "PRE_COMMIT" in os.environ and "GIT_INDEX_FILE" not in os.environ
 
 
@@ -62,7 +62,7 @@ def _git_hook(argv: list[str]) -> int:
 
 
 def _pushed(direct: bool) -> list[list[str]]:
-    """Git's lines: local ref, local commit, remote ref, remote commit. A manager passes on one, and less of it."""
+    """Return git's rows: local ref, local commit, remote ref, remote commit. A manager passes on part of one."""
     if direct or "PRE_COMMIT_REMOTE_BRANCH" not in os.environ:
         return [
             line.rsplit(" ", 3) for line in os.fsdecode(sys.stdin.buffer.read()).split("\n") if line.count(" ") >= 3
@@ -94,23 +94,32 @@ def _judge(name: str, arguments: list[str], direct: bool, git_dir: str | None, p
     pushing, replaced = [row[1] for row in rows], [row[3] for row in rows if row[3].strip("0")]
     if (name == "push" and not rows) or not probe.may_have_ledgers(git_dir, pushing, replaced):
         return 0
-    from ..repo.opening import Opening
+    from ..repo.repository import Repository
 
-    opening = Opening(os.getcwd(), read_ahead=name != "push")
+    repo = Repository(os.getcwd())
+    if name != "push":
+        repo.read_ahead()
     from ..sessions.workspace import Workspace
 
+    workspace = Workspace(repo, staged=name != "push")
     if name == "sync":
         from . import sync
 
-        return sync.run(Workspace(opening.wait(), staged=True), direct)
+        return sync.run(workspace, direct)
     if name == "commit":
+        from ..repo import history, message
+
+        # Git works while Python imports the judge.
+        if repo.head and workspace.base.branches:
+            history.read_ahead(repo, [repo.head, *repo.merge_heads], workspace.base.commits)
+        message.read_ahead(repo.git, arguments[0])
         from . import commit
 
-        return commit.run(Workspace(opening.wait(), staged=True), arguments[0], direct)
+        return commit.run(workspace, arguments[0], direct)
     from . import push
 
     remote = next(iter(arguments), os.environ.get("PRE_COMMIT_REMOTE_NAME"))
-    return push.from_clone(Workspace(opening.wait(), staged=False), rows, remote)
+    return push.from_clone(workspace, rows, remote)
 
 
 def _receive() -> int:

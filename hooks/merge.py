@@ -10,7 +10,7 @@ from ..repo.errors import LedgergateError
 
 
 def run(paths: list[str]) -> int:
-    """Gives all three one index, which leaves git only the user's own text to merge."""
+    """Give all three versions the same index, which leaves git only the user's own text to merge."""
     with contextlib.suppress(LedgergateError):  # Damaged markers are merged as any text is.
         versions = [files.read_bytes(path) or b"" for path in paths]
         base, ours, theirs = (plan_file.block(text.decode(version)) for version in versions)

@@ -4,7 +4,7 @@ import contextlib
 import sys
 
 from ..ledger import layout
-from ..repo import git, seen
+from ..repo import git, history, seen
 from ..repo.errors import LedgergateError
 from ..rules import notices
 from ..rules.rule import errors
@@ -14,9 +14,9 @@ from ..sessions.workspace import Workspace
 
 def run(workspace: Workspace, direct: bool) -> int:
     if workspace.repo.stand_in:
-        from ..repo import take_over
+        from ..repo import late_staging
 
-        if take_over.staging_for_commit(workspace.repo, direct):
+        if late_staging.before_commit(workspace.repo, direct):
             sys.stderr.write("ledgergate: staged the ledger, which was written where git's index is read-only\n")
     if recovered := committing.fetch_ledger(workspace):
         from ..report import plan_news
@@ -28,10 +28,10 @@ def run(workspace: Workspace, direct: bool) -> int:
     findings = [finding for done in refreshed for finding in notices.of_sync_hook(done.facts, bool(done.changed))]
     if any(done.changed for done in refreshed) and git.MERGE_DRIVER not in workspace.repo.settings:
         _register_merge_driver(workspace)
-    if news := [done for done in refreshed if done.is_news]:
+    if news := [done.adopted for done in refreshed if done.adopted]:
         from ..report import plan_news
 
-        sys.stderr.writelines(f"ledgergate: {line}\n" for done in news for line in plan_news.lines(done))
+        sys.stderr.writelines(f"ledgergate: {plan_news.named(plan)}\n" for plan in news)
     if findings:
         from ..report import findings as finding_text
         from ..report import terminal
@@ -42,8 +42,8 @@ def run(workspace: Workspace, direct: bool) -> int:
 
 
 def _name_builders(workspace: Workspace, sessions: list[str], direct: bool) -> None:
-    """Only where the commit changes session.md anyway. Else checkpoints on parallel branches would conflict in it."""
-    changed = {change.path for change in workspace.repo.own_changes()}
+    """Record the builders if the commit changes session.md anyway. Else parallel checkpoints would conflict in it."""
+    changed = {change.path for change in history.own_changes(workspace.repo)}
     if len(sessions) == 1 and workspace.paths.in_ledger(sessions[0], layout.SESSION) in changed:
         from ..runners import intake
 
@@ -51,7 +51,7 @@ def _name_builders(workspace: Workspace, sessions: list[str], direct: bool) -> N
 
 
 def _register_merge_driver(workspace: Workspace) -> None:
-    """For a clone whose manager calls us, and in which `install` was never run. Failing at it stops no commit."""
+    """Register the driver in a clone in which `install` was never run. Failing at it stops no commit."""
     from ..install import merge_driver
     from ..install.journal import Journal
     from ..sessions import editor

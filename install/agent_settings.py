@@ -1,7 +1,7 @@
 """Our hooks in the JSON settings of a harness that runs commands, beside those already there."""
 
 import json
-from collections.abc import Iterator
+import re
 from typing import Any
 
 from ..repo.errors import LedgergateError
@@ -26,16 +26,19 @@ def _is_ours(entry: Any) -> bool:
     return MARK in json.dumps(entry)
 
 
-def ours_at(settings: dict[str, Any], event: str) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
-    """Each command of ours, after the group that has it. In a flat list, a command is its own group."""
-    for group in settings.get("hooks", {}).get(event, []):
-        inner = group.get("hooks", [group]) if isinstance(group, dict) else None
-        yield from ((group, one) for one in inner or () if isinstance(one, dict) and _is_ours(one))
+def runs_ours(settings: dict[str, Any], event: str, hook: Hook) -> bool:
+    """Whether an event has our command, not commented out, and for the harness's shell if it is about tools."""
+    shell = hook.tools.lstrip("^(").partition("|")[0]  # The first tool of our pattern.
+    for group in filter(_is_ours, settings.get("hooks", {}).get(event, [])):
+        matcher = str(group.get("matcher") or "*") if isinstance(group, dict) else ""
+        is_for_shell = "*" in matcher or shell in matcher
+        if is_for_shell and re.search(rf'"command": "(?:[^#"\\]|\\.)*{MARK} {hook.moment}\b', json.dumps(group)):
+            return True
+    return False
 
 
 def _command(hook: Hook, name: str) -> str:
-    """Cursor takes only JSON for an answer, also from a clone without ledgergate."""
-    if name == "cursor":
+    if name == "cursor":  # It takes only JSON for an answer, also from a clone without ledgergate.
         otherwise = json.dumps({"additional_context": calls.NOT_HERE} if hook.moment == "start" else {})
     else:
         otherwise = calls.NOT_HERE if hook.moment == "start" else ""
@@ -57,7 +60,7 @@ def with_ours(source: str, name: str) -> str:
     if HARNESSES[name].is_flat:
         settings.setdefault("version", 1)
     for event in HARNESSES[name].hooks:
-        if not any(ours_at(settings, event)):
+        if not _is_ours(settings.get("hooks", {}).get(event)):
             settings.setdefault("hooks", {}).setdefault(event, []).append(_entry(event, name))
     return json_text.rewritten(source, settings)
 

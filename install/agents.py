@@ -1,14 +1,13 @@
 """Hooking into an agent harness: its settings or our extension, and the skill."""
 
 import os
-import re
 from collections.abc import Iterable
 from functools import partial
 from importlib import resources
 
-from ..repo import files, text
+from ..repo import files
 from ..repo.errors import LedgergateError
-from . import agent_settings, calls
+from . import agent_settings, calls, scripts
 from .agent_settings import MARK
 from .harnesses import HARNESSES
 from .journal import Journal
@@ -19,7 +18,7 @@ def _shipped(name: str) -> str:
 
 
 def _own_files(root: str, name: str) -> dict[str, bytes]:
-    """The files that are wholly ours, by their paths."""
+    """Return the content of each file that is wholly ours: the skill, and any extension."""
     harness = HARNESSES[name]
     found = {f"{harness.skills}/ledgergate/SKILL.md": _shipped("SKILL.md")}
     if harness.extension:
@@ -31,19 +30,14 @@ def _own_files(root: str, name: str) -> dict[str, bytes]:
     return {os.path.join(root, path): content.encode() for path, content in found.items()}
 
 
-def _wording(path: str, content: bytes) -> bytes:
-    """Without what a formatter or a checkout changes."""
-    return re.sub(rb"""[\s'"();,]""" if path.endswith(".js") else rb"[\s\\*_-]|\d+\.", b"", content)
-
-
 def install(journal: Journal, names: Iterable[str]) -> None:
-    """Nothing is written until every file has been read."""
+    # Every file is read before any is written, so that a fault in one changes nothing.
     for path, content in [pair for name in names for pair in due(journal, name).items()]:
         journal.write(path, content)
 
 
 def due(journal: Journal, name: str) -> dict[str, bytes]:
-    """What to write, by its path. A skill or an extension that is there is the team's."""
+    """Return what to write, by its path. A skill or an extension that is there already is the team's, and stays."""
     harness, path = HARNESSES[name], os.path.join(journal.repo.root, HARNESSES[name].file)
     own = _own_files(journal.repo.root, name)
     found = {path: content for path, content in own.items() if not (files.read_bytes(path) or b"").strip()}
@@ -55,23 +49,17 @@ def due(journal: Journal, name: str) -> dict[str, bytes]:
 
 
 def own_files(root: str, names: Iterable[str]) -> list[str]:
-    """Those that these harnesses need, from the root."""
+    """Return the paths, from the root, of the files that these harnesses need."""
     paths = (path for name in names for path in (os.path.join(root, HARNESSES[name].file), *_own_files(root, name)))
     return sorted({os.path.relpath(path, root).replace(os.sep, "/") for path in paths})
 
 
-def left_behind(root: str) -> list[str]:
-    """The skills and extensions that `uninstall` has left, since they are not as this release writes them."""
-    paths = {path for name in HARNESSES for path in _own_files(root, name)}
-    return sorted(os.path.relpath(path, root) for path in paths if b"ledgergate" in (files.read_bytes(path) or b""))
-
-
 def remove_leftovers(journal: Journal) -> None:
-    """From files that were edited since, or that came with a clone."""
+    """Take our hooks out of files that were edited since the install, or that came with a clone."""
     for name, harness in HARNESSES.items():
         path = os.path.join(journal.repo.root, harness.file)
-        if harness.hooks and MARK in text.readings(files.read_bytes(path) or b"")[0]:
+        if harness.hooks and MARK in scripts.read(path):
             journal.replace(path, journal.edited(path, partial(agent_settings.without_ours, name=name)))
         for path, content in _own_files(journal.repo.root, name).items():
-            if _wording(path, files.read_bytes(path) or b"") == _wording(path, content):
+            if (files.read_bytes(path) or b"").replace(b"\r\n", b"\n") == content:
                 journal.replace(path, None)

@@ -27,13 +27,13 @@ def is_in(script: str) -> bool:
 
 
 def if_installed(lines: str, stage: str) -> str:
-    """One stage speaks for the whole commit: pre-commit, which is the only one that every manager installs unasked."""
+    """Return shell that runs `lines` if ledgergate is here. Else only pre-commit, which every manager has, says so."""
     otherwise = f"else\n{textwrap.indent(_NOT_CHECKED, '  ')}" if stage == "pre-commit" else ""
     return f"if {HAS_ALIAS} ||\n  {IS_ON_PATH}; then\n{lines}{otherwise}fi\n"
 
 
 def ahead_of_the_users(stage: str) -> str:
-    """Marked lines for the top of a script that git's arguments reach. Its input is passed on to the lines below."""
+    """Return our marked lines for the top of a user's script. They pass git's input on to the lines below."""
     call = f'git ledgergate hook {HOOKS[stage]} --direct "$@" || exit\n'
     if stage == "pre-push":
         call = f"""refs=$(cat)\n  printf '%s\\n' "$refs" | {call}  [ -z "$refs" ] || exec <<REFS\n$refs\nREFS\n"""
@@ -41,7 +41,7 @@ def ahead_of_the_users(stage: str) -> str:
 
 
 def in_any_shell(call: str, otherwise: str = "") -> str:
-    """One line with no `$`, which git hands to its own shell. On Windows, a harness may read it with PowerShell.
+    """Return a call as one line with no `$`, for git's own shell, since a harness may read it with PowerShell.
 
     Without ledgergate it prints `otherwise`, in which a double quote is written in octal, to pass either shell.
     """

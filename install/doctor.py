@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from collections.abc import Callable
 from functools import cache, partial
+from types import ModuleType
 from typing import NamedTuple
 
 from ..repo import alias, settings
@@ -30,9 +31,10 @@ class Health(NamedTuple):
     fix: str | None = None
 
 
-def health(name: str, follow: Callable[[], tuple[str, str | None]]) -> Health:
+def health(name: str, follow: Callable[[], str]) -> Health:
+    """Return the health of a hook. `follow` says how it runs, or raises why it does not."""
     try:
-        return Health(name, True, *follow())
+        return Health(name, True, follow())
     except LedgergateError as error:
         return Health(name, False, str(error), error.fix or INSTALL)
 
@@ -46,7 +48,7 @@ def _starts(command: tuple[str, ...]) -> bool:
 
 
 def _is_there(command: tuple[str, ...]) -> bool:
-    """Our scripts and git both look on PATH as well."""
+    # Our scripts and git both look on PATH as well.
     return bool(shutil.which(command[0]) or shutil.which("git-ledgergate"))
 
 
@@ -67,7 +69,8 @@ def _check_variable(name: str, *values: str) -> None:
         raise LedgergateError(f"{name}={os.environ[name]} is set", fix=f"unset {name}")
 
 
-def _trace(repo: Repository, folder: str, stage: str, works: _Test) -> tuple[str, str | None]:
+def _trace(repo: Repository, folder: str, stage: str, works: _Test) -> str:
+    """Return what runs our hook at a stage, or raise why nothing does."""
     path, place = os.path.join(folder, stage), scripts.place_of(folder, stage)
     owner, shown = scripts.owner(path), repo.relative(path) or path
     for name in ("SKIP", "PREK_SKIP"):
@@ -78,23 +81,24 @@ def _trace(repo: Repository, folder: str, stage: str, works: _Test) -> tuple[str
         raise LedgergateError(f"{shown} is not executable", fix=f"chmod +x {shlex.quote(shown)}")
     if not pre_commit.interpreter_exists(scripts.read(path)) and not shutil.which(str(owner)):
         raise LedgergateError(f"the environment that {owner} was installed from is gone", fix=f"{owner} install")
-    if owner == "pre-commit" and stage in pre_commit.stages_without_config(repo):
+    if owner == "pre-commit" and pre_commit.lacks_config(repo, folder, stage):
         raise LedgergateError(f"pre-commit has no {pre_commit.CONFIG}")
     if calls.is_in(scripts.read(own := os.path.join(husky.users_folder(folder), stage))):
-        _check_variable(*(("HUSKY", "0") if ".husky" in folder else ("SKIP_SIMPLE_GIT_HOOKS", "1")))
+        switch, off = ("HUSKY", "0") if ".husky" in folder else ("SKIP_SIMPLE_GIT_HOOKS", "1")
+        _check_variable(switch, off)
         check_alias(repo, works)
-        return f"runs from {repo.relative(own) or own}", None
+        return f"runs from {repo.relative(own) or own}"
     if scripts.owner(place) == "ledgergate" and os.access(place, os.X_OK):
         _check_program(scripts.program_in(scripts.read(place)), works)
-        return f"runs from {repo.relative(place) or place}", None
+        return f"runs from {repo.relative(place) or place}"
     if owner == "lefthook" and (config := lefthook.find(repo)) and lefthook.calls_us(config, stage):
         _check_variable("LEFTHOOK", "0", "false")
         _check_variable("LEFTHOOK_EXCLUDE", "ledgergate")
         lefthook.require_unskipped(repo, stage)
         check_alias(repo, works)
-        return "runs through lefthook", None
+        return "runs through lefthook"
     if not repo.bare and pre_commit.has_entry(repo, stage) and pre_commit.runs(repo, folder, stage):
-        return "runs from its entry in the pre-commit config, which will put our script in place", None
+        return "runs from its entry in the pre-commit config, which will put our script in place"
     problem = f"{shown} does not call ledgergate" if owner else f"there is no {shown}"
     raise LedgergateError(problem, fix=f"{INSTALL} --server" if repo.bare else INSTALL)
 
@@ -105,21 +109,17 @@ def examine(repo: Repository, works: _Test = _starts) -> list[Health]:
 
 
 def examine_around(repo: Repository) -> list[Health]:
-    """What else decides whether the hooks hold: a manager that will write them anew, the shell, and Git LFS."""
-
-    def trace(manager: str, config: str, lacking: list[str]) -> tuple[str, str | None]:
-        if lacking:
-            raise LedgergateError(f"{repo.relative(config)} does not call ledgergate at {', '.join(lacking)}")
-        for stage in calls.HOOKS if manager == lefthook.NAME else ():
-            lefthook.require_unskipped(repo, stage)
-        return f"{repo.relative(config)} calls ledgergate", None
-
-    found = []
-    for manager, config in managers.found(repo):
-        lacking = [stage for stage in calls.HOOKS if not manager.calls_us(config, stage)]
-        found.append(health(manager.NAME, partial(trace, manager.NAME, config, lacking)))
-    found += [Health("this shell", False, _TURNED_OFF, _WITH_HOOKS)] if settings.shell_turns_hooks_off(repo) else []
+    """Examine what else bears on the hooks: a manager that will write them anew, the shell, and Git LFS."""
+    found = [health(one.NAME, partial(_trace_manager, repo, one, path)) for one, path in managers.found(repo)]
+    if settings.shell_turns_hooks_off(repo):
+        found.append(Health("this shell", False, _TURNED_OFF, _WITH_HOOKS))
     return found + examine_large_files(repo)
+
+
+def _trace_manager(repo: Repository, manager: ModuleType, config: str) -> str:
+    if lacking := [stage for stage in calls.HOOKS if not manager.calls_us(config, stage)]:
+        raise LedgergateError(f"{repo.relative(config)} does not call ledgergate at {', '.join(lacking)}")
+    return f"{repo.relative(config)} calls ledgergate"
 
 
 def examine_large_files(repo: Repository) -> list[Health]:
@@ -131,7 +131,7 @@ def has_any(repo: Repository) -> bool:
 
 
 def gap(repo: Repository, are_turned_off: bool | None = None) -> Gap | None:
-    """The hooks that won't run here, as far as their files tell. No program is started to find out.
+    """Return the hooks that won't run here, as far as their files tell. It starts git once at most.
 
     `are_turned_off` says whether git will be run with its hooks off. By default, our own shell tells.
     """

@@ -48,7 +48,7 @@ class Journal:
         files.write_atomic(self._path, json.dumps({"format": 1, **self._entries}, indent=1).encode())
 
     def replace(self, path: str, data: bytes | None, mode: int | None = None) -> None:
-        """Not recorded. A tracked config with no unstaged edit is staged, as pre-commit refuses an unstaged config."""
+        """Write or delete a file, unrecorded. A clean tracked config is staged: pre-commit refuses an unstaged one."""
         inside = None if self.repo.bare else self.repo.relative(path)
         is_staged_too = data is not None and inside in _STAGED and settings.matches_index(self.repo, inside)
         if data is None:
@@ -64,7 +64,7 @@ class Journal:
         self.changed.append(inside or path)
 
     def write(self, path: str, data: bytes, executable: bool = False) -> None:
-        """`path` may be a symbolic link, which is written through."""
+        """Write a file, through any symbolic link, and record what it was."""
         old = files.read_bytes(path)
         mode = os.stat(path).st_mode if old is not None else None
         if old == data and (not executable or os.access(path, os.X_OK)):
@@ -81,16 +81,17 @@ class Journal:
         self.write(path, self.edited(path, change), executable)
 
     def edited(self, path: str, change: Callable[[str], str]) -> bytes:
-        """What `edit` would write."""
+        """Return what `edit` would write."""
         try:
             return text.edit(files.read_bytes(path) or b"", change)
         except LedgergateError as error:
             raise (error.at(self.repo.relative(path) or path) if error.line else error) from None
 
     def take_out(self, path: str, strip: Callable[[str], str]) -> None:
-        """Our marked lines, from a file that can't be restored."""
-        if os.path.isfile(path) and marked.BEGIN in text.readings(files.read_bytes(path) or b"")[0]:
-            self.replace(path, self.edited(path, strip))
+        """Take our marked lines out of a file that can't be restored."""
+        old = files.read_bytes(path) if os.path.isfile(path) else None
+        if old and marked.BEGIN.encode() in old and (new := self.edited(path, strip)) != old:
+            self.replace(path, new)
 
     def move(self, source: str, target: str) -> None:
         os.makedirs(os.path.dirname(target), exist_ok=True)

@@ -22,12 +22,12 @@ class _Item(NamedTuple):
 
 
 def _without_comments(source: str) -> str:
-    """With blanks in their place, so that all else is where it was."""
+    """Return the text with blanks for its comments, so that all else is where it was."""
     return re.sub(_STRING_OR_COMMENT, lambda m: m[0] if m[0][0] == '"' else re.sub(r"[^\r\n]", " ", m[0]), source)
 
 
 def load(source: str, allows_comments: bool) -> Any:
-    """An empty file is an empty object."""
+    """Return a file's value. An empty file is an empty object."""
     plain = _without_comments(source) if allows_comments else source
     try:
         return json.loads(plain) if plain.strip() else {}
@@ -38,7 +38,7 @@ def load(source: str, allows_comments: bool) -> Any:
 
 
 def rewritten(source: str, wanted: dict[str, Any]) -> str:
-    """`source`, which must be valid, with the least changes that give it the value `wanted`."""
+    """Return valid JSON with the least changes that give it the value `wanted`."""
     if not _without_comments(source).strip():
         source = text.insert_lines(source, None, "{}\n")
     found = re.search(r'(?m)^[ \t]+(?=")', _without_comments(source))
@@ -54,7 +54,7 @@ class _Editor:
         self._ending = text.line_ending(source)
 
     def one_change(self, start: int, wanted: Any) -> str:
-        """The whole text, after one change that brings the value at `start` nearer to `wanted`."""
+        """Return the whole text, after one change that brings the value at `start` nearer to `wanted`."""
         value, end = json.JSONDecoder().raw_decode(self._plain, start)
         if type(value) is not type(wanted) or not isinstance(value, dict | list):
             return self._source[:start] + self._laid_out(wanted, self._indent_at(start)) + self._source[end:]
@@ -95,7 +95,7 @@ class _Editor:
         return json.dumps(value, indent=self._step, ensure_ascii=False).replace("\n", self._ending + indent)
 
     def _with(self, items: list[_Item], start: int, end: int, key: str, value: Any) -> str:
-        """The new item goes last, after any comment on the one before it."""
+        """Return the text with a new last item, after any comment on the one before it."""
         source, outer = self._source, self._indent_at(start)
         after_last, after_comments = items[-1].end if items else start + 1, len(source[: end - 1].rstrip())
         head = source[:after_last] + ("," if items else "") + source[after_last:after_comments]
@@ -107,7 +107,7 @@ class _Editor:
         return f"{head}{self._ending}{indent}{key}{self._laid_out(value, indent)}{tail}"
 
     def _without(self, items: list[_Item], at: int) -> str:
-        """Comments before and after it stay."""
+        """Return the text without an item. Comments before and after it stay."""
         item, source = items[at], self._source
         start = len(source[: item.start].rstrip())
         if self._plain[start - 1] != source[start - 1]:  # A comment ends there, and may need its line's end.

@@ -1,4 +1,4 @@
-"""Git LFS that is set up after us finds the place of its pre-push hook taken, so ours calls it."""
+"""Uploading the files of Git LFS from our pre-push hook, where that has taken the place of its own."""
 
 import os
 import re
@@ -15,7 +15,7 @@ _STAGE = "pre-push"
 
 
 def is_set_up(repo: Repository) -> bool:
-    """A clone of someone who never installed Git LFS has only pointers, and nothing to upload."""
+    """Whether there may be files to upload. A clone without Git LFS has only pointers."""
     if repo.bare or not lfs.is_in_use(repo.root, repo.git_dir):
         return False
     return bool(shutil.which("git-lfs")) or ("filter.lfs.clean" in repo.settings and lfs.is_in_attributes(repo.root))
@@ -29,24 +29,24 @@ def upload_if_left_to_us(remote: list[str], pushed: list[list[str]]) -> int:
     return lfs.upload(remote, pushed)
 
 
-def trace(repo: Repository) -> tuple[str, str | None]:
-    """What uploads the files, for `doctor`."""
+def trace(repo: Repository) -> str:
+    """Return what uploads the files, or raise why nothing does."""
     _check_program()
     folder, config = hooks_folder(repo), scripts.read(lefthook.find(repo) or "")
     first = scripts.read(scripts.place_of(folder, _STAGE))
     if _is_called_by_another(folder) or (lfs.is_called_by(first) and scripts.SIGNATURE not in first):
-        return "uploads from its own line in a pre-push script", None
+        return "uploads from its own line in a pre-push script"
     if scripts.owner(os.path.join(folder, _STAGE)) == "lefthook":
         if re.search(r"(?m)^skip_lfs\s*[:=]\s*true", config) and not lfs.is_called_by(config):
             raise LedgergateError("lefthook is told not to upload its files", fix="take skip_lfs out of its config")
-        return "uploads through lefthook", None
+        return "uploads through lefthook"
     if scripts.SIGNATURE in first or (first and husky.calls_us(husky.users_folder(folder), _STAGE)):
-        return "uploads from our pre-push hook", None
+        return "uploads from our pre-push hook"
     raise LedgergateError("no pre-push hook uploads its files")
 
 
 def _is_called_by_another(folder: str) -> bool:
-    """By a script of the user's that runs at a push. A line added to ours, or to a manager's, is never reached."""
+    """Whether a script of the user's uploads at a push. A line added to ours, or to a manager's, is never reached."""
     own = os.path.join(husky.users_folder(folder), _STAGE)
     paths = [own] if scripts.owner(own) == "user" else []
     shared = scripts.read(os.path.join(folder, ".forwards-to"))

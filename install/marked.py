@@ -6,7 +6,7 @@ BEGIN, END = "# >>> ledgergate", "# <<< ledgergate"
 
 
 def block(body: str, indent: str = "") -> str:
-    """The last marker is never indented: yamllint wants a comment in line with what follows it."""
+    """Return lines between our markers. The last is not indented: yamllint wants a comment in line with the next."""
     return "".join(f"{indent}{line}\n" for line in (BEGIN, *body.rstrip("\n").split("\n"))) + f"{END}\n"
 
 

@@ -17,7 +17,7 @@ _PATTERNS = (
 
 
 def register(journal: Journal) -> None:
-    """The driver only makes the three versions agree on the index. Git merges them, also if the program is gone."""
+    # The driver only makes the three versions agree on the index. Git merges them, also if the program is gone.
     agree = shlex.join(program.command()).replace("%", "%%") + " hook merge %O %A %B"
     journal.configure(git.MERGE_DRIVER, f"{agree} 2>/dev/null; {git.PLAIN_MERGE}")
     lines = marked.block("\n".join(f"{pattern} merge={git.MERGE_NAME}" for pattern in _PATTERNS))

@@ -1,4 +1,4 @@
-"""The first way to hook in: our own script in git's hooks folder. And telling whose a script is."""
+"""Our own scripts in git's hooks folder, and who wrote those that are there already."""
 
 import contextlib
 import os
@@ -32,13 +32,13 @@ def read(path: str) -> str:
 
 
 def owner(path: str) -> str | None:
-    """None where there is no script."""
+    """Return who wrote a script: a program's name, "user", or None if there is none."""
     script = read(path)
     return next((name for name, mark in _MARKS.items() if mark in script), "user" if os.path.lexists(path) else None)
 
 
 def place_of(folder: str, hook: str) -> str:
-    """Where our script goes."""
+    """Return the path for our script at a hook."""
     path = os.path.join(folder, hook)
     return f"{path}.legacy" if owner(path) in RUN_LEGACY else path
 
@@ -51,7 +51,7 @@ def place(journal: Journal, folder: str, hook: str, for_entry: bool = False) -> 
 
 
 def place_over(journal: Journal, shared: str) -> None:
-    """A folder that other repositories use too is left alone. This one gets its own, which forwards to it."""
+    """Give the clone a hooks folder of its own, which forwards to one that other repositories share."""
     folder = os.path.join(journal.repo.common_dir, "ledgergate", "hooks")
     if shared.endswith(os.path.join("ledgergate", "hooks")):  # It is ours, perhaps from before the clone was moved.
         shared = read(os.path.join(folder, ".forwards-to")) or shared
@@ -64,7 +64,7 @@ def place_over(journal: Journal, shared: str) -> None:
 
 
 def _script(hook: str, first: str | None, for_entry: bool = False) -> bytes:
-    """For this clone only, so it can name the program's path. `first` is shell for the user's own hook."""
+    """Return our script, which names the program's path in this clone. `first` is shell for the user's own hook."""
     command = program.command()
     arguments = "hook receive" if hook == SERVER_HOOK else f'hook {HOOKS[hook]} --direct "$@"'
     lines = ["#!/bin/sh", SIGNATURE, *([f"first={first}"] if first else [])]
@@ -84,7 +84,7 @@ def _script(hook: str, first: str | None, for_entry: bool = False) -> bytes:
 
 
 def forwarder(target: str) -> bytes:
-    """A script that only runs another, if that is there. `target` is shell."""
+    """Return a script that only runs another, if that is there. `target` is shell."""
     return os.fsencode(f'#!/bin/sh\n{SIGNATURE}\n[ ! -x {target} ] || exec {target} "$@"\n')
 
 

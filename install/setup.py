@@ -9,7 +9,7 @@ from ..repo.errors import LedgergateError
 from ..repo.repository import Repository
 from ..repo.settings import has_hooks_path, hooks_folder
 from ..report import program
-from . import agents, calls, entries, managers, marked, merge_driver, pre_commit, scripts
+from . import agents, calls, managers, marked, merge_driver, pre_commit, scripts
 from .journal import Journal
 from .managers import husky, lefthook
 
@@ -36,7 +36,7 @@ def in_clone(repo: Repository, harnesses: Sequence[str]) -> Installed:
         raise LedgergateError("core.hooksPath is empty, so git runs no hooks", fix="git config --unset core.hooksPath")
     agents.install(journal, harnesses)
     problems: list[LedgergateError] = []
-    for manager, path in found or ([] if has_hooks_path(repo) else [(pre_commit, folder)]):
+    for manager, path in found or ([] if has_hooks_path(repo) else [(pre_commit, pre_commit.config_path(repo))]):
         try:
             manager.install(journal, path)
         except LedgergateError as error:
@@ -49,7 +49,7 @@ def in_clone(repo: Repository, harnesses: Sequence[str]) -> Installed:
         scripts.place_over(journal, folder)
     journal.configure(alias.KEY, alias.definition(program.command()))
     _configure_git(journal)
-    places = (f"{repo.relative(path)}{'/' * os.path.isdir(path)}" for _, path in found)
+    places = (f"{repo.relative(path)}{'/' if os.path.isdir(path) else ''}" for _, path in found)
     return Installed(f"in {' and '.join(places) or 'this clone'}", list(dict.fromkeys(journal.changed)), problems)
 
 
@@ -95,7 +95,7 @@ def remove(repo: Repository) -> list[str]:
     for manager, path in found:
         manager.remove(journal, path)
     if not repo.bare:
-        journal.take_out(pre_commit.config_path(repo), entries.removed)
+        journal.take_out(pre_commit.config_path(repo), pre_commit.without_entries)
         for name in ("attributes", "exclude"):
             journal.take_out(os.path.join(repo.common_dir, "info", name), marked.strip)
         agents.remove_leftovers(journal)
@@ -110,7 +110,7 @@ def _is_gits_own(repo: Repository, folder: str) -> bool:
 
 
 def _stages_without_us(repo: Repository, folder: str) -> Iterator[str]:
-    """Those at which no manager's script leads to our line. Our own script holds there until one does."""
+    """Yield the stages at which no manager's script leads to our line, and which so need our own script."""
     config = lefthook.find(repo)
     for stage in calls.HOOKS:
         path = os.path.join(folder, stage)

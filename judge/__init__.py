@@ -1,1 +1,1 @@
-"""A change in, a verdict out: the facts are gathered here, and `rules/` is asked."""
+"""The judge: a pure function from a `Proposal` to a `Verdict`. Only `doors/`, which makes proposals, reads git."""

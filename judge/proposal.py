@@ -1,129 +1,88 @@
-"""What the judge is given: a base, and a tip that asks to follow it."""
+"""All that the judge is told. It is plain data, so a test can write it down."""
 
-import functools
-from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence, Set
+from types import MappingProxyType
+from typing import NamedTuple
 
-from ..repo import history
+from ..ledger import layout
+from ..ledger.pins import Pin, Pins
+from ..ledger.reader import Ledger
+from ..ledger.rounds import Round
+from ..ledger.session import Session
+from ..repo.commits import UNCOMMITTED, Commit, Edit, Version
 from ..repo.config import Config
-from ..repo.history import UNCOMMITTED, Commit
-from ..repo.message import Message
-from ..repo.repository import Repository
-from ..repo.snapshot import Change, Entry, Patched, Stored, Tree
-from ..sessions.paths import Paths
-from ..sessions.workspace import Workspace
+from ..repo.snapshot import Entry
+from ..rules.facts import Secret, SessionFacts
 
 
-class Proposal:
-    """The tip is a commit (`Committed`), or the index or the working tree (`Uncommitted`).
+class Proposal(NamedTuple):
+    """A tip that asks to follow the base. The index or the working tree is the commit that it would make."""
 
-    History is read only when it is asked for, since most commits are judged without any.
-    """
-
-    repo: Repository
     config: Config
-    paths: Paths
-    here: Workspace | None  # the clone, which also knows ledgers that are in no commit; None in CI and on a server
-    head: str | None  # the last commit that is made
-    files: Stored  # the tip's content
-    pending: Commit | None = None  # the commit that the index or the working tree would make
-    only_pending = False  # whether earlier commits are looked at only to explain that one
-    _find_base: Callable[[], Sequence[str]]
-
-    @cached_property
-    def base(self) -> Sequence[str]:
-        """Commits whose history is not judged again."""
-        return self._find_base()
+    folder: str  # of the ledgers
+    commits: Sequence[Commit]  # those of the tip that the base lacks, parents first
+    work: Set[str]  # the paths that are work
+    # Each file that a commit changes or a ledger names: at the tip, and at each merge base.
+    tip: Mapping[str, Entry | None]
+    base: Mapping[str, tuple[Entry | None, ...]]
+    # What is known of each session before its work is weighed. A removed ledger is as it last was.
+    sessions: Mapping[str, SessionFacts]
+    removed: Mapping[str, SessionFacts] = MappingProxyType({})
+    # Each version of a `session.md` or a `pins.json` that a commit starts from or makes, if it can be read.
+    fields: Mapping[Entry | None, Session] = MappingProxyType({})
+    pins: Mapping[Entry | None, Pins] = MappingProxyType({})
+    secrets: Sequence[Secret] = ()
+    is_one_commit: bool = False  # only the last commit is judged, and the others explain it
+    pushed: Set[str] = frozenset()  # the commits that a branch of the remote has already
+    reverts: Set[str] = frozenset()  # the commits that exactly undo commits of the base
+    before_adoption: Set[str] = frozenset()  # the commits from before ledgergate, which are not judged
+    # While only the branch has `require_session`: each commit's files that need no session yet.
+    adopting: Mapping[str, Set[str]] | None = None
+    # What it takes the content of files to know.
+    in_base_since: Set[Version] = frozenset()  # the base has gained these since the tip left it
+    once_in_base: Set[Version] = frozenset()  # pinned versions that the base had, and has changed again
+    overwriting: Set[tuple[str, Pin]] = frozenset()  # pinned files that were put in whole over a change of the base
+    # What only a clone knows.
+    noted_rounds: Sequence[Round] = ()
+    shipped_outside_git: Mapping[str, Sequence[str]] = MappingProxyType({})  # the commits of a ship typed there
 
     @property
-    def landing(self) -> Sequence[str]:
-        """Where a completed ledger counts as landed."""
-        return self.here.upstream.landing if self.here and self.pending else self.base
-
-    @cached_property
-    def history(self) -> list[Commit]:
-        """The commits that are made and not in the base, parents first."""
-        return history.load(self.repo, self._heads, self.base)
-
-    @cached_property
-    def commits(self) -> list[Commit]:
-        return [*self.history, self.pending] if self.pending else self.history
-
-    @cached_property
-    def exempt(self) -> Collection[str]:
-        from . import adoption
-
-        return adoption.exempt_commits(self.repo, self.commits, self.base)
-
-    @cached_property
     def judged(self) -> list[Commit]:
-        if self.pending and self.only_pending:
-            return [self.pending]
-        return [commit for commit in self.commits if commit.oid not in self.exempt]
-
-    @cached_property
-    def not_pushed(self) -> Collection[str]:
-        """The commits that no branch of the remote has yet."""
-        from ..repo import upstream
-
-        pushed = [branch.commit for branch in upstream.own_branches(self.repo)]
-        return history.unreached(self.repo, self._heads, [*self.base, *pushed])
-
-    def is_new(self, commit: Commit) -> bool:
-        return commit.oid == UNCOMMITTED or commit.oid in self.not_pushed
-
-    @cached_property
-    def forks(self) -> list[Tree]:
-        """The newest commits that the tip shares with the base. With none, an empty tree stands in."""
-        own = {commit.oid for commit in self.commits}
-        edge = (parent for commit in self.commits for parent in commit.parents if parent not in own)
-        return [self.repo.tree(fork) for fork in self.repo.independent(edge)] or [self.repo.tree(None)]
-
-    @cached_property
-    def in_base(self) -> Callable[[str], tuple[Entry | None, ...]]:
-        """A file as each of the forks has it."""
-        return functools.cache(lambda path: tuple(fork.entry(path) for fork in self.forks))
+        if self.is_one_commit:
+            return [self.commits[-1]]
+        return [commit for commit in self.commits if commit.oid not in self.before_adoption]
 
     @property
-    def _heads(self) -> Iterable[str]:
-        return self.pending.parents if self.pending else filter(None, [self.head])
+    def is_uncommitted(self) -> bool:
+        return self.commits[-1].oid == UNCOMMITTED
+
+    def work_of(self, commit: Commit) -> list[str]:
+        return [change.path for change in commit.changes if change.path in self.work]
+
+    def ledger(self, name: str) -> Ledger | None:
+        """Return a session's ledger, unless it was removed or is in no commit."""
+        return self.sessions[name].ledger if name in self.sessions else None
+
+    def knows(self, name: str) -> bool:
+        return name in self.sessions or name in self.removed
+
+    def path_of(self, name: str, file: str) -> str:
+        return f"{self.folder}/{name}/{file}"
 
 
-class Committed(Proposal):
-    """Commits that are pushed. A push reads its history once, and hands each ref its part."""
-
-    def __init__(
-        self,
-        repo: Repository,
-        config: Config,
-        paths: Paths,
-        here: Workspace | None,
-        base: Sequence[str],
-        commits: list[Commit],
-        exempt: Collection[str],
-        not_pushed: Collection[str],
-    ):
-        self.repo, self.config, self.paths, self.here = repo, config, paths, here
-        self.base, self.history, self.exempt, self.not_pushed = base, commits, exempt, not_pushed
-        self.head = commits[-1].oid
-        self.files = repo.tree(self.head)
+LedgerEdits = Mapping[str, list[tuple[Commit, Edit]]]
 
 
-class Uncommitted(Proposal):
-    """Changes to HEAD, as the commit that they would make."""
+def ledger_edits(commits: Sequence[Commit], folder: str) -> LedgerEdits:
+    """Return what the commits' authors did to each file of a ledger, by its path, oldest first."""
+    found: dict[str, list[tuple[Commit, Edit]]] = {}
+    for commit in commits:
+        for edit in commit.edits:
+            if not edit.is_automatic and layout.session_of(edit.path, folder):
+                found.setdefault(edit.path, []).append((commit, edit))
+    return found
 
-    pending: Commit
-    here: Workspace
 
-    def __init__(
-        self,
-        workspace: Workspace,
-        changes: Sequence[Change],
-        stated: Message,
-        find_base: Callable[[], Sequence[str]],
-        only_pending: bool,
-    ):
-        self.repo, self.config, self.paths, self.here = workspace.repo, workspace.config, workspace.paths, workspace
-        self.head, self.only_pending, self._find_base = self.repo.head, only_pending, find_base
-        self.files = Patched(self.repo.tree(self.head), changes)
-        self.pending = history.uncommitted(self.repo, changes, stated)
+def ledgers_changed(commit: Commit, folder: str) -> tuple[str, ...]:
+    names = (layout.session_of(change.path, folder) for change in commit.changes)
+    return tuple(dict.fromkeys(filter(None, names)))

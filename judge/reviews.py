@@ -1,21 +1,17 @@
-"""The reviews that may cover a change's work: those that are pinned to content, and those that were typed."""
+"""The reviews that may cover work: those that are pinned to content, and those that were typed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..ledger import layout, pins, reader, session
+from ..ledger import layout, pins, session
 from ..ledger.pins import PinSet
-from ..ledger.reader import Ledger
-from ..repo import history, text
-from ..repo.errors import LedgergateError
-from ..repo.history import Commit
-from ..repo.snapshot import Entry, Folder
+from ..ledger.session import Session
+from ..repo.commits import Commit, ancestry
+from ..repo.snapshot import Entry
 from ..rules import occasions
 from ..rules.facts import Coverage, SessionFacts
-from ..sessions import liveness
-from .gating import Owners
-from .ledgers import Ledgers
-from .proposal import Proposal
+from .owners import Owners
+from .proposal import LedgerEdits, Proposal
 
 
 class Review(NamedTuple):
@@ -24,13 +20,20 @@ class Review(NamedTuple):
 
 
 class Reviews:
-    def __init__(self, proposal: Proposal, ledgers: Ledgers, sessions: Sequence[str]):
-        self._proposal, self._ledgers = proposal, ledgers
-        self._shipped = {name: ledger for name in sessions if (ledger := self._if_shipped(name))}
-        self._seen_by_typed: dict[str, set[str]] = {}
+    def __init__(self, proposal: Proposal, edits: LedgerEdits, leave_out: str | None = None):
+        self._proposal, self._edits = proposal, edits
+        # The rules judge a ledger that is present. One that is gone counts only if they had nothing against it.
+        gone = [facts for facts in proposal.removed.values() if _was_rightly_completed(proposal, facts)]
+        ledgers = (facts.ledger for facts in (*proposal.sessions.values(), *gone))
+        self._shipped = {
+            ledger.id: ledger
+            for ledger in ledgers
+            if _says_ship(ledger.session) and ledger.session.status != "superseded" and ledger.id != leave_out
+        }
+        self._covered_by_typed: dict[str, set[str]] = {}
 
     def pinned(self) -> Iterator[list[Review]]:
-        """Ever more reviews to try: those of completed sessions, those of open ones, and earlier rounds of both.
+        """Yield ever more reviews to try: those of completed sessions, those of open ones, and earlier rounds.
 
         A session whose review is needed answers for that work, so an open one is asked only where it must be.
         """
@@ -43,15 +46,14 @@ class Reviews:
             yield [*latest, *earlier]
 
     def typed_cover(self, commit: Commit, owners: Owners, path: str) -> str | None:
-        """The session whose typed `ship` covers what a commit did to a file.
+        """Return the session whose typed `ship` covers what a commit did to a file.
 
-        In a commit of several sessions, it vouches for no file that another has pinned, and for none at all while
-        another is not completed.
+        In a squash, it covers no file that another session has pinned, and none at all while another is open.
         """
         typed = [name for name in owners if name in self._shipped and self._shipped[name].pins.review is None]
         if not typed:
             return None
-        for other in filter(None, (self._ledgers.present(name) for name in owners if name not in typed)):
+        for other in filter(None, (self._proposal.ledger(name) for name in owners if name not in typed)):
             is_pinned_there = other.id in self._shipped and path in (other.pins.review or {})
             if is_pinned_there or not other.session.claims_completion:
                 return None
@@ -59,79 +61,57 @@ class Reviews:
         # The one that is least ready answers, so that it can't hide behind another.
         return min(covering, key=lambda name: self._shipped[name].session.claims_completion, default=None)
 
-    def _if_shipped(self, name: str) -> Ledger | None:
-        """The rules judge a ledger that is present. One that is gone counts only if they had nothing against it."""
-        found = self._ledgers.find(name)
-        if not found or not _says_ship(found.ledger.session) or found.ledger.session.status == "superseded":
-            return None
-        if found.is_present:
-            return found.ledger
-        ledger, config = found.ledger, self._proposal.config
-        has_evidence = bool(config.evidence_dir) or reader.has_written_evidence(ledger, ledger.location.files)
-        work = tuple(self._work_of(ledger))
-        runs = {gate: Coverage(self._unseen(ledger, gate)) for gate in ledger.pins.runs if gate in config.checks}
-        facts = SessionFacts(ledger, config, work, runs=runs, written_evidence=has_evidence)
-        return ledger if occasions.is_rightly_completed(facts) else None
-
-    def _work_of(self, ledger: Ledger) -> Iterable[str]:
-        """What a ledger that is gone would vouch for. A typed `ship` does not say, so it may be any of the work."""
-        if ledger.pins.review is not None:
-            return ledger.pins.review
-        return {
-            change.path for commit in self._proposal.commits for change in self._proposal.paths.work(commit.changes)
-        }
-
-    def _unseen(self, ledger: Ledger, gate: str) -> tuple[str, ...]:
-        seen, reviewed = ledger.pins.runs[gate].files, ledger.pins.review or {}
-        differing = (path for path, pin in reviewed.items() if not pins.saw_the_same(seen.get(path), pin))
-        return self._proposal.config.checks[gate].among(differing)
-
     def _earlier_rounds(self, latest: Review) -> Iterator[Review]:
-        """A session that landed and was reviewed again has pinned only its later work."""
-        for commit, _ in self._ledgers.edits_of(latest.session, pins.NAME)[:-1]:
-            location = self._ledgers.in_commit(commit.oid, latest.session)
-            fields = reader.read_session(location) if location else None
-            if location and fields and fields.claims_completion and _says_ship(fields):
-                earlier = reader.read(location).pins.review or {}
+        """Yield what a session pinned when it was completed before, of the files that its latest review lacks."""
+        proposal, name = self._proposal, latest.session
+        of_pins = self._edits.get(proposal.path_of(name, pins.NAME), [])
+        fields = {commit.oid: edit.new for commit, edit in self._edits.get(proposal.path_of(name, layout.SESSION), [])}
+        for commit, edit in of_pins[:-1]:
+            then = self._fields(fields.get(commit.oid))
+            if then.claims_completion and _says_ship(then) and edit.new in proposal.pins:
+                earlier = proposal.pins[edit.new].review or {}
                 if only_then := {path: pin for path, pin in earlier.items() if path not in latest.pins}:
-                    yield Review(latest.session, only_then)
+                    yield Review(name, only_then)
 
     def _typed_ship_covers(self, name: str, commit: Commit) -> bool:
-        """It covers its session's work up to the last commit that changed its `session.md`."""
-        if name not in self._seen_by_typed:
-            self._seen_by_typed[name] = history.ancestry(self._proposal.commits, self._commits_with_ship(name))
-        return commit.oid in self._seen_by_typed[name]
+        """Whether the commit is no later than the last that changed the session's `session.md`."""
+        covered = self._covered_by_typed.get(name)
+        if covered is None:
+            shipping = self._commits_with_ship(name)
+            if commit.oid in shipping:
+                return True
+            covered = self._covered_by_typed[name] = ancestry(self._proposal.commits, shipping)
+        return commit.oid in covered
 
     def _commits_with_ship(self, name: str) -> list[str]:
-        """A ship that has landed was of the work that landed with it, until it is given anew."""
-        every = self._ledgers.edits_of(name, layout.SESSION)
-        edits = [(commit, edit) for commit, edit in every if self._ships(edit.path, edit.new)]
-        if self._has_landed(name) and all(any(self._ships(*before) for before in edit.before) for _, edit in edits):
+        every = self._edits.get(self._proposal.path_of(name, layout.SESSION), [])
+        edits = [(commit, edit) for commit, edit in every if _says_ship(self._fields(edit.new))]
+        if not edits:
+            return list(self._proposal.shipped_outside_git.get(name, ()))
+        # A ship that has landed was of the work that landed with it, until it is given anew.
+        earlier = [[self._fields(entry) for _, entry in edit.before] for _, edit in edits]
+        has_landed = any(fields.claims_completion for fields in earlier[0])
+        if has_landed and all(any(map(_says_ship, versions)) for versions in earlier):
             return []
-        location = self._shipped[name].location
-        if edits or not isinstance(location.files, Folder) or self._ledgers.in_commit(self._proposal.head, name):
-            return [commit.oid for commit, _ in edits]
-        return self._up_to_first_commit_after(liveness.last_written(location))
+        return [commit.oid for commit, _ in edits]
 
-    def _up_to_first_commit_after(self, moment: float) -> list[str]:
-        """For a ledger that is in no commit, the next commit of work stands for the one that would have had it."""
-        proposal, found = self._proposal, list[str]()
-        for commit in (commit for commit in proposal.commits if proposal.paths.work(commit.changes)):
-            if not (commit.oid and proposal.repo.written_before(commit.oid, commit.time, moment)):
-                return found if commit.message.checkpoint else [*found, commit.oid]
-            found.append(commit.oid)
-        return found
-
-    def _has_landed(self, name: str) -> bool:
-        forks = [fork.commit for fork in self._proposal.forks if fork.commit]
-        return liveness.landed_copy(self._proposal.repo, forks, self._proposal.paths.folder, name) is not None
-
-    def _ships(self, path: str, entry: Entry | None) -> bool:
-        try:
-            return bool(entry and _says_ship(session.parse(text.decode(self._proposal.repo.blob(entry, path) or b""))))
-        except LedgergateError:
-            return False
+    def _fields(self, entry: Entry | None) -> Session:
+        return self._proposal.fields.get(entry) or Session({})
 
 
-def _says_ship(fields: session.Session) -> bool:
+def _was_rightly_completed(proposal: Proposal, facts: SessionFacts) -> bool:
+    stored, checks = facts.ledger.pins, proposal.config.checks
+    reviewed = stored.review or {}
+    runs = {}
+    for name in stored.runs.keys() & checks.keys():
+        seen = stored.runs[name].files
+        unseen = (path for path, pin in reviewed.items() if not pins.saw_the_same(seen.get(path), pin))
+        runs[name] = Coverage(checks[name].among(unseen))
+    # A typed `ship` does not say what it is of, so that may be any of the work.
+    work = tuple(proposal.work if stored.review is None else reviewed)
+    alone = SessionFacts(facts.ledger, proposal.config, work, runs=runs, written_evidence=facts.written_evidence)
+    return occasions.is_rightly_completed(alone)
+
+
+def _says_ship(fields: Session) -> bool:
     return fields.choice(session.VERDICT) == "ship"

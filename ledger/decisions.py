@@ -42,7 +42,7 @@ class Decision(NamedTuple):
         return bool(self._in_force("defers"))
 
     def _in_force(self, label: str) -> str | None:
-        """The value of a field that counts only in a confirmed decision with a reason."""
+        """Return a field's value, if the decision is confirmed and has a reason."""
         value = fields.bare(self.value(label)).lower()
         if not value or self.status != "confirmed" or values.taking_back(self.value("status")):
             return None
@@ -68,6 +68,7 @@ def parse(text: str) -> list[Decision]:
 
 
 def faults(decisions: list[Decision]) -> Iterator[tuple[int, str]]:
+    """Yield the line and the message of each departure from the spec."""
     seen = set()
     for decision in decisions:
         if decision.number in seen:
@@ -99,7 +100,9 @@ def supersede(text: str, name: str) -> str:
     number = re.fullmatch(r"(?i)(?:D-?)?(\d{1,9})", name)
     for decision in parse(texts.normalize(text)):
         if number and decision.number == int(number[1]):
-            if "status" in decision.found:
-                return fields.replace_value(text, decision.found["status"], "superseded")
-            return texts.insert_lines(text, decision.line, "\n- Status: superseded\n")
+            if "status" not in decision.found:
+                return texts.insert_lines(text, decision.line, "\n- Status: superseded\n")
+            lines, at = texts.split_lines(text), decision.found["status"].line - 1
+            lines[at] = fields.with_value(lines[at], "superseded")
+            return "".join(lines)
     raise LedgergateError(f"there is no decision {name}")

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..repo import text as texts
 from .markdown import ITEM, TEXT, Block
 
 _LABELLED = r"[*_`]{0,3}(?P<label>[A-Za-z][\w /-]{0,40}?)[*_`]{0,3}[ \t]*[:：](?:[*_]{1,3}(?=\s|$))?[ \t]*"
@@ -14,11 +13,9 @@ EMPTY_BOX = "[ ] "  # Before a value, it keeps the value from being read as a pa
 
 # The forms that a field is written in.
 LINE = "line"
-UNTICKED = "unticked"  # a line behind an empty box or a cross
-BELOW, UNTICKED_BELOW = "below", "unticked below"  # the line below a heading
+BELOW = "below"  # its value is below its label
 CELL, ROWS = "cell", "rows"  # in a table: one cell, or a row for each gate
-KEY, KEYS = "key", "keys"  # in front matter: one key, or a key for each gate
-SPREAD = "spread"  # over several lines, or in a list
+KEY = "key"  # in front matter
 UNREADABLE = "unreadable"  # its value is the cause
 
 
@@ -28,18 +25,18 @@ class Field(NamedTuple):
     line: int
     form: str = LINE
     column: int = 0  # of a cell
-    more: tuple[tuple[int, str], ...] = ()  # further text that belongs to it, by line
+    more: tuple[tuple[int, str], ...] = ()  # further lines of its value, each with its number
+    is_unticked: bool = False  # it stands behind an empty box or a cross
 
 
 def label_key(label: str) -> str:
-    return " ".join(re.split(r"[\s_-]+", label.strip().lower()))
+    return " ".join(label.lower().replace("_", " ").replace("-", " ").split())
 
 
 def in_block(block: Block) -> Iterator[Field]:
-    if block.kind in (ITEM, TEXT):
-        for number, line in enumerate(block.text.split("\n"), block.line):
-            if field := on_line(line, number):
-                yield field
+    for number, line in block.lines if block.kind in (ITEM, TEXT) else ():
+        if field := on_line(line, number):
+            yield field
 
 
 def on_line(line: str, number: int) -> Field | None:
@@ -48,7 +45,7 @@ def on_line(line: str, number: int) -> Field | None:
 
 
 def split_mark(line: str) -> tuple[bool | None, str]:
-    """Whether the box or mark that begins a line is a tick, and the rest of the line. None without one."""
+    """Return whether the box or mark that begins a line is a tick (None without one), and the rest of the line."""
     line = line.strip()
     if line[:4].lower() in ("[x] ", EMPTY_BOX):
         return line[1] != " ", line[4:].lstrip()
@@ -58,35 +55,26 @@ def split_mark(line: str) -> tuple[bool | None, str]:
 
 
 def bare(value: str) -> str:
-    """A value without the backticks, emphasis or quotes around its words."""
+    """Return a value without the backticks, emphasis or quotes around its words."""
     if _MARKS.isdisjoint(value):  # As it is in most values, and the pattern is slow to compile.
         return value.strip()
     return re.sub(r"[`\"“”]|(?<!\w)[*_'‘]+|(?<![*_'’])[*_'’]+(?!\w)", "", value).strip()
 
 
-def line_at(text: str, number: int) -> str:
-    return texts.split_lines(text)[number - 1]
-
-
-def replace_line(text: str, number: int, pattern: str, value: str) -> str:
-    """Put `value` in place of group `value` of `pattern` on one line. The rest of the file keeps its bytes."""
-    lines = texts.split_lines(text)
-    line = lines[number - 1]
-    if found := re.search(pattern, line):
-        start, end = found.span("value")
-        lines[number - 1] = line[:start] + (" " if line[:start].endswith(":") else "") + value + line[end:]
-    return "".join(lines)
+def with_value(line: str, value: str) -> str:
+    """Return a `Label: value` line with a new value. Its bullet, label and comment stay."""
+    found = re.search(_LABELLED + r"(?P<value>(?:[^\S\r\n]*(?!<!--)\S)*)", line)
+    if not found:
+        return line
+    start, end = found.span("value")
+    gap = " " if line[:start].endswith(":") else ""
+    return line[:start] + gap + marked_like(found["value"], value) + line[end:]
 
 
 def marked_like(old: str, value: str) -> str:
-    """`value` in the backticks or the bold that the old one had."""
+    """Return `value` in the backticks or the bold that the old value had."""
     if re.fullmatch(r"`[^`]+`", old) and "`" not in value:
         return f"`{value}`"
-    if re.fullmatch(r"\*\*[^*]+\*\*", old) or re.fullmatch(r"[^*]+\*\*", old):
+    if re.fullmatch(r"(?:\*\*)?[^*]+\*\*", old) and "*" not in value:
         return f"**{value}**" if old.startswith("*") else f"{value}**"
     return value
-
-
-def replace_value(text: str, field: Field, value: str) -> str:
-    value = marked_like(field.value.removeprefix(EMPTY_BOX), value)
-    return replace_line(text, field.line, _LABELLED + r"(?P<value>(?:[^\S\r\n]*(?!<!--)\S)*)", value)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..repo import cache
-from ..repo.text import readable
 from . import secrets
 
 # Nested emphasis makes inline parsing quadratic or worse, so it only ever sees this much.
@@ -18,7 +17,9 @@ _OPENS_A_BLOCK = r"^(?:[#>=|]|[-+](?![^\s-])|\d+[.)](?!\S))[^\s`]*"
 
 
 def one_line(text: str) -> str:
-    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", " ", readable(text)).split())
+    """Return a text with single spaces, no control characters, and `?` for each byte of a name that is not UTF-8."""
+    valid = text.encode(errors="replace").decode()
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", " ", valid).split())
 
 
 def shorten(text: str, width: int) -> str:
@@ -26,7 +27,7 @@ def shorten(text: str, width: int) -> str:
 
 
 def plain(markdown: str) -> str:
-    """The words without emphasis or link targets. Code keeps its backticks."""
+    """Return the words without emphasis or link targets. Code keeps its backticks."""
     text = shorten(one_line(markdown[: _BOUND * 2]), _BOUND)
     if not re.search(r"[*\[<&\\]|\b_|_\b", re.sub(_CODE, "", text)):
         return text
@@ -54,7 +55,7 @@ def _plain(text: str) -> str:
 
 
 def as_text(words: str) -> str:
-    """One line that can open no block, comment, link or tag, that reads as no field, and that holds no secret."""
+    """Return words as one masked line that opens no block, comment, link or tag, and reads as no field."""
     line = one_line(secrets.mask(words))
     parts = re.split(_CODE, line) if "``" not in line and not re.search(r"<!--|-->", line) else [line]
     parts[::2] = (
@@ -78,7 +79,7 @@ def as_code(words: str) -> str:
 
 
 def as_steady_text(words: str) -> str:
-    """Like `as_text`, in a form that formatters leave alone. They disagree on escapes, and all keep code as it is."""
+    """Return words as a masked line that formatters leave alone. They disagree on escapes, so markup becomes code."""
     line = one_line(secrets.mask(words))
     if "<!--" in line:
         return as_text(line.replace("`", ""))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from ..repo import text
 from ..repo.errors import LedgergateError
 from ..repo.snapshot import Snapshot
 
@@ -19,7 +20,7 @@ _SAMPLES = (
 
 
 def session_of(path: str, folder: str) -> str | None:
-    """The id of the session whose ledger a path belongs to."""
+    """Return the id of the session whose ledger a path belongs to."""
     if not path.startswith(folder + "/"):
         return None
     name, _, rest = path[len(folder) + 1 :].partition("/")
@@ -31,11 +32,11 @@ def is_sample(folder: str) -> bool:
 
 
 def is_id(name: str) -> bool:
-    return name not in ("", ".", "..") and name.lower() != ".git" and not re.search(r"[/\\\0]", name)
+    return name not in ("", ".", "..") and name.lower() != ".git" and set(name).isdisjoint("/\\\0")
 
 
 def follow_convention(files: Snapshot, paths: Iterable[str]) -> str:
-    """The folder that holds most of the ledgers among `paths`, or the default."""
+    """Return the folder that holds most of the ledgers among `paths`, or the default."""
     folders: dict[str, list[str]] = {}
     for path in paths:
         found = re.fullmatch(rf"(.+)/{_DATED}[^/]*/session\.md", path)
@@ -44,7 +45,7 @@ def follow_convention(files: Snapshot, paths: Iterable[str]) -> str:
     for folder in sorted(folders, key=lambda folder: (-len(folders[folder]), folder)):
         for path in folders[folder]:
             try:
-                if re.search(r"(?i)review verdict|auto mode session", files.text(path) or ""):
+                if re.search(r"(?i)review verdict|auto mode session", text.lossy(files.read(path) or b"")):
                     return folder
             except LedgergateError:
                 continue

@@ -68,7 +68,7 @@ def later(session_text: str) -> list[str]:
 
 
 def new(parts: list[str | None], links: Sequence[str] = ()) -> str:
-    """`parts` follow SECTIONS. `links` lead to the workflow's own lessons, and are Markdown already."""
+    """Return a `lessons.md`. `parts` follow SECTIONS, and `links` to the workflow's own lessons are Markdown."""
     body = ""
     for title, part in zip(SECTIONS, parts, strict=True):
         said = lines(part)
@@ -79,11 +79,9 @@ def new(parts: list[str | None], links: Sequence[str] = ()) -> str:
 
 
 def finish(draft: str, parts: list[str | None], links: Sequence[str] = ()) -> str:
-    """Write the lessons over a draft. All the draft's text stays, below the new."""
+    """Return a `lessons.md` with all the text of a draft below the new lessons."""
     front, body = markdown.split_front_matter(texts.normalize(draft))
-    own = [
-        line for line in (front or "").split("\n") if line and not re.match(r"\s*(?:run_count|session_status)\b", line)
-    ]
+    own = [line for line in (front or "").split("\n") if line]
     written = new(parts, links)
     if kept := "\n".join([*map(inline.as_text, own), body]).strip():
         written += f"\n## Earlier draft\n\n{kept}\n"

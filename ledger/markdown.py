@@ -22,6 +22,11 @@ class Block(NamedTuple):
     level: int  # of a heading; for the others, how many lists it is in
 
     @property
+    def lines(self) -> list[tuple[int, str]]:
+        """Each of its lines, with its number in the file."""
+        return list(enumerate(self.text.split("\n"), self.line))
+
+    @property
     def box(self) -> bool | None:
         """Whether an item's checkbox is ticked. None without one."""
         found = re.match(r"\[([ xX])\](?:\s|$)", self.text) if self.kind == ITEM else None
@@ -33,7 +38,7 @@ class Block(NamedTuple):
 
 
 def split_front_matter(text: str) -> tuple[str | None, str]:
-    """The front matter, and the text with blank lines in its place."""
+    """Return the front matter, and the text with blank lines in its place."""
     found = re.match(_FRONT_MATTER, text)
     # A list or prose between two rules is Markdown.
     if not found or not re.match(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*(?:[\w\"'][\w\"' -]*:|\Z)", found[1] or ""):
@@ -43,23 +48,20 @@ def split_front_matter(text: str) -> tuple[str | None, str]:
 
 
 def front_matter(text: str) -> dict[str, Any]:
-    """Models write `title: feat: x`, which is not YAML. Such values are quoted, and it is read again."""
+    """Return the front matter's values by lower-case key."""
     source = split_front_matter(text)[0]
     if source is None:
         return {}
     try:
         document = yaml.load(source)[0]
-    except yaml.InvalidYaml:
+    except yaml.InvalidYaml:  # Models write `title: feat: x`. Each line is then taken as text.
         pairs = re.findall(r"(?m)^([\w-]+):[ \t]*(\S.*)$", source)
-        quoted = (key + ": '" + value.strip().strip("\"'").replace("'", "''") + "'\n" for key, value in pairs)
-        try:
-            document = yaml.load("".join(quoted))[0]
-        except yaml.InvalidYaml:
-            return {}
+        document = {key: value.strip().strip("\"'") for key, value in pairs}
     return {key.lower(): value for key, value in document.items()} if isinstance(document, dict) else {}
 
 
 def blocks(text: str, *, with_heads: bool = False) -> list[Block]:
+    """Return a file's blocks in order. The header rows of tables are left out, unless `with_heads` is set."""
     if text.count("\n") > limits.FILE_LINES:
         message = f"the file is over the limit of {limits.FILE_LINES} lines"
         raise LedgergateError(message, line=limits.FILE_LINES + 1, fix="split or shorten it")
@@ -79,7 +81,7 @@ def _parse(text: str) -> list[tuple[str, str, int, int]]:
     table(mistune.Markdown(block=parser))
 
     class Bounded(mistune.BlockState):
-        """mistune would parse all of a deep list, and then flatten it without a word."""
+        """A state that refuses a list which is nested too deeply. mistune would flatten it without a word."""
 
         def child_state(self, src: str, *args: Any, **options: Any) -> mistune.BlockState:
             if self.depth() >= limits.NESTING and (tag := re.search(_TAG, src)):
@@ -124,7 +126,7 @@ def _without_comments(text: str) -> str:
 
 
 def _tagged(line: str, number: int) -> str:
-    """mistune's tree has no positions, so each line of text carries its number through the parser."""
+    """Return a line with its number in it, since mistune's tree has no positions."""
     line = (re.sub(r"\x1b\[[\d;]*m", "", line) if "\x1b" in line else line).rstrip().replace("\xa0", " ")
     # Without a word, a row of such marks is a rule or a decoration.
     if len(line) > limits.NESTING and re.match(_TOO_DEEP, line) and re.search(r"\w", line):
@@ -161,7 +163,7 @@ def _flatten(tokens: list[dict[str, Any]], depth: int, quoted: bool) -> Iterator
 
 
 def section(found: list[Block], start: int) -> list[Block]:
-    """The blocks under the heading at `start`, its subsections included."""
+    """Return the blocks under the heading at `start`, its subsections included."""
     for end in range(start + 1, len(found)):
         if found[end].kind == HEADING and found[end].level <= found[start].level:
             return found[start + 1 : end]

@@ -20,9 +20,9 @@ _ARROW = r"->|→|=>"
 
 
 def underlying(selector: str) -> str | None:
-    """None where no model is recorded."""
+    """Return a selector's model without its host, effort, date or route, or None if it names no model."""
     name = fields.bare(selector[:_LONGEST]).lower()
-    if name == "n/a" or re.match(_UNRECORDED, name):
+    if re.match(_UNRECORDED, name):
         return None
     name = re.sub(r"[\s_]+", "-", re.split(r"[(—–,;]|\s-\s", name)[0].strip(" .")).rpartition("/")[2]
     while (shorter := re.sub(_SUFFIX, "", name)) != name:
@@ -31,7 +31,7 @@ def underlying(selector: str) -> str | None:
 
 
 def same(one: str, other: str) -> bool:
-    """Whether two selectors may be one model.
+    """Return whether two selectors may be one model.
 
     Hosts put words before a model's name, and spell its version before or after its size. So the versions must agree,
     where both have one, and the words of one name must end the other's.
@@ -64,7 +64,7 @@ def is_among(model: str, others: Iterable[str]) -> bool:
 
 
 def of_stage(session: Session, label: str) -> set[str]:
-    """The underlying models that worked at a stage: those that its field names, and those that took over from them."""
+    """Return the underlying models of a stage: those that its field names, and those that took over from them."""
     worked = {name for field in session.found.get(label, ()) for name in _named(field.value)}
     if not label.startswith("Stage "):  # A backup model is a choice, which a failover does not change.
         return worked
@@ -84,12 +84,14 @@ def stages_of_code(session: Session) -> tuple[str, str]:
 
 
 def _unescaped(value: str) -> str:
-    """The commands write `-->` so that it ends no comment."""
+    """Return a value with `->` for each long arrow. The commands write `--&gt;`, which ends no comment."""
     return value.replace("--&gt;", "->").replace("-->", "->")
 
 
 def _named(value: str) -> list[str]:
-    """Words after a comma are a note unless they look like a selector, as in `alpha-1, high effort`."""
+    """Return the underlying models that a field lists. In `alpha-1, high effort`, the second part is a note."""
+    if value == "n/a":
+        return []
     listed = re.split(r"[—–]|\s-\s", re.sub(r"\([^()]*\)|\[[^\[\]]*\]", "", _unescaped(value)))[0]
     first, *others = re.split(rf"{_ARROW}|[,;+]|\s(?:and|then|&)\s", listed)
     if underlying(first) is None and not re.search(_ARROW, listed):
@@ -105,8 +107,10 @@ def _is_selector(part: str) -> bool:
 
 
 def _failovers(value: str) -> Iterator[tuple[str, str, str | None]]:
-    """The failed model, the activated one, and the stage's letter where one is given."""
+    """Yield the failed model, the activated one, and the stage's letter where one is given."""
     for record in fields.bare(_unescaped(value)).lower().split(";"):
+        if ">" not in record and "→" not in record:
+            continue
         stage = re.search(r"\(stage ([a-d])\)", record)
         chain = [underlying(re.split(r"\s(?:at|on|@)\s", part.strip())[0]) for part in re.split(_ARROW, record)]
         for failed, activated in itertools.pairwise(chain):

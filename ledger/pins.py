@@ -29,14 +29,14 @@ class Pin(NamedTuple):
     digest: str | None  # of the lines that differ between the two
     source: str | None = None  # the path that it was renamed from; the digest and delta are then against that file
     delta: int | None = None  # see `repo/digests.py`
-    stacked: bool = False  # `base` was on no protected branch, so the review vouches for nothing below it
+    stacked: bool = False  # the base did not have the version that the change began with
 
 
 PinSet = Mapping[str, Pin]
 
 
 def saw_the_same(one: Pin | None, other: Pin | None) -> bool:
-    """The same file, or the same change before and after a rebase."""
+    """Return whether two pins are of the same file, or of the same change before and after a rebase."""
     if not (one and other):
         return one is other
     return one.entry == other.entry or bool(one.digest and one.digest == other.digest and one.base != other.base)
@@ -77,11 +77,10 @@ class Start(NamedTuple):
 
 
 class FoundPlan(NamedTuple):
-    """For a session that was started without a plan."""
+    """The search for the plan of a session that was started without one."""
 
     plan: str | None  # the one that was last found for it
     any_spine: bool  # it was given no spine either
-    after_work: bool = False  # it was opened for work that was there already
 
 
 class Pins(NamedTuple):
@@ -144,7 +143,7 @@ def _read_rows(rows: Any) -> dict[str, Pin]:
 
 
 def _read_sets(data: Any) -> dict[str, PinSet]:
-    """A set is a list of rows, or names a set that is one and says how it differs from that."""
+    """Return each stored set. It is a list of rows, or the name of such a set and how it differs from that."""
     stored = {name: data[name] for name in ("review", "waiver") if name in data}
     stored |= {f"runs.{gate}": run["files"] for gate, run in data.get("runs", {}).items()}
     whole = {name: _read_rows(value) for name, value in stored.items() if isinstance(value, list)}
@@ -169,18 +168,17 @@ def _read_run(run: Any, files: PinSet) -> Run:
 
 
 def _read_failures(rows: Any, runs: Mapping[str, Run]) -> tuple[Failure, ...]:
-    """Stored pins may have a failure only as the last run of its gate."""
+    """Return the listed failures, and those that stored pins have only as the last run of a gate."""
     listed = (Failure(*(_typed(row[key], str) for key in Failure._fields)) for row in _typed(rows, list))
     last = (Failure(gate, run.command, run.folder) for gate, run in runs.items() if run.exit and not run.declared)
     return tuple(dict.fromkeys([*listed, *last]))
 
 
 def _read_found(found: Any) -> FoundPlan:
-    flags = (_typed(found.get(key, False), bool) for key in ("any_spine", "after_work"))
-    return FoundPlan(_typed(found["plan"], str | None), *flags)
+    return FoundPlan(_typed(found["plan"], str | None), _typed(found.get("any_spine", False), bool))
 
 
-@functools.lru_cache(maxsize=2)
+@functools.lru_cache(maxsize=2)  # A command reads its ledger again after each edit, and pins can be large.
 def parse(text: str) -> Pins:
     try:
         data = json.loads(text)
@@ -207,10 +205,9 @@ def parse(text: str) -> Pins:
 
 
 def _row(path: str, pin: Pin) -> dict[str, object]:
-    values = (path, *(pin.entry or (None, None)), pin.digest, *(pin.base or (None, None)))
-    row: dict[str, object] = dict(
-        zip(("path", "mode", "blob", "digest", "base_mode", "base_blob"), values, strict=True)
-    )
+    (mode, blob), (base_mode, base_blob) = pin.entry or (None, None), pin.base or (None, None)
+    row: dict[str, object] = {"path": path, "mode": mode, "blob": blob, "digest": pin.digest}
+    row |= {"base_mode": base_mode, "base_blob": base_blob}
     if pin.source is not None:
         row["source"] = pin.source
     if pin.delta is not None:
@@ -225,7 +222,7 @@ def _rows(pins: PinSet) -> list[dict[str, object]]:
 
 
 def _stored_sets(sets: Mapping[str, PinSet]) -> dict[str, object]:
-    """The review and the checks mostly saw the same files, so a large set is stored as its difference from another."""
+    """Return each set as it is stored: a large one as its difference from an earlier one, if that is small."""
     whole: dict[str, PinSet] = {}
     stored: dict[str, object] = {}
     for name, pins in sets.items():
@@ -248,13 +245,13 @@ def _stored_run(run: Run, files: object) -> dict[str, object]:
 
 
 def _on_one_line(found: re.Match[str]) -> str:
-    """A list of strings, if it fits."""
+    """Return a matched list of strings on one line, if it fits."""
     line = f"{found[1]}[{', '.join(item.strip().removesuffix(',') for item in found[2].splitlines())}]{found[3]}"
     return line if len(line) <= _WIDTH else found[0]
 
 
 def dump(pins: Pins) -> str:
-    """Laid out as prettier would, so that a commit hook which runs that has nothing to change."""
+    """Return `pins.json` laid out as prettier would, so that a commit hook which runs that changes nothing."""
     sets = _stored_sets(pins.sets)
     optional = {
         "start": pins.start and pins.start._asdict(),

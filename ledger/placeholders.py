@@ -24,6 +24,6 @@ def is_placeholder(text: str) -> bool:
 
 
 def says_nothing(text: str) -> bool:
-    """For a lesson, a reason or a name, where "none" or a dash is no answer either."""
+    """Return whether a lesson, a reason or a name is a placeholder, a dash, or a word such as "none"."""
     is_empty = not re.search(r"[^\W_]", text) or re.fullmatch(_EMPTY_ANSWERS, fields.bare(text).lower().strip(" .!"))
     return bool(is_empty) or is_placeholder(text)

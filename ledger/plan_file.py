@@ -41,16 +41,12 @@ def missing_parts(text: str) -> list[str]:
 
 
 def _span(lines: list[str]) -> tuple[int, int] | None:
+    """Return the indexes of the two marker lines, or None if the file has no generated block."""
     marks = [(number, line.strip()) for number, line in enumerate(lines) if line.rstrip() in (BEGIN, END)]
     if marks and any(line.lstrip().startswith(("```", "~~~")) for line in lines[: marks[-1][0]]):
         # A marker quoted in a code fence is the user's text.
         probe = "".join("\x01marker\n" if line.rstrip() in (BEGIN, END) else texts.normalize(line) for line in lines)
-        shown = {
-            b.line + n
-            for b in markdown.blocks(probe)
-            for n, line in enumerate(b.text.split("\n"))
-            if line == "\x01marker"
-        }
+        shown = {number for block in markdown.blocks(probe) for number, line in block.lines if line == "\x01marker"}
         marks = [mark for mark in marks if mark[0] + 1 in shown]
     if not marks:
         return None
@@ -64,14 +60,14 @@ def _span(lines: list[str]) -> tuple[int, int] | None:
 
 
 def block(text: str) -> str:
-    """What stands between the markers."""
+    """Return the generated block, without its markers."""
     lines = texts.split_lines(text)
     span = _span(lines)
     return "".join(lines[span[0] + 1 : span[1]]) if span else ""
 
 
 def splice(text: str, generated: str) -> str:
-    """Everything outside the markers stays byte for byte."""
+    """Return the text with a new generated block. Everything outside the markers stays."""
     lines = texts.split_lines(text)
     if span := _span(lines):
         body = generated.replace("\n", texts.line_ending(lines[span[0]]))

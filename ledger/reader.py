@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
+from ..repo import text as texts
 from ..repo.config import Config
 from ..repo.errors import LedgergateError
 from ..repo.snapshot import OutsideRepository, Snapshot, join
@@ -49,14 +50,14 @@ class Ledger(NamedTuple):
 
     @property
     def is_plan_found(self) -> bool:
-        """Whether its plan is ours to choose. It is not once someone has named one, or changed the spine to none."""
+        """Whether its plan may be chosen for it: nobody has named one, or changed the spine to none."""
         found = self.pins.found
         if not found or found.plan != self.session.plan:
             return False
         return self.session.spine == "none" if found.any_spine and not found.plan else self.session.spine != "none"
 
     def models_at(self, label: str) -> set[str]:
-        """The underlying models of a stage: those in its field, and those that the agent hooks saw there."""
+        """Return the underlying models of a stage: those in its field, and those that the agent hooks saw there."""
         seen = filter(None, map(models.underlying, self.pins.seen.get(label, ())))
         return models.of_stage(self.session, label).union(seen)
 
@@ -79,6 +80,7 @@ def has_session(files: Snapshot, folder: str) -> bool:
 
 
 def _part(location: LedgerLocation, name: str, parse: Callable[[str], _T], errors: list[LedgergateError]) -> _T | None:
+    """Return a parsed file, or None if it is missing or can't be read. The cause is added to `errors`."""
     try:
         text = location.files.text(location.path(name))
         conflicts.refuse(text or "")
@@ -89,8 +91,22 @@ def _part(location: LedgerLocation, name: str, parse: Callable[[str], _T], error
         return None
 
 
+def lossy_text(location: LedgerLocation, name: str) -> str:
+    """Return a file's text whatever its encoding, or "". A landed ledger must stay listed, and is not judged again."""
+    try:
+        return texts.lossy(location.files.read(location.path(name)) or b"")
+    except LedgergateError:
+        return ""
+
+
 def read_session(location: LedgerLocation) -> session.Session:
-    return _part(location, layout.SESSION, session.parse, []) or session.Session({})
+    """Return the fields, to list a session or to see whether it is closed. The judge uses `read`, which has errors."""
+    text = lossy_text(location, layout.SESSION)
+    try:
+        conflicts.refuse(text)
+        return session.parse(text)
+    except LedgergateError:
+        return session.Session({})
 
 
 def read_pins(location: LedgerLocation) -> pins.Pins:
@@ -113,7 +129,7 @@ def read(location: LedgerLocation) -> Ledger:
     )
     if ledger.pins.waived is not None:
         return ledger
-    # Beside such pins, what `waive` recorded is known by its wording.
+    # Stored pins may not list their waivers. What `waive` recorded is then known by its title.
     recorded = (one.waives for one in ledger.decisions if one.waives and one.title == f"Waive {one.waives}")
     return ledger._replace(pins=ledger.pins._replace(waived=tuple(dict.fromkeys(recorded))))
 
@@ -130,15 +146,13 @@ def has_content(files: Snapshot, path: str) -> bool:
 
 
 def any_evidence_file(files: Snapshot, paths: Iterable[str]) -> bool:
-    """Hidden files only keep a folder in git, and a stored output of `verify` counts through its pin."""
-    names = ((path, posixpath.basename(path)) for path in paths)
-    return any(
-        has_content(files, path) for path, name in names if not re.fullmatch(rf"\..*|{evidence.RUN_OUTPUT}", name)
-    )
+    """Return whether any of the files is evidence. An empty one, a hidden one and the output of `verify` are not."""
+    own = (path for path in paths if not re.fullmatch(rf"\..*|{evidence.RUN_OUTPUT}", posixpath.basename(path)))
+    return any(has_content(files, path) for path in own)
 
 
 def has_written_evidence(ledger: Ledger, project: Snapshot) -> bool:
-    """Whether an entry or a file of the ledger's own shows acceptance. Links start at the ledger or at the root."""
+    """Return whether an entry or a file of the ledger shows acceptance. Links start at the ledger or at the root."""
     location = ledger.location
     entries = [entry for entry in ledger.session.evidence if not entry.is_run]
 
@@ -147,14 +161,12 @@ def has_written_evidence(ledger: Ledger, project: Snapshot) -> bool:
 
         path = re.sub(r":\d+(?:-\d+)?$", "", unquote(link)).replace("\\", "/")
         beside = posixpath.normpath(join(location.shown, path))
-        return has_content(location.files, location.path(path)) or any(
-            has_content(project, p) for p in (beside, path.lstrip("/"))
-        )
+        places = ((location.files, location.path(path)), (project, beside), (project, path.lstrip("/")))
+        return any(has_content(*place) for place in places)
 
     if any(entry.shows_acceptance and all(map(leads_somewhere, entry.links)) for entry in entries):
         return True
     # The log of a failed or skipped gate does not become evidence by being in the folder.
     disowned = {location.path(link) for entry in entries if not entry.shows_acceptance for link in entry.links}
-    return any_evidence_file(
-        location.files, (p for p in location.files.files(location.path(layout.EVIDENCE)) if p not in disowned)
-    )
+    attached = location.files.files(location.path(layout.EVIDENCE))
+    return any_evidence_file(location.files, (path for path in attached if path not in disowned))

@@ -16,7 +16,7 @@ def title(given: Round, number: int) -> str:
 
 
 def add(text: str, given: Round, number: int, subject: str) -> str:
-    """`subject` says what the reviewer was shown."""
+    """Return the file with one more round. `subject` says what the reviewer was shown."""
     stamp = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime())
     parts = [
         f"## {title(given, number)}: {given.verdict}",
@@ -36,7 +36,7 @@ def _finding(remark: Remark) -> str:
 
 
 def _paragraphs(words: str) -> list[str]:
-    """Fenced code keeps its indentation. It becomes an indented block, which nothing in it can end."""
+    """Return a reviewer's words as paragraphs. Fenced code becomes an indented block, which nothing in it can end."""
     found = []
     for place, part in enumerate(re.split(r"(?ms)^ *```\w* *\n(.*?)^ *``` *$", words)):
         if place % 2 == 0:

@@ -12,7 +12,7 @@ MOST_ROUNDS = 5  # without a ship; then a person decides
 
 
 class Remark(NamedTuple):
-    """One finding of a reviewer's. The findings of the rules are another thing."""
+    """One finding of a reviewer's, as opposed to a finding of a rule."""
 
     priority: int  # from 0, the worst, to 3
     title: str
@@ -52,6 +52,7 @@ class Round(NamedTuple):
 
     @property
     def identity(self) -> object:
+        """What tells this round from others, in any ledger that it was carried into."""
         return self.id or self._replace(is_repeat=False, origin="")
 
     @property
@@ -64,7 +65,7 @@ class Round(NamedTuple):
 
     @property
     def is_the_builders_own(self) -> bool:
-        """It was seen to type the verdict, and named no reviewer."""
+        """Whether the main agent was seen to type the verdict, and named no reviewer."""
         return self.agent == MAIN_AGENT and not self.model
 
     @property
@@ -73,7 +74,7 @@ class Round(NamedTuple):
 
     @property
     def reason(self) -> str:
-        """For a block, in a line."""
+        """The reason for a block, in one line."""
         more = f", and {len(self.findings) - 1} more" if len(self.findings) > 1 else ""
         return self.findings[0].headline + more if self.findings else self.summary
 
@@ -119,11 +120,13 @@ def persons_block(rounds: Iterable[Round]) -> Round | None:
 
 
 def are_used_up(rounds: Sequence[Round], stage: str = CODE) -> bool:
-    """A verdict that was only recorded again, as it stood, is no new round."""
+    """Return whether MOST_ROUNDS reviews in a row were blocks. A verdict that was only recorded again is no round."""
     blocks = 0
     for one in of_stage(rounds, stage):
-        if not one.is_repeat:
-            blocks = 0 if one.verdict == SHIP else blocks + one.was_run
+        if one.verdict == SHIP and not one.is_repeat:
+            blocks = 0
+        elif one.was_run and not one.is_repeat:
+            blocks += 1
     return blocks >= MOST_ROUNDS
 
 
@@ -133,13 +136,14 @@ def to_record(one: Round) -> dict[str, Any]:
 
 
 def from_record(record: Any) -> Round:
-    """Raises TypeError, KeyError or AttributeError for a damaged one. Keys of later versions are passed over."""
+    """Return a stored round. A damaged one raises TypeError, KeyError or AttributeError."""
     remarks = tuple(Remark(**_known(row, Remark(0, "")._asdict())) for row in record.get("findings", []))
     files = tuple(map(str, record.get("files", [])))
     return Round(**_known({**record, "findings": remarks, "files": files}, Round("", "")._asdict()))
 
 
 def _known(record: dict[str, Any], examples: dict[str, Any]) -> dict[str, Any]:
+    """Return the values of the keys that `examples` has, if they are of its types. Later versions may add keys."""
     values = {key: value for key, value in record.items() if key in examples}
     if any(type(value) is not type(examples[key]) for key, value in values.items()):
         raise TypeError(record)

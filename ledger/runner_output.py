@@ -80,6 +80,6 @@ def counts(output: str) -> str:
 
 
 def _lines(output: str) -> list[str]:
-    """In lower case, without colours, padding or pytest's rules."""
+    """Return the lines in lower case, without colours, padding or pytest's rules."""
     plain = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", output).lower()
     return [" ".join(line.split()).strip("= ")[:_LONGEST_LINE] for line in plain.splitlines()]

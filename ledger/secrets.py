@@ -42,7 +42,7 @@ _FORMATS: tuple[tuple[str, tuple[str, ...], str], ...] = (
     ("password in a URL", ("://",), r"://[^\s:/@]{0,100}:(?P<value>[^\s:/@]{4,200})@"),
     ("authorization header", ("bearer ", "basic "), r"(?i:\bbearer|authorization: basic) (?P<value>[\w.~+/=-]{20,})"),
     *(
-        ("assigned credential", ("pass", "secret", "token", "key"), _NAMES + rest)
+        ("assigned credential", ("passw", "_pass", "-pass", "secret", "token", "key"), _NAMES + rest)
         for rest in (
             r"(?:>|[\"'`*]{0,2}[ \t]?[:=][ \t*]{0,3}[\"'`]?)(?P<value>[\w+/=!@#$%^&~-]{12,})(?![\w(]|\.\w)",
             _TO_QUOTE + r"[\"'](?P<value>[^\s\"']{12,200})[\"']",
@@ -65,13 +65,14 @@ _STAND_IN = (
 )
 
 
-class Secret(NamedTuple):
+class Match(NamedTuple):
     kind: str
     start: int
     end: int
 
 
 def _is_real(kind: str, value: str) -> bool:
+    """Return whether a matched value is a secret, and not a stand-in or a word."""
     if kind == "private key":
         return True
     if re.search(_STAND_IN, value):
@@ -84,18 +85,18 @@ def _is_real(kind: str, value: str) -> bool:
     return mixed or (len(value) >= 32 and bool(runs) and not value.islower() and not value.isupper())
 
 
-def _scan(text: str) -> Iterator[Secret]:
+def _scan(text: str) -> Iterator[Match]:
     lowered = text.lower()
     for kind, hints, pattern in _FORMATS:
         if any(hint in lowered for hint in hints):
             for found in re.finditer(pattern, text):
                 start, end = found.span("value" if "value" in found.re.groupindex else 0)
                 if _is_real(kind, text[start:end]):
-                    yield Secret(kind, start, end)
+                    yield Match(kind, start, end)
 
 
-def find(text: str) -> list[Secret]:
-    found: list[Secret] = []
+def find(text: str) -> list[Match]:
+    found: list[Match] = []
     for secret in sorted(_scan(text), key=lambda secret: secret.start):
         if found and secret.start < found[-1].end:
             found[-1] = found[-1]._replace(end=max(secret.end, found[-1].end))
@@ -113,7 +114,7 @@ def mask(text: str, stand_in: Callable[[str], str] = lambda secret: MASK) -> str
 
 
 def throughout(value: _T, masking: Callable[[str], str] = mask) -> _T:
-    """Mask every text in a value. Do so before any is cut: half of a secret is no longer known for one."""
+    """Return a value with every text in it masked. Do so before any is cut: half a secret is not recognized."""
     if isinstance(value, str):
         return cast(_T, masking(value))
     if isinstance(value, dict):

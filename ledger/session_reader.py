@@ -1,174 +1,99 @@
-"""From the text of `session.md` to its fields and its evidence. Notes reuse the fields' labels, and are left out."""
+"""Telling the fields of `session.md` from notes that use the same labels."""
 
 import re
+from collections.abc import Collection, Mapping
 
 from ..repo.errors import LedgergateError
-from . import evidence, field_forms, fields, markdown, values, verification
-from .evidence import Entry
+from . import evidence, field_forms, fields, values, verification
+from .field_forms import LESSONS, STATUS, VERDICT, VERIFICATION
 from .fields import Field
-from .markdown import HEAD, HEADING, ITEM, QUOTE, Block
-from .session import (
-    CLAIMS,
-    FIELDS,
-    LABELS,
-    LESSONS,
-    PLAN,
-    STATUS,
-    VERDICT,
-    VERIFICATION,
-    WORK_TYPE,
-    Session,
-    is_evidence_heading,
-    split_evidence,
-    work_type,
-)
+from .markdown import HEADING, Block
 
-_ENTRY_LENGTH = 2000
-_LONG_WORDS = [label for label in FIELDS if label == PLAN or label.endswith(" model")]
+Options = Mapping[str, Collection[str]]  # each label in lower case, with the values that the spec lists for it
 
 
-def read(text: str) -> Session:
-    blocks = markdown.blocks(text, with_heads=True)
-    collector = _FieldCollector()
-    evidence_blocks: list[Block] = []
-    for position, (block, in_evidence) in enumerate(split_evidence(blocks)):
-        taken = collector.take(block, in_evidence)
-        for field in taken:
-            if LABELS[field.label] == VERIFICATION:
-                repeats = collector.found[VERIFICATION]
-                below = field_forms.lines_below(field, blocks, position, LABELS)
-                repeats[repeats.index(field)] = field._replace(more=below)
-        if in_evidence and not taken:
-            evidence_blocks.append(block)
-    evidence_lines = {block.line + n for block in evidence_blocks for n in range(block.text.count("\n") + 1)}
+def read(text: str, blocks: list[Block], options: Options) -> list[Field]:
+    """Return the fields of a file, given its blocks. `Label: value` lines come first, and then the other forms."""
+    found = _field_lines(blocks, options)
+    in_evidence = {number for block in evidence.section(blocks) for number, _ in block.lines}
     others = [
-        *field_forms.in_front_matter(text, LABELS),
-        *field_forms.in_tables(blocks, LABELS),
-        *field_forms.behind_ticks(blocks, LABELS),
+        *field_forms.in_front_matter(text, options),
+        *field_forms.in_tables(blocks, options),
+        *field_forms.behind_boxes(blocks, options),
     ]
-    collector.take_others(others, evidence_lines)
-    collector.take_others(list(field_forms.under_headings(blocks, LABELS)), evidence_lines, are_sections=True)
-    field_lines = {field.line for repeats in collector.found.values() for field in repeats}
-    entries: list[Entry] = []
-    for block in evidence_blocks:
-        if block.line not in field_lines:
-            _add_evidence(entries, block)
-    gates = tuple(gate for field in collector.found.get(VERIFICATION, ()) for gate in verification.read(field))
-    pinned = any(re.match(evidence.STAMP + r"ship, \d+ files? pinned", block.text) for block in blocks)
-    return Session(collector.found, gates, tuple(entries), pinned)
-
-
-class _FieldCollector:
-    """The fields of a file's blocks, given in order. Notes further down reuse words such as "Status"."""
-
-    def __init__(self) -> None:
-        self.found: dict[str, list[Field]] = {}
-        self._section = 0  # how many headings have gone by
-        self._first_section: dict[str, int] = {}  # where each label was first seen
-
-    def take(self, block: Block, in_evidence: bool) -> list[Field]:
-        """Keep the block's fields that are not mere notes, and return them."""
-        if block.kind == HEADING:
-            self._section += 1
-        taken = []
-        for field in fields.in_block(block):
-            if label := LABELS.get(field.label):
-                field = field_forms.unwrapped(field, block) if label in _LONG_WORDS else field
-                self._first_section.setdefault(label, self._section)
-                if not self._is_note(label, field, block, in_evidence):
-                    self.found.setdefault(label, []).append(field)
-                    taken.append(field)
-        return taken
-
-    def take_others(self, candidates: list[Field], evidence_lines: set[int], are_sections: bool = False) -> None:
-        """Keep the fields of other forms that are not mere notes. Notes use tables, ticks and headings as well."""
-        known = set(self.found)
+    for candidates in (others, field_forms.under_headings(blocks, options)):
+        known = {field.label for field in found}
         for field in candidates:
-            label = LABELS[field.label]
-            if field.line in evidence_lines:
-                is_field = label == VERDICT and _is_exact(label, field)
-            elif label in known:
-                is_field = _is_exact(label, field)
+            if field.line in in_evidence:
+                is_field = field.label == VERDICT and _is_repeat(field, options[VERDICT])
+            elif field.label in known:
+                is_field = _is_repeat(field, options[field.label])
             else:
-                is_field = _is_likely(label, field, are_sections) or (
-                    STATUS not in known and not _is_prose(label, field)
-                )
+                is_field = not _is_note(field, options[field.label], STATUS in known)
             if is_field:
-                self.found.setdefault(label, []).append(_checked(label, field))
-
-    def _is_note(self, label: str, field: Field, block: Block, in_evidence: bool) -> bool:
-        """Whether a labelled line only borrows a field's label.
-
-        It does among the evidence. It also does in a later section, or nested below an earlier use of the label,
-        unless its value is one that the spec allows. A second verdict is never just a note.
-        """
-        is_repeat = label in self.found
-        if label == VERDICT or (not is_repeat and _is_field_value(label, field)):
-            return False
-        if in_evidence:
-            return True
-        is_elsewhere = self._first_section[label] != self._section or (block.level > 1 and is_repeat)
-        return is_elsewhere and not values.named(field.value, FIELDS[label][1])
+                found.append(_as_it_counts(field, options[field.label]))
+    return found
 
 
-def _is_exact(label: str, field: Field) -> bool:
-    """Whether it is surely the field again, where the ledger has that field already."""
+def _field_lines(blocks: list[Block], options: Options) -> list[Field]:
+    """Return the `Label: value` lines that are fields. A verdict always is one.
+
+    Among the evidence, only a first Status or Lessons with a listed value is. A label that comes again, nested or in a
+    later section, is a field only with a listed value.
+    """
+    found: dict[str, list[Field]] = {}
+    in_evidence = {block.line for block in evidence.section(blocks)}
+    section, first_sections = 0, dict[str, int]()
+    for position, block in enumerate(blocks):
+        if block.kind == HEADING:
+            section += 1
+        for field in fields.in_block(block):
+            if field.label not in options:
+                continue
+            is_listed = bool(values.named(field.value, options[field.label]))
+            if block.line in in_evidence:
+                is_field = is_listed and field.label in (STATUS, LESSONS) and field.label not in found
+            elif field.label in found:
+                is_field = is_listed or (first_sections[field.label] == section and block.level <= 1)
+            else:
+                is_field = True
+            if is_field or field.label == VERDICT:
+                first_sections.setdefault(field.label, section)
+                found.setdefault(field.label, []).append(field_forms.with_lines_below(field, blocks, position, options))
+    return [field for repeats in found.values() for field in repeats]
+
+
+def _is_repeat(field: Field, options: Collection[str]) -> bool:
+    """Return whether a field repeats a known one: as a block, a listed value alone, or the state of the tests."""
     if field.form == fields.UNREADABLE:
-        return label == VERDICT and any(values.named(text, FIELDS[label][1]) == "block" for _, text in field.more)
-    if label == VERIFICATION:
-        return field.form == fields.KEYS or fields.bare(field.value).lower().startswith("tests=")
-    choice = values.named(field.value, FIELDS[label][1])
-    if field.form in (fields.UNTICKED, fields.UNTICKED_BELOW):  # An item on a list of things to do.
-        return choice == "block"
-    return choice == "block" or choice == fields.bare(field.value).lower()
+        return any(values.named(cell, options) == "block" for _, cell in field.more)
+    words, choice = fields.bare(field.value).lower(), values.named(field.value, options)
+    if field.label == VERIFICATION:
+        return field.form == fields.KEY or words.startswith("tests=")
+    return choice == "block" or (choice == words and not field.is_unticked)
 
 
-def _is_likely(label: str, field: Field, is_section: bool) -> bool:
-    """Whether it is the field, in a ledger that has its `Status` in another form and lacks this one."""
-    if label == VERDICT or _is_exact(label, field):
-        return True
+def _is_note(field: Field, options: Collection[str], has_status: bool) -> bool:
+    """Return whether the only use of a label is a note, as prose under the heading "Lessons" is."""
+    is_listed = bool(values.named(field.value, options))
+    if not has_status:  # The whole ledger is in these forms.
+        return field.label == LESSONS and field.form == fields.BELOW and " " in field.value and not is_listed
+    if field.label == VERIFICATION and field.form in (fields.BELOW, fields.ROWS):
+        gate = rf"(?i)(?:{'|'.join(verification.NAMES)}) ?[=:]|(?:passed|failed)(?:;|$)"
+        return not any(re.match(gate, fields.bare(fields.split_mark(line)[1])) for _, line in verification.lines(field))
+    if field.label in (VERDICT, VERIFICATION):
+        return False
+    if options:
+        return not is_listed
+    is_prose = field.form == fields.BELOW and " " in field.value and field.label != "work type"
+    return is_prose or field.form == fields.UNREADABLE
+
+
+def _as_it_counts(field: Field, options: Collection[str]) -> Field:
+    """Return the field, with a claim behind an empty box withheld. One that can't be read is an error."""
     if field.form == fields.UNREADABLE:
-        return label == VERIFICATION
-    if label == VERIFICATION:
-        words = [fields.bare(fields.split_mark(text)[1]).lower() for _, text in ((0, field.value), *field.more)]
-        names = "|".join(verification.NAMES)
-        return not is_section or any(re.match(rf"(?:{names}) ?[=:]|passed$|failed$", text) for text in words)
-    if FIELDS[label][1]:
-        return bool(values.named(field.value, FIELDS[label][1]))
-    return not is_section or " " not in field.value or (label == WORK_TYPE and bool(work_type(field.value)))
-
-
-def _is_prose(label: str, field: Field) -> bool:
-    """The lessons themselves, written under "Lessons", are not that field's value."""
-    return label == LESSONS and field.form in (fields.BELOW, fields.SPREAD) and " " in field.value
-
-
-def _checked(label: str, field: Field) -> Field:
-    """The field as it counts. A claim behind an empty box is not made yet."""
-    if field.form == fields.UNREADABLE:
-        raise LedgergateError(f"{label} can't be read: {field.value}", line=field.line, fix="correct that line")
-    choice = values.named(field.value, FIELDS[label][1])
-    if field.form in (fields.UNTICKED, fields.UNTICKED_BELOW) and choice in CLAIMS:
+        message = f"{field.label.capitalize()} can't be read: {field.value}"
+        raise LedgergateError(message, line=field.line, fix="correct that line")
+    if field.is_unticked and values.named(field.value, options) in (*values.CLAIMS, "superseded"):
         return field._replace(value=fields.EMPTY_BOX + field.value)
-    notes = "; ".join(text for _, text in field.more) if field.form == fields.CELL else ""
-    if choice == "ship" and notes and values.taking_back(notes):
-        message = f"{label} can't be read: the note in the next cell takes it back"
-        raise LedgergateError(message, line=field.line, fix="correct the verdict or the note")
     return field
-
-
-def _add_evidence(entries: list[Entry], block: Block) -> None:
-    """A block under the evidence heading opens an entry, or continues the one that it is nested in."""
-    if block.kind in (HEADING, HEAD, QUOTE) or is_evidence_heading(block):
-        return
-    words = " ".join(block.text.replace("\t", " | ").split())[:_ENTRY_LENGTH]
-    top_level = 1 if block.kind == ITEM else 0
-    if entries and block.level > top_level:
-        entries[-1] = entries[-1]._replace(text=f"{entries[-1].text} {words}"[:_ENTRY_LENGTH])
-    else:
-        entries.append(Entry(words, block.line))
-
-
-def _is_field_value(label: str, field: Field) -> bool:
-    """A field appended to the file lands under the evidence heading, and still counts."""
-    return label in (STATUS, LESSONS) and bool(values.named(field.value, FIELDS[label][1]))

@@ -92,7 +92,7 @@ def _result(words: str) -> str | None:
 
 
 def doubt(text: str) -> str:
-    """Return a hint on why a value that begins well was not read, and on how to write a note."""
+    """Return a hint for a value that was not read: how to write a note, and the word that takes it back."""
     word = taking_back(text)
     cause = f"; `{word}` in a note takes the result back" if word else ""
     return f"a note goes in brackets or after a dash{cause}"

@@ -8,7 +8,7 @@ from .fields import Field
 
 TESTS = "tests"
 NAMES = (TESTS, "dap", "ui", "security")
-_START = r"(?:^|[;,])[\s`*]*(?!(?i:passed|failed|skipped)\b)([A-Za-z][\w-]*)[`*]*\s*[=:][`*]*"
+_START = r"(?:^|[;,])[\s`*]*(?!(?i:passed|failed|skipped)\b)([A-Za-z][\w-]*)[`*]*\s*[=:][`*]* *"
 
 
 class Gate(NamedTuple):
@@ -29,41 +29,43 @@ class Gate(NamedTuple):
         return values.result(self.state) is None
 
 
+def lines(field: Field) -> list[tuple[int, str]]:
+    return [(field.line, field.value), *field.more]
+
+
 def read(field: Field) -> list[Gate]:
-    """The gates on a field's lines. Text that names no gate is a state of the tests."""
-    first = fields.EMPTY_BOX + field.value if field.form == fields.UNTICKED_BELOW else field.value
-    gates: list[Gate] = []
-    for number, line in [(field.line, first), *(() if field.form == fields.CELL else field.more)]:
-        is_ticked, rest = fields.split_mark(line)
-        if rest[:1] in ("", ";", ","):  # The mark is the state itself.
-            is_ticked, rest = None, line.strip()
-        for gate in _split(rest, number):
-            is_withheld = (is_ticked is False or field.form == fields.UNTICKED) and gate.passed
-            gates.append(gate._replace(state=fields.EMPTY_BOX + gate.state) if is_withheld else gate)
+    """Return the gates on a field's lines. A pass behind an empty box is withheld."""
+    gates = []
+    for number, line in lines(field):
+        is_unticked = field.is_unticked or fields.split_mark(line)[0] is False
+        for name, start, end in _states(line):
+            gate = Gate(name or TESTS, line[start:end], number)
+            gates.append(gate._replace(state=fields.EMPTY_BOX + gate.state) if is_unticked and gate.passed else gate)
     return gates
 
 
-def _split(value: str, line: int) -> list[Gate]:
-    starts, depth, position = [], 0, 0
-    for start in re.finditer(_START, value):
-        passed_over, position = value[position : start.start()], start.start()
+def with_state(line: str, gate: str, state: str) -> str:
+    """Return one of a field's lines with a new state for that gate, if the line has the gate."""
+    for name, start, end in reversed(_states(line)):
+        if name == gate:
+            line = line[:start] + state + line[start + len(line[start:end].rstrip("`*")) :]
+        elif not name and gate == TESTS:
+            line = f"{line[:start]}{TESTS}={state}{line[end:]}"
+    return line
+
+
+def _states(line: str) -> list[tuple[str, int, int]]:
+    """Return each gate's name, and where its state starts and ends. Text before the first name has the name ""."""
+    rest = fields.split_mark(line)[1]
+    start = 0 if rest[:1] in ("", ";", ",") else line.rindex(rest)  # A mark alone is itself the state.
+    spans, name, depth = [], "", 0
+    position = offset = start
+    for found in re.finditer(_START, line[offset:]):
+        passed_over, position = line[position : offset + found.start()], offset + found.start()
         depth += sum(map(passed_over.count, "([")) - sum(map(passed_over.count, ")]"))
         if depth <= 0:  # `passed (seed=1, workers=2)` is one state.
-            starts.append(start)
-    ends = [*(start.start() for start in starts), len(value)]
-    lead = value[: ends[0]].strip(" ;,")
-    named = [
-        Gate(m[1].lower(), value[m.end() : end].strip(" ;,"), line) for m, end in zip(starts, ends[1:], strict=True)
-    ]
-    return [Gate(TESTS, lead, line), *named] if lead.strip("`*") else named
-
-
-def replace_state(text: str, gate: Gate, state: str) -> str:
-    old = re.escape(gate.state.removeprefix(fields.EMPTY_BOX).rstrip("`*"))
-    name = rf"(?i:(?<![\w-]){re.escape(gate.name)})[`*]*\s*[=:][`*]*[ \t]*"
-    if re.search(name + old, fields.line_at(text, gate.line)):
-        return fields.replace_line(text, gate.line, rf"{name}(?P<value>{old})", state)
-    if gate.name != TESTS:
-        return text
-    whole = re.escape(gate.state.removeprefix(fields.EMPTY_BOX))
-    return fields.replace_line(text, gate.line, rf"(?<![\w=])(?P<value>{whole})", f"{TESTS}={state}")
+            spans.append((name, start, position))
+            name, start = found[1].lower(), offset + found.end()
+    spans.append((name, start, len(line)))
+    trimmed = [(name, start, start + len(line[start:end].rstrip(" ;,"))) for name, start, end in spans]
+    return [(name, start, end) for name, start, end in trimmed if name or line[start:end].strip("`* ")]

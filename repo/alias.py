@@ -13,7 +13,7 @@ _CALL = f'{PREFIX}="$GIT_PREFIX" '
 
 
 def definition(program: list[str]) -> str:
-    """It fails with 1, since 2 from an agent's hook would deny the very command that mends it."""
+    """Return the alias. Without its program it exits 1, since 2 from an agent's hook would deny the mending command."""
     return f"![ -x {shlex.quote(program[0])} ] || {{ echo '{GONE}' >&2; exit 1; }}; {_CALL}{shlex.join(program)}"
 
 
@@ -25,7 +25,7 @@ def program_in(alias: str) -> list[str]:
 
 
 def go_back(prefix: str) -> None:
-    """To the folder that git was run in, with the environment that a command typed there would have."""
+    """Go to the folder that git was run in, with the environment that a command typed there would have."""
     named, found = os.environ.get("GIT_DIR"), probe.git_dir()
     if named and found and "GIT_WORK_TREE" not in os.environ and os.path.realpath(named) == os.path.realpath(found):
         # Git sets it in a linked worktree or a submodule. With it, any folder would be taken for the top.

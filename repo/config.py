@@ -65,7 +65,7 @@ def load(files: Snapshot, rule_names: Collection[str]) -> Config:
 
 
 def _no_break_space(text: str) -> int | None:
-    """The line of the first one before any quote or comment. Text copied from a page has them, and none shows."""
+    """Return the line of the first no-break space before any quote or comment. Text copied from a page has them."""
     found = re.search("^[^#'\"\n]*\xa0", text, re.MULTILINE)
     return text.count("\n", 0, found.end()) + 1 if found else None
 
@@ -76,10 +76,7 @@ def _parse(text: str, rule_names: Collection[str]) -> Config:
         raise LedgergateError("expected `key: value` lines", line=1)
     values: dict[str, Any] = {}
     for key, value in (document or {}).items():
-        if key not in Config._fields:
-            raise LedgergateError(
-                f"unknown key {key!r}; did you mean {nearest(key, Config._fields)!r}?", line=lines[key]
-            )
+        declared.refuse_unknown([key], Config._fields, "", lines)
         if value in declared.NOTHING:
             continue
         if key in _DECLARED:

@@ -1,26 +1,24 @@
-"""The working tree as git would store it."""
+"""Questions about files that git answers on an index or a tree that is thrown away."""
 
 import contextlib
 import os
 import re
 from collections.abc import Iterator, Sequence
 
-from . import staging
+from . import limits, staging
 from .git import ON_SCRATCH_INDEX, Git, join_z, split_z
 from .repository import Repository
 from .snapshot import SUBMODULE, Change, Entry, Patched, Tree
 
 
 def untracked(repo: Repository, *folders: str) -> list[str]:
-    """Files that `git add -A` would add. Nested repositories are left out."""
-    if repo.edits and not folders:
-        return repo.edits.untracked
+    """Return the files that `git add -A` would add. Nested repositories are left out."""
     output = repo.git.run("--literal-pathspecs", "ls-files", "-z", "--others", "--exclude-standard", "--", *folders)
     return [path for path in split_z(output) if not path.endswith("/")]
 
 
 def ignored(repo: Repository, paths: list[str]) -> set[str]:
-    """Those of the paths that git ignores. They need not exist."""
+    """Return the paths that git ignores. They need not exist."""
     if not paths:
         return set()
     return set(split_z(repo.git.attempt("check-ignore", "--no-index", "-z", "--stdin", stdin=join_z(paths)).stdout))
@@ -28,7 +26,7 @@ def ignored(repo: Repository, paths: list[str]) -> set[str]:
 
 @contextlib.contextmanager
 def scratch_index(repo: Repository, copy: bool, index: str | None = None) -> Iterator[Git]:
-    """An index that is thrown away: empty, or a copy of the one that a commit would be made from.
+    """Yield git on an index that is thrown away: empty, or a copy of the one that a commit would be made from.
 
     `index` is a path for it, which the caller removes.
     """
@@ -39,46 +37,27 @@ def scratch_index(repo: Repository, copy: bool, index: str | None = None) -> Ite
     with tempfile.TemporaryDirectory() as folder:
         index = index or os.path.join(folder, "index")
         if copy:
-            real = os.path.join(repo.root, repo.git.env.get("GIT_INDEX_FILE") or os.path.join(repo.git_dir, "index"))
             with contextlib.suppress(FileNotFoundError):
                 # The index's own time tells git which entries to distrust, so the copy keeps it.
-                shutil.copy2(real, index)
+                shutil.copy2(repo.git.index_file(repo.git_dir), index)
         yield repo.git.on_index(index)
 
 
 def take_as_on_disk(git: Git, paths: Sequence[str]) -> None:
-    """Into a scratch index. A path that is gone is removed from it."""
+    """Put files into a scratch index as they are on disk. One that is gone is removed from it."""
     options = ("--add", "--remove", "--replace", "-z", "--stdin")
     git.run(*ON_SCRATCH_INDEX, "update-index", *options, stdin=join_z([*paths]))
 
 
-def working_changes(repo: Repository, also: Sequence[str] = (), patches: Sequence[str] = ()) -> list[Change]:
-    """How the files on disk differ from HEAD, with filters and modes applied by git.
-
-    That is the tracked files, and the untracked ones in `also`. `patches` hold edits that a hook manager has hidden.
-    """
-    if repo.edits and not patches and (changes := repo.edits.changes(also)) is not None:
-        return changes
-    with scratch_index(repo, copy=True) as git:
-        git.env["GIT_LITERAL_PATHSPECS"] = "1"
-        git.run(*ON_SCRATCH_INDEX, "add", "-u")
-        if also:
-            take_as_on_disk(git, also)
-        for patch in patches:
-            git.attempt(*ON_SCRATCH_INDEX, "apply", "--cached", "--whitespace=nowarn", patch)
-        return repo.index_changes(repo.head, git)
+def literal_pattern(path: str) -> str:
+    """Return the glob that matches only this path."""
+    return re.sub(r"[][*?\\]", r"\\\g<0>", path)
 
 
-def edited_paths(repo: Repository) -> set[str]:
-    """Where the working tree differs from HEAD, new files included."""
-    from .edits import Edits
-
-    return (repo.edits or Edits(repo)).paths
-
-
-def flagged_edits(repo: Repository) -> list[str]:
+def flagged_edits(repo: Repository, except_folder: str) -> list[str]:
     """Return the files that differ on disk while `--assume-unchanged` or `--skip-worktree` has git say otherwise."""
-    flagged = [row[2:] for row in split_z(repo.git.run("ls-files", "-z", "-v")) if row[0] == "S" or row[0].islower()]
+    rows = split_z(repo.git.run("ls-files", "-z", "-v", "--", f":(top,exclude,literal){except_folder}"))
+    flagged = [row[2:] for row in rows if row[0] == "S" or row[0].islower()]
     is_sparse = repo.settings.get("core.sparsecheckout") == "true"
     paths = [path for path in flagged if not is_sparse or repo.working.mode(path)]
     if not paths:
@@ -92,39 +71,41 @@ def flagged_edits(repo: Repository) -> list[str]:
     return [path for path in paths if on_disk.entry(path) != repo.index.entry(path)]
 
 
-def edited_submodules(repo: Repository) -> list[str]:
-    """Return the submodules that have changes which are in no commit of theirs."""
-    if not repo.index.mode(".gitmodules"):
-        return []
-    rows = (row.split(" ", 8) for row in split_z(repo.git.run("status", "--porcelain=v2", "-z", "--no-renames")))
-    return [row[8] for row in rows if row[0] == "1" and row[2][0] == "S" and row[2][2:] != ".."]
-
-
-def nested_repositories(repo: Repository) -> list[str]:
-    """Return the untracked folders that are repositories of their own, and not worktrees of this one."""
-    output = repo.git.run("ls-files", "-z", "--others", "--exclude-standard")
-    folders = [path for path in split_z(output) if path.endswith("/")]
-    own = {other.root for other in repo.other_worktrees()} if folders else set()
-    return [folder for folder in folders if os.path.realpath(os.path.join(repo.root, folder)) not in own]
-
-
 def marked_generated(repo: Repository, tree: Tree, paths: Sequence[str]) -> set[str]:
-    """Return those of the paths that a commit's own `.gitattributes` mark `linguist-generated`."""
+    """Return the paths that a commit's own `.gitattributes` mark `linguist-generated`."""
     folders = {path[: at + 1] for path in paths for at, letter in enumerate(path) if letter == "/"}
     names = [f"{folder}.gitattributes" for folder in ("", *folders)]
     files = [Change(name, None, entry) for name in names if (entry := tree.entry(name))]
     if not (paths and any(b"linguist-generated" in (tree.content(file.path) or b"") for file in files)):
         return set()
     with scratch_index(repo, copy=False) as git:
-        staging.apply(repo, files, git)
+        staging.put(repo, files, git)
         asked = ("check-attr", "--cached", "-z", "--stdin", "linguist-generated")
         rows = git.run("-c", f"core.attributesFile={os.devnull}", *asked, stdin=join_z([*paths])).split(b"\0")
     return {os.fsdecode(path) for path, value in zip(rows[::3], rows[2::3], strict=False) if value in (b"set", b"true")}
 
 
-def scratch_blob(repo: Repository, data: bytes) -> str:
+@contextlib.contextmanager
+def _scratch_files(contents: Sequence[bytes]) -> Iterator[list[str]]:
+    """Yield the path of a temporary file for each content."""
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [os.path.join(folder, str(number)) for number in range(len(contents))]
+        for path, data in zip(paths, contents, strict=True):
+            with open(path, "wb") as file:
+                file.write(data)
+        yield paths
+
+
+def scratch_blobs(repo: Repository, contents: Sequence[bytes]) -> list[str]:
+    """Store each content as a blob, and return their ids."""
+    if not contents:
+        return []
     repo.require_scratch_space()
-    return repo.git.text("hash-object", "-w", "--stdin", stdin=data)
+    with _scratch_files(contents) as paths:
+        listed = os.fsencode("\n".join(paths))
+        return repo.git.text("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listed).split()
 
 
 def sides_of_conflict(repo: Repository, path: str) -> list[bytes]:
@@ -142,28 +123,22 @@ def sizes(repo: Repository, entries: Sequence[Entry]) -> list[int]:
 
 def loses_merged_lines(repo: Repository, start: Entry, ours: Entry, theirs: Entry) -> bool:
     """Whether `ours` lacks a change from `start` to `theirs` that git would have merged with no conflict."""
-    import tempfile
-
     versions = [repo.objects.get(entry.oid) for entry in (ours, start, theirs)]
     texts = [found[1] for found in versions if found and found[1] is not None]
     if len(texts) < len(versions):
         return False
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [os.path.join(folder, name) for name in ("ours", "start", "theirs")]
-        for path, text in zip(paths, texts, strict=True):
-            with open(path, "wb") as file:
-                file.write(text)
+    with _scratch_files(texts) as paths:
         merged = repo.git.attempt("merge-file", "-p", "--ours", *paths)
     return not merged.returncode and merged.stdout != texts[0]  # It fails on a binary file, which has no lines.
 
 
 def patch_text(repo: Repository, changes: Sequence[Change], coloured: bool) -> bytes:
-    """The changes as `git diff` shows them."""
+    """Return the changes as `git diff` shows them."""
     return repo.git.run("diff-tree", "-p", "--color=always" if coloured else "--no-color", *_two_sides(repo, changes))
 
 
 def patches(repo: Repository, changes: Sequence[Change], folder: str = "") -> dict[str, bytes]:
-    """Each file's diff. Its content says whether it is text, so that no attribute in the work can hide it.
+    """Return each file's diff. Its content says whether it is text, so that no attribute in the work can hide it.
 
     `folder` is put before each path, and ends in a slash.
     """
@@ -189,9 +164,11 @@ def _is_binary(repo: Repository, entry: Entry | None) -> bool:
 
 
 def _two_sides(repo: Repository, changes: Sequence[Change]) -> list[str]:
-    trees = []
-    for entries in ([change.old for change in changes], [change.new for change in changes]):
-        with scratch_index(repo, copy=False) as git:
-            staging.apply(repo, [Change(c.path, None, entry) for c, entry in zip(changes, entries, strict=True)], git)
-            trees.append(git.text("write-tree", "--missing-ok"))
-    return trees
+    """Return two trees, with only the old and only the new versions."""
+    sides = [Change(f"old/{path}", None, old) for path, old, _ in changes if old]
+    sides += [Change(f"new/{path}", None, new) for path, _, new in changes if new]
+    with scratch_index(repo, copy=False) as git:
+        staging.put(repo, sides, git)
+        both = git.text("write-tree", "--missing-ok")
+    found = (repo.objects.get(f"{both}:{side}", limit=limits.SCANNED_BYTES) for side in ("old", "new"))
+    return [tree[0] if tree else repo.empty_tree for tree in found]

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from . import cache
+from . import cache, globs
 from .errors import LedgergateError, nearest
 
 PROGRAMS = ("claude", "codex", "gemini", "pi")
@@ -29,8 +28,8 @@ class Check(NamedTuple):
     has_moved: bool = False  # `proposed` is `run`, with a file's new path in the place of each one that is lacking
 
     def among(self, paths: Iterable[str]) -> tuple[str, ...]:
-        """Those of the paths that this check is for."""
-        return tuple(path for path in paths if not self.paths or any(_matches(path, one) for one in self.paths))
+        """Return the paths that this check is for."""
+        return tuple(path for path in paths if not self.paths or globs.matches(path, self.paths))
 
 
 class Reviewer(NamedTuple):
@@ -42,31 +41,19 @@ class Reviewer(NamedTuple):
 
     @property
     def key(self) -> str:
-        """What a ledger knows it by."""
+        """The name that a ledger knows this reviewer by."""
         return f"{COMMAND}:{fingerprint(self.command)}" if self.command else self.use
 
 
 def fingerprint(command: str) -> str:
-    """A command may hold what looks like a secret, so a ledger's copy of its text may be masked."""
+    """Return what a ledger knows a command by, since its copy of the text may be masked."""
     return cache.fingerprint(command).hex()[:16]
 
 
 def named_paths(command: str) -> list[str]:
-    """The words of a command that could be paths in the repository."""
+    """Return the words of a command that could be paths in the repository."""
     words = (word.removeprefix("./").rstrip("/") for word in re.findall(r"[\w./@+-]+", command))
     return [word for word in words if word.strip(".") and not word.startswith(("/", "-", ".."))]
-
-
-def _matches(path: str, pattern: str) -> bool:
-    return any(fnmatchcase(path, form) for form in forms(pattern))
-
-
-def forms(pattern: str) -> set[str]:
-    """For `fnmatch`. `*` crosses folders, a folder stands for all in it, and a bare name is found at any depth."""
-    whole = {pattern.lstrip("/"), pattern.lstrip("/").replace("**/", "")}
-    if "/" not in pattern:
-        whole.add(f"*/{pattern}")
-    return whole | {f"{form}/*" for form in whole}
 
 
 def formatters(value: Any, lines: Lines) -> tuple[str, ...]:
@@ -85,6 +72,8 @@ def checks(value: Any, lines: Lines) -> dict[str, Check]:
         options = declared if isinstance(declared, dict) else {"run": declared}
         refuse_unknown(options, ("run", "paths", "timeout"), place, lines)
         paths = patterns(options["paths"], lines[f"{place}.paths"]) if "paths" in options else ()
+        # Stored configs count on `src/*.py` for the folders below too, and a check that is not run lets work through.
+        paths = tuple(re.sub(r"(?<!\*)/\*(?!\*)", "/**/*", pattern) for pattern in paths)
         timeout = _timeout(options["timeout"], lines[f"{place}.timeout"]) if "timeout" in options else _CHECK_TIMEOUT
         found[name.lower()] = Check(_command(options.get("run"), f"the check {name}", lines[place]), paths, timeout)
     return found
@@ -113,15 +102,15 @@ def _reviewer(declared: Any, place: str, lines: Lines) -> Reviewer:
 
 
 def _items(value: Any, key: str) -> list[tuple[str, Any]]:
-    """Each with its place among the lines. A single value stands for a list of one."""
+    """Return each item with its place among the lines. A single value stands for a list of one."""
     return [(f"{key}.{at}", item) for at, item in enumerate(value)] if isinstance(value, list) else [(key, value)]
 
 
-def refuse_unknown(options: dict[str, Any], known: Collection[str], place: str, lines: Lines) -> None:
-    for key in options:
+def refuse_unknown(keys: Iterable[str], known: Collection[str], place: str, lines: Lines) -> None:
+    for key in keys:
         if key not in known:
             message = f"unknown key {key!r}; did you mean {nearest(key, known)!r}?"
-            raise LedgergateError(message, line=lines[f"{place}.{key}"])
+            raise LedgergateError(message, line=lines[f"{place}.{key}" if place else key])
 
 
 def _command(value: Any, what: str, line: int) -> str:
@@ -135,19 +124,20 @@ def _command(value: Any, what: str, line: int) -> str:
 
 
 def refuse_curly_quotes(items: Iterable[str], line: int) -> None:
-    """YAML takes them for part of the name, which then matches nothing."""
+    """Refuse a name in curly quotes. YAML takes them for part of it, and it then matches nothing."""
     if any(item.strip()[0] in "‘’“”" for item in items):
         raise LedgergateError("a name here is in curly quotes; type plain ones", line=line)
 
 
 def patterns(value: Any, line: int) -> tuple[str, ...]:
-    """One that could never match would turn its check off without a word."""
+    """Return a list of `.gitignore` patterns. One that could never match would turn its check off without a word."""
     items = value if isinstance(value, list) else [value]
-    found = tuple(item.strip().removeprefix("./").strip("/") if isinstance(item, str) else "" for item in items)
-    if not found or any(not pattern or pattern[0] == "!" or {"{", "\\"} & set(pattern) for pattern in found):
+    found = tuple(re.sub(r"^\./|^\.$", "/", item.strip()) if isinstance(item, str) else "" for item in items)
+    found = tuple("*" if pattern == "/" else pattern for pattern in found)
+    if not found or any({"{", "\\"} & set(pattern) or not globs.expression_of(pattern) for pattern in found):
         raise LedgergateError('paths must be a list such as ["*.py", src], with no `!`, `{` or `\\`', line=line)
     refuse_curly_quotes(found, line)
-    return tuple("*" if pattern == "." else pattern for pattern in found)
+    return found
 
 
 def _timeout(value: Any, line: int) -> float:

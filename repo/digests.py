@@ -13,13 +13,12 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
 from . import limits
+from .commits import DELTA_RANGE, Pair
 from .errors import LedgergateError
 from .git import Git
 from .repository import Repository
 from .snapshot import FILE, SUBMODULE, Change, Entry
 
-Pair = tuple[Entry | None, Entry | None]  # a file before and after
-DELTA_RANGE = 1 << 64
 # Git's versions agree on this diff, and it stays the same when other parts of the file change.
 ALGORITHM = "patience"
 # Stored pins may have the digest of this one, on which git's versions do not always agree.
@@ -29,19 +28,21 @@ _SECTION = b"diff --git a/"
 
 
 def renames(repo: Repository, changes: Sequence[Change]) -> dict[str, Change]:
-    """For each added path that git would take for a rename, the deletion that goes with it."""
+    """Return, for each added path that git would take for a rename, the deletion that goes with it."""
     gone = {n: old for n, (_, old, new) in enumerate(changes) if old and not new and old.mode != SUBMODULE}
     added = {n: new for n, (_, old, new) in enumerate(changes) if new and not old and new.mode != SUBMODULE}
     if not (gone and added):
         return {}
-    found = repo.git.text("diff-tree", "-M", "--diff-filter=R", "--name-status", *_two_trees(repo, gone, added)).split()
+    found = repo.git.lasting(
+        "diff-tree", "-M", "--diff-filter=R", "--name-status", *_two_trees(repo, gone, added)
+    ).split()
     return {changes[int(new)].path: changes[int(old)] for old, new in zip(found[1::3], found[2::3], strict=True)}
 
 
 def digests(
     repo: Repository, pairs: Sequence[Pair], known_texts: Collection[Pair] = (), algorithm: str = ALGORITHM
 ) -> list[str | None]:
-    """None where there are no two texts to compare: a new, deleted or binary file, or a submodule."""
+    """Return each change's digest, or None for a new, deleted or binary file, or a submodule."""
     texts = {
         n: (old, new)
         for n, (old, new) in enumerate(pairs)
@@ -55,7 +56,7 @@ def digests(
 
 
 def delta(repo: Repository, old: Entry | None, new: Entry | None) -> int | None:
-    """The sum of a hash for each pair of neighbouring lines gained, less one for each pair lost.
+    """Return the sum of a hash for each pair of neighbouring lines gained, less one for each pair lost.
 
     Pairs, and not single lines, so that moving a line changes it. Git merges two changes cleanly only where a line
     stands between them, so they never share a pair. None for a file that is not text, or is too large.
@@ -91,23 +92,23 @@ def _lines(repo: Repository, entry: Entry | None) -> list[bytes] | None:
 
 
 def _are_diffable(repo: Repository, *entries: Entry) -> bool:
-    """As git does, this takes a NUL near the start for the mark of a binary file."""
+    """Whether all are text. As git does, this takes a NUL near the start for the mark of a binary file."""
     starts = (None if entry.mode == SUBMODULE else repo.objects.beginning(entry.oid) for entry in entries)
     return all(start is not None and b"\0" not in start for start in starts)
 
 
 def _two_trees(repo: Repository, *sides: Mapping[int, Entry]) -> list[str]:
-    """Made up, to get every diff from one process, under numbers that need no quoting."""
+    """Return trees that have the files under numbers, so that one process gives every diff and no name is quoted."""
     repo.require_scratch_space()
     listings = ("".join(f"{FILE} blob {entry.oid}\t{n}\n" for n, entry in side.items()) for side in sides)
-    trees = repo.git.text("mktree", "--missing", "--batch", stdin="\n".join(listings).encode()).split()
+    trees = repo.git.lasting("mktree", "--missing", "--batch", stdin="\n".join(listings).encode()).decode().split()
     if len(trees) != 2:
         raise LedgergateError("git mktree gave an unexpected answer")
     return trees
 
 
 def _hash_changed_lines(repo: Repository, trees: list[str], algorithm: str) -> dict[int, str]:
-    """The digest of each numbered file that differs between two trees. The diff is never held whole."""
+    """Return the digest of each numbered file that differs between two trees. The diff is never held whole."""
     git = Git(repo.root, {name: value for name, value in repo.git.env.items() if name != "GIT_DIFF_OPTS"})
     hashes = {}
     digest, separator, in_hunks = hashlib.sha256(), b"", False

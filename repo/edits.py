@@ -1,144 +1,111 @@
-"""How the working tree differs from the index, asked of git once by a command that then changes nothing.
+"""How the files on disk differ from HEAD, as git would store them."""
 
-Thousands of ledgers are a hundred thousand files, and each look at them all is most of such a command's time.
-"""
-
-import contextlib
-import functools
 import os
-import threading
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from . import cache, tables
-from .errors import LedgergateError
-from .git import ON_SCRATCH_INDEX, Git, join_z, split_z
+from . import content
+from .git import ON_SCRATCH_INDEX, split_z
 from .repository import Repository
 from .snapshot import Change, Entry
 
-_STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-# With these, git notes in the index which folders have no untracked file, and opens only those that have changed.
-_NOTING_FOLDERS = ("-c", "core.untrackedCache=true", "-c", "status.showUntrackedFiles=all", *ON_SCRATCH_INDEX)
-_LARGE_INDEX_BYTES = 1 << 20
+_STATUS = ("status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=none")
+_OTHERS = ("ls-files", "-z", "--others", "--exclude-standard")
+_CHUNK = 1 << 20
+_MANY_LEDGERS = 200
 
 
-@contextlib.contextmanager
-def looking_once(repo: Repository) -> Iterator[None]:
-    """Meanwhile, `content` answers from one look at the working tree."""
-    earlier, repo.edits = repo.edits, repo.edits or Edits(repo)
-    try:
-        yield
-    finally:
-        repo.edits = earlier
+class Edits(NamedTuple):
+    """One look at the working tree."""
 
-
-class Edits:
-    def __init__(self, repo: Repository):
-        self._repo, self._settings = repo, repo.settings
-        self._output: bytes | None = None
-        self._ahead: threading.Thread | None = None
-        self.file_stamps = functools.cache(tables.file_stamps)
-
-    def start(self) -> None:
-        """Let git look while the command does its other work."""
-
-        def look() -> None:
-            with contextlib.suppress(LedgergateError):  # It comes again when the answer is needed.
-                self._output = self._status()
-
-        self._ahead = threading.Thread(target=look)
-        self._ahead.start()
-
-    def _status(self) -> bytes:
-        output = _status_by_copy(self._repo, self._settings)
-        return self._repo.git.run(*_STATUS) if output is None else output
-
-    @cached_property
-    def _rows(self) -> list[tuple[str, str]]:
-        """The two letters of `git status`, and the path."""
-        if self._ahead:
-            self._ahead.join()
-        return [(row[:2], row[3:]) for row in split_z(self._status() if self._output is None else self._output)]
+    staged: list[Change]  # each tracked file that differs anywhere, as HEAD and the index have it
+    unstaged: list[str]  # those that are otherwise on disk
+    untracked: list[str]
+    nested: list[str]  # untracked folders that are repositories of their own
+    dirty_submodules: list[str]  # those with changes that are in no commit of theirs
 
     @property
     def paths(self) -> set[str]:
-        """As `content.edited_paths`."""
-        return {path for _, path in self._rows}
-
-    @property
-    def untracked(self) -> list[str]:
-        """As `content.untracked`."""
-        return [path for letters, path in self._rows if letters == "??" and not path.endswith("/")]
-
-    def changes(self, also: Sequence[str]) -> list[Change] | None:
-        """As `content.working_changes`, in an index of only the edited files. None where that takes the whole index."""
-        from . import content
-
-        repo = self._repo
-        edited = {path: letters for letters, path in self._rows if letters[1] not in " ?"}
-        is_plain = all(letters[0] in " MTA" and letters[1] in "MTD" for letters in edited.values())
-        reads_index = repo.settings.get("core.sparsecheckout") == "true" or any(
-            os.path.basename(path) == ".gitattributes" for path in edited
-        )
-        if not is_plain or reads_index or repo.index.mode(".gitmodules"):
-            return None
-        staged = repo.staged
-        entries = {change.path: change.new for change in staged} | dict.fromkeys([*edited, *also])
-        if edited or also:
-            with content.scratch_index(repo, copy=False) as git:
-                known = [(path, entry) for path in {*edited, *also} if (entry := repo.index.entry(path))]
-                rows = [f"{entry.mode} {entry.oid}\t{path}" for path, entry in known]
-                git.run(*ON_SCRATCH_INDEX, "update-index", "-z", "--index-info", stdin=join_z(rows))
-                content.take_as_on_disk(git, [*edited, *also])
-                for described, _, path in (row.partition("\t") for row in split_z(git.run("ls-files", "-z", "-s"))):
-                    entries[path] = Entry(*described.split()[:2])
-        head = repo.tree(repo.head)
-        changes = (Change(path, head.entry(path), entries[path]) for path in sorted(entries, key=os.fsencode))
-        return [change for change in changes if change.old != change.new]
+        return {*(change.path for change in self.staged), *self.untracked}
 
 
-def _status_by_copy(repo: Repository, settings: Mapping[str, str]) -> bytes | None:
-    """Git can keep what it knows of folders only in an index, and the user's is not ours to write. So it gets a copy.
+def outside(repo: Repository, folder: str) -> Edits:
+    """Return the edits outside the folder of ledgers."""
+    pathspec = ("--", f":(top,exclude,literal){folder}")
+    if len(repo.tree(repo.head).rows(folder)) < _MANY_LEDGERS:
+        return _parse(split_z(repo.git.run(*_STATUS, "--untracked-files=all", *pathspec)))
+    # `git status` enters the folder even so to find untracked files, and with thousands that is most of its time.
+    others = (*_OTHERS, f"--exclude=/{content.literal_pattern(folder)}/")
+    repo.git.start(*others)
+    rows = split_z(repo.git.run(*_STATUS, "--untracked-files=no", *pathspec))
+    return _parse([*rows, *(f"? {path}" for path in split_z(repo.git.run(*others)))])
 
-    The copy serves while neither it nor the index has been written by anybody else. None where there can't be one.
+
+def inside(repo: Repository, folder: str) -> Edits:
+    return _parse(split_z(repo.git.run(*_STATUS, "--untracked-files=all", "--", f":(top,literal){folder}")))
+
+
+def _parse(rows: Iterable[str]) -> Edits:
+    edits = Edits([], [], [], [], [])
+    for row in rows:
+        if row.startswith("? "):
+            (edits.nested if row.endswith("/") else edits.untracked).append(row[2:])
+        elif row.startswith("1 "):
+            _, letters, submodule, head_mode, index_mode, _, head_id, index_id, path = row.split(" ", 8)
+            edits.staged.append(Change(path, _entry(head_mode, head_id), _entry(index_mode, index_id)))
+            if letters[1] != ".":
+                edits.unstaged.append(path)
+            if submodule[2:] != "..":
+                edits.dirty_submodules.append(path)
+        elif row.startswith("u "):  # A conflict. The second side is ours.
+            _, _, _, _, mode, _, _, _, oid, _, path = row.split(" ", 10)
+            edits.staged.append(Change(path, _entry(mode, oid), None))
+            edits.unstaged.append(path)
+    return edits
+
+
+def _entry(mode: str, oid: str) -> Entry | None:
+    return Entry(mode, oid) if int(mode) else None
+
+
+def changes(repo: Repository, edits: Edits, untracked: Sequence[str] = (), patches: Sequence[str] = ()) -> list[Change]:
+    """Return what `git add` would stage of the tracked files and of `untracked`, each as a change to HEAD.
+
+    `patches` hold edits that a hook manager has taken off the disk.
     """
-    real, copy = os.path.join(repo.git_dir, "index"), os.path.join(repo.git_dir, "ledgergate", "index")
-    is_unwanted = settings.get("core.untrackedcache", "").lower() in ("false", "no", "off", "0")
-    is_special = "GIT_INDEX_FILE" in repo.git.env or any(map(settings.get, ("core.splitindex", "core.fsmonitor")))
-    has_submodules = repo.working.mode(".gitmodules")  # Git would write to their own indexes.
-    try:
-        if is_unwanted or is_special or has_submodules or os.path.getsize(real) < _LARGE_INDEX_BYTES:
-            return None
-        # It has a name of its own while in use, so that two commands never meet in it.
-        own, key, index = f"{copy}.{os.getpid()}", f"copy of the index\0{copy}", _stamp(real)
-        try:
-            with contextlib.suppress(FileNotFoundError):
-                os.replace(copy, own)
-            if not os.path.exists(own) or cache.recall(key) != (index, _stamp(own)):
-                _copy(real, own)
-            git = Git(repo.root, {**repo.git.env, "GIT_INDEX_FILE": own})
-            del git.env["GIT_OPTIONAL_LOCKS"]
-            output = git.run(*_NOTING_FOLDERS, "-c", f"core.hooksPath={os.devnull}", *_STATUS)
-            cache.keep(key, (index, _stamp(own)))
-            os.replace(own, copy)
-            return output
-        finally:
-            with contextlib.suppress(FileNotFoundError):
-                os.unlink(own)
-    except (OSError, LedgergateError):
+    to_read = [*edits.unstaged, *untracked]
+    if patches:
+        return _staged_on_a_copy(repo, to_read, patches)
+    found = {change.path: change for change in edits.staged}
+    if to_read:
+        # A command looks several times, and the files are mostly as they were.
+        state = (repo.head, *edits.staged, *((path, _state_on_disk(repo, path)) for path in to_read))
+        if state not in repo.stored_edits:
+            repo.stored_edits[state] = {change.path: change for change in _staged_on_a_copy(repo, to_read)}
+        stored = repo.stored_edits[state]
+        found.update({path: stored.get(path, Change(path, None, None)) for path in to_read})
+    return [found[path] for path in sorted(found, key=os.fsencode) if found[path].old != found[path].new]
+
+
+def _staged_on_a_copy(repo: Repository, paths: Sequence[str], patches: Sequence[str] = ()) -> list[Change]:
+    with content.scratch_index(repo, copy=True) as git:
+        content.take_as_on_disk(git, paths)
+        for patch in patches:
+            git.attempt(*ON_SCRATCH_INDEX, "apply", "--cached", "--whitespace=nowarn", patch)
+        return repo.index_changes(repo.head, git)
+
+
+def _state_on_disk(repo: Repository, path: str) -> object:
+    """Return a value that is the same only while a file's mode and bytes are."""
+    from hashlib import blake2b
+
+    full = os.path.join(repo.root, path)
+    if not os.path.lexists(full):
         return None
-
-
-def _stamp(index: str) -> tuple[int, int, int, bytes]:
-    """An index ends in a checksum of itself."""
-    with open(index, "rb") as file:
-        status = os.fstat(file.fileno())
-        file.seek(max(status.st_size - 32, 0))
-        return status.st_mtime_ns, status.st_size, status.st_ino, file.read()
-
-
-def _copy(real: str, copy: str) -> None:
-    import shutil
-
-    os.makedirs(os.path.dirname(copy), exist_ok=True)
-    shutil.copy2(real, copy)  # The index's own time tells git which entries to distrust, so the copy keeps it.
+    if os.path.islink(full) or not os.path.isfile(full):
+        return object()
+    digest = blake2b()
+    with open(full, "rb") as file:
+        while chunk := file.read(_CHUNK):
+            digest.update(chunk)
+        return os.fstat(file.fileno()).st_mode, digest.digest()

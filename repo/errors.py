@@ -19,12 +19,12 @@ class LedgergateError(Exception):
         return f"{self.path}:{self.line or 1}: {self.message}"
 
     def at(self, path: str) -> "LedgergateError":
-        """The same error, placed in a file by the caller that knows its name."""
+        """Return the same error with a path, unless it has one."""
         return LedgergateError(self.message, path=self.path or path, line=self.line, fix=self.fix)
 
 
 def nearest(word: str, known: Collection[str]) -> str:
-    """For a "did you mean"."""
+    """Return the known word that is most like `word`, for a "did you mean"."""
     import difflib
 
     return difflib.get_close_matches(word, list(known), n=1, cutoff=0)[0]

@@ -1,17 +1,15 @@
 """The config's `exempt`: whose commits, which paths and which reverts need no session."""
 
 import fnmatch
-import functools
-import re
 from typing import Any, NamedTuple
 
-from . import declared
+from . import declared, globs
 from .errors import LedgergateError
 
 
 class Exempt(NamedTuple):
     authors: tuple[str, ...] = ()
-    paths: tuple[str, ...] = ()  # one that starts with a slash is found only from the root
+    paths: tuple[str, ...] = ()
     reverts: bool = False
     is_proposed: bool = False  # not written in the config: only the branch says so, and the base does not yet
 
@@ -19,18 +17,13 @@ class Exempt(NamedTuple):
         return bool(self.authors or self.paths or self.reverts)
 
     def has_author(self, name: str, email: str) -> bool:
-        """Brackets are part of a bot's name, so `*` is the only wildcard."""
+        # Brackets are part of a bot's name, so `*` is the only wildcard.
         patterns = (author.lower().replace("[", "[[]").replace("?", "[?]") for author in self.authors)
         forms = (name.lower(), email.lower(), f"{name} <{email}>".lower())
         return any(fnmatch.fnmatchcase(form, pattern) for pattern in patterns for form in forms)
 
     def has_path(self, path: str) -> bool:
-        return bool(self.paths and _any_of(self.paths).match(path))
-
-
-@functools.cache
-def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(fnmatch.translate(form) for pattern in patterns for form in declared.forms(pattern)))
+        return globs.matches(path, self.paths)
 
 
 def parse(value: Any, lines: declared.Lines) -> Exempt:
@@ -57,7 +50,6 @@ def _authors(value: Any, line: int) -> tuple[str, ...]:
 
 
 def _paths(value: Any, line: int) -> tuple[str, ...]:
-    """Too wide a match would let work through here, so `docs/` and `/docs` do not mean `src/docs`."""
-    items = value if isinstance(value, list) else [value]
-    patterns = declared.patterns(items, line)
-    return tuple(f"/{pattern}" if "/" in item else pattern for item, pattern in zip(items, patterns, strict=True))
+    # Stored configs count on `docs/` for the root's folder alone, and too wide a match lets work through.
+    patterns = declared.patterns(value, line)
+    return tuple(f"/{pattern}" if pattern.find("/") == len(pattern) - 1 else pattern for pattern in patterns)

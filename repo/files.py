@@ -26,10 +26,7 @@ def cannot_write(path: str, error: OSError) -> LedgergateError:
 
 
 def write_atomic(path: str, data: bytes, mode: int | None = None, lasting: bool = True) -> None:
-    """The file is whole at every moment: either as it was, or as it should be.
-
-    One that is not `lasting`, such as a commit's message, need not outlive a crash of the machine.
-    """
+    """Replace a file in one step. Unless it is `lasting`, it need not outlive a crash of the machine."""
     path = os.path.realpath(path)
     folder, name = os.path.split(path)
     temporary = os.path.join(folder, f".{name}.{os.getpid()}.partial")
@@ -63,7 +60,7 @@ def sweep(folder: str) -> None:
 
 @contextlib.contextmanager
 def locked(path: str) -> Iterator[None]:
-    """An operating-system lock, so that a killed holder leaves nothing to clean up."""
+    """Hold the operating system's lock on a file. A holder that is killed leaves nothing to clean up."""
     try:
         os.makedirs(os.path.dirname(path), exist_ok=True)
         handle = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
@@ -85,7 +82,7 @@ def locked(path: str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def locked_as_it_is(path: str) -> Iterator[None]:
-    """The lock of `locked`, on a file or a folder that can't be written. One that is not there has no holder."""
+    """Hold the operating system's lock on a file or a folder that can't be written, if it exists."""
     with contextlib.ExitStack() as stack:
         if sys.platform != "win32":
             import fcntl

@@ -27,7 +27,7 @@ _CAT_FILE = ("-c", f"core.bigFileThreshold={limits.FILE_BYTES}", "cat-file", "--
 
 
 def foreign_environment() -> dict[str, str]:
-    """The environment for running git in a repository other than the hook's."""
+    """Return the environment for running git in a repository other than the hook's."""
     return {name: value for name, value in os.environ.items() if name not in LOCAL_VARIABLES}
 
 
@@ -45,7 +45,7 @@ def join_z(parts: list[str]) -> bytes:
 
 
 def _failed(args: tuple[str, ...], complaint: str) -> LedgergateError:
-    """The subcommand follows git's own options, of which `-c` and `-C` take the next word, whatever that is."""
+    # The subcommand follows git's own options, of which `-c` and `-C` take the next word, whatever that is.
     while len(args) > 1 and args[0].startswith("-"):
         args = args[2:] if args[0] in ("-c", "-C") else args[1:]
     return LedgergateError(f"{' '.join(('git', *args[:1]))} failed: {complaint}")
@@ -56,11 +56,16 @@ class Git:
         self.cwd = cwd
         inherited = os.environ if env is None else env
         self.env = {name: value for name, value in inherited.items() if not name.endswith("_PATHSPECS")}
-        self.env.update(GIT_OPTIONAL_LOCKS="0", LC_ALL="C")
-        self._started: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
+        self.env.update(GIT_OPTIONAL_LOCKS="0", LC_ALL="C", GIT_FLUSH="0")
+        self._started: dict[tuple[tuple[str, ...], bytes], subprocess.Popen[bytes]] = {}
+        self._answers: dict[object, bytes] = {}
 
     def on_index(self, index: str) -> "Git":
         return Git(self.cwd, {**self.env, "GIT_INDEX_FILE": index})
+
+    def index_file(self, git_dir: str) -> str:
+        """Return the path of the index that these commands use."""
+        return os.path.join(self.cwd, self.env.get("GIT_INDEX_FILE") or os.path.join(git_dir, "index"))
 
     def spawn(self, *args: str, stderr: int = subprocess.PIPE) -> subprocess.Popen[bytes]:
         pipe = subprocess.PIPE
@@ -69,17 +74,21 @@ class Git:
         except FileNotFoundError:
             raise LedgergateError("git was not found", fix="install git and put it on PATH") from None
 
-    def start(self, *args: str) -> None:
-        """Begin a command that only reads. The next call with the same arguments takes its result."""
-        self._started[args] = self.spawn(*args)
+    def start(self, *args: str, stdin: bytes = b"") -> None:
+        """Begin a command that reads all of its input before it prints. The next like call takes its result."""
+        process = self._started[args, stdin] = self.spawn(*args)
+        assert process.stdin
+        with contextlib.suppress(BrokenPipeError), process.stdin:  # Git has failed, and will say why.
+            process.stdin.write(stdin)
+        process.stdin = None
 
     def forget_started(self) -> None:
-        for args in list(self._started):
-            self.attempt(*args)
+        for args, stdin in list(self._started):
+            self.attempt(*args, stdin=stdin)
 
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-        with self._started.pop(args, None) or self.spawn(*args) as process:
-            out, complaint = process.communicate(stdin)
+        with self._started.pop((args, stdin), None) or self.spawn(*args) as process:
+            out, complaint = process.communicate(stdin if process.stdin else None)
         return subprocess.CompletedProcess(args, process.returncode, out, complaint)
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
@@ -94,15 +103,21 @@ class Git:
             time.sleep(0.05)
         return done.stdout
 
+    def lasting(self, *args: str, stdin: bytes = b"") -> bytes:
+        """Return the output for a question about objects by their ids. It can't change, so git is asked once."""
+        if (args, stdin) not in self._answers:
+            self._answers[args, stdin] = self.run(*args, stdin=stdin)
+        return self._answers[args, stdin]
+
     def text(self, *args: str, stdin: bytes = b"") -> str:
         return os.fsdecode(self.run(*args, stdin=stdin)).removesuffix("\n")
 
     def stream(self, *args: str, separator: bytes, stdin: bytes = b"") -> Iterator[bytes]:
-        """The output piece by piece as it comes, for a command that reads all of its input before it prints."""
-        with self.spawn(*args) as process:
-            assert process.stdin and isinstance(process.stdout, BufferedReader) and process.stderr
-            with contextlib.suppress(BrokenPipeError), process.stdin:  # Git has failed, and says why below.
-                process.stdin.write(stdin)
+        """Yield the output piece by piece as it comes, for a command that reads all of its input before it prints."""
+        if (args, stdin) not in self._started:
+            self.start(*args, stdin=stdin)
+        with self._started.pop((args, stdin)) as process:
+            assert isinstance(process.stdout, BufferedReader) and process.stderr
             unfinished: list[bytes] = []
             while chunk := process.stdout.read1(_CHUNK):
                 *whole, rest = chunk.split(separator)
@@ -117,7 +132,7 @@ class Git:
             raise _failed(args, complaint)
 
     def maybe(self, *args: str) -> str | None:
-        """The output, or None where git answers "no" by failing."""
+        """Return the output, or None where git answers "no" by failing."""
         done = self.attempt(*args)
         return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
 
@@ -135,7 +150,7 @@ class Objects:
         return self._process
 
     def get(self, name: str, limit: int = limits.FILE_BYTES) -> tuple[str, bytes | None] | None:
-        """The object's id and content. The content is None past `limit`; the whole is None if there is no object."""
+        """Return an object's id and content, or None if there is no such object. The content is None past `limit`."""
         if name in self._recent and len(self._recent[name]) <= limit:
             return name, self._recent[name]
         found = self._ask(name)
@@ -153,7 +168,7 @@ class Objects:
         return oid, content
 
     def beginning(self, name: str, length: int = 8000) -> bytes | None:
-        """The first bytes of an object of any size."""
+        """Return the first bytes of an object of any size."""
         found = self._ask(name)
         if not found:
             return None
@@ -165,7 +180,7 @@ class Objects:
         return start
 
     def _ask(self, name: str) -> tuple[str, int, BufferedReader] | None:
-        """The object's id, its size, and the pipe on which its content waits."""
+        """Return an object's id, its size, and the pipe on which its content waits."""
         if "\n" in name:
             return None
         process = self.open()

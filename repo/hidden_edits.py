@@ -2,11 +2,11 @@
 
 import os
 import re
+from collections.abc import Iterable
 
-from . import content, staging
+from . import content
 from .processes import ancestors
 from .repository import Repository
-from .snapshot import Change
 
 
 def _patch_folders() -> list[str]:
@@ -16,7 +16,8 @@ def _patch_folders() -> list[str]:
 
 
 def stashed_patches(repo: Repository) -> list[str]:
-    """pre-commit and prek name theirs after their process. Neither promises to; a test holds pre-commit to it."""
+    """Return the paths of the patches in which a manager above this process keeps unstaged edits."""
+    # pre-commit and prek name theirs after their process. Neither promises to; a test holds pre-commit to it.
     above = {str(pid) for pid in ancestors()}
     patches = []
     for folder in filter(os.path.isdir, _patch_folders()):
@@ -26,24 +27,12 @@ def stashed_patches(repo: Repository) -> list[str]:
     return [*patches, *filter(os.path.exists, lefthook)]
 
 
-def _apply(patch: str, path: str, *options: str) -> tuple[str, ...]:
-    pattern = re.sub(r"[][*?\\]", r"\\\g<0>", path)
-    return ("apply", "--whitespace=nowarn", *options, f"--include={pattern}", patch)
+def among(repo: Repository, paths: Iterable[str]) -> list[str]:
+    """Return the paths whose unstaged edits a manager has hidden. It may lose them if a hook changes the file."""
+    patches = stashed_patches(repo)
 
+    def has(patch: str, path: str) -> bool:
+        only = f"--include={content.literal_pattern(path)}"
+        return bool(repo.git.attempt("apply", "--whitespace=nowarn", "--numstat", only, patch).stdout)
 
-def has(repo: Repository, patch: str, path: str) -> bool:
-    return bool(repo.git.attempt(*_apply(patch, path, "--numstat")).stdout)
-
-
-def would_be_lost(repo: Repository, patches: list[str], change: Change) -> bool:
-    """Whether an unstaged edit could not be put back once `change` is made."""
-    for patch in patches:
-        if not has(repo, patch, change.path):
-            continue
-        if "lefthook" in os.path.basename(patch):  # Its patch has no context, so it would apply at the wrong line.
-            return True
-        with content.scratch_index(repo, copy=False) as git:
-            staging.apply(repo, [change], git)
-            if git.attempt(*_apply(patch, change.path, "--cached", "--check")).returncode:
-                return True
-    return False
+    return [path for path in paths if any(has(patch, path) for patch in patches)]

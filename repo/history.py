@@ -1,81 +1,49 @@
 """Commits with what each one changed, read in a fixed number of git processes."""
 
+import functools
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
-from . import cache, message
+from . import message
+from .commits import UNCOMMITTED, Commit, Edit, made_by_author
 from .errors import LedgergateError
-from .git import WITHOUT_DRIVER, Git
+from .git import WITHOUT_DRIVER
 from .repository import Repository, parse_sides
-from .snapshot import Change, Entry
+from .snapshot import Change
 
 # Each of these undoes a setting that a user may have for reading logs.
-_PLAIN = ("--no-show-signature", "--no-notes", "--no-color", "--no-mailmap", "--no-relative", "--encoding=UTF-8")
-_RAW = ("--raw", "-z", "--no-abbrev", "--ignore-submodules=none", "--root", "--format=%x01%H %at %P%n%ae%n%an%n%B")
-_RENAMES = ("-M", "-l1000")
-UNCOMMITTED = ""  # the id of a commit that is not made yet
-
-# One state of one file: its path, and its mode and blob or None where there is no such file.
-Version = tuple[str, Entry | None]
+_PLAIN = ("--no-show-signature", "--no-notes", "--no-color", "--no-mailmap", "--no-relative", "--no-follow")
+_RAW = ("--raw", "-z", "--no-abbrev", "--ignore-submodules=none", "--root", "--encoding=UTF-8")
+_LOG = (*WITHOUT_DRIVER, "log", *_PLAIN, *_RAW, "--format=%x01%H %at %P%n%ae%n%an%n%B", "--stdin")
+_IN_FULL = ("-c", "--combined-all-paths", "-M", "-l1000", "--topo-order", "--reverse")
 
 
-class Edit(NamedTuple):
-    path: str
-    new: Entry | None
-    before: tuple[Version, ...]  # in each parent; under its old path if it was renamed
-    is_automatic: bool = False  # git's own merge of the parents made it
-
-    @property
-    def old(self) -> Entry | None:
-        """What the first parent has at this path."""
-        path, entry = self.before[0]
-        return entry if path == self.path else None
+def load(repo: Repository, tips: Iterable[str], base: Iterable[str]) -> list[Commit]:
+    """Return the commits that the tips have and no commit of `base` has, parents first."""
+    revisions = _between(tips, base)
+    return list(_load(repo, revisions)) if revisions else []
 
 
-class Commit(NamedTuple):
-    oid: str
-    parents: tuple[str, ...]
-    message: message.Message
-    edits: Sequence[Edit]  # for a merge, only the files that differ from every parent
-    changes: Sequence[Change]  # what its author changed: the edits, less what git merged by itself
-    author: str = ""  # the address, in lower case
-    time: int = 0
-    author_name: str = ""
-
-    @property
-    def mark(self) -> str:
-        """What a ledger knows it by. Unlike its id, this outlasts a rebase and a new message."""
-        return cache.fingerprint(f"{self.author}\0{self.time}").hex()[:16]
+def read_ahead(repo: Repository, tips: Iterable[str], base: Iterable[str]) -> None:
+    """Start git on what `load` will be asked for."""
+    if revisions := _between(tips, base):
+        repo.git.start(*_LOG, *_IN_FULL, "--", stdin=revisions)
 
 
-def _authors_changes(edits: Iterable[Edit]) -> list[Change]:
-    return [Change(edit.path, edit.old, edit.new) for edit in edits if not edit.is_automatic]
+def unreached(repo: Repository, tips: Iterable[str], base: Iterable[str]) -> set[str]:
+    """Return the ids of the commits that `load` would give."""
+    revisions = _between(tips, base)
+    return set(repo.git.lasting("rev-list", "--stdin", "--", stdin=revisions).decode().split()) if revisions else set()
 
 
-def load(repo: Repository, tips: Iterable[str], known: Iterable[str]) -> list[Commit]:
-    """What the tips have and no commit of `known` has, parents first."""
-    revisions = _between(tips, known)
-    if not revisions:
-        return []
-    commits = list(_log(repo, ("-c", "--combined-all-paths", *_RENAMES, "--topo-order", "--reverse"), revisions))
-    by_hand = _merged_by_hand(repo, [commit.oid for commit in commits if len(commit.parents) == 2 and commit.edits])
-
-    def marked(commit: Commit) -> Commit:
-        edits = [edit._replace(is_automatic=edit.path not in by_hand[commit.oid]) for edit in commit.edits]
-        return commit._replace(edits=edits, changes=_authors_changes(edits))
-
-    return [marked(commit) if commit.oid in by_hand else commit for commit in commits]
-
-
-def unreached(repo: Repository, tips: Iterable[str], known: Iterable[str]) -> set[str]:
-    """The ids of the commits that `load` would give."""
-    revisions = _between(tips, known)
-    return set(repo.git.text("rev-list", "--stdin", "--", stdin=revisions).split()) if revisions else set()
+def newest(repo: Repository, tips: Iterable[str], most: int) -> list[Commit]:
+    """Return the last commits of the tips, newest first."""
+    revisions = _between(tips, ())
+    return list(_log(repo, ("--no-renames", f"--max-count={most}"), revisions)) if revisions else []
 
 
 def uncommitted(repo: Repository, changes: Iterable[Change], stated: message.Message) -> Commit:
-    """The commit that these changes to HEAD would make."""
+    """Return the commit that these changes to HEAD would make."""
     parents = tuple(filter(None, [repo.head, *repo.merge_heads]))
     others = [repo.tree(head) for head in repo.merge_heads]
     edits = []
@@ -85,27 +53,34 @@ def uncommitted(repo: Repository, changes: Iterable[Change], stated: message.Mes
             edits.append(Edit(path, new, before))
     if edits and (merged := repo.automatic_merge):
         edits = [edit._replace(is_automatic=merged.entry(edit.path) == edit.new) for edit in edits]
-    return Commit(UNCOMMITTED, parents, stated, edits, _authors_changes(edits))
+    return Commit(UNCOMMITTED, parents, stated, edits, made_by_author(edits))
 
 
-def ancestry(commits: Sequence[Commit], tips: Iterable[str]) -> set[str]:
-    """The tips, and what they have of `commits`, which come parents first, and the parents of those."""
-    found = set(tips)
-    for commit in reversed(commits):
-        if commit.oid in found:
-            found.update(commit.parents)
-    return found
+def own_changes(repo: Repository) -> list[Change]:
+    """Return what the commit being made adds. For a merge, that is what neither a parent nor git's own merge has."""
+    return list(uncommitted(repo, repo.staged, message.Message()).changes)
 
 
-def _between(tips: Iterable[str], known: Iterable[str]) -> bytes:
-    """Git's input for a range, or nothing where the range is plainly empty."""
-    left_out = dict.fromkeys(known)
+@functools.lru_cache(maxsize=4)  # A command asks for the same range at each of its steps.
+def _load(repo: Repository, revisions: bytes) -> list[Commit]:
+    commits = list(_log(repo, _IN_FULL, revisions))
+    by_hand = _merged_by_hand(repo, [commit.oid for commit in commits if len(commit.parents) == 2 and commit.edits])
+    for at, commit in enumerate(commits):
+        if commit.oid in by_hand:
+            edits = [edit._replace(is_automatic=edit.path not in by_hand[commit.oid]) for edit in commit.edits]
+            commits[at] = commit._replace(edits=edits, changes=made_by_author(edits))
+    return commits
+
+
+def _between(tips: Iterable[str], base: Iterable[str]) -> bytes:
+    """Return git's input for a range, or nothing where the range is plainly empty."""
+    left_out = dict.fromkeys(base)
     wanted = [tip for tip in dict.fromkeys(tips) if tip not in left_out]
     return "".join(f"{line}\n" for line in (*wanted, *(f"^{oid}" for oid in left_out))).encode() if wanted else b""
 
 
 def _merged_by_hand(repo: Repository, merges: list[str]) -> dict[str, set[str]]:
-    """For each merge, the paths at which it differs from what git makes of its parents."""
+    """Return, for each merge, the paths at which it differs from what git makes of its parents."""
     if not merges:
         return {}
     try:
@@ -116,10 +91,7 @@ def _merged_by_hand(repo: Repository, merges: list[str]) -> dict[str, set[str]]:
 
 
 def _log(repo: Repository, options: Iterable[str], revisions: bytes) -> Iterator[Commit]:
-    git = Git(repo.root, {**repo.git.env, "GIT_FLUSH": "0"})  # Or each commit would be a write of its own.
-    fields = git.stream(
-        *WITHOUT_DRIVER, "log", *_PLAIN, *_RAW, *options, "--stdin", "--", separator=b"\0", stdin=revisions
-    )
+    fields = repo.git.stream(*_LOG, *options, "--", separator=b"\0", stdin=revisions)
     header = b""
     edits: list[Edit] = []
     for field in fields:
@@ -134,7 +106,7 @@ def _log(repo: Repository, options: Iterable[str], revisions: bytes) -> Iterator
 
 
 def _edits(record: bytes, fields: Iterator[bytes]) -> list[Edit]:
-    """One record of `--raw` output. A merge or a rename names a path for each side, and any other names one."""
+    """Read one record of `--raw` output. A merge or a rename names a path for each side, and any other names one."""
     *olds, new = parse_sides(record)
     path = os.fsdecode(next(fields))
     if len(olds) > 1:
@@ -147,8 +119,6 @@ def _edits(record: bytes, fields: Iterator[bytes]) -> list[Edit]:
 
 
 def _commit(header: bytes, edits: list[Edit]) -> Commit:
-    numbers, author, name, body = header.lstrip(b"\n\x01").decode(errors="replace").split("\n", 3)
+    numbers, email, name, body = header.lstrip(b"\n\x01").decode(errors="replace").split("\n", 3)
     oid, time, *parents = numbers.rstrip().split(" ")
-    return Commit(
-        oid, tuple(parents), message.parse(body), edits, _authors_changes(edits), author.lower(), int(time or 0), name
-    )
+    return Commit(oid, tuple(parents), message.parse(body), edits, made_by_author(edits), name, email, int(time or 0))

@@ -1,4 +1,4 @@
-"""What a repository has as a whole: its files, and who wrote its history."""
+"""What a repository has as a whole: its files, the tips of its refs, and its authors."""
 
 from .git import split_z
 from .repository import Repository
@@ -11,12 +11,12 @@ def tracked(repo: Repository, *pathspecs: str) -> list[str]:
 
 
 def local_tips(repo: Repository) -> list[str]:
-    """The commits of HEAD, and of each local branch and tag."""
+    """Return the commits of HEAD, and of each local branch and tag."""
     return repo.git.text("rev-list", "--no-walk", *filter(None, [repo.head]), "--branches", "--tags", "--").split()
 
 
-def authors(repo: Repository) -> list[str]:
-    """The names on the recent commits of every branch, as they are stored: no mailmap is applied."""
+def authors(repo: Repository) -> set[str]:
+    """Return the names on the recent commits of every branch, with no mailmap applied."""
     tips = [*filter(None, [repo.head]), "--branches", "--remotes"]
-    listed = repo.git.text("rev-list", f"-{_RECENT_COMMITS}", "--no-commit-header", "--format=%an", *tips, "--")
-    return sorted(set(listed.split("\n")) - {""})
+    names = repo.git.text("rev-list", f"-{_RECENT_COMMITS}", "--no-commit-header", "--format=%an", *tips, "--")
+    return set(names.splitlines())

@@ -2,13 +2,7 @@
 
 import os
 
-
-def _read(path: str) -> str:
-    try:
-        with open(path, "rb") as file:
-            return os.fsdecode(file.read())
-    except OSError:
-        return ""
+from . import probe
 
 
 def _live_lines(text: str) -> list[str]:
@@ -16,12 +10,12 @@ def _live_lines(text: str) -> list[str]:
 
 
 def is_in_attributes(root: str) -> bool:
-    return any("filter=lfs" in line for line in _live_lines(_read(os.path.join(root, ".gitattributes"))))
+    return any("filter=lfs" in line for line in _live_lines(probe.read(os.path.join(root, ".gitattributes"))))
 
 
 def is_in_use(root: str, git_dir: str) -> bool:
-    """It makes its folder when it is set up in a clone, or first stores a file there."""
-    common_dir = os.path.join(git_dir, _read(os.path.join(git_dir, "commondir")).rstrip("\r\n"))
+    """Whether Git LFS has made its folder in the clone, or the attributes name it."""
+    common_dir = os.path.join(git_dir, probe.read(os.path.join(git_dir, "commondir")))
     return os.path.isdir(os.path.join(common_dir, "lfs", "objects")) or is_in_attributes(root)
 
 
@@ -30,13 +24,13 @@ def is_called_by(script: str) -> bool:
 
 
 def is_its_own_hook(script: str) -> bool:
-    """As `git lfs install` writes it, with no line of the user's."""
+    """Whether a script is as `git lfs install` writes it, with no line of the user's."""
     ours = ("command -v git-lfs", "git lfs pre-push")
     return is_called_by(script) and all(line.startswith(ours) for line in _live_lines(script))
 
 
 def upload(remote: list[str], pushed: list[list[str]]) -> int:
-    """As its own hook would, with git's arguments and input, and with the terminal for its progress."""
+    """Upload as its own hook would, with git's arguments and input, and return the exit status."""
     import subprocess
 
     lines = "".join(" ".join(row) + "\n" for row in pushed)

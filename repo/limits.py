@@ -13,7 +13,7 @@ YAML_NODES = 5_000
 
 
 def file_bytes(path: str) -> int:
-    """Pins take a line for each changed file, and a change may have tens of thousands."""
+    """Return the most bytes that are read of a file."""
     return PINS_BYTES if path.endswith("/pins.json") else FILE_BYTES
 
 

@@ -6,15 +6,17 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from . import text
+from .git import Git
 
 SESSION_TRAILER = "Session-Ledger"
 NO_SESSION = "none"
 CHECKPOINT_TRAILER = "Checkpoint: yes"
+# Git says whether a message ends in trailers. If it wrote ours too, it would turn `https://` into `https: //`.
+_ASK_FOR_TRAILERS = ("interpret-trailers", "--parse", "--no-divider")
 _SESSION = re.compile(r"(?im)^([ \t]*)Session-Ledger[ \t]*:[ \t]*(\S.*?)[ \t\r]*$")
 _CHECKPOINT_SUBJECT = re.compile(r"(?i:\[?wip)(?![\w-])|(?:fixup|squash|amend)!")
 _CHECKPOINT = r"(?im)^Checkpoint[ \t]*:[ \t]*yes[ \t\r]*$"
 _ASIDE = r"(?i)#|[\w-]+-by: |\s*$"
-_TRAILER = r"[\w-]+: |[ \t]|\(cherry picked from"
 
 
 class Message(NamedTuple):
@@ -41,8 +43,9 @@ def parse(body: str) -> Message:
 
 @functools.lru_cache(maxsize=16)  # A session's commits often have nothing but its trailer below the subject.
 def _parse_rest(rest: str) -> tuple[tuple[str, ...], bool, bool, tuple[str, ...]]:
-    """Its sessions, whether it says `none` instead, whether it has the checkpoint trailer, and what it reverts."""
-    # A squash keeps each commit's trailer: oldest first in a rebase, newest first and indented in a merge.
+    """Return the sessions that it names, whether it says `none`, whether it is a checkpoint, and what it reverts."""
+    # A squash keeps each commit's trailer in the body, where git sees none: oldest first in a rebase, and newest
+    # first and indented in a merge.
     trailers = _SESSION.findall(rest)
     names = [name for indent, name in reversed(trailers) if not indent] + [name for indent, name in trailers if indent]
     sessions = tuple(name for name in dict.fromkeys(names) if name.lower() != NO_SESSION)
@@ -52,13 +55,22 @@ def _parse_rest(rest: str) -> tuple[tuple[str, ...], bool, bool, tuple[str, ...]
 
 
 def _last_paragraph(rest: str) -> str:
-    """Comments that git kept don't count as one, and neither does a `Co-authored-by` that was given its own `-m`."""
+    """Return the last paragraph that is more than comments, or a `Co-authored-by` that was given its own `-m`."""
     paragraphs = reversed(rest.replace("\r", "").split("\n\n"))
     return next((one for one in paragraphs if not all(re.match(_ASIDE, line) for line in one.split("\n"))), "")
 
 
+def read_ahead(git: Git, path: str) -> None:
+    git.start(*_ASK_FOR_TRAILERS, "--", path)
+
+
+def trailers_in(git: Git, path: str) -> str:
+    """Return the lines that git takes for the trailers of the message in a file."""
+    return git.run(*_ASK_FOR_TRAILERS, "--", path).decode(errors="replace")
+
+
 def without_none(body: str) -> str:
-    """The message without its `Session-Ledger: none` lines."""
+    """Return the message without its `Session-Ledger: none` lines."""
     return re.sub(rf"(?im)^[ \t]*{SESSION_TRAILER}[ \t]*:[ \t]*{NO_SESSION}[ \t\r]*$\n?", "", body)
 
 
@@ -96,13 +108,10 @@ class Draft:
         unfilled = (line for line in text.split_lines(template) if not line.startswith(self._comment))
         return said(line for _, line in self._kept) in ([], said(unfilled))
 
-    def with_trailers(self, trailers: list[str]) -> str:
-        """They end the message. A `Checkpoint` that they would part from the end is said again."""
+    def with_trailers(self, trailers: list[str], has_trailers: bool) -> str:
+        """Return the file with trailers at the message's end. A `Checkpoint` that they part from it is said again."""
         last = max(number for number, line in self._kept if line.strip())
-        head, _, paragraph = text.normalize(self.body).rpartition("\n\n")
-        lines = [line for line in paragraph.split("\n") if not line.startswith(self._comment)]
-        joins = head and lines and all(re.match(_TRAILER, line) for line in lines) and paragraph[0] not in " \t"
-        added = ("" if joins else "\n") + "".join(f"{trailer}\n" for trailer in trailers)
+        added = ("" if has_trailers else "\n") + "".join(f"{trailer}\n" for trailer in trailers)
         if parse(self.body).checkpoint and not parse(f"{self.body}\n{added}").checkpoint:
             added += f"{CHECKPOINT_TRAILER}\n"
         return text.insert_lines(self._raw, last, added)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from . import bases, declared
 from . import config as configs
-from . import declared, upstream
 from .config import Config
 from .declared import Check
 from .errors import LedgergateError
@@ -21,7 +21,7 @@ class Policy(NamedTuple):
 
 
 def find(repo: Repository, tips: Iterable[str], rule_names: Collection[str]) -> Policy | None:
-    """That of the first tip that has one of its keys, or else of the first that requires sessions."""
+    """Return the policy of the first commit that has one, or else of the first that requires sessions."""
     strict = None
     for tip in tips:
         config = config_at(repo, tip, rule_names) or Config()
@@ -32,21 +32,21 @@ def find(repo: Repository, tips: Iterable[str], rule_names: Collection[str]) -> 
 
 
 def config_at(repo: Repository, commit: str | None, rule_names: Collection[str]) -> Config | None:
-    """A broken config counts as none, or the push that mends it could never get in."""
+    """Return a commit's config. A broken one counts as none, or the push that mends it could never get in."""
     try:
         return configs.load(repo.tree(commit), rule_names) if repo.tree(commit).entry(configs.NAME) else None
     except LedgergateError:
         return None
 
 
-def protected_by_base(repo: Repository, own: Config, rule_names: Collection[str]) -> upstream.Patterns:
-    """The default branch's config says which other branches are base. Until it has one, the clone's `own` does."""
-    default = next(iter(upstream.of(repo, None).tips), None)
+def protected_by_base(repo: Repository, own: Config, rule_names: Collection[str]) -> bases.Patterns:
+    """Return `protected` from the default branch's config, or until it has one, from the clone's `own`."""
+    default = next(iter(bases.of(repo, None).branch_commits), None)
     return (config_at(repo, default, rule_names) or own).protected
 
 
 def in_clone(own: Config, files: Snapshot, policy: Policy | None) -> Config:
-    """Under a policy a clone goes by the base's config, as CI does, but for the keys that only shape its commits."""
+    """Return the config in force in a clone. Under a policy it is the base's, but for keys that only shape commits."""
     if not policy:
         return own._replace(exempt=own.exempt._replace(is_proposed=True))
     kept = policy.config._replace(
@@ -56,7 +56,7 @@ def in_clone(own: Config, files: Snapshot, policy: Policy | None) -> Config:
 
 
 def applied(config: Config, own: Config, files: Snapshot, policy: Policy | None) -> Config:
-    """`config` with the policy in force for a branch. That may add to the base's checks, and takes nothing away."""
+    """Return `config` with the base's policy, and with the checks and reviewers that the branch adds."""
     if not policy:
         return config._replace(formatters=own.formatters, checks=own.checks, reviewers=own.reviewers)
     base = policy.config
@@ -77,7 +77,8 @@ def is_all_of(work: Collection[str]) -> bool:
 
 
 def _compared(check: Check, own: Check | None, base: Tree, files: Snapshot) -> Check:
-    """More time lets nothing through, so the branch says how long a check may take."""
+    """Return the base's check, with how the branch's differs from it."""
+    # More time lets nothing through, so the branch says how long a check may take.
     proposed, check = (own.run, check._replace(timeout=own.timeout)) if own else ("", check)
     if proposed == check.run:
         return check

@@ -1,34 +1,34 @@
 """Working in a repository whose git directory can't be written, as in a coding agent's sandbox.
 
 Our git calls write their objects to a temporary folder, and see an index in which the ledger is staged. So the rest of
-the code works as it does anywhere. What must last goes to the stand-in, until `take_over.py` moves it home.
+the code works as it does anywhere. What must last goes to the stand-in, until `unstaged.take_over` moves it home.
 """
 
+import atexit
 import contextlib
 import os
 import shutil
-from collections.abc import Iterable
+import tempfile
 
-from . import files, temporary, unstaged
+from . import files, unstaged
 from .errors import LedgergateError
 from .git import ON_SCRATCH_INDEX, Git
-from .stand_in import OBJECTS, StandIn
+from .stand_in import StandIn
 
 has_left_staging = False  # in this process, which says so once at its end
+_folder: str | None = None
 
 
 class ReadOnly:
-    """It changes the environment of `git`, and never that of this process, which checks and reviewers inherit."""
+    """Redirects our git calls. This process's environment, which checks and reviewers inherit, stays as it is."""
 
     def __init__(self, git: Git, git_dir: str, common_dir: str):
         self._git = git
-        self._own_index = os.path.join(git.cwd, git.env.get("GIT_INDEX_FILE") or os.path.join(git_dir, "index"))
+        self._own_index = git.index_file(git_dir)
         self.stand_in = StandIn(Git(git.cwd, git.env), git_dir)
         self.variables: dict[str, str] = {}  # that a git command needs to read and write objects
         self._scratch: str | None = None
-        if shared := temporary.folder(git.cwd):
-            import tempfile
-
+        if shared := _temporary_folder(git.cwd):
             self._scratch = tempfile.mkdtemp(dir=shared)
             self.variables = self._redirection(shared, common_dir)
             git.env.update(self.variables)
@@ -36,14 +36,13 @@ class ReadOnly:
         self.refresh_index()
 
     def _redirection(self, shared: str, common_dir: str) -> dict[str, str]:
-        """A repository that is opened again in one command still has the objects that were written before."""
+        """Return the variables that have git write its objects below `shared`."""
+        # A repository that is opened again in one command must still have the objects that were written before.
         env = self._git.env
         written = os.path.join(shared, str(os.stat(common_dir).st_ino))
         os.makedirs(written, exist_ok=True)
-        readable = [env.get("GIT_OBJECT_DIRECTORY") or os.path.join(common_dir, "objects")]
-        if self.stand_in.is_ours() and self.stand_in.names(OBJECTS):
-            readable.append(self.stand_in.path(OBJECTS))
-        alternates = filter(None, [*map(_quoted, readable), env.get("GIT_ALTERNATE_OBJECT_DIRECTORIES")])
+        real = env.get("GIT_OBJECT_DIRECTORY") or os.path.join(common_dir, "objects")
+        alternates = filter(None, [_quoted(real), env.get("GIT_ALTERNATE_OBJECT_DIRECTORIES")])
         count = int(env.get("GIT_CONFIG_COUNT") or 0)
         return {
             "GIT_OBJECT_DIRECTORY": written,
@@ -55,9 +54,11 @@ class ReadOnly:
         }
 
     def scratch(self) -> str:
-        """A temporary folder of this object's own."""
+        """Return a temporary folder of this object's own, or refuse if none can be written."""
         if not self._scratch:
-            raise temporary.missing()
+            message = "the git directory is read-only, and no temporary folder can be written in its place"
+            fix = "run this outside the sandbox, or set TMPDIR to a folder that can be written"
+            raise LedgergateError(message, fix=fix)
         return self._scratch
 
     def refresh_index(self) -> None:
@@ -76,16 +77,28 @@ class ReadOnly:
         global has_left_staging
         has_left_staging |= unstaged.note(self.stand_in, self._with_own_index, paths)
 
-    def keep_blobs(self, oids: Iterable[str]) -> None:
-        """For a later command to show a diff from. Without them, a file is only reviewed whole once more."""
-        written = self.variables.get("GIT_OBJECT_DIRECTORY")
-        with contextlib.suppress(LedgergateError):
-            for oid in oids:
-                data = files.read_bytes(os.path.join(written, oid[:2], oid[2:])) if written else None
-                if data and not os.path.exists(self.stand_in.path(OBJECTS, oid[:2], oid[2:])):
-                    self.stand_in.write(data, OBJECTS, oid[:2], oid[2:])
+
+def _temporary_folder(root: str) -> str | None:
+    """Return this process's temporary folder, or None where none can be written. `root` is the working tree's."""
+    global _folder
+    if _folder is None:
+        try:
+            _folder = tempfile.mkdtemp(prefix="ledgergate-")
+        except OSError:
+            return None
+        atexit.register(clean_up)
+        # Python's last resort is the current folder, where git would take temporary files for work.
+        if os.path.realpath(_folder).startswith(root + os.sep):
+            files.write_atomic(os.path.join(_folder, ".gitignore"), b"*\n", lasting=False)
+            tempfile.tempdir = _folder
+    return _folder
+
+
+def clean_up() -> None:
+    if _folder:
+        shutil.rmtree(_folder, ignore_errors=True)
 
 
 def _quoted(path: str) -> str:
-    """As git reads one path in a list, whatever it contains."""
+    """Return a path in the quotes that git reads in a list of paths."""
     return '"' + path.replace("\\", "\\\\").replace('"', '\\"') + '"'

@@ -13,7 +13,7 @@ HOOK = ("git", "hook", "run", "--ignore-missing", "pre-commit")
 
 @contextlib.contextmanager
 def all_staged(repo: Repository) -> Iterator[dict[str, str]]:
-    """The variables for an index as `git add -A` would leave it. `git commit -a` hands a hook such an index, too.
+    """Yield the variables for an index as `git add -A` would leave it, like the one that `git commit -a` hands a hook.
 
     It is named as in a plain commit, by a relative path, so a repository that the hook makes has an index of its own.
     Where the git directory is read-only, the variables also lead to that index's blobs.

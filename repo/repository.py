@@ -11,14 +11,14 @@ from . import cache, files, limits
 from . import state as states
 from .errors import LedgergateError
 from .git import WITHOUT_DRIVER, Git, Objects, foreign_environment
+from .listings import Listings
+from .probe import STAND_IN
 from .snapshot import LINK, Change, Entry, Folder, Patched, Tree
 
 if TYPE_CHECKING:
-    from .edits import Edits
     from .read_only import ReadOnly
     from .stand_in import StandIn
 
-STAND_IN = ".ledgergate-sandbox"  # in the working tree; see `stand_in.py`
 _EMPTY_TREES = {
     "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
     "sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
@@ -39,7 +39,7 @@ class Ref(NamedTuple):
 
 
 def parse_sides(record: bytes) -> list[Entry | None]:
-    """The file in each parent and then in the result, from a `--raw` record, which has a colon for each parent."""
+    """Return the file in each parent and then in the result, from a `--raw` record."""
     sides = record.count(b":") + 1
     fields = record.decode().lstrip(":\n").split()
     return [Entry(mode, oid) if int(mode) else None for mode, oid in zip(fields[:sides], fields[sides:], strict=False)]
@@ -67,6 +67,7 @@ class Repository:
         self.empty_tree = _EMPTY_TREES[answers[0]]
         self.bare = answers[1] != "true"
         self.git_dir, self.common_dir = answers[2:4]
+        self.is_linked = self.git_dir != self.common_dir  # a worktree other than the main one
         self.root = self.git_dir if self.bare else os.path.realpath(os.path.join(cwd, answers[4]))
         self.git = Git(self.root, env)
         for name in ("GIT_DIR", "GIT_WORK_TREE"):
@@ -74,27 +75,21 @@ class Repository:
                 self.git.env[name] = os.path.abspath(os.path.join(cwd, self.git.env[name]))
         self.objects = Objects(self.git)
         self.working = Folder(self.root)
+        self._listings = Listings(self.git)
         self._trees: dict[str | None, Tree] = {}
-        self._diffs: dict[tuple[str, ...], bytes] = {}
-        self.edits: Edits | None = None  # while the working tree is known not to change
-        self.known_to_contain: set[tuple[str, str]] = set()  # a tip and a commit, of which git need not be asked
+        self._index_stamp: object = None  # of the index from which `staged` was read
+        self.stored_edits: dict[object, dict[str, Change]] = {}  # see `edits.changes`
         cache.use_folder(os.path.join(self.common_dir, "ledgergate", "cache"))
         self.read_only: ReadOnly | None = None  # where the git directory can't be written
         self.stand_in: StandIn | None = None  # where it can be written again, and files still wait to be staged
-        self._main_with_stand_in: Repository | None = None
-        self._allow_for_sandbox()
-
-    def _allow_for_sandbox(self) -> None:
         if not all(os.access(folder, os.W_OK) for folder in {self.git_dir, self.common_dir}):
             from . import read_only
 
             self.read_only = read_only.ReadOnly(self.git, self.git_dir, self.common_dir)
         elif not self.bare and os.path.isdir(os.path.join(self.root, STAND_IN)):
-            from . import take_over
+            from . import unstaged
 
-            self.stand_in = take_over.all_but_staging(self)
-        if self.git_dir != self.common_dir and os.path.isdir(os.path.join(os.path.dirname(self.common_dir), STAND_IN)):
-            self._main_with_stand_in = self.main_worktree()
+            self.stand_in = unstaged.take_over(self.git, self.git_dir)
 
     def require_writable(self, purpose: str) -> None:
         if self.read_only:
@@ -102,7 +97,7 @@ class Repository:
             raise LedgergateError(message, fix="run it outside the sandbox, as a user who may write there")
 
     def require_scratch_space(self) -> None:
-        """Before git is asked to write an object or an index that is of no lasting use."""
+        """Refuse if git can't write an object or an index, even to a temporary folder."""
         if self.read_only:
             self.read_only.scratch()
 
@@ -110,9 +105,12 @@ class Repository:
         return self.read_only.stand_in.state() if self.read_only else states.load(self.git_dir)
 
     def load_main_state(self) -> states.State:
-        """That of the main worktree, which may be this one."""
-        main = self if self.git_dir == self.common_dir else self._main_with_stand_in
-        return main.load_state() if main else states.load(self.common_dir)
+        """Return the state of the main worktree, which may be this one."""
+        if not self.is_linked:
+            return self.load_state()
+        # Opening the main worktree takes a git process, which only its stand-in is worth.
+        has_stand_in = os.path.isdir(os.path.join(os.path.dirname(self.common_dir), STAND_IN))
+        return self.main_worktree.load_state() if has_stand_in and self.main_worktree else states.load(self.common_dir)
 
     def save_state(self, state: states.State) -> None:
         if self.read_only:
@@ -149,7 +147,7 @@ class Repository:
 
     @cached_property
     def working_branch(self) -> str | None:
-        """Like `branch`, but during a rebase it is the branch that is being rebased."""
+        """The ref that is checked out, or during a rebase the one that is being rebased."""
         own = Folder(self.git_dir)
         rebased = own.read("rebase-merge/head-name") or own.read("rebase-apply/head-name") or b""
         return os.fsdecode(rebased.strip()) if rebased.startswith(b"refs/") else self.branch
@@ -160,18 +158,10 @@ class Repository:
         rows = self.git.text(*_REFS)
         return {name: Ref(oid, target) for name, oid, target in (row.split(" ") for row in rows.split("\n") if row)}
 
-    @cached_property
-    def own_author(self) -> tuple[str, str]:
-        """The name and address that a commit made now gets. In a hook, that is also what `--author` said."""
-        return self.identity("AUTHOR")
-
     def identity(self, role: str) -> tuple[str, str]:
+        """Return the name and address of the AUTHOR or COMMITTER of a commit that is made now."""
         name, _, rest = (self.git.maybe("var", f"GIT_{role}_IDENT") or "").partition("<")
         return name.strip(), rest.partition(">")[0]
-
-    @property
-    def own_email(self) -> str:
-        return self.own_author[1].lower()
 
     @cached_property
     def merge_heads(self) -> list[str]:
@@ -187,7 +177,7 @@ class Repository:
 
     @property
     def squashing(self) -> bool:
-        """Between `git merge --squash` and its commit."""
+        """Whether `git merge --squash` waits for its commit."""
         return os.path.exists(os.path.join(self.git_dir, "SQUASH_MSG"))
 
     @cached_property
@@ -209,13 +199,14 @@ class Repository:
         """Whether a blob may differ from its file by more than line endings, as under git-crypt."""
         return any(key.endswith(".smudge") and key != "filter.lfs.smudge" for key in self.settings)
 
+    @cached_property
     def main_worktree(self) -> "Repository | None":
-        if self.git_dir == self.common_dir or os.path.basename(self.common_dir) != ".git":
+        if not self.is_linked or os.path.basename(self.common_dir) != ".git":
             return None
         return Repository(os.path.dirname(self.common_dir), foreign_environment())
 
     def other_worktrees(self) -> list["Repository"]:
-        """The rest of the clone's working trees, leaving out those that are gone."""
+        """Return the rest of the clone's working trees, leaving out those that are gone."""
         if not os.path.isdir(os.path.join(self.common_dir, "worktrees")):
             return []
         rows = os.fsdecode(self.git.run("worktree", "list", "--porcelain", "-z")).split("\0")
@@ -241,7 +232,10 @@ class Repository:
 
     def tree(self, commit: str | None) -> Tree:
         if commit not in self._trees:
-            self._trees[commit] = Tree(self.objects, self.blob, commit)
+            root = self.objects.get(f"{commit}^{{tree}}") if commit else None
+            if commit and not root:
+                raise LedgergateError(f"git does not have the commit {commit}", fix="git fetch")
+            self._trees[commit] = Tree(self._listings, self.blob, commit, root[0] if root else None)
         return self._trees[commit]
 
     def index_changes(self, against: str | None, git: Git | None = None) -> list[Change]:
@@ -249,41 +243,60 @@ class Repository:
 
     @cached_property
     def staged(self) -> list[Change]:
+        self._index_stamp = self._stamp_of_index()
         return [] if self.bare else self.index_changes(self.head and "HEAD")
 
     @cached_property
     def index(self) -> Patched:
         return Patched(self.tree(self.head), self.staged)
 
+    def _stamp_of_index(self) -> object:
+        """Return a value that changes whenever git writes the index, which ends in a checksum of itself."""
+        with contextlib.suppress(OSError), open(self.git.index_file(self.git_dir), "rb") as file:
+            status = os.fstat(file.fileno())
+            file.seek(max(status.st_size - 32, 0))
+            return self.head, status.st_mtime_ns, status.st_ino, file.read()
+        return object()
+
     def forget_index(self) -> None:
-        self.git.forget_started()
+        """Have the index read again, if it has been written since."""
         if self.read_only:
             self.read_only.refresh_index()
-        for name in ("staged", "index"):
+        if self._index_stamp != self._stamp_of_index():
+            self.git.forget_started()
+            for name in ("staged", "index"):
+                self.__dict__.pop(name, None)
+
+    def forget_head(self) -> None:
+        """Have HEAD and the index read again, after a command of the user's that may have changed them."""
+        for name in ("head", "branch", "working_branch", "merge_heads", "incoming", "automatic_merge"):
             self.__dict__.pop(name, None)
+        self.forget_index()
 
     def diff(self, old: str | None, new: str | None, *pathspecs: str) -> list[Change]:
-        """Between two commits, which are given by their ids."""
+        """Return the changes between two commits, which are given by their ids."""
         if old == new:
             return []
-        arguments = (old or self.empty_tree, new or self.empty_tree, "--", *pathspecs)
-        if arguments not in self._diffs:
-            self._diffs[arguments] = self.git.run("diff-tree", "-r", *_RAW, *arguments)
-        return _parse_changes(self._diffs[arguments])
+        trees = (old or self.empty_tree, new or self.empty_tree)
+        return _parse_changes(self.git.lasting("diff-tree", "-r", *_RAW, *trees, "--", *pathspecs))
 
     def merge_base(self, heads: Iterable[str], tips: Iterable[str]) -> str | None:
-        """The newest commit that the tips share with a merge of the heads."""
+        """Return the newest commit that the tips share with a merge of the heads."""
         tips = list(tips)
-        found = (head if head in tips else self.git.maybe("merge-base", head, *tips) for head in heads if tips)
-        return self.newest(base for base in found if base)
+        found = (head if head in tips else self._merge_base(head, *tips) for head in heads if tips)
+        return next(iter(self.independent(base for base in found if base)), None)
 
-    def newest(self, commits: Iterable[str]) -> str | None:
-        return next(iter(self.independent(commits)), None)
+    def _merge_base(self, *commits: str) -> str | None:
+        with contextlib.suppress(LedgergateError):  # It fails where they share none.
+            return self.git.lasting("merge-base", *commits).decode().strip()
+        return None
 
     def independent(self, commits: Iterable[str]) -> list[str]:
-        """Those of the commits that none of the others has."""
+        """Return the commits that are no ancestor of another among them."""
         distinct = list(dict.fromkeys(commits))
-        return self.git.text("merge-base", "--independent", *distinct).split() if len(distinct) > 1 else distinct
+        if len(distinct) < 2:
+            return distinct
+        return self.git.lasting("merge-base", "--independent", *distinct).decode().split()
 
     def parents(self, commit: str) -> list[str]:
         found = self.objects.get(commit)
@@ -293,23 +306,21 @@ class Repository:
 
     @cached_property
     def may_be_amend(self) -> bool:
-        """Git does not tell a hook that a commit is an amend, but an amend keeps the author's date."""
+        """Whether the commit being made has HEAD's author date. That is all that git tells a hook of an amend."""
         date = os.environ.get("GIT_AUTHOR_DATE", "?").lstrip("@")
         found = self.objects.get(self.head) if self.head else None
         return bool(found and found[1] and f"> {date}\ncommitter ".encode() in found[1])
 
     def contains(self, tip: str, commit: str) -> bool:
-        if tip == commit or (tip, commit) in self.known_to_contain:
-            return True
-        return self.git.maybe("merge-base", "--is-ancestor", commit, tip) is not None
+        return tip == commit or self._merge_base(commit, tip) == commit
 
     def last_time(self, tips: Iterable[str]) -> int:
-        """When the newest of these commits was made."""
-        return int(self.git.text("rev-list", "-1", "--timestamp", *tips, "--").split()[0])
+        """Return when the newest of these commits was made."""
+        return int(self.git.lasting("rev-list", "-1", "--timestamp", *tips, "--").split()[0])
 
     def written_before(self, commit: str, time: int, moment: float) -> bool:
-        """Git keeps whole seconds. Within one second, the time that the object was written decides."""
-        if time != int(moment):
+        """Whether a commit of that time is older than a moment."""
+        if time != int(moment):  # Git keeps whole seconds. Within one, the object's own file decides.
             return time < moment
         try:
             return os.stat(os.path.join(self.common_dir, "objects", commit[:2], commit[2:])).st_mtime < moment
@@ -327,15 +338,7 @@ class Repository:
         ).stdout.split()
         return self.tree(merged[0].decode()) if merged else None
 
-    def own_changes(self) -> list[Change]:
-        """What the commit being made adds: for a merge, what neither a parent nor git's own merge has."""
-        parents = [self.tree(head) for head in self.merge_heads]
-        changes = [c for c in self.staged if all(parent.entry(c.path) != c.new for parent in parents)]
-        if changes and (merged := self.automatic_merge):
-            return [change for change in changes if merged.entry(change.path) != change.new]
-        return changes
-
     def relative(self, path: str) -> str | None:
-        """A path on disk as git names it, or None if it is outside the working tree."""
+        """Return a path on disk as git names it, or None if it is outside the working tree."""
         inside = os.path.relpath(path, self.root).replace(os.sep, "/")
         return None if inside.split("/")[0] == ".." else "" if inside == "." else inside

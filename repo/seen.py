@@ -1,94 +1,111 @@
-"""What the agent hooks saw models do in this clone, kept until a command takes it into a ledger.
-
-It is one line of JSON for each thing seen, in the git directory. A path, a file's content, a command's words and a
-conversation's id are kept as digests only. The guard imports this, so it imports next to nothing.
-"""
+"""The agent hooks' notes, one line of JSON each, in the git directory. The guard loads this, so it imports little."""
 
 import json
 import os
 import time
 from _blake2 import blake2s  # What `hashlib` offers, without the time that it takes to load OpenSSL.
 
-EDIT = "edit"  # `what` is a file that the model is to change, and `before` is its state
-CALL = "call"  # `what` is the words of a ledgergate command that it ran, and `action` says which command
-MODEL = "model"  # it took up the conversation, in a harness that does not name it with each tool
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+# The kinds of note. For a ledgergate command the kind is its `action_of`, and `what` is the `digest` of its words.
+EDIT = "edit"  # `what` is a path in the worktree
+COMMAND = "command"  # one that may build
+MODEL = "model"  # the model took up the conversation, in a harness that does not name it with each tool
 STOP = "stop"  # the conversation's turn is over
-SOME_FILES = "*"  # the `what` of an edit whose files can't be told
-_LARGEST_FILE = 1024 * 1024
-_FIELDS = ("model", "agent", "conversation", "what", "before", "action", "worktree", "branch")
+_CLOSED = "closed"  # the worktree's session was closed
+_FIELDS = ("kind", "worktree", "model", "agent", "conversation", "what")
 _MOST_BYTES = 2 * 1024 * 1024
 
 
 class Note:
-    """`agent` is the kind of subagent, and is empty for the agent that the user talks to."""
-
-    model = agent = conversation = what = before = action = worktree = branch = ""
-
-    def __init__(self, kind: str, at: float | None = None, **fields: str):
-        self.kind, self.at = kind, at or time.time()
-        self.__dict__.update(fields)
+    def __init__(self, row: "dict[str, str]"):
+        self.kind, self.worktree, self.model, self.agent, self.conversation, self.what = (
+            str(row.get(key, "")) for key in _FIELDS
+        )
+        self.at = float(row["at"])
 
 
-class Place:
+class Worktree:
     """A working tree, as its files tell. Starting git to ask would take longer than the rest of the guard."""
 
     def __init__(self, root: str):
-        self.root, self._git_dir = root, os.path.join(root, ".git")
-        if os.path.isfile(self._git_dir):
-            self._git_dir = os.path.join(root, _line(self._git_dir).removeprefix("gitdir: "))
-        self.common_dir = os.path.join(self._git_dir, _line(os.path.join(self._git_dir, "commondir")))
-
-    def _head(self) -> str:
-        """The ref that is checked out, or else the commit. Under reftable the file has only a stand-in."""
-        head = _line(os.path.join(self._git_dir, "HEAD")).removeprefix("ref: ")
-        if head != "refs/heads/.invalid":
-            return head
-        from .git import Git, foreign_environment
-
-        git = Git(self.root, foreign_environment())
-        return git.maybe("symbolic-ref", "-q", "HEAD") or git.maybe("rev-parse", "HEAD") or ""
-
-    def add(self, note: Note) -> None:
-        """A repository where ledgergate has never run is left alone."""
-        note.worktree = digest(self.root)
-        note.branch = self._head()
-        try:
-            with open(_path(self.common_dir), "ab") as file:
-                file.write(json.dumps(vars(note)).encode() + b"\n")
-        except OSError:
-            return
+        git_dir = os.path.join(root, ".git")
+        if os.path.isfile(git_dir):
+            git_dir = os.path.join(root, _line(git_dir).removeprefix("gitdir: "))
+        self.root, self.common_dir = root, os.path.join(git_dir, _line(os.path.join(git_dir, "commondir")))
 
 
-def place_of(path: str) -> Place | None:
-    """The working tree that has a path, which must be a real one: absolute, and through no link."""
+def worktree_of(path: str) -> Worktree | None:
+    path = os.path.realpath(path)
     while not os.path.lexists(os.path.join(path, ".git")):
         if path == (path := os.path.dirname(path)):
             return None
-    return Place(path)
+    return Worktree(path)
 
 
-def digest(text: str) -> str:
-    return blake2s(text.encode("utf-8", "surrogatepass"), digest_size=8).hexdigest()
+def add(common_dir: str, **fields: str) -> None:
+    """Append a note, unless git's directory is read-only or ledgergate has never run in it."""
+    try:
+        with open(_path(common_dir), "ab") as file:
+            file.write(json.dumps({**fields, "at": time.time()}).encode() + b"\n")
+    except OSError:
+        return
 
 
-def state_of(path: str) -> str:
-    """A digest of a file's content. Empty for one that is too large to read at each edit."""
-    if not os.path.isfile(path):
-        return "none"
-    return blake2s(_content(path), digest_size=8).hexdigest() if os.path.getsize(path) <= _LARGEST_FILE else ""
+def end_session(common_dir: str, root: str) -> None:
+    if exist(common_dir):
+        add(common_dir, kind=_CLOSED, worktree=root)
 
 
 def exist(common_dir: str) -> bool:
     return os.path.exists(_path(common_dir))
 
 
-def action_of(words: "list[str]") -> str:
-    """Which ledgergate command these arguments are, where it matters who runs it: `finish`, or `review ship`."""
+def read(common_dir: str, word: str = "") -> "list[Note]":
+    """Return the notes whose line has a word, oldest first. A damaged line is passed over."""
+    notes = []
+    for line in _content(_path(common_dir)).splitlines():
+        try:
+            if word.encode() in line:
+                notes.append(Note(json.loads(line)))
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+            continue
+    return notes
+
+
+def of_session(common_dir: str, root: str) -> "list[Note]":
+    """Return the notes since a worktree last closed a session: its own, and those of its agents in other worktrees."""
+    notes: list[Note] = []
+    for note in read(common_dir):
+        if note.kind != _CLOSED:
+            notes.append(note)
+        else:
+            notes = [] if note.worktree == root else [one for one in notes if one.worktree != note.worktree]
+    conversations = {note.conversation for note in notes if note.worktree == root} - {""}
+    return [note for note in notes if note.worktree == root or note.conversation in conversations]
+
+
+def make_room(common_dir: str) -> None:
+    """Make the folder for the notes, and drop their older half if they are many."""
+    from . import files
+
+    os.makedirs(os.path.dirname(_path(common_dir)), exist_ok=True)
+    if len(content := _content(_path(common_dir))) > _MOST_BYTES:
+        files.write_atomic(_path(common_dir), content[-_MOST_BYTES // 2 :].partition(b"\n")[2], lasting=False)
+
+
+def action_of(words: "Sequence[str]") -> str:
+    """Return the command that ledgergate's arguments name, such as `ledgergate review ship`."""
     while words and words[0].startswith("-"):  # `--dir` or `--session`, and its value
         words = words[1 if "=" in words[0] else 2 :]
-    command, *rest = words or [""]
-    verdicts = [word for word in rest if word in ("run", "ship", "block")] if command == "review" else []
-    return " ".join([command, *verdicts[:1]])
+    verdicts = [word for word in words[1:] if words[0] == "review" and word in ("run", "ship", "block")]
+    return " ".join(["ledgergate", *words[:1], *verdicts[:1]])
+
+
+def digest(words: "Sequence[str]") -> str:
+    return blake2s("\0".join(words).encode("utf-8", "surrogatepass"), digest_size=8).hexdigest()
 
 
 def _path(common_dir: str) -> str:
@@ -105,27 +122,3 @@ def _content(path: str) -> bytes:
             return file.read()
     except OSError:
         return b""
-
-
-def read(common_dir: str, kind: str = "", about: "set[str] | None" = None) -> "list[Note]":
-    """Oldest first. A damaged line is passed over. `about` picks notes by their `what`, without parsing the rest."""
-    notes = []
-    for line in _content(_path(common_dir)).splitlines():
-        if about is not None and line.partition(b'"what": "')[2].partition(b'"')[0].decode("latin-1") not in about:
-            continue
-        try:
-            row = json.loads(line) if kind.encode() in line else None
-            if row and kind in ("", row["kind"]):
-                notes.append(Note(row["kind"], float(row["at"]), **{key: str(row.get(key, "")) for key in _FIELDS}))
-        except (ValueError, TypeError, KeyError, RecursionError):
-            continue
-    return notes
-
-
-def make_room(common_dir: str) -> None:
-    """For a new conversation: there is a folder for the notes, and the older half goes once they are many."""
-    from . import files
-
-    os.makedirs(os.path.dirname(_path(common_dir)), exist_ok=True)
-    if len(content := _content(_path(common_dir))) > _MOST_BYTES:
-        files.write_atomic(_path(common_dir), content[-_MOST_BYTES // 2 :].partition(b"\n")[2], lasting=False)

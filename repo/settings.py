@@ -9,7 +9,7 @@ GATED_COMMANDS = ("commit", "merge", "push")  # those of git's that run our hook
 
 
 def local_value(repo: Repository, key: str) -> str | None:
-    """From this clone's config alone, and read afresh. None where it is not set."""
+    """Return a setting from this clone's own config, read afresh."""
     return repo.git.maybe("config", "--local", "--get", key)
 
 
@@ -26,7 +26,9 @@ def restore_local(repo: Repository, key: str, value: str | None) -> None:
 
 
 def hooks_folder(repo: Repository) -> str:
-    """Where git looks for hook scripts, which `core.hooksPath` may move."""
+    """Return where git looks for hook scripts, which `core.hooksPath` may move."""
+    if "core.hookspath" not in repo.settings:
+        return os.path.join(repo.common_dir, "hooks")
     return os.path.normpath(os.path.join(repo.root, _as_configured(repo).text("rev-parse", "--git-path", "hooks")))
 
 
@@ -35,12 +37,12 @@ def has_hooks_path(repo: Repository) -> bool:
 
 
 def shell_turns_hooks_off(repo: Repository) -> bool:
-    """Gemini's does, with an empty `core.hooksPath` in the environment. An option of git's overrides that."""
+    """Whether the environment sets an empty `core.hooksPath`, as Gemini's does, and no option overrides it."""
     return bool(with_hooks_on(repo)) and repo.settings.get("core.hookspath") == ""
 
 
 def with_hooks_on(repo: Repository) -> dict[str, str]:
-    """The variables that undo it. Git wants them numbered without a gap, so the key is renamed."""
+    """Return the variables that turn the hooks on again, by renaming the key: git allows no gap in its numbers."""
     env = repo.git.env
     names = (name for name, key in env.items() if name.startswith("GIT_CONFIG_KEY") and key.lower() == "core.hookspath")
     return {name: "ledgergate.unused" for name in names if not env.get(name.replace("_KEY_", "_VALUE_"))}
@@ -51,7 +53,9 @@ def _as_configured(repo: Repository) -> Git:
 
 
 def configured_hook_commands(repo: Repository, stage: str) -> list[str]:
-    """The commands that git's config runs at a stage. A git without `hook list` runs none."""
+    """Return the commands that git's config runs at a stage. A git without `hook list` runs none."""
+    if not any(key.startswith("hook.") for key in repo.settings):
+        return []
     names = (repo.git.maybe("hook", "list", stage) or "").split("\n")
     return [command for name in names if (command := repo.settings.get(f"hook.{name}.command"))]
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from . import limits, text
 from .errors import LedgergateError
-from .git import Objects
-from .rows import Rows, read_rows
+from .listings import Listing, Listings
 
-FILE, FOLDER, LINK, SUBMODULE = "100644", "40000", "120000", "160000"
+FILE, FOLDER, LINK, SUBMODULE = "100644", "040000", "120000", "160000"
 _HOPS = 40
+_MOST_SINGLE_FOLDERS = 12  # that are listed one by one in a commit, before all of them are
 
 
 class Entry(NamedTuple):
@@ -39,20 +39,21 @@ class Snapshot(ABC):
 
     @abstractmethod
     def mode(self, path: str) -> str | None:
-        """FOLDER, LINK or a file's mode, without following links."""
+        """Return FOLDER, LINK or a file's mode, without following links."""
 
     @abstractmethod
     def content(self, path: str) -> bytes | None:
-        """A file's bytes or a link's target. None past the size limit."""
+        """Return a file's bytes or a link's target, or None past the size limit."""
 
     @abstractmethod
     def listing(self, path: str) -> Iterable[str]: ...
 
     def modified(self, path: str) -> float | None:
-        """When a file was last written. Only files on disk have such a time."""
+        """Return when a file was last written. Only files on disk have such a time."""
         return None
 
     def resolve(self, path: str) -> str:
+        """Return the path with its links followed. Raise OutsideRepository where it leaves the snapshot."""
         done: list[str] = []
         rest, hops = path.split("/"), 0
         outside = OutsideRepository("the path leaves the repository", path=path)
@@ -100,30 +101,21 @@ class Snapshot(ABC):
             raise error.at(path) from None
 
     def names(self, path: str) -> list[str]:
-        """What is directly in a folder. A folder that links out of the snapshot has nothing."""
-        return sorted(self.unsorted_names(path))
+        """Return what is directly in a folder. A folder that links out of the snapshot has nothing."""
+        return sorted(self._names(path))
 
-    def unsorted_names(self, path: str) -> Iterable[str]:
+    def _names(self, path: str) -> Iterable[str]:
         try:
             real = self.resolve(path)
         except OutsideRepository:
             return []
-        return self.whole_listing(real) if self.mode(real) == FOLDER else []
-
-    def whole_listing(self, path: str) -> Iterable[str]:
-        """As `listing`, for those who want every name. Thousands are read sooner at once than one by one."""
-        return self.listing(path)
+        return self.listing(real) if self.mode(real) == FOLDER else []
 
     def is_filled(self, path: str) -> bool:
-        """Whether `names` would give any."""
-        try:
-            real = self.resolve(path)
-        except OutsideRepository:
-            return False
-        return self.mode(real) == FOLDER and any(True for _ in self.listing(real))
+        return any(True for _ in self._names(path))
 
     def files(self, path: str) -> Iterator[str]:
-        """Every file below a folder. Links are listed, not entered."""
+        """Yield every file below a folder. Links are listed, not entered."""
         for name in self.names(path):
             child = join(path, name)
             if self.mode(join(self.resolve(path), name)) == FOLDER:
@@ -140,7 +132,7 @@ class Stored(Snapshot):
 
     @abstractmethod
     def entry(self, path: str) -> Entry | None:
-        """A file's mode and blob. None for a folder."""
+        """Return a file's mode and blob, or None for a folder."""
 
     def content(self, path: str) -> bytes | None:
         entry = self.entry(path)
@@ -148,33 +140,36 @@ class Stored(Snapshot):
 
 
 class Tree(Stored):
-    def __init__(self, objects: Objects, blob: Callable[[Entry, str], bytes | None], commit: str | None):
-        super().__init__(blob)
-        self._objects = objects
-        self.commit = commit
-        self._folders: dict[str, Rows] = {}
+    """The files of a commit. `root` is the id of its tree, and both are None where there is no commit."""
 
-    def _folder(self, path: str) -> Rows:
-        if path not in self._folders:
-            name = self.folder_id(path) if path else self.commit and f"{self.commit}^{{tree}}"
-            self._folders[path] = read_rows(self._objects, name)
-        return self._folders[path]
+    def __init__(
+        self, listings: Listings, blob: Callable[[Entry, str], bytes | None], commit: str | None, root: str | None
+    ):
+        super().__init__(blob)
+        self._listings, self.commit, self._root = listings, commit, root
+        self._folders: dict[str, Listing] = {}
+        self._processes = 0
+
+    def rows(self, folder: str) -> Listing:
+        """Return what is directly in a folder. Two rows are equal only if all that they stand for is."""
+        if folder not in self._folders:
+            oid = self.folder_id(folder)
+            if self._root and self._processes == _MOST_SINGLE_FOLDERS:
+                self._listings.read_all_below(self._root)
+                self._processes += 1
+            before = self._listings.processes
+            self._folders[folder] = self._listings.of(oid) if oid else {}
+            self._processes += self._listings.processes - before
+        return self._folders[folder]
 
     def _row(self, path: str) -> Entry | None:
         parent, _, name = path.rpartition("/")
-        row = self._folder(parent).get(os.fsencode(name))
-        return Entry(row[0].decode(), row[1].hex()) if row else None
-
-    def folder_ids(self, path: str) -> dict[str, str]:
-        """The id of each folder that is directly in a folder."""
-        rows = self._folder(path).by_name.items()
-        return {os.fsdecode(name): oid.hex() for name, (mode, oid) in rows if mode == b"40000"}
-
-    def names_unlike(self, other: "Tree", path: str) -> set[str]:
-        """What is directly in a folder here, and is not the same in the other's."""
-        return set(map(os.fsdecode, self._folder(path).unlike(other._folder(path))))
+        row = self.rows(parent).get(name)
+        return Entry(row[:6], row.rpartition(" ")[2]) if row else None
 
     def folder_id(self, path: str) -> str | None:
+        if not path:
+            return self._root
         row = self._row(path)
         return row.oid if row and row.mode == FOLDER else None
 
@@ -187,10 +182,7 @@ class Tree(Stored):
         return row.mode if row else None
 
     def listing(self, path: str) -> Iterable[str]:
-        return map(os.fsdecode, self._folder(path).names())
-
-    def whole_listing(self, path: str) -> Iterable[str]:
-        return self._folder(path).decoded_names
+        return self.rows(path).keys()
 
 
 class Patched(Stored):
@@ -199,10 +191,10 @@ class Patched(Stored):
     def __init__(self, under: Stored, changes: Iterable[Change]):
         super().__init__(under.blob)
         self._under = under
-        self._changed = {change.path: change.new for change in changes}
+        self.changed = {change.path: change.new for change in changes}
         self._added: dict[str, set[str]] = {}
         self._thinned: set[str] = set()
-        for path, new in self._changed.items():
+        for path, new in self.changed.items():
             while path:
                 path, _, name = path.rpartition("/")
                 if new:
@@ -211,13 +203,13 @@ class Patched(Stored):
                     self._thinned.add(path)
 
     def entry(self, path: str) -> Entry | None:
-        return self._changed[path] if path in self._changed else self._under.entry(path)
+        return self.changed[path] if path in self.changed else self._under.entry(path)
 
     def mode(self, path: str) -> str | None:
         if path in self._added:
             return FOLDER
-        if path in self._changed:
-            entry = self._changed[path]
+        if path in self.changed:
+            entry = self.changed[path]
             return entry.mode if entry else None
         is_emptied = path and path in self._thinned and not any(True for _ in self.listing(path))
         return None if is_emptied else self._under.mode(path)
@@ -227,12 +219,6 @@ class Patched(Stored):
         yield from added
         kept = (name for name in self._under.listing(path) if name not in added)
         yield from (name for name in kept if self.mode(join(path, name))) if path in self._thinned else kept
-
-    def whole_listing(self, path: str) -> Iterable[str]:
-        if path in self._thinned:
-            return self.listing(path)
-        kept = self._under.whole_listing(path)
-        return self._added[path].union(kept) if path in self._added else kept
 
 
 class Folder(Snapshot):
@@ -262,9 +248,6 @@ class Folder(Snapshot):
     def listing(self, path: str) -> Iterator[str]:
         with os.scandir(os.path.join(self.root, path)) as entries:
             yield from (entry.name for entry in entries)
-
-    def whole_listing(self, path: str) -> Iterable[str]:
-        return os.listdir(os.path.join(self.root, path))
 
     def modified(self, path: str) -> float | None:
         try:
@@ -327,14 +310,11 @@ class Layered(Snapshot):
         return next(layer for layer in self._layers if layer.mode(path)).content(path)
 
     def listing(self, path: str) -> Iterable[str]:
-        return {name for layer in self._layers if layer.mode(path) == FOLDER for name in layer.listing(path)}
-
-    def is_filled(self, path: str) -> bool:
-        try:
-            real = self.resolve(path)
-        except OutsideRepository:
-            return False
-        return self.mode(real) == FOLDER and any(layer.is_filled(real) for layer in self._layers)
+        seen = set()
+        for name in (name for layer in self._layers if layer.mode(path) == FOLDER for name in layer.listing(path)):
+            if name not in seen:
+                seen.add(name)
+                yield name
 
     def modified(self, path: str) -> float | None:
         return next(filter(None, (layer.modified(path) for layer in self._layers)), None)

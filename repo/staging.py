@@ -4,18 +4,18 @@ import os
 
 from .git import Git, join_z
 from .repository import Repository
-from .snapshot import FILE, LINK, Change, Entry
+from .snapshot import Change, Entry
 
 
 def _pending_index(repo: Repository) -> Git | None:
-    """During `git commit -- PATHS`, hooks get a throwaway index. This is the one that git will keep."""
+    """Return the index that git will keep, if this is `git commit -- PATHS`, whose hooks get a throwaway one."""
     given = os.path.basename(repo.git.env.get("GIT_INDEX_FILE", ""))
     pending = os.path.join(repo.git_dir, "index.lock")
     return repo.git.on_index(pending) if given.startswith("next-index-") and os.path.exists(pending) else None
 
 
 def lasting_index(repo: Repository) -> Git:
-    """The index that git keeps once the commit is made."""
+    """Return the index that git keeps once the commit is made."""
     return _pending_index(repo) or repo.git
 
 
@@ -25,26 +25,20 @@ def store(repo: Repository, path: str, data: bytes) -> str:
     return repo.git.text("hash-object", "-w", "--stdin", how, stdin=data)
 
 
-def store_file(repo: Repository, path: str) -> Entry:
-    """Write the blob that `git add` would."""
-    if repo.working.mode(path) == LINK:
-        target = os.fsencode(os.readlink(os.path.join(repo.root, path)))
-        return Entry(LINK, repo.git.text("hash-object", "-w", "--stdin", "--no-filters", stdin=target))
-    mode = "100755" if os.stat(os.path.join(repo.root, path)).st_mode & 0o100 else FILE
-    return Entry(mode, repo.git.text("hash-object", "-w", "--", path))
+def put(repo: Repository, changes: list[Change], index: Git) -> None:
+    """Put the new entries in an index."""
+    removed = Entry("0", "0" * len(repo.empty_tree))
+    rows = [f"{(change.new or removed).mode} {(change.new or removed).oid}\t{change.path}" for change in changes]
+    index.run("update-index", "-z", "--index-info", stdin=join_z(rows))
 
 
 def apply(repo: Repository, changes: list[Change], index: Git | None = None) -> None:
-    """Put the new entries in an index: by default, the one that the commit is made from."""
-    git = index or repo.git
-    removed = Entry("0", "0" * len(repo.empty_tree))
-    rows = [f"{(change.new or removed).mode} {(change.new or removed).oid}\t{change.path}" for change in changes]
-    git.run("update-index", "-z", "--index-info", stdin=join_z(rows))
+    """Stage the new entries: by default, in the index that the commit is made from."""
+    put(repo, changes, index or repo.git)
     # Such an entry forgets that a sparse checkout leaves its file out.
     if repo.settings.get("core.sparsecheckout") == "true":
-        _skip_worktree(git, [c.path for c in changes if c.new and not repo.working.mode(c.path)])
-    if not (index and repo.read_only):  # There, forgetting means copying the index anew.
-        repo.forget_index()
+        skip_worktree(index or repo.git, [c.path for c in changes if c.new and not repo.working.mode(c.path)])
+    repo.forget_index()
 
 
 def apply_to_commit(repo: Repository, changes: list[Change]) -> None:
@@ -58,27 +52,24 @@ def apply_to_commit(repo: Repository, changes: list[Change]) -> None:
 
 
 def left_out_of_commit(repo: Repository) -> list[Change]:
-    """During `git commit -- PATHS`, all else that is staged."""
+    """Return what is staged, and what `git commit -- PATHS` leaves out."""
     pending = _pending_index(repo)
     staged = repo.index_changes(repo.head, pending) if pending else []
     return [change for change in staged if change.new != repo.index.entry(change.path)]
 
 
-def ignore_working_files(repo: Repository, paths: list[str]) -> None:
-    _skip_worktree(repo.git, paths)
-
-
-def _skip_worktree(git: Git, paths: list[str]) -> None:
+def skip_worktree(git: Git, paths: list[str]) -> None:
     if paths:
         git.run("update-index", "--skip-worktree", "-z", "--stdin", stdin=join_z(paths))
 
 
 def add(repo: Repository, paths: list[str]) -> None:
-    """Stage whole files, ignored or not, inside a sparse checkout or not."""
+    """Stage whole files, ignored or not. Under `git commit -- PATHS`, they go into both of its indexes."""
     if not paths:
         return
     if repo.read_only:
         repo.read_only.stage_later(paths)
     else:
-        repo.git.run("update-index", "--add", "--remove", "-z", "--stdin", stdin=join_z(paths))
+        for index in filter(None, (_pending_index(repo), repo.git)):
+            index.run("update-index", "--add", "--remove", "-z", "--stdin", stdin=join_z(paths))
     repo.forget_index()

@@ -11,14 +11,13 @@ from . import files
 
 class State(NamedTuple):
     selected: str | None = None
-    aside: Mapping[str, float] = MappingProxyType({})  # session id to when `use --none` set it aside
+    aside: tuple[str, ...] = ()  # the sessions that `use --none` set aside
     seen: Mapping[str, float] = MappingProxyType({})  # session id to when its ledger was first noticed
     folder: str | None = None  # the last `start --dir` or `use --dir`
     branches: Mapping[str, str] = MappingProxyType({})  # a branch's ref to the session that was last selected on it
     selected_at: str | None = None  # the commit that was checked out when `selected` was chosen
     moved: Mapping[str, str] = MappingProxyType({})  # session id to the worktree that its ledger went to from here
     earlier: Mapping[str, float] = MappingProxyType({})  # the last few sessions, and when each was selected
-    hinted: str | None = None  # the last session that was told of a plan which it passes over
     copied: Mapping[str, float] = MappingProxyType({})  # session id to when a sandbox copied it from the main worktree
 
 
@@ -35,17 +34,18 @@ def load(git_dir: str) -> State:
 
 
 def parse(saved: bytes) -> State:
-    """A damaged file reads as no selection, which the gates then work out again."""
+    """Return the saved state. A damaged file reads as no selection, which the gates then work out again."""
     try:
         data = json.loads(saved)
-        times = ("aside", "seen", "earlier", "copied")
-        aside, seen, earlier, copied = ({key: float(at) for key, at in data.get(name, {}).items()} for name in times)
+        aside = tuple(map(str, data.get("aside", ())))
+        times = ("seen", "earlier", "copied")
+        seen, earlier, copied = ({key: float(at) for key, at in data.get(name, {}).items()} for name in times)
         branches, moved = (_texts(data.get(name, {})) for name in ("branches", "moved"))
         texts = _texts(data)
     except (ValueError, TypeError, AttributeError):
         return State()
-    selected, folder, selected_at, hinted = map(texts.get, ("selected", "folder", "selected_at", "hinted"))
-    return State(selected, aside, seen, folder, branches, selected_at, moved, earlier, hinted, copied)
+    selected, folder, selected_at = map(texts.get, ("selected", "folder", "selected_at"))
+    return State(selected, aside, seen, folder, branches, selected_at, moved, earlier, copied)
 
 
 def _texts(data: Mapping[str, object]) -> dict[str, str]:

@@ -1,64 +1,73 @@
 """Bytes to text and back, and lines in whatever ending a file was saved with."""
 
 import codecs
-import json
-import re
+import io
 from collections.abc import Callable
 
 from .errors import LedgergateError
 
-_BIG_ENDIAN = {codecs.BOM_UTF16_BE: "utf-16-be", codecs.BOM_UTF32_BE: "utf-32-be"}
+_BOM = "\ufeff"
+_UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+
+
+def _encoding(data: bytes) -> str:
+    """Return UTF-8, unless the file begins with the byte order mark of UTF-16."""
+    return _UTF_16.get(data[:2], "utf-8")
 
 
 def _as_saved(data: bytes) -> str:
-    """`json.detect_encoding` tells UTF-8, UTF-16 and UTF-32 apart, with or without a byte order mark."""
+    """Return a file's text with its byte order mark and line endings, or refuse its encoding."""
+    encoding = _encoding(data)
     try:
-        text = data.decode(json.detect_encoding(data), "surrogateescape")
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = data[: error.start].count(b"\n") + 1
-        message = f"the file is not valid {error.encoding.upper()}"
-        raise LedgergateError(message, line=line, fix="save it as UTF-8") from None
+        text, bad_byte = data[: error.start].decode(encoding), data[error.start]
+        if "\0" not in text:
+            example = ", as in Windows-1252 or Latin-1" if encoding == "utf-8" else ""
+            raise _refusal(f"is not {encoding.upper()}: it has the byte 0x{bad_byte:02X}{example}", text) from None
     if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise LedgergateError("the file is not text: it has a NUL byte", line=line, fix="save it as UTF-8")
+        cause = "is not UTF-8: it has NUL bytes, as in UTF-32, UTF-16 without a byte order mark, or a binary file"
+        raise _refusal(cause, text.partition("\0")[0])
     return text
 
 
-def readable(text: str) -> str:
-    """A byte that is not UTF-8 is kept as it is through an edit. To a reader it is what Windows means by it."""
-    if text.isascii():
-        return text
-    return re.sub("[\udc80-\udcff]+", lambda m: m[0].encode(errors="surrogateescape").decode("cp1252", "replace"), text)
+def _refusal(cause: str, text_before: str) -> LedgergateError:
+    return LedgergateError(f"the file {cause}", line=normalize(text_before).count("\n") + 1, fix="save it as UTF-8")
 
 
 def normalize(text: str) -> str:
-    return readable(text).replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def decode(data: bytes) -> str:
-    """Text for reading: no BOM, and every line ends in LF."""
-    return normalize(_as_saved(data))
+    """Return a file's text with no byte order mark, and with every line ending in LF."""
+    return normalize(_as_saved(data).removeprefix(_BOM))
+
+
+def lossy(data: bytes) -> str:
+    """Return any file's text, to show or search it. A bad byte becomes U+FFFD, and NULs are dropped."""
+    return normalize(data.decode(_encoding(data), "replace").replace("\0", "").removeprefix(_BOM))
 
 
 def readings(data: bytes) -> list[str]:
-    """Whatever text a file of any kind may hold. One with NULs, such as a cut log, may only look like UTF-16."""
-    return [normalize(data.decode(name, "replace")) for name in dict.fromkeys([json.detect_encoding(data), "utf-8"])]
+    """Return the texts in which to search any file for secrets, `lossy` first. A log may mix UTF-8 and UTF-16."""
+    as_utf_8 = normalize(data.decode(errors="replace").removeprefix(_BOM))
+    return list(dict.fromkeys([lossy(data), as_utf_8, as_utf_8.replace("\0", "")]))
 
 
 def edit(data: bytes, change: Callable[[str], str]) -> bytes:
-    """Apply `change` to the text as saved. Whatever it leaves alone keeps its bytes."""
-    changed, encoding = change(_as_saved(data)), json.detect_encoding(data)
-    if encoding.startswith("utf-8"):
-        return changed.encode(encoding, "surrogateescape")
-    for mark, big_endian in _BIG_ENDIAN.items():
-        if data.startswith(mark):  # Python writes a mark only in the machine's own byte order.
-            return mark + readable(changed).encode(big_endian)
-    return readable(changed).encode(encoding)
+    """Return a file with `change` applied to its text. The encoding, the mark and the line endings stay."""
+    text = _as_saved(data)
+    mark = _BOM if text.startswith(_BOM) else ""
+    try:
+        return (mark + change(text.removeprefix(_BOM))).encode(_encoding(data))
+    except UnicodeEncodeError:
+        raise LedgergateError("a name that is to be written is not UTF-8", fix="rename that file or folder") from None
 
 
 def split_lines(text: str) -> list[str]:
-    """Lines with their endings. `str.splitlines` would also break at form feeds and U+2028."""
-    return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
+    """Return the lines with their endings. `str.splitlines` would also break at form feeds and U+2028."""
+    return io.StringIO(text, newline="").readlines()
 
 
 def insert_lines(text: str, after: int | None, added: str) -> str:
@@ -72,5 +81,5 @@ def insert_lines(text: str, after: int | None, added: str) -> str:
 
 
 def line_ending(text: str) -> str:
-    found = re.search(r"\r\n|\r|\n", text)
-    return found[0] if found else "\n"
+    first = io.StringIO(text, newline="").readline()
+    return first[len(first.rstrip("\r\n")) :] or "\n"

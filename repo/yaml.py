@@ -1,5 +1,6 @@
 """YAML through ruamel.yaml, within limits. Every scalar is read as text, so `2.10` and `off` stay as typed."""
 
+import io
 from typing import Any
 
 from . import cache, limits
@@ -11,22 +12,29 @@ class InvalidYaml(LedgergateError):
 
 
 def load(text: str) -> tuple[Any, dict[str, int]]:
-    """The document, and the line of each key and list item, by its dotted path."""
+    """Return the document, and the line of each key and list item by its dotted path."""
     if len(text) > limits.YAML_BYTES:
         raise LedgergateError(f"the YAML is over the limit of {limits.YAML_BYTES >> 10} KiB", line=1, fix="shorten it")
     return cache.remember(f"yaml\0{text}", lambda: _load(text))
 
 
-def _load(text: str) -> tuple[Any, dict[str, int]]:
+def with_value(entry: str, value: str) -> str:
+    """Return the YAML of one key with a new value in place of its scalar. Its quotes and comments stay."""
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
-    check_size(text)
+    editor, written = YAML(), io.StringIO()
+    editor.preserve_quotes, editor.width = True, limits.YAML_BYTES
     try:
-        lines: dict[str, int] = {}
-        return _build(YAML(typ="base", pure=True).compose(text), "", lines, 0), lines
-    except (YAMLError, AssertionError, ValueError, OverflowError) as error:
+        document = editor.load(entry)
+        [(key, old)] = document.items()
+    except (YAMLError, AttributeError, ValueError) as error:
         raise invalid(error) from None
+    if isinstance(old, dict | list):
+        raise InvalidYaml(f"the value of {key} is not a scalar")
+    document[key] = value
+    editor.dump(document, written)
+    return written.getvalue()
 
 
 def invalid(error: Exception) -> InvalidYaml:
@@ -35,59 +43,39 @@ def invalid(error: Exception) -> InvalidYaml:
     return InvalidYaml(f"not valid YAML: {problem}", line=mark.line + 1 if mark else 1)
 
 
-def check_size(text: str) -> None:
+def _load(text: str) -> tuple[Any, dict[str, int]]:
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
+    lines: dict[str, int] = {}
+    values = 0
+
+    def build(node: Any, where: str, depth: int) -> Any:
+        nonlocal values
+        values += 1
+        if values > limits.YAML_NODES:
+            message = f"the YAML is over the limit of {limits.YAML_NODES} values, aliases included"
+            raise LedgergateError(message, line=max(lines.values()), fix="shorten it")
+        if node.id == "scalar":
+            return str(node.value)
+        if depth >= limits.NESTING:
+            raise limits.too_deep(node.start_mark.line + 1)
+        children = {}
+        for at, child in enumerate(node.value):
+            key, value = child if node.id == "mapping" else (child, child)
+            name, line = key.value if node.id == "mapping" else str(at), key.start_mark.line + 1
+            if not isinstance(name, str):
+                raise InvalidYaml("not valid here: a key must be plain text", line=line)
+            if name in children:
+                raise InvalidYaml(f"not valid YAML: the key {name!r} is given twice", line=line)
+            lines[where + name] = line
+            children[str(name)] = build(value, f"{where}{name}.", depth + 1)
+        return children if node.id == "mapping" else list(children.values())
+
     try:
-        _count_nodes(YAML(typ="base", pure=True).parse(text))
+        root = YAML(typ="base", pure=True).compose(text)
+    except RecursionError:
+        raise limits.too_deep(1) from None
     except (YAMLError, AssertionError, ValueError, OverflowError) as error:
         raise invalid(error) from None
-
-
-def _count_nodes(events: Any) -> None:
-    """Count nodes as they would be with every alias expanded, without expanding any."""
-    from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEvent, ScalarEvent
-
-    total = 0
-    sizes: dict[str | None, int] = {}
-    opened: list[tuple[str | None, int]] = []
-    for event in events:
-        if isinstance(event, AliasEvent):
-            total += sizes.get(event.anchor, 1)
-        elif isinstance(event, ScalarEvent):
-            total += 1
-        elif isinstance(event, CollectionStartEvent):
-            opened.append((event.anchor, total))
-            total += 1
-        elif isinstance(event, CollectionEndEvent):
-            anchor, before = opened.pop()
-            sizes[anchor] = total - before
-        line = event.start_mark.line + 1
-        if len(opened) > limits.NESTING:
-            raise limits.too_deep(line)
-        if total > limits.YAML_NODES:
-            message = f"the YAML is over the limit of {limits.YAML_NODES} values, aliases included"
-            raise LedgergateError(message, line=line, fix="shorten it")
-
-
-def _build(node: Any, where: str, lines: dict[str, int], depth: int) -> Any:
-    if node is None:
-        return None
-    if depth > limits.NESTING:
-        raise limits.too_deep(node.start_mark.line + 1)
-    if node.id == "scalar":
-        return str(node.value)
-    if node.id == "sequence":
-        lines.update({f"{where}{at}": item.start_mark.line + 1 for at, item in enumerate(node.value)})
-        return [_build(item, f"{where}{at}.", lines, depth + 1) for at, item in enumerate(node.value)]
-    mapping = {}
-    for key, value in node.value:
-        name, line = key.value, key.start_mark.line + 1
-        if key.id != "scalar":
-            raise InvalidYaml("not valid here: a key must be plain text", line=line)
-        if name in mapping:
-            raise InvalidYaml(f"not valid YAML: the key {name!r} is given twice", line=line)
-        lines[where + name] = line
-        mapping[str(name)] = _build(value, f"{where}{name}.", lines, depth + 1)
-    return mapping
+    return None if root is None else build(root, "", 0), lines

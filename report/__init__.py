@@ -1,1 +1,1 @@
-"""Findings and sessions as text, JSON and SARIF. Nothing here prints."""
+"""Findings, sessions and the report of a range as text, Markdown, JSON and SARIF. Nothing here prints."""

@@ -1,4 +1,4 @@
-"""What `doctor` has to say of a config and of ledgers, though every hook runs."""
+"""The warnings of `doctor` about the config and the ledgers."""
 
 from collections.abc import Iterator
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from ..adapters import plan_index
-from ..judge import working_tree
+from ..judge.doors import working_tree
 from ..ledger import inline, rounds, session
 from ..rules.facts import SessionFacts
 from ..rules.rule import Finding, count
 from ..sessions import current, recall
 from ..sessions.workspace import Workspace
-from . import fixes, program, remarks
+from . import fixes, program
+from .findings import headlines
 from .fixes import Shell
 from .gap import Gap, unseen_base
 from .terminal import printable
@@ -19,33 +20,34 @@ _MOST_BLOCKERS, _MOST_FINDINGS = 4, 4
 
 
 def write(workspace: Workspace, gap: Gap | None, named: str | None = None) -> str:
-    lines = [gap.line()] if gap else []
+    """Return the brief of the named or the current session. Its last lines are dropped until it fits."""
+    lines = [*([gap.line()] if gap else []), *_lines(workspace, named)]
+    while len(lines) > 1 and sum(len(line) + 1 for line in lines) > _LIMIT:
+        lines.pop()
+    return "\n".join(lines) + "\n"
+
+
+def _lines(workspace: Workspace, named: str | None) -> Iterator[str]:
     if unseen := unseen_base(workspace):
-        return "\n".join([*lines, unseen]) + "\n"
+        yield unseen
+        return
     found, name = current.for_command(workspace, named), program.as_typed()
     if found.candidates:
         listed = _short(", ".join(found.candidates), 1200)
-        lines.append(f"{count(len(found.candidates), 'session')} are live: {listed}. `{name} use ID` selects one.")
-        return "\n".join(lines) + "\n"
+        yield f"{count(len(found.candidates), 'session')} are live: {listed}. `{name} use ID` selects one."
+        return
     if vanished := current.vanished(workspace, found):
-        lines.append(
-            f"The selected session {_short(vanished, 100)} has vanished from here: a stash, a reset or a switch."
-        )
-    # It is read while git still looks for edits.
+        yield f"The selected session {_short(vanished, 100)} has vanished from here: a stash, a reset or a switch."
+    # The lessons are read first, while git still looks for edits.
     library = recall.Library(workspace, found.location.id) if found.location else None
     standing = working_tree.standing(workspace, found) if found.location else None
-    if library and standing and standing.facts and not standing.has_landed:
-        lines += _about_session(standing.facts)
-        lines += _about_findings(standing.facts)
-        lines += _about_blockers(standing.blockers, fixes.shell_in(workspace))
-        lines += _about_lessons(library, standing.facts)
-    else:
-        lines.append(
-            f'No session is live. Work here is recorded in a session ledger, which `{name} start "TITLE"` opens.'
-        )
-    while sum(len(line) + 1 for line in lines) > _LIMIT:
-        lines.pop()
-    return "\n".join(lines) + "\n"
+    if not library or not standing or not standing.facts or standing.has_landed:
+        yield f'No session is live. Work here is recorded in a session ledger, which `{name} start "TITLE"` opens.'
+        return
+    yield from _about_session(standing.facts)
+    yield from _about_findings(standing.facts)
+    yield from _about_blockers(standing.blockers, fixes.shell_in(workspace))
+    yield from _about_lessons(library, standing.facts)
 
 
 def _about_session(facts: SessionFacts) -> Iterator[str]:
@@ -67,7 +69,7 @@ def _about_findings(facts: SessionFacts) -> Iterator[str]:
     given = rounds.last(ledger.pins.rounds) or rounds.last(ledger.pins.rounds, rounds.PLAN)
     if given and given.findings:
         yield f"The last review of the {given.stage} said {given.verdict}. Its findings, in full in reviews.md:"
-        yield from (f"- {line}" for line in remarks.headlines(given, _MOST_FINDINGS, 130))
+        yield from (f"- {line}" for line in headlines(given, _MOST_FINDINGS, 130))
 
 
 def _about_blockers(blockers: list[Finding], shell: Shell) -> Iterator[str]:
@@ -82,7 +84,8 @@ def _about_blockers(blockers: list[Finding], shell: Shell) -> Iterator[str]:
 
 def _about_lessons(library: recall.Library, facts: SessionFacts) -> Iterator[str]:
     name, plan = facts.ledger.id, facts.plan.plan
-    if lessons := library.search(f"{name[11:]} {plan.goal if plan else ''}", 3):
+    words = f"{name[len('YYYY-MM-DD-') :]} {plan.goal if plan else ''}"
+    if lessons := library.search(words, 3):
         yield "Lessons from earlier work:"
         yield from (f"- {_short(lesson.text, 180)} ({_short(lesson.source, 60)})" for lesson in lessons)
 

@@ -4,12 +4,16 @@ An escape is not enough there: `\\@name` still notifies, and `\\#1` still links.
 word that could mean something is put in one.
 """
 
-import functools
 import html
 import re
+from collections.abc import Sequence
 
 from .terminal import printable
 
+TICK, CROSS, WARN = "✅", "❌", "⚠️"
+FEW, MANY = 8, 500  # names on a line that is in view, and on one in a fold
+FOLD = "\n<details>"
+_LONGEST = 2000  # characters of one text
 _SPAN = r"(?<![`\\])`[^`]+`(?!`)"
 _MEANS_SOMETHING = re.compile(
     r"[`*~$@]|(?<![^\W_])_|_(?![^\W_])|\\(?![^\W_])"  # code, emphasis, mathematics, a mention, an escape
@@ -21,10 +25,9 @@ _OPENS_HTML = re.compile(r"&(?=#?\w+;)|<(?=[A-Za-z/!?])")
 _OPENS_A_BLOCK = re.compile(r"^(?=[#>+=|:\[-])|^\d+(?=[.)](?: |$))")
 
 
-@functools.lru_cache(maxsize=4096)
 def code(text: str) -> str:
-    """A command, a path or a name."""
-    return _as_code(printable(re.sub(r"\r?\n", " ↵ ", text).replace("\t", " ")))
+    """Return a command, a path or a name as code."""
+    return _as_code(printable(re.sub(r"\r?\n", " ↵ ", _cut(text)).replace("\t", " ")))
 
 
 def _as_code(text: str) -> str:
@@ -37,10 +40,9 @@ def _as_code(text: str) -> str:
     return f"{fence}{pad}{text}{pad}{fence}"
 
 
-@functools.lru_cache(maxsize=4096)
 def prose(text: str) -> str:
-    """A sentence, on one line. What it has in single backticks is shown as code."""
-    line = printable(re.sub(r"[ \t\r\n]+", " ", text).strip())
+    """Return a sentence on one line. What it has in single backticks is shown as code."""
+    line = printable(re.sub(r"[ \t\r\n]+", " ", _cut(text)).strip())
     written = re.sub(rf"(?:{_SPAN}|[^ ])+", _word, line)
     return _OPENS_A_BLOCK.sub(r"\g<0>\\", written)
 
@@ -56,12 +58,26 @@ def _word(found: re.Match[str]) -> str:
     return opening + _as_code(core) + closing
 
 
-def lines(text: str) -> list[str]:
-    """A longer text, line by line. What it has between fences is shown as code."""
-    found, is_code = [], False
-    for line in text.split("\n"):
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 1].rstrip() + "…"
+
+
+def names(items: Sequence[str], most: int = FEW) -> str:
+    more = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(map(code, items[:most])) + more
+
+
+def quote(text: str, indent: str) -> list[str]:
+    """Return a longer text as a quotation, line by line. What it has between fences is shown as code."""
+    lines, is_code = [], False
+    for line in _cut(text).split("\n"):
         if re.fullmatch(r"\s*```[\w+-]*\s*", line):
             is_code = not is_code
         elif line.strip():
-            found.append(code(line.rstrip()) if is_code else prose(line))
-    return found
+            lines.append(f"{indent}> {code(line.rstrip()) if is_code else prose(line)}")
+    return [*(f"{line}  " for line in lines[:-1]), *lines[-1:]]  # Two spaces keep a line's end.
+
+
+def fold(title: str, lines: list[str]) -> str:
+    """Return the lines folded under a title. That must hold no text of a user's, since Markdown is not read there."""
+    return "\n".join([FOLD, f"<summary>{title}</summary>", "", *lines, "", "</details>"])

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from ..ledger import inline
+from ..ledger.rounds import Round
 from ..rules.rule import Finding
 from ..sessions.workspace import Workspace
 from . import fixes
 from .fixes import Shell
-from .terminal import Paint, printable
+from .terminal import Paint, at_most, printable
 
 _MOST_FILES = 20
 
@@ -18,7 +20,7 @@ def render(
     title: str | None = None,
     advice: Sequence[str] = (),
 ) -> str:
-    """With a workspace, the fixes are spelled to run there."""
+    """Return the title, the findings and the advice. With a workspace, the fixes are written to run there."""
     shell = fixes.shell_in(workspace if findings else None)
     body = [line for finding in fixes.without_repeats(findings) for line in _lines(finding, shell, paint)]
     parts = [[paint("bold", f"ledgergate: {printable(title)}")] if title else [], body, advice]
@@ -34,12 +36,12 @@ def _lines(finding: Finding, shell: Shell, paint: Paint) -> list[str]:
 
 
 def _places(finding: Finding) -> list[str]:
-    places = []
+    files = at_most(_MOST_FILES, finding.files)
     if finding.line:
-        places.append(f"{finding.path}:{finding.line}")
-    elif finding.path and not finding.files:
-        places.append(finding.path)
-    places += finding.files[:_MOST_FILES]
-    if len(finding.files) > _MOST_FILES:
-        places.append(f"and {len(finding.files) - _MOST_FILES} more")
-    return places
+        return [f"{finding.path}:{finding.line}", *files]
+    return files or ([finding.path] if finding.path else [])
+
+
+def headlines(given: Round, most: int, width: int) -> list[str]:
+    """Return a line for each of a reviewer's first findings."""
+    return at_most(most, [inline.shorten(printable(remark.headline), width) for remark in given.findings])

@@ -1,5 +1,8 @@
 """Fixes as lines that run as printed, whatever is on PATH and whichever session is current."""
 
+import os
+import re
+import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,33 +10,34 @@ from ..rules.fix import GIT, LEDGERGATE, Fix, Placeholder
 from ..rules.rule import Finding
 from ..sessions import current
 from ..sessions.workspace import Workspace
-from . import program, quoting
+from . import program
+from .terminal import ACTED_ON
 
 
 class Shell(NamedTuple):
-    """Where a fix will be run. By default that is not known, as in CI."""
+    """The place where the user will run a fix."""
 
     program: str = LEDGERGATE
-    session: str | None = None  # the one that a command works on unless it is told another
-    is_known: bool = False
+    session: str | None = None  # the current one
+    is_known: bool = False  # not in CI, where a fix is for some other clone
 
     def line(self, fix: Fix, session: str | None = None) -> str:
-        """`session` is the one that the fix is for."""
+        """Return the command that takes a step for that session, or the sentence for a step by hand."""
         if fix.program is None:
             return self.sentence(fix.arguments[0], session)
-        words = (f'"{word}"' if isinstance(word, Placeholder) else quoting.word(word) for word in fix.arguments)
+        words = (f'"{word}"' if isinstance(word, Placeholder) else quoted(word) for word in fix.arguments)
         return " ".join([GIT if fix.program == GIT else self._call(session), *words])
 
     def lines(self, finding: Finding) -> list[str]:
         return [self.line(fix, finding.session) for fix in finding.remedy]
 
     def sentence(self, text: str, session: str | None = None) -> str:
-        """Prose that may quote a command in backticks."""
+        """Return the text, with each command that it quotes written to run here."""
         return text.replace(f"`{LEDGERGATE} ", f"`{self._call(session)} ")
 
     def _call(self, session: str | None) -> str:
-        if self.is_known and session not in (None, self.session):
-            return f"{self.program} --session {quoting.word(session or '')}"
+        if self.is_known and session and session != self.session:
+            return f"{self.program} --session {quoted(session)}"
         return self.program
 
 
@@ -45,7 +49,7 @@ def shell_in(workspace: Workspace | None) -> Shell:
 
 
 def without_repeats(findings: Sequence[Finding]) -> list[Finding]:
-    """A step that an earlier error has asked for need not be taken twice."""
+    """Return the findings without the steps that an earlier error asked for. Each keeps at least its last step."""
     taken: set[tuple[str | None, Fix]] = set()
     result = []
     for finding in findings:
@@ -54,3 +58,10 @@ def without_repeats(findings: Sequence[Finding]) -> list[Finding]:
         if finding.is_error:
             taken.update((finding.session, step) for step in steps)
     return result
+
+
+def quoted(text: str) -> str:
+    """Return the text as one word of a shell. One with a byte that a terminal can't show is spelled in ASCII."""
+    if not ACTED_ON.search(text):
+        return shlex.quote(text)
+    return "$'" + re.sub(rb"[^ -~]|['\\[]", lambda m: b"\\x%02x" % m[0][0], os.fsencode(text)).decode() + "'"

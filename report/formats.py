@@ -11,9 +11,11 @@ from . import fixes
 from .fixes import Shell
 from .terminal import printable
 
+Json = dict[str, Any]
 
-def records(workspace: Workspace | None, findings: Sequence[Finding]) -> list[dict[str, Any]]:
-    """With a workspace, the fixes are spelled to run there."""
+
+def records(workspace: Workspace | None, findings: Sequence[Finding]) -> list[Json]:
+    """Return the findings as JSON. With a workspace, the fixes are written to run there."""
     shell = fixes.shell_in(workspace)
     return [
         {
@@ -30,7 +32,7 @@ def records(workspace: Workspace | None, findings: Sequence[Finding]) -> list[di
     ]
 
 
-def plan_record(plan: NativePlan) -> dict[str, Any]:
+def plan_record(plan: NativePlan) -> Json:
     return {
         "spine": plan.spine,
         "path": plan.path,
@@ -50,6 +52,7 @@ def plan_record(plan: NativePlan) -> dict[str, Any]:
 
 
 def full_text(finding: Finding) -> str:
+    """Return a finding's message, files and fixes as the text of one annotation."""
     lead = f"session {finding.session}: " if finding.session else ""
     lines = [lead + finding.message, *finding.files[:50], *(f"fix: {step}" for step in Shell().lines(finding))]
     return "\n".join(map(printable, lines))

@@ -1,4 +1,4 @@
-"""Saying that git will not run our hooks here, or that this clone lacks its base."""
+"""The lines that say that git will not run our hooks here, or that this clone lacks its base."""
 
 from typing import NamedTuple
 
@@ -10,21 +10,19 @@ from .terminal import printable
 
 
 class Gap(NamedTuple):
-    hooks: list[str]
+    hooks: list[str]  # those that will not run
     reason: str  # for the first of them
     fix: str
 
     def line(self) -> str:
         *others, last = self.hooks
         names = f"{', '.join(others)} and {last} hooks" if others else f"{last} hook"
-        fix = self.fix
-        if fix.startswith("ledgergate "):
-            fix = program.as_typed() + fix.removeprefix("ledgergate")
+        fix = program.runnable(self.fix)
         return printable(f"The {names} will not run here: {inline.shorten(self.reason, 160)}. Fix: {fix}")
 
 
 def unseen_base(workspace: Workspace) -> str | None:
-    """For the commands that come before the work, and so go on without it."""
+    """Return a warning if this clone lacks its base, for the commands that go on without it."""
     try:
         workspace.require_base()
     except LedgergateError as error:

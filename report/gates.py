@@ -1,32 +1,22 @@
-"""What the two gates say: their findings, and with a refusal, the other ways on."""
+"""The messages of the commit gate and the push gate: the findings, and after a refusal, the other ways on."""
 
 import os
-import re
 from collections.abc import Iterator
 
 from ..judge.verdict import Verdict
 from ..ledger.reader import Ledger
 from ..repo import message
-from ..rules import checks, fix, lifecycle, occasions, review, verification
+from ..rules import fix, lifecycle, occasions
 from ..rules.facts import SessionFacts
-from ..rules.rule import Finding, errors
+from ..rules.rule import errors
 from ..sessions.workspace import Workspace
 from . import findings as finding_text
-from . import fixes, program, quoting
+from . import fixes, program
 from .terminal import Paint, printable
 
-_UNFINISHED = {
-    rule.name
-    for rule in (
-        checks.CHECK_REQUIRED,
-        review.REVIEW_PENDING,
-        review.REVIEW_BLOCKED,
-        review.REVIEW_STALE,
-        lifecycle.LESSONS_PENDING,
-    )
-}
-_UNRECORDED = {rule.name for rule in (review.REVIEW_PENDING, lifecycle.LESSONS_PENDING, verification.EVIDENCE_MISSING)}
-_CONVENTIONAL = r"[a-z]+(\([^)\n]*\))?!?: "
+_UNFINISHED = {"check-required", "review-pending", "review-blocked", "review-stale", "lessons-pending"}
+_UNRECORDED = {"review-pending", "lessons-pending", "evidence-missing"}
+_COMMIT = fix.git("commit", "--allow-empty", "-m", "chore: update the session ledger")  # as commitlint wants it
 _AS_TRAILER = f'--trailer "{message.CHECKPOINT_TRAILER}"'
 
 
@@ -49,16 +39,16 @@ def of_commit(workspace: Workspace, verdict: Verdict, ledger: Ledger | None, pai
 def _commit_advice(facts: SessionFacts, broken: set[str]) -> Iterator[str]:
     fields, shown, name = facts.ledger.session, facts.ledger.location.shown, program.as_typed()
     if broken & _UNRECORDED and not os.path.isabs(shown):
-        yield f"If it is already recorded, stage the ledger: git add {printable(quoting.word(shown))}"
-    if fields.claims_completion and review.REVIEW_STALE.name in broken and not facts.changes_ledger:
+        yield f"If it is already recorded, stage the ledger: git add {printable(fixes.quoted(shown))}"
+    if fields.claims_completion and "review-stale" in broken and not facts.changes_ledger:
         yield f"If this is other work, open a session for it with `{name} start`, or leave this one: {name} use --none"
-    if fields.claims_completion and (broken - {review.REVIEW_STALE.name}) & (_UNFINISHED | _UNRECORDED):
+    if fields.claims_completion and (broken - {"review-stale"}) & (_UNFINISHED | _UNRECORDED):
         yield f"If the session is not finished after all, reopen it: {name} set status active"
     may_save = facts.work and not facts.ends_in_checkpoint and facts.config.checkpoints != "never"
     if may_save and broken & _UNFINISHED:
         yield f'To save unfinished work, start the subject with "wip:", or commit with {_AS_TRAILER}.'
     has_spine = fields.spine not in (None, "none")
-    if has_spine and review.REVIEW_PENDING.name in broken and facts.config.checkpoints == "marked":
+    if has_spine and "review-pending" in broken and facts.config.checkpoints == "marked":
         yield "If your workflow commits after each task, set `checkpoints: build` in .ledgergate.yaml."
 
 
@@ -69,12 +59,12 @@ def of_push(here: Workspace | None, ref: str, verdict: Verdict, paint: Paint) ->
         return finding_text.render(here, findings, paint)
     names = list(dict.fromkeys(finding.session for finding in faults if finding.session))
     title = f"push to {ref.removeprefix('refs/heads/')} refused" + (f" for session {', '.join(names)}" if names else "")
-    if here and _is_committed(here, names):
+    if here and _needs_commit(here, names):
         # A warning's command may change the ledger too, so the commit comes after the last of all.
         last = [f for f in findings if f.is_error or any(step.program for step in f.fix)][-1]
-        findings = [_then_commit(here, finding) if finding is last else finding for finding in findings]
+        findings = [one._replace(fix=(*one.fix, _COMMIT)) if one is last else one for one in findings]
     advice = ["A push is judged by its commits: what is only in the working tree does not count."]
-    is_unfinished = any(finding.rule in (*_UNFINISHED, lifecycle.SESSION_OPEN.name) for finding in faults)
+    is_unfinished = any(finding.rule in (*_UNFINISHED, "session-open") for finding in faults)
     if is_unfinished and verdict.facts.config.checkpoints != "never":
         is_protected = verdict.occasion == occasions.PROTECTED_PUSH
         where = "push to another branch, with a checkpoint on top" if is_protected else "put a checkpoint on top"
@@ -83,13 +73,6 @@ def of_push(here: Workspace | None, ref: str, verdict: Verdict, paint: Paint) ->
     return finding_text.render(here, findings, paint, title, advice)
 
 
-def _then_commit(here: Workspace, finding: Finding) -> Finding:
-    """In the style of the last commit, since a linter of messages may insist on that."""
-    last = message.parse(here.repo.message(here.repo.head or "HEAD")).subject
-    is_conventional = re.match(_CONVENTIONAL, last) and not last.startswith("wip")
-    subject = "chore: update the session ledger" if is_conventional else "Update the session ledger"
-    return finding._replace(fix=(*finding.fix, fix.git("commit", "--allow-empty", "-m", subject)))
-
-
-def _is_committed(here: Workspace, names: list[str]) -> bool:
+def _needs_commit(here: Workspace, names: list[str]) -> bool:
+    """Return whether mending these sessions takes a commit, as it does unless git ignores all of their ledgers."""
     return not names or any(location and location.tracked for location in map(here.locate, names))

@@ -1,11 +1,10 @@
-"""What a user should hear once: that a plan was adopted or passed over, or that a ledger came back."""
+"""What a user should hear once: that a plan was adopted, or that a ledger came back."""
 
 from collections.abc import Iterator
 
 from ..adapters import registry
 from ..adapters.model import NativePlan
 from ..sessions.refresh import Refresh
-from . import program, quoting
 from .terminal import printable
 
 
@@ -20,6 +19,3 @@ def recovered(name: str) -> str:
 def lines(done: Refresh) -> Iterator[str]:
     if done.adopted:
         yield named(done.adopted)
-    if plan := done.passed_over:
-        step = f"{program.as_typed()} set plan {quoting.word(plan.path)}"
-        yield printable(f"hint: this branch has a plan, and the session's spine is none. To follow the plan: {step}")

@@ -14,8 +14,6 @@ from ..rules.catalog import RULES
 from ..rules.rule import Finding, Rule
 from . import formats
 
-_LONGEST_DESCRIPTION = 1024
-
 
 def log(findings: Sequence[Finding]) -> dict[str, Any]:
     seen: Counter[str] = Counter()
@@ -36,14 +34,14 @@ def _rule(rule: Rule) -> dict[str, Any]:
     return {
         "id": rule.name,
         "shortDescription": {"text": rule.summary},
-        "fullDescription": {"text": rule.explanation[:_LONGEST_DESCRIPTION]},
+        "fullDescription": {"text": rule.explanation},
         "help": {"text": f"{rule.summary} {rule.explanation}"},
         "defaultConfiguration": {"level": rule.severity},
     }
 
 
 def _result(finding: Finding, fingerprint: str) -> dict[str, Any]:
-    """Code scanning shows no result without a place, so one that is about no file stands at the config."""
+    # Code scanning shows no result without a place, so one that is about no file stands at the config.
     line = finding.line or 1
     place = {
         "artifactLocation": {"uri": _uri(finding.path or config.NAME)},
@@ -60,11 +58,11 @@ def _result(finding: Finding, fingerprint: str) -> dict[str, Any]:
 
 
 def _uri(path: str) -> str:
-    """Only a ledger that is kept outside the repository has an absolute path."""
+    # Only a ledger that is kept outside the repository has an absolute path.
     return Path(path).as_uri() if os.path.isabs(path) else quote(os.fsencode(path))
 
 
 def _identity(finding: Finding) -> str:
-    """It has no line number and no count, so that an alert stays the same one while the work goes on."""
+    """Return a fingerprint with no line number and no count, so that an alert stays the same while work goes on."""
     words = re.sub(r"^\d+ files? ", "", finding.message)
     return cache.fingerprint(ascii((finding.rule, finding.session, finding.path, words))).hex()[:16]

@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from typing import Any
 
 from ..adapters import plan_index
-from ..judge.working_tree import Standing
+from ..judge.doors.working_tree import Standing
 from ..ledger import inline, session
 from ..ledger.reader import Ledger
 from ..rules import fix, lifecycle, review, verification
@@ -22,10 +21,11 @@ from .terminal import Paint, printable
 _START = fix.ledgergate("start", fix.Placeholder("TITLE"))
 
 
-def as_json(workspace: Workspace, standing: Standing, gap: Gap | None) -> dict[str, Any]:
-    ledger = standing.facts.ledger if standing.facts else None
+def as_json(workspace: Workspace, standing: Standing, gap: Gap | None) -> formats.Json:
+    facts = standing.facts
+    ledger = facts.ledger if facts else None
     fields = ledger.session if ledger else session.Session({})
-    plan = standing.facts.plan.plan if standing.facts else None
+    plan = facts.plan.plan if facts else None
     return {
         "session": ledger.id if ledger else None,
         "path": ledger.location.shown if ledger else None,
@@ -36,8 +36,8 @@ def as_json(workspace: Workspace, standing: Standing, gap: Gap | None) -> dict[s
         "landed": standing.has_landed,
         "plan": formats.plan_record(plan) if plan else None,
         "findings": formats.records(workspace, standing.findings),
-        "gates": checklist.gate_records(standing.facts) if standing.facts else [],
-        "review": checklist.review_record(standing.facts) if standing.facts else None,
+        "gates": checklist.gate_records(facts) if facts else [],
+        "review": checklist.review_record(facts) if facts else None,
         "hook_gap": gap._asdict() if gap else None,
     }
 
@@ -46,14 +46,8 @@ def as_text(workspace: Workspace, standing: Standing, paint: Paint) -> str:
     facts = standing.facts
     findings = finding_text.render(workspace, standing.findings, paint)
     if facts:
-        lines = [
-            *_heading(facts, standing.has_landed, paint),
-            "",
-            *checklist.lines(facts, standing.own_findings),
-            "",
-            _gates(standing),
-            "",
-        ]
+        rows = checklist.lines(facts, standing.own_findings)
+        lines = [*_heading(facts, standing.has_landed, paint), "", *rows, "", _gates(standing), ""]
     elif errors(standing.findings):
         return findings
     else:
@@ -77,7 +71,7 @@ def _without_session(workspace: Workspace) -> Iterator[str]:
 
 
 def last_commit(ledger: Ledger) -> str:
-    """Away from this clone, a ledger that is in no commit is judged by its last commit, so there must be one."""
+    """Return the command that commits a closed session. One whose ledger git ignores needs a commit too, if empty."""
     return "git add -A && git commit" if ledger.location.tracked else "git add -A && git commit --allow-empty"
 
 
@@ -90,23 +84,20 @@ def _heading(facts: SessionFacts, has_landed: bool, paint: Paint) -> Iterator[st
         yield printable(inline.shorten(plan.goal, 200))
     if plan and (bar := symbols.bar(plan, 20)):
         yield f"\n  {bar}  {paint('dim', plan_index.progress(plan))}"
-        if plan.next_task and not (fields.status == "completed" and (plan.may_be_finished or not plan.has_begun)):
+        is_unknown = fields.status == "completed" and (plan.may_be_finished or not plan.has_begun)
+        if plan.next_task and not is_unknown:
             yield printable(f"  next: {inline.shorten(plan.next_task.title, 100)}")
 
 
 def _gates(standing: Standing) -> str:
-    gates = {
-        "commit": not standing.blockers,
-        "push": standing.can_push,
-        "push to a protected branch": standing.can_push_protected,
-    }
-    return "  " + "   ".join(
-        f"{symbols.mark('done' if is_open else 'error')} {name}" for name, is_open in gates.items()
-    )
+    gates = {"commit": not standing.blockers, "push": standing.can_push}
+    gates["push to a protected branch"] = standing.can_push_protected
+    marked = (f"{symbols.mark('done' if is_open else 'error')} {name}" for name, is_open in gates.items())
+    return "  " + "   ".join(marked)
 
 
 def _next_step(facts: SessionFacts, standing: Standing) -> tuple[Fix, str | None]:
-    """The step, and the session that it is for."""
+    """Return the next command, and the session that it is for."""
     ledger = facts.ledger
     faults = [finding for finding in errors(standing.own_findings) or errors(standing.findings) if finding.fix]
     comes_after_tests = (review.REVIEW_PENDING.name, lifecycle.LESSONS_PENDING.name)

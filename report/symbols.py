@@ -26,11 +26,10 @@ def mark(kind: str, stream: TextIO | None = None) -> str:
 
 
 def bar(plan: NativePlan | None, width: int) -> str:
-    if not plan:
+    """Return a plan's progress as a bar and a count, or nothing if it has no task and no box."""
+    if not plan or not (plan.tasks or plan.checkboxes_total):
         return ""
     done, total = (plan.tasks_done, len(plan.tasks)) if plan.tasks else (plan.checkboxes_done, plan.checkboxes_total)
-    if not total:
-        return ""
     filled, (full, empty) = width * done // total, "█░" if _is_unicode(sys.stdout) else "#."
     paint = terminal.painter(sys.stdout)
     return f"{paint('green', full * filled)}{paint('dim', empty * (width - filled))} {done}/{total}"

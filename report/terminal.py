@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TextIO
 
 from ..ledger import secrets
@@ -30,6 +30,11 @@ def painter(stream: TextIO) -> Paint:
 def printable(text: str) -> str:
     """Return a name or a text with no secret, and with all that a terminal or a CI log would act on spelled out."""
     return ACTED_ON.sub(_spelled, secrets.mask(text))
+
+
+def at_most(most: int, lines: Sequence[str]) -> list[str]:
+    """Return the first lines, and one that counts the rest."""
+    return [*lines[:most], f"and {len(lines) - most} more"] if len(lines) > most else list(lines)
 
 
 def _spelled(found: re.Match[str]) -> str:

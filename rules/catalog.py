@@ -60,15 +60,15 @@ def apply_config(findings: Iterable[Finding], config: Config) -> list[Finding]:
 
 
 def apply_config_and_waivers(findings: Iterable[Finding], facts: SessionFacts) -> list[Finding]:
-    """For the findings of one session, which they name from here on."""
+    """Return one session's findings, each naming it, with the severities that the config and its waivers give."""
     configured = apply_config(findings, facts.config)
     return in_order(_waived(finding._replace(session=facts.ledger.id), facts) for finding in configured)
 
 
 def _waived(finding: Finding, facts: SessionFacts) -> Finding:
-    waiver = facts.ledger.waiver(finding.rule, facts.config)
     if not RULES[finding.rule].waivable:
         return finding
+    waiver = facts.ledger.waiver(finding.rule, facts.config)
     if not waiver and facts.config.waivers and any(one.waives == finding.rule for one in facts.ledger.decisions):
         typed = f"with `reviewers` set, its waiver counts only if `ledgergate waive {finding.rule}` recorded it"
         return finding._replace(hint="; ".join(filter(None, [finding.hint, typed])))

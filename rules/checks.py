@@ -28,7 +28,7 @@ RUN_DUE = fix.ledgergate("verify")
 
 
 def commands(check: Check, work: Collection[str], ledger: Ledger, config: Config) -> list[str]:
-    """The commands that count for a check, the one to run first. Empty if the check is not asked for at all."""
+    """Return the commands that count for a check, the one to run first, or none if it is not asked for."""
     is_waived = ledger.waiver(CHECK_REQUIRED.name, config)
     if check.proposed is None or not (check.has_moved or policy.is_all_of(work) or is_waived):
         return [check.run]
@@ -40,13 +40,13 @@ def is_of(run: Run | None, wanted: Collection[str]) -> bool:
 
 
 def has_failed(ledger: Ledger, gate: str) -> bool:
-    """By its last run, or by what was typed."""
+    """Whether a gate failed, by its last run or by its typed state."""
     run = ledger.pins.runs.get(gate)
     return bool(run and not run.passed) or any(one.failed for one in ledger.session.gates if one.name == gate)
 
 
 def unmet(facts: SessionFacts) -> Iterator[tuple[str, Check]]:
-    """The checks that the work makes due, and that have not passed on it as it is."""
+    """Yield the checks that the work makes due, and that have not passed on it as it is."""
     for name, check in facts.config.checks.items():
         wanted, run = commands(check, facts.work, facts.ledger, facts.config), facts.ledger.pins.runs.get(name)
         has_passed = run and run.passed and is_of(run, wanted) and not facts.runs.get(name, Coverage()).stale

@@ -1,6 +1,6 @@
 """All that the rules may know about a change, and about each session in it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -87,7 +87,7 @@ class SessionFacts(NamedTuple):
         return bool(self.ledger.waiver(rule, self.config))
 
     def field(self, label: str) -> tuple[str, int]:
-        """The file and line of a field."""
+        """Return the file and line of a field."""
         return self.ledger.shown(layout.SESSION), self.ledger.session.line(label)
 
 
@@ -109,12 +109,25 @@ class ChangeFacts(NamedTuple):
     unseen_sessions: tuple[str, ...] = ()  # named by new commits, with a ledger that is nowhere to be found
     # The rest is about a change that is not committed yet.
     candidates: tuple[str, ...] = ()  # sessions that could own its work, none of them picked
-    as_last_candidate: SessionFacts | None = None  # if the work were that one's
     misnamed: str | None = None  # the session that it names, which does not exist
     vanished: str | None = None  # the selected session, whose ledger is gone
     has_vanished_from_its_branch: bool = False  # and was not only left behind by a switch
     folds_into: str | None = None  # the commit without a session that it is a `fixup!` of
     untracked: tuple[str, ...] = ()  # new files that it leaves out, since no review saw them
+
+    def with_unstaged(self, paths: Collection[str]) -> "ChangeFacts":
+        """Return the facts with the files noted that `git add` would bring up to date."""
+
+        def noted(coverage: Coverage) -> Coverage:
+            return coverage._replace(unstaged=tuple(paths))
+
+        sessions = []
+        for facts in self.sessions:
+            runs = {gate: noted(coverage) for gate, coverage in facts.runs.items()}
+            sessions.append(
+                facts._replace(review=noted(facts.review), waiver=facts.waiver and noted(facts.waiver), runs=runs)
+            )
+        return self._replace(sessions=tuple(sessions))
 
     def session(self, name: str) -> SessionFacts | None:
         return next((facts for facts in self.sessions if facts.ledger.id == name), None)

@@ -23,7 +23,8 @@ def ledgergate(*arguments: str) -> Fix:
 
 
 def git(*arguments: str, paths: Iterable[str] = ()) -> Fix:
-    """`paths` start at the root, wherever the user stands. A second colon keeps a mark from reading as git's magic."""
+    """Return a git step. `paths` start at the root, wherever the user stands."""
+    # A second colon keeps a mark from reading as git's magic.
     pathspecs = [(":/" if path[0].isalnum() or path[0] in "._" else ":/:") + path for path in paths]
     return Fix(GIT, (*arguments, "--", *pathspecs) if pathspecs else arguments)
 

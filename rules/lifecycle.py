@@ -49,18 +49,15 @@ CLOSE = fix.ledgergate("close", "--lesson", fix.WORDS)
 FINISH = fix.ledgergate("finish", "--lesson", fix.WORDS)
 
 
-def ambiguous(candidates: tuple[str, ...], then: Sequence[Fix]) -> Finding:
-    """`then` is what the last candidate would still need."""
+def ambiguous(candidates: tuple[str, ...]) -> Finding:
     message = f"{len(candidates)} live sessions could own this work"
     hint = "choose the right one, or none with `ledgergate use --none`"
-    if then:
-        hint += "; the later steps are for the one named here"
     use = fix.ledgergate("use", candidates[-1])
-    return SESSION_AMBIGUOUS.at(None, None, message, use, *then, files=candidates, hint=hint)
+    return SESSION_AMBIGUOUS.at(None, None, message, use, files=candidates, hint=hint)
 
 
 def missing_session(change: ChangeFacts) -> Iterator[Finding]:
-    """For a change that is not committed yet, and whose session is not there or would be lost."""
+    """Yield the findings for an uncommitted change whose session is not there, or would be lost."""
     if change.misnamed:
         remedy = (
             "correct or remove the Session-Ledger trailer or LEDGERGATE_SESSION; `ledgergate list` shows the sessions"

@@ -11,7 +11,7 @@ from .rule import ERROR, Finding, as_warnings
 
 
 def of_sync_hook(facts: SessionFacts, changed: bool) -> list[Finding]:
-    """The hook runs on every commit, so it speaks of the plan's contents only when they changed."""
+    """Return the pre-commit hook's findings. It speaks of the plan's contents only when they changed."""
     found = list(planning.index_obstacles(facts))
     if not facts.ledger.session.claims_completion:  # For a completion, the commit gate reports it.
         found += list(planning.failed_adapter(facts)) or as_warnings(planning.trouble(facts))
@@ -25,14 +25,14 @@ def of_plan(facts: SessionFacts) -> list[Finding]:
 
 
 def of_sync(facts: SessionFacts) -> list[Finding]:
-    """`sync` is asked for a fresh index, so it fails without one."""
+    """Return the findings of `sync`, for which an index that is not fresh is an error."""
     found = apply_config([*planning.index_obstacles(facts), *planning.stale_index(facts)], facts.config)
     others = apply_config_and_waivers([*_trouble_so_far(facts), *planning.inconsistencies(facts)], facts)
     return [*(finding._replace(severity=ERROR, session=facts.ledger.id) for finding in found), *others]
 
 
 def of_status(facts: SessionFacts) -> list[Finding]:
-    """An index that is merely out of date is not worth a word, since the next commit refreshes it."""
+    """Return what `status` says of the plan. A stale index is left out, since the next commit refreshes it."""
     found = [*_about_plan(facts), *planning.workflow_gates(facts)]
     return apply_config_and_waivers(found if facts.ledger.session.claims_completion else as_warnings(found), facts)
 
@@ -42,19 +42,19 @@ def of_adapter(facts: SessionFacts) -> list[Finding]:
 
 
 def of_review(facts: SessionFacts) -> list[Finding]:
-    """A verdict is recorded whoever gave it. A clash of models refuses later, at the gates."""
+    """Return a clash of models as a warning. The verdict is recorded anyway, and the gates refuse it later."""
     return as_warnings(apply_config_and_waivers(verification.separation(facts), facts))
 
 
 def of_typed_ship(facts: SessionFacts, given: Round) -> list[Finding]:
-    """Before it is recorded, since it would take the place of a verdict that was earned."""
+    """Return the findings that keep a typed ship from being recorded in the place of an earned verdict."""
     if rounds.persons_block(facts.ledger.pins.rounds) and not given.is_by_a_person:
         return apply_config_and_waivers(review.check(facts), facts)
     return apply_config_and_waivers(review.not_run(facts, given), facts)
 
 
 def of_failed_checks(facts: SessionFacts) -> list[Finding]:
-    """Those that were not reached have nothing to tell yet."""
+    """Return the findings of the checks that failed, and none for those that were not reached."""
     failed = {name: check for name, check in facts.config.checks.items() if checks.has_failed(facts.ledger, name)}
     facts = facts._replace(config=facts.config._replace(checks=failed))
     return apply_config_and_waivers([*verification.failed_gates(facts), *checks.required(facts)], facts)
@@ -65,6 +65,6 @@ def _about_plan(facts: SessionFacts) -> list[Finding]:
 
 
 def _trouble_so_far(facts: SessionFacts) -> list[Finding]:
-    """A plan that can't be found or read refuses completion, and is a warning until then."""
+    """Return why the plan can't be found or read: a warning, unless its adapter failed or its path leads out."""
     found = list(planning.trouble(facts))
     return found if isinstance(facts.plan.error, AdapterFailed | OutsideRepository) else as_warnings(found)

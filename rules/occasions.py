@@ -24,9 +24,7 @@ def findings(change: ChangeFacts, occasion: str) -> list[Finding]:
         *_secrets(change.secrets, occasion),
     ]
     if change.candidates:
-        still_needed = errors(to_commit_work(change.as_last_candidate)) if change.as_last_candidate else []
-        steps = dict.fromkeys(step for finding in still_needed for step in finding.fix)
-        general.append(lifecycle.ambiguous(change.candidates, list(steps)))
+        general.append(lifecycle.ambiguous(change.candidates))
     if change.untracked:
         general.append(review.untracked(change.untracked, change.config))
     of_sessions = (finding for facts in change.sessions for finding in _of_session(facts, occasion))
@@ -34,14 +32,14 @@ def findings(change: ChangeFacts, occasion: str) -> list[Finding]:
 
 
 def saves_as_checkpoint(ledger: Ledger, config: Config) -> bool:
-    """Under `checkpoints: build`, work that has no `ship` yet is a checkpoint without saying so."""
+    """Whether work is a checkpoint without saying so, as it is before a `ship` under `checkpoints: build`."""
     fields = ledger.session
     is_building = fields.choice(VERDICT) in ("pending", "block") and fields.status not in (None, "completed")
     return config.checkpoints == "build" and is_building and not ledger.errors
 
 
 def to_complete(facts: SessionFacts) -> list[Finding]:
-    """What stands between the session and a right completion that covers its work."""
+    """Return what stands between the session and a right completion that covers its work."""
     found = list(_clearance(facts))
     if records.is_readable(facts):
         found += [*planning.trouble(facts), *planning.completeness(facts), *planning.workflow_gates(facts)]
@@ -50,7 +48,7 @@ def to_complete(facts: SessionFacts) -> list[Finding]:
 
 
 def to_be_reviewed(facts: SessionFacts) -> list[Finding]:
-    """What would stand in the way of completion whatever a review said."""
+    """Return what would stand in the way of completion whatever a review said."""
     found = [*records.unreadable(facts), *map(records.secret, facts.secrets)]
     if records.is_readable(facts):
         found += [*verification.failed_gates(facts), *checks.required(facts), *verification.security(facts)]
@@ -67,7 +65,7 @@ def is_rightly_completed(facts: SessionFacts) -> bool:
 
 
 def to_commit_work(facts: SessionFacts) -> list[Finding]:
-    """What a commit of work needs, unless it is a checkpoint. A commit may leave reviewed files for the next one."""
+    """Return what a commit of work needs, unless it is a checkpoint. It may leave reviewed files for the next."""
     facts = facts._replace(review=facts.review._replace(left_out=()))
     if facts.ledger.session.claims_completion:
         return to_complete(facts)
@@ -75,7 +73,7 @@ def to_commit_work(facts: SessionFacts) -> list[Finding]:
 
 
 def to_push_work(facts: SessionFacts, protected: bool) -> list[Finding]:
-    """What a push of work needs, unless it ends in a checkpoint and its ref is not protected."""
+    """Return what a push of work needs, unless it ends in a checkpoint and its ref is not protected."""
     fields = facts.ledger.session
     if fields.status == "superseded":
         is_refused = protected and facts.review.stale
@@ -143,7 +141,7 @@ def _at_protected_push(facts: SessionFacts) -> Iterator[Finding]:
 
 
 def _at_audit(facts: SessionFacts) -> Iterator[Finding]:
-    """An open session is not at fault for being open."""
+    """Yield the faults of a ledger as it is. To be open is none."""
     yield from apply_config_and_waivers(records.unreadable(facts), facts)
     yield from upkeep(facts)
     if facts.ledger.session.claims_completion:
@@ -155,7 +153,7 @@ def _is_excused_by_checkpoint(facts: SessionFacts) -> bool:
 
 
 def _despite_checkpoint(facts: SessionFacts) -> list[Finding]:
-    """A checkpoint excuses unfinished work, and not a false `completed`."""
+    """Return the errors of a false `completed`, which no checkpoint excuses."""
     if not facts.ledger.session.claims_completion:
         return []
     if facts.changes_ledger_since_checkpoint:
@@ -165,7 +163,7 @@ def _despite_checkpoint(facts: SessionFacts) -> list[Finding]:
 
 
 def _false_claim(facts: SessionFacts) -> list[Finding]:
-    """For a ledger that changes without work. Faults that it had when it landed are not this change's."""
+    """Return the faults of a ledger that changes without work, but for those that it had when it landed."""
     found = _claim(facts)
     if not (facts.landed and errors(found)):
         return found
@@ -177,7 +175,7 @@ def _false_claim(facts: SessionFacts) -> list[Finding]:
 
 
 def _claim(facts: SessionFacts) -> list[Finding]:
-    """A ledger may say anything but a false `completed`."""
+    """Return the faults in what a ledger says. Only those of a false `completed` are errors."""
     if not facts.ledger.session.claims_completion:
         return as_warnings(apply_config_and_waivers(records.unreadable(facts), facts))
     about_work = (review.REVIEW_STALE.name, review.REVIEW_LEFT_OUT.name)

@@ -58,7 +58,7 @@ DEFER = fix.ledgergate("close", "--defer", fix.WORDS)
 
 
 def trouble(facts: SessionFacts) -> Iterator[Finding]:
-    """Why the workflow's own plan could not be read."""
+    """Yield why the workflow's own plan could not be read."""
     place, found = facts.field(PLAN), facts.plan
     if isinstance(found.error, OutsideRepository):
         yield PLAN_MISSING.at(*place, "the plan's path leaves the repository", fix.ledgergate("set", "plan", "none"))
@@ -108,7 +108,7 @@ def open_tasks(facts: SessionFacts) -> Iterator[Finding]:
 
 
 def failed_adapter(facts: SessionFacts) -> Iterator[Finding]:
-    """Nobody can tell what such an adapter would have said, so it refuses a checkpoint too."""
+    """Yield an adapter's failure. Nobody can tell what it would have said, so that refuses a checkpoint too."""
     if isinstance(facts.plan.error, AdapterFailed):
         yield from trouble(facts)
 
@@ -133,7 +133,7 @@ def stale_index(facts: SessionFacts) -> Iterator[Finding]:
 
 
 def index_obstacles(facts: SessionFacts) -> Iterator[Finding]:
-    """Why the plan's index can't be refreshed."""
+    """Yield why the plan's index can't be refreshed."""
     if error := facts.plan.index_error:
         yield INDEX_STALE.at(error.path, error.line or 1, error.message, fix.by_hand(error.fix or "correct it"))
     if paths := facts.plan.index_blocked_by:

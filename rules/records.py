@@ -73,7 +73,7 @@ def is_readable(facts: SessionFacts) -> bool:
 
 
 def untidy(facts: SessionFacts) -> Iterator[Finding]:
-    """Faults in fields and decisions that no gate depends on."""
+    """Yield the faults in fields and decisions that no gate depends on."""
     fields = facts.ledger.session
     for label, (default, options) in session.FIELDS.items():
         if label not in fields.found or label in (session.STATUS, session.VERDICT, session.LESSONS):
@@ -92,7 +92,7 @@ def untidy(facts: SessionFacts) -> Iterator[Finding]:
 
 
 def secret(found: Secret) -> Finding:
-    """One that a later commit removes is in the history still, so the fix goes back to the commit that added it."""
+    """Return the finding for a secret. Its fix goes back to the commit that added it, which would keep it."""
     message, steps, hint = f"the ledger holds a secret ({found.kind})", [fix.ledgergate("redact", found.path)], ""
     if found.kind == UNSCANNED:
         message = f"the file is over {limits.SCANNED_BYTES >> 20} MiB, which is too large to search for secrets"

@@ -73,7 +73,7 @@ SHIP_BY = fix.ledgergate("review", "ship", "--by", fix.WORDS)
 
 
 def runnable(config: Config, work: Collection[str] = ()) -> list[Reviewer]:
-    """The reviewers that may be asked, in order."""
+    """Return the reviewers that may be asked, in order."""
     allowed = (one for one in config.reviewers if not one.is_proposed or policy.is_all_of(work))
     return [one for one in allowed if one.use != PERSON]
 
@@ -92,7 +92,7 @@ def is_earned(given: Round | None, config: Config, work: Collection[str]) -> boo
 
 
 def steps(config: Config, ledger: Ledger | None = None) -> tuple[Fix, ...]:
-    """The way to a `ship`."""
+    """Return the steps that lead to a `ship`."""
     if ledger and rounds.persons_block(ledger.pins.rounds):
         return _steps_past_a_person(config)
     if runnable(config) and not (ledger and rounds.are_used_up(ledger.pins.rounds)):
@@ -101,7 +101,7 @@ def steps(config: Config, ledger: Ledger | None = None) -> tuple[Fix, ...]:
 
 
 def _steps_past_a_person(config: Config) -> tuple[Fix, ...]:
-    """A person who is no reviewer only lifts the block."""
+    """Return the steps after a person's block. A person who is no reviewer only lifts it."""
     return (SHIP_BY, RUN) if runnable(config) and not takes_a_person(config) else (SHIP_BY,)
 
 
@@ -165,7 +165,7 @@ def check(facts: SessionFacts) -> Iterator[Finding]:
 
 
 def _blocked(facts: SessionFacts, blocks: list[Round]) -> Finding:
-    """`blocks` is empty where the verdict was only written by hand."""
+    """Return the finding for a block. `blocks` is empty where the verdict was only written by hand."""
     given = max(reversed(blocks), key=lambda block: block.is_by_a_person, default=None)
     message = "the review verdict is block"
     if "block" not in facts.ledger.session.choices(VERDICT):
@@ -186,7 +186,7 @@ def _blocked(facts: SessionFacts, blocks: list[Round]) -> Finding:
 
 
 def not_run(facts: SessionFacts, given: Round | None) -> Iterator[Finding]:
-    """`given` is the round that the `ship` rests on."""
+    """Yield a finding if `given`, the round that the `ship` rests on, is from no listed reviewer."""
     if not facts.config.reviewers or is_earned(given, facts.config, facts.work):
         return
     if given and given.verdict == rounds.SHIP and given.was_run:
@@ -229,7 +229,7 @@ def untracked(paths: tuple[str, ...], config: Config) -> Finding:
 
 
 def waiver_holds(facts: SessionFacts, finding: Finding) -> bool:
-    """A waiver of a review rule is of content, as a review is."""
+    """Whether a waiver covers the finding. That of a review rule covers only the content that it pinned."""
     if finding.rule not in PINNED_BY_WAIVER:
         return True
     if facts.waiver is None:

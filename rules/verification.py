@@ -72,7 +72,7 @@ def _verify(gate: str, *arguments: str) -> Fix:
 
 
 def _again(gate: str, command: str, folder: str) -> Fix:
-    """The command is spelled out where that is enough to repeat the run."""
+    """Return the step that repeats a run, with its command spelled out where that is enough."""
     import shlex
 
     with contextlib.suppress(ValueError):  # Its quotes were edited by hand.
@@ -103,14 +103,12 @@ def failed_gates(facts: SessionFacts) -> Iterator[Finding]:
 def _failed(facts: SessionFacts, name: str, line: int) -> Finding:
     run = facts.ledger.pins.runs.get(name)
     message = f"the {name} run is no pass: {run.doubt}" if run and run.doubt else f"the {name} gate failed"
-    hint = "mend the failure first" if run or name in facts.config.checks else _by_hand(name)
+    hint = "mend the failure first"
+    if not run and name not in facts.config.checks:
+        hint += f"; if this gate is checked by hand, record it with `ledgergate set {name} STATE`"
     if run and run.declared and name not in facts.config.checks and facts.config.waivers:
         hint = f"if it was dropped, say why: `ledgergate waive {VERIFICATION_FAILED.name} --reason TEXT`"
     return VERIFICATION_FAILED.at(facts.field(VERIFICATION)[0], line, message, run_step(facts, name), hint=hint)
-
-
-def _by_hand(gate: str) -> str:
-    return f"mend the failure first; if this gate is checked by hand, record it with `ledgergate set {gate} STATE`"
 
 
 def security(facts: SessionFacts) -> Iterator[Finding]:
@@ -148,7 +146,7 @@ def separation(facts: SessionFacts) -> Iterator[Finding]:
 
 
 def _builders_own_ship(facts: SessionFacts) -> Iterator[Finding]:
-    """The hooks can't tell who wrote a verdict into the file, so beside a builder that they saw, it must say so."""
+    """Yield a finding for a ship that the builder typed, or that names no reviewer beside a builder that was seen."""
     ledger = facts.ledger
     if ledger.session.choice(VERDICT) != rounds.SHIP:
         return
@@ -169,13 +167,13 @@ def _seen_building(facts: SessionFacts, label: str, checkers: set[str]) -> str:
 
 
 def fresh_runs(facts: SessionFacts) -> list[str]:
-    """The gates that were run on the work as it is, and passed."""
+    """Return the gates that were run on the work as it is, and passed."""
     passed = (gate for gate, run in facts.ledger.pins.runs.items() if run.passed)
     return [gate for gate in passed if not facts.runs.get(gate, Coverage()).stale]
 
 
 def _stale_runs(facts: SessionFacts) -> dict[str, Coverage]:
-    """Runs of older content that the ledger still gives as a pass."""
+    """Return the runs of older content that the ledger still gives as a pass."""
     runs = facts.ledger.pins.runs
     withdrawn = {gate.name for gate in facts.ledger.session.gates if not gate.passed}
     return {

@@ -5,7 +5,6 @@ import shlex
 import time
 from typing import NamedTuple
 
-from ..judge import scope
 from ..ledger import inline, pins, runner_output
 from ..ledger.pins import Run
 from ..ledger.reader import LedgerLocation
@@ -13,7 +12,7 @@ from ..repo import declared, files, policy
 from ..repo.errors import LedgergateError
 from ..sessions import editor, recording, unrecorded
 from ..sessions.workspace import Workspace
-from . import commit_hook, intake, masking, process, typed
+from . import commit_hook, intake, masking, process, scope, typed
 from .watcher import Watcher
 
 
@@ -40,16 +39,12 @@ class CannotStart(LedgergateError):
         self.status = 127 if isinstance(error, FileNotFoundError) else 126
 
 
-def of_script(workspace: Workspace, script: str) -> Command:
-    return Command(process.in_shell(script), workspace.repo.root, script)
-
-
 def of_check(workspace: Workspace, name: str, script: str) -> Command:
-    return of_script(workspace, script)._replace(timeout=workspace.config.checks[name].timeout)
+    return Command(process.in_shell(script), workspace.repo.root, script, workspace.config.checks[name].timeout)
 
 
 def as_declared(workspace: Workspace, name: str, command: Command, scripts: list[str]) -> Command:
-    """A declared command counts also where it is typed out, in the root."""
+    """Return the declared check if a typed command is just that, in the root. Otherwise return the command."""
     is_in_root = workspace.repo.relative(os.path.realpath(command.folder)) == ""
     same = (one for one in scripts if one == shlex.join(command.arguments) or one.split() == command.arguments)
     script = next(same, None)
@@ -57,7 +52,7 @@ def as_declared(workspace: Workspace, name: str, command: Command, scripts: list
 
 
 def format_work(workspace: Workspace, watcher: Watcher) -> bool:
-    """Whether the formatters succeeded. No gate asks for them, so a branch may mend or move the base's."""
+    """Run the formatters, and return whether they succeeded. A branch may mend or move the base's."""
     required, own = workspace.config.formatters, workspace.own_config.formatters
     if _format_with(workspace, required, watcher):
         return True
@@ -68,17 +63,18 @@ def format_work(workspace: Workspace, watcher: Watcher) -> bool:
 
 
 def _format_with(workspace: Workspace, scripts: tuple[str, ...], watcher: Watcher) -> bool:
-    """Many exit 1 to say that they changed a file, so each gets a second run."""
+    """Run the scripts, and return whether all succeed. Many exit 1 after a change, so each gets a second run."""
     for script in scripts:
         if script == commit_hook.NAME and not commit_hook.is_there(workspace.repo):
             watcher.note("this clone has no pre-commit hook, so that has formatted nothing")
             continue
-        command, started = of_script(workspace, script), time.monotonic()
+        command, started = Command(process.in_shell(script), workspace.repo.root, script), time.monotonic()
         watcher.begin("format", command.shown)
         if script == commit_hook.NAME:
             status = commit_hook.run(workspace.repo, workspace.paths.folder, watcher)
         else:
             status = _execute(command, watcher, edits=True)[0] and _execute(command, watcher, edits=True)[0]
+        workspace.look_again()
         outcome = f"failed (exit {status}, " if status else "done ("
         watcher.end(not status, f"format {outcome}{time.monotonic() - started:.1f} s)")
         if status:
@@ -91,21 +87,23 @@ def run(workspace: Workspace, location: LedgerLocation, gate: str, command: Comm
     if intake.end_outdated_ship(workspace, location):
         watcher.note("the ship was written by hand before this work, so the verdict is pending again")
     check, ledger = workspace.config.checks.get(name), editor.Editor(workspace, location).check_readable()
-    work, before = scope.Scope(workspace, ledger), scope.working_copy(workspace)
-    tree = scope.tree_of(repo, workspace.paths, check, repo.head, before) if check and command.script else None
+    work, declared_check = scope.Scope(workspace, ledger), check if command.script else None
+    tree = scope.tree_of(repo, workspace.paths, declared_check, repo.head, work.edits) if declared_check else None
+    seen, below, head = work.pins(), work.below(declared_check) if declared_check else {}, repo.head
     watcher.begin(name, command.shown)
     started = time.monotonic()
     status, output = _execute(command, watcher)
     seconds, doubt = time.monotonic() - started, None if status else _doubt(command, output)
     _keep_output(workspace, location, name, output)
-    changed = sorted({change.path for change in set(scope.working_copy(workspace.reopened())) ^ set(before)})
+    workspace.look_again()
+    committed = workspace.paths.work(repo.diff(head, repo.head))
+    changed = sorted({change.path for change in {*workspace.working_copy(), *committed} ^ set(work.edits)})
     if not (status or doubt) and (changed := list(check.among(changed)) if check else changed):
         watcher.end(False, f"the work changed while {name} ran: {inline.shorten(', '.join(changed), 200)}")
         return Outcome(1, tuple(changed))
     folder = repo.relative(os.path.realpath(command.folder)) or ""
     fingerprint = declared.fingerprint(command.script) if command.script else None
-    below = work.below(check, before) if check and command.script else {}
-    result = Run(command.shown, folder, status, work.pins(work.changes(before)), fingerprint, doubt, tree, below)
+    result = Run(command.shown, folder, status, seen, fingerprint, doubt, tree, below)
     summary = ", ".join(filter(None, [f"exit {status}", doubt or runner_output.counts(output), f"{seconds:.1f} s"]))
     with editor.editing(workspace, location, wait=False) as edit:
         if not command.script:
@@ -120,7 +118,7 @@ def run(workspace: Workspace, location: LedgerLocation, gate: str, command: Comm
 
 
 def _keep_output(workspace: Workspace, location: LedgerLocation, name: str, output: str) -> None:
-    """It may hold secrets of no known form, so it stays out of the ledger."""
+    """Keep the output under `.git`. It may hold secrets of no known form, so it stays out of the ledger."""
     if not workspace.repo.read_only:
         path = os.path.join(workspace.repo.common_dir, "ledgergate", "output", location.id, f"{name}.txt")
         files.write_atomic(path, output.encode(errors="replace"), mode=0o600, lasting=False)

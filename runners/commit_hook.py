@@ -2,7 +2,7 @@
 
 import os
 
-from ..repo import content, files, rehearsal, settings
+from ..repo import edits, files, rehearsal, settings
 from ..repo.repository import Repository
 from ..repo.snapshot import Change
 from ..sessions.paths import is_export
@@ -13,7 +13,7 @@ NAME = "pre-commit-hook"
 # Ours would write to the ledger, and the other one judges the branch, which may yet change before the commit.
 _OURS, _OF_BRANCH = "ledgergate-sync", "no-commit-to-branch"
 _CONFIGS = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml")
-_MOST_RUNS = 6
+_MOST_RUNS = 6  # Under `fail_fast`, each formatter takes a run.
 
 
 def is_there(repo: Repository) -> bool:
@@ -22,9 +22,10 @@ def is_there(repo: Repository) -> bool:
 
 
 def run(repo: Repository, ledgers: str, watcher: Watcher) -> int:
-    """Gives the exit status of the first run that changes nothing. Under `fail_fast`, each formatter takes a run."""
-    status, output, before = 0, "", _edits(repo)
-    for _ in range(_MOST_RUNS if before else 0):
+    """Run the hook until it changes nothing, and return its exit status."""
+    if not (before := _edits(repo)):
+        return 0
+    for _ in range(_MOST_RUNS):
         with rehearsal.all_staged(repo) as variables:
             variables |= settings.with_hooks_on(repo)  # The config has asked for this hook by name.
             command = ["env", *map("=".join, variables.items()), *_skipping(repo), *rehearsal.HOOK]
@@ -39,14 +40,16 @@ def run(repo: Repository, ledgers: str, watcher: Watcher) -> int:
 
 
 def _edits(repo: Repository) -> list[Change]:
-    """But for a tracker's export, which its hook writes anew at every run."""
-    changes = content.working_changes(repo, content.untracked(repo))
+    """Return the working tree's changes, without a tracker's export, which its hook writes anew at every run."""
+    look = edits.inside(repo, "")
+    changes = edits.changes(repo, look, look.untracked)
     return [change for change in changes if not is_export(change.path)]
 
 
 def _skipping(repo: Repository) -> list[str]:
-    """prek reads its own variable in place of the other, where that is set, and warns of an id that it lacks."""
+    """Return the variables that make a hook manager skip our hook and the one that judges the branch."""
+    # prek reads its own variable in place of SKIP, where that is set, and warns of an id that it lacks.
     configs = b"".join(files.read_bytes(os.path.join(repo.root, name)) or b"" for name in _CONFIGS)
-    skipped = [_OURS, *([_OF_BRANCH] if _OF_BRANCH.encode() in configs else [])]
-    names = ["SKIP", *(["PREK_SKIP"] if "PREK_SKIP" in os.environ else [])]
+    skipped = [_OURS, _OF_BRANCH] if _OF_BRANCH.encode() in configs else [_OURS]
+    names = ["SKIP", "PREK_SKIP"] if "PREK_SKIP" in os.environ else ["SKIP"]
     return [f"{name}={','.join(filter(None, [os.environ.get(name), *skipped]))}" for name in names]

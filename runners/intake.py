@@ -1,26 +1,23 @@
-"""What a session takes in before its work is checked or reviewed: commits made without it, and who built the work."""
+"""What a session takes in before its work is checked or reviewed: commits made without it, and its builders."""
 
 import contextlib
-from collections.abc import Collection
 
-from ..judge import working_tree
-from ..judge.scope import Scope
-from ..ledger import models, reader, rounds, session
-from ..ledger.reader import Ledger, LedgerLocation
+from ..judge.doors import working_tree
+from ..ledger import reader, rounds, session
+from ..ledger.reader import LedgerLocation
 from ..repo import seen
 from ..repo.errors import LedgergateError
-from ..sessions import builders, editor, recording, refresh, reviews, seen_edits
-from ..sessions.builders import Caller
+from ..sessions import builders, editor, recording, refresh
 from ..sessions.workspace import Workspace
-from .subject import Subject
+from .scope import Scope
 
 
 def take_in(workspace: Workspace, location: LedgerLocation) -> None:
-    """The gates would take such commits for upstream's, and so let them past their own block or failed check."""
+    """Make the branch's commits that have no owner the session's, so that its block or failed check holds them."""
     if not workspace.config.has_gates:
         return
     ledger = editor.Editor(workspace, location).check_readable()
-    if marks := Scope(workspace, ledger).commits_without_session():
+    if marks := Scope(workspace, ledger).commits_without_owner():
         with editor.editing(workspace, location) as edit:
             pins = edit.ledger.pins
             edit.put_pins(pins._replace(commits=tuple(dict.fromkeys([*pins.commits, *marks]))))
@@ -43,45 +40,22 @@ def end_outdated_ship(workspace: Workspace, location: LedgerLocation) -> bool:
     return True
 
 
-def name_builders(workspace: Workspace, location: LedgerLocation, caller: Caller | None = None) -> None:
-    """Record each model that was seen to change the work, and a `caller` with new work whose making nobody saw."""
-    if not seen.exist(workspace.repo.common_dir):
-        return
-    ledger = editor.Editor(workspace, location).check_readable()
-    subject = Subject(workspace, ledger, rounds.CODE)
-    if refresh.is_frozen(workspace, ledger) and not subject.unseen:
-        return
-    edited = seen_edits.in_work(workspace.repo, ledger, subject.changes, subject.base_commit)
-    found = [model for path in edited for model in edited[path]]
-    if caller and _hands_in_its_own(ledger, subject, edited, caller):
-        found.append(caller.model)
-    if new := builders.unrecorded(ledger, found):
+def name_builders(workspace: Workspace, location: LedgerLocation) -> None:
+    """Record in the ledger the builders that the agent hooks saw."""
+    if found := builders.unrecorded(workspace, editor.Editor(workspace, location).check_readable()):
         end_outdated_ship(workspace, location)
         with editor.editing(workspace, location) as edit:
-            builders.record(edit, new)
+            builders.record(edit, found)
 
 
 def name_builders_in_commit(workspace: Workspace, session: str, direct: bool) -> None:
-    """For a ledger that is kept by hand, and for a checkpoint, which may go to a clone that has none of our notes.
-
-    If an unstaged edit is in the way, or the ledger can't be read, it is left to the next command.
-    """
-    repo, location = workspace.repo, workspace.locate(session)
+    """Record the builders in a commit: its ledger may be kept by hand, or go to a clone that has none of our notes."""
+    location = workspace.locate(session)
     if not location or refresh.is_frozen(workspace, ledger := reader.read(location)):
         return
-    with contextlib.suppress(LedgergateError):
-        scope, staged = Scope(workspace, ledger), workspace.paths.work(repo.staged)
-        edited = seen_edits.in_work(repo, ledger, scope.changes(staged), scope.base_commit(staged))
-        if new := builders.unrecorded(ledger, (model for path in edited for model in edited[path])):
-            refresh.write_both_copies(workspace, location, builders.rewrites(ledger, new), direct)
-
-
-def _hands_in_its_own(ledger: Ledger, subject: Subject, edited: Collection[str], caller: Caller) -> bool:
-    """Not every edit can be seen: a script may make it. Where edits were seen, the caller may only be the reviewer."""
-    builder, reviewer = reviews.fields_of(rounds.CODE, ledger.session)
-    is_reviewer = models.is_among(caller.model, ledger.models_at(reviewer))
-    if subject.work and not (edited or is_reviewer or ledger.models_at(builder)):
-        return True
-    if is_reviewer and not ledger.pins.rounds:  # The ledger is kept by hand, and no pins say what it has seen.
-        return False
-    return bool(subject.unseen) and not any(path in edited for path in subject.unseen)
+    is_closed, in_the_way = ledger.session.claims_completion, list[str]()
+    with contextlib.suppress(LedgergateError):  # The gate tells of a ledger that can't be read.
+        if found := builders.unrecorded(workspace, ledger):
+            _, in_the_way = refresh.write_both_copies(workspace, location, builders.rewrites(ledger, found), direct)
+        if is_closed and not in_the_way:
+            seen.end_session(workspace.repo.common_dir, workspace.repo.root)

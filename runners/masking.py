@@ -10,7 +10,7 @@ _TERMINAL_CODES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*\x07?|[\x00-\x08\x
 
 
 def _known_secrets() -> list[str]:
-    """A token of no known format is still known if the environment holds it."""
+    """Return the values of the environment variables that are named like secrets, the longest first."""
     values = (value for name, value in os.environ.items() if re.search(_SECRET_NAME, name))
     return sorted((value for value in values if len(value) >= 8 and not os.path.exists(value)), key=len, reverse=True)
 
@@ -26,6 +26,7 @@ def clean(text: str) -> str:
 
 
 def arguments(command: list[str]) -> list[str]:
+    """Return a command with its secrets masked, and with them the value of an option such as `--token`."""
     is_value = [False, *(bool(re.fullmatch(rf"--[\w-]*{_SECRET_NAME}", word)) for word in command)]
     return [
         secrets.MASK if hidden and not word.startswith("-") else mask(word)

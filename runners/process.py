@@ -38,16 +38,18 @@ class _Started(subprocess.Popen[bytes]):
     def __init__(self, command: list[str], folder: str, environment: Mapping[str, str], **streams: Any):
         self.mark, self.began = os.urandom(8).hex(), time.time()
         marked = {**environment, _MARK: f"{environment.get(_MARK, '')} {self.mark}"}
-        super().__init__(_startable(command, environment), cwd=folder, env=marked, **streams)
+        if os.name == "nt":
+            command = [located(command[0], environment.get("PATH")), *command[1:]]
+        super().__init__(command, cwd=folder, env=marked, **streams)
 
 
 def in_shell(script: str) -> list[str]:
-    """A failing line fails the script, and a failing stage its pipeline."""
+    """Return the command for a script, in which a failing line fails the script and a failing stage its pipeline."""
     return ["bash", "-eo", "pipefail", "-c", script]
 
 
 def located(name: str, path: str | None) -> str:
-    """A program as Windows must be told of it. By its name alone it finds only an `.exe`, and so not `npm.cmd`."""
+    """Return a program's path for Windows, which by the name alone finds only an `.exe`, and so not `npm.cmd`."""
     if os.path.dirname(name):
         return name
     # The `bash` on PATH is often the door to WSL, which has none of the user's tools. Git brings its own.
@@ -59,10 +61,6 @@ def located(name: str, path: str | None) -> str:
     return shutil.which(name, path=path) or name
 
 
-def _startable(command: list[str], environment: Mapping[str, str]) -> list[str]:
-    return [located(command[0], environment.get("PATH")), *command[1:]] if os.name == "nt" else command
-
-
 def stream(
     command: list[str],
     folder: str,
@@ -71,7 +69,7 @@ def stream(
     edits: bool = False,
     timeout: float | None = None,
 ) -> tuple[int, str]:
-    """The exit status as a shell would give it, and the end of the output with secrets masked.
+    """Run a command, passing its output to the watcher. Return its exit status, and the masked end of its output.
 
     A command that `edits` the work is given time to end by itself after a signal. lint-staged, for one, then takes all
     the edits away and puts them back, and must not be ended between the two.
@@ -114,7 +112,7 @@ def stream(
 def capture(
     command: list[str], folder: str, stdin: str, environment: Mapping[str, str], timeout: float, watcher: Watcher
 ) -> Captured:
-    """Files stand in for pipes, so nothing that it leaves running can stall us."""
+    """Run a command and return all of its output. Files stand in for pipes, which its children could hold open."""
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
 
         def refuse_flood() -> None:
@@ -145,7 +143,7 @@ def _wait(
     patience: float = 0,
     look: Callable[[], None] = lambda: None,
 ) -> int:
-    """`look` is called a few times a second, and once the command has ended."""
+    """Return the exit status as a shell gives it. `look` is called a few times a second, and once at the end."""
     started = time.monotonic()
     waiter = threading.Thread(target=process.wait, daemon=True)  # `wait` with a time-out polls, and so is late.
     try:
@@ -162,22 +160,18 @@ def _wait(
         try:
             if patience:
                 watcher.note("waiting for it to leave your files in order; interrupt again to end it at once")
-                _until_closed(pumps, patience)
+                # The pipes stay open while any of its children runs, also one whose parent the signal has ended.
+                deadline = time.monotonic() + patience
+                for thread in filter(threading.Thread.is_alive, pumps):
+                    thread.join(max(deadline - time.monotonic(), 0))
         finally:
             _end_with_children(process)
         raise
     return process.returncode if process.returncode >= 0 else 128 - process.returncode
 
 
-def _until_closed(pumps: list[threading.Thread], patience: float) -> None:
-    """The pipes stay open while any of its children runs, also one whose parent the signal has ended."""
-    deadline = time.monotonic() + patience
-    for thread in filter(threading.Thread.is_alive, pumps):
-        thread.join(max(deadline - time.monotonic(), 0))
-
-
 def _end_with_children(process: _Started) -> None:
-    """The command stays in our process group, so that it keeps the terminal and dies when the group is killed."""
+    """End a command and all that it started. It shares our process group, so that it keeps the terminal."""
     import psutil
 
     family = []
@@ -186,7 +180,8 @@ def _end_with_children(process: _Started) -> None:
     for other in psutil.process_iter():
         with contextlib.suppress(psutil.Error):
             is_new = other.create_time() > process.began - _GRACE and other not in family
-            family += [other] if is_new and process.mark in other.environ().get(_MARK, "") else []
+            if is_new and process.mark in other.environ().get(_MARK, ""):
+                family.append(other)
     for stop in (psutil.Process.terminate, psutil.Process.kill):
         for member in family:
             with contextlib.suppress(psutil.Error):
@@ -196,7 +191,7 @@ def _end_with_children(process: _Started) -> None:
 
 @contextlib.contextmanager
 def _signals_as_exits() -> Iterator[None]:
-    """By default these end Python at once, with no clean-up. One that is ignored, as under `nohup`, stays so."""
+    """Raise SystemExit on a signal that would end Python with no clean-up. An ignored signal stays ignored."""
 
     def leave(number: int, frame: object) -> None:
         raise SystemExit(128 + number)

@@ -20,13 +20,13 @@ from .subject import Subject
 from .watcher import Watcher
 
 
-class Outcome(NamedTuple):
+class Reviewed(NamedTuple):
     given: Round
     is_new: bool  # false for an earlier verdict that still stands
 
 
-def run(workspace: Workspace, location: LedgerLocation, stage: str, reply: str, watcher: Watcher) -> Outcome:
-    """Raises CouldNotReview, and then no verdict has changed."""
+def run(workspace: Workspace, location: LedgerLocation, stage: str, reply: str, watcher: Watcher) -> Reviewed:
+    """Give the work its verdict. If this raises CouldNotReview, no verdict has changed."""
     if os.environ.get(REVIEWING):
         raise CouldNotReview("this is a reviewer's own process")
     ledger = editor.Editor(workspace, location).check_readable()
@@ -44,7 +44,7 @@ def run(workspace: Workspace, location: LedgerLocation, stage: str, reply: str, 
         raise LedgergateError(f"the block is {standing.by}'s, and no reviewer can lift it", fix="reply to them")
     if standing and not reply:
         _restore(workspace, ledger, subject, standing)
-        return Outcome(standing, is_new=False)
+        return Reviewed(standing, is_new=False)
     if rounds.are_used_up(ledger.pins.rounds, stage):
         raise CouldNotReview(f"{rounds.MOST_ROUNDS} rounds gave no ship, so a person must decide")
     reviewers = _to_ask(workspace, subject, blocked if reply else None)
@@ -56,11 +56,12 @@ def run(workspace: Workspace, location: LedgerLocation, stage: str, reply: str, 
         watcher.note(f"the reviewer gets only the names of files that git takes for binary: {names}")
     requests = briefing.requests(workspace, ledger, subject, parts.split(patches), reply)
     hearing = panel.ask(workspace, reviewers, authors, requests, watcher)
-    return _record(workspace.reopened(), ledger, subject, hearing, masking.clean(reply))
+    workspace.look_again()
+    return _record(workspace, ledger, subject, hearing, masking.clean(reply))
 
 
 def _standing(ledger: Ledger, subject: Subject, shipped: Round | None) -> Round | None:
-    """The verdict that this content has had. A block stands while it does, also when the work is changed back."""
+    """Return the verdict that this content has had. A block stands while it does, or comes back."""
     if subject.stage == CODE and (persons := rounds.persons_block(ledger.pins.rounds)):
         return persons
     given = rounds.last([one for one in ledger.pins.rounds if one.content == subject.fingerprint], subject.stage)
@@ -73,7 +74,7 @@ def _standing(ledger: Ledger, subject: Subject, shipped: Round | None) -> Round 
 
 
 def _ship_that_holds(workspace: Workspace, ledger: Ledger, subject: Subject, authors: set[str]) -> Round | None:
-    """Where the work has gone on from an earned ship, this narrows the subject to the difference."""
+    """Return the earned ship of this content. Where the work has gone on from one, narrow the subject instead."""
     ships = [one for one in ledger.pins.rounds if one.verdict == SHIP]
     given = rounds.last(ships, subject.stage)
     if not given or not rules.is_earned(given, workspace.config, subject.work) or models.is_among(given.model, authors):
@@ -86,7 +87,7 @@ def _ship_that_holds(workspace: Workspace, ledger: Ledger, subject: Subject, aut
 
 
 def _restore(workspace: Workspace, ledger: Ledger, subject: Subject, standing: Round) -> None:
-    """Make the ledger say so again, if a later round or an edit by hand says otherwise."""
+    """Record a standing verdict again, if a later round or an edit by hand says otherwise."""
     is_in_field = subject.stage != CODE or ledger.session.choice(session.VERDICT) == standing.verdict
     is_last = standing is rounds.last(ledger.pins.rounds, subject.stage)
     if is_in_field and (is_last or standing in rounds.standing_blocks(ledger.pins.rounds)):
@@ -96,7 +97,7 @@ def _restore(workspace: Workspace, ledger: Ledger, subject: Subject, standing: R
 
 
 def _to_ask(workspace: Workspace, subject: Subject, answered: Round | None) -> list[Reviewer]:
-    """`answered` is the block that a reply is to. It goes to the reviewer that gave it, and to no backup."""
+    """Return the reviewers to ask. A reply to a block goes to the one that gave it, and to no backup."""
     reviewers = rules.runnable(workspace.config, subject.work)
     if not reviewers:
         has_person = rules.takes_a_person(workspace.config)
@@ -106,7 +107,7 @@ def _to_ask(workspace: Workspace, subject: Subject, answered: Round | None) -> l
     return (with_its_model or same)[:1] or reviewers
 
 
-def _record(now: Workspace, ledger: Ledger, subject: Subject, hearing: panel.Hearing, reply: str) -> Outcome:
+def _record(now: Workspace, ledger: Ledger, subject: Subject, hearing: panel.Hearing, reply: str) -> Reviewed:
     failed, reviewer, answer = hearing
     with editor.editing(now, ledger.location, wait=False) as edit:
         given = None
@@ -116,7 +117,7 @@ def _record(now: Workspace, ledger: Ledger, subject: Subject, hearing: panel.Hea
         elif answer.verdict == SHIP and (changed := _changed_meanwhile(now, edit.ledger, subject)):
             problem = f"the work changed during the review, so its ship is of older content: {changed}"
         elif answer.verdict == SHIP and (block := _blocked_meanwhile(edit, ledger, subject)):
-            return Outcome(block, is_new=True)
+            return Reviewed(block, is_new=True)
         else:
             given = Round(answer.verdict, subject.fingerprint, subject.stage, reviewer.key, answer.model)
             given = given._replace(summary=answer.summary, findings=answer.findings, reply=reply)
@@ -126,7 +127,7 @@ def _record(now: Workspace, ledger: Ledger, subject: Subject, hearing: panel.Hea
             reviews.failover(edit, subject.stage, failed, panel.name_of(reviewer, answer.model))
     if not given:
         raise CouldNotReview(problem)
-    return Outcome(given, is_new=True)
+    return Reviewed(given, is_new=True)
 
 
 def _blocked_meanwhile(edit: editor.Editor, before: Ledger, subject: Subject) -> Round | None:

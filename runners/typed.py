@@ -10,7 +10,6 @@ from ..ledger import secrets
 from ..repo import declared, files
 from ..repo.errors import LedgergateError
 from ..repo.repository import Repository
-from ..repo.stand_in import COMMANDS
 from . import masking
 
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
@@ -24,24 +23,18 @@ def masked(command: list[str]) -> str:
 
 
 def keep(repo: Repository, session: str, gate: str, command: list[str]) -> None:
-    """A ledger is shared, so it has the masked form. The real one stays in this clone's git folder."""
-    if (shown := masked(command)) == shlex.join(command):
-        return
-    name, data = _name(session, gate, shown), json.dumps(command).encode()
-    if repo.read_only:
-        repo.read_only.stand_in.write(data, COMMANDS, name, mode=0o600)
-    else:
-        files.write_atomic(_path(repo, name), data, mode=0o600)
+    """Store a command that has a secret in the git directory, if that can be written. The ledger has it masked."""
+    if not repo.read_only and (shown := masked(command)) != shlex.join(command):
+        files.write_atomic(_path(repo, _name(session, gate, shown)), json.dumps(command).encode(), mode=0o600)
 
 
 def recall(repo: Repository, session: str, gate: str, shown: str) -> list[str]:
+    """Return a command as it was typed, given the form that the ledger shows."""
     fix = f"ledgergate verify --gate {gate} -- COMMAND"
     try:
         if secrets.MASK not in shown:
             return shlex.split(shown)
-        name = _name(session, gate, shown)
-        in_stand_in = repo.read_only.stand_in.read(COMMANDS, name) if repo.read_only else None
-        return list(map(str, json.loads(in_stand_in or files.read_bytes(_path(repo, name)) or b"")))
+        return list(map(str, json.loads(files.read_bytes(_path(repo, _name(session, gate, shown))) or b"")))
     except (ValueError, TypeError):
         message = f"the recorded command is masked or damaged, and this clone lacks it as typed: {shown}"
         raise LedgergateError(message, fix=fix) from None
@@ -52,11 +45,11 @@ def _name(session: str, gate: str, shown: str) -> str:
 
 
 def _path(repo: Repository, name: str) -> str:
-    return os.path.join(repo.common_dir, "ledgergate", COMMANDS, name)
+    return os.path.join(repo.common_dir, "ledgergate", "commands", name)
 
 
 def hidden_failure(command: list[str]) -> str | None:
-    """How a script for `sh -c` can exit 0 though a part of it fails."""
+    """Return how a script for `sh -c` can exit 0 though a part of it fails, or None."""
     shell = next((at for at, word in enumerate(command) if os.path.basename(word) in _SHELLS), len(command))
     flag = next((at for at in range(shell + 1, len(command) - 1) if re.fullmatch(r"-\w*c\w*", command[at])), None)
     if flag is None:
@@ -75,7 +68,7 @@ def hidden_failure(command: list[str]) -> str | None:
 
 
 def _passed_over(words: list[str], stops_at_failure: bool) -> str | None:
-    """A script goes on after a failed statement: always without `-e`, and with it after a failure before `&&`."""
+    """Return how a script goes on after a failed statement: without `-e`, or after a failure before `&&`."""
     statements = [list(group) for is_end, group in itertools.groupby(words, lambda word: word == ";") if not is_end]
     for statement in statements[:-1]:
         command = next((word for word in statement if word not in _KEYWORDS and "=" not in word), "true")
@@ -89,13 +82,15 @@ def _passed_over(words: list[str], stops_at_failure: bool) -> str | None:
 
 
 def _ending_that_hides(words: list[str], stops_at_failure: bool) -> str | None:
+    """Return how a script's last command, such as `|| true`, hides a failure."""
     if words[-1:] == ["&"]:
         return "it does not wait for its last command"
     last = max((at for at, word in enumerate(words[:-1]) if word in ("||", ";", "&&")), default=None)
     if last is None or words[last] == "&&":
         return None
     # Under `-e`, an earlier statement can still fail, and the last may only tidy up.
-    if stops_at_failure and (words[last] == ";" or ";" in words[2 * (words[0] == "set") + 1 :]):
+    after_options = words[3:] if words[0] == "set" else words[1:]
+    if stops_at_failure and (words[last] == ";" or ";" in after_options):
         return None
     ending = words[last + 1 :]
     is_sure_to_pass = ending[0] in _ALWAYS_SUCCEED or ending[:2] == ["exit", "0"]

@@ -1,10 +1,8 @@
 """How a runner tells its command what is going on. Runners print nothing themselves."""
 
-from ..rules.rule import Finding
-
 
 class Watcher:
-    """This one ignores it all. The command line's shows it."""
+    """The events of a running step. This class ignores them, and `cli.progress.Progress` shows them."""
 
     def begin(self, name: str, detail: str) -> None:
         """A step starts, which may take long."""
@@ -20,6 +18,3 @@ class Watcher:
 
     def note(self, words: str) -> None:
         """Something that the user should know."""
-
-    def findings(self, found: list[Finding]) -> None:
-        """What the rules say of the step."""

@@ -1,4 +1,4 @@
-"""The models that the agent hooks saw at work: who runs this command, and how a builder is recorded."""
+"""The models that the agent hooks saw at work: who runs this command, and who built the work."""
 
 import re
 import time
@@ -14,9 +14,11 @@ from . import reviews
 from .editor import Editor
 from .recording import field_text
 from .refresh import Rewrite
+from .workspace import Workspace
 
 # From the hook to the command. The user may be asked in between, and other commands of its line may come first.
 _LONGEST_WAIT = 30 * 60
+_HANDING_IN = ("ledgergate verify", "ledgergate review run", "ledgergate finish")
 _NAMES_NO_MODEL = ("auto", "default")
 
 
@@ -26,22 +28,40 @@ class Caller(NamedTuple):
 
 
 def caller(repo: Repository, words: Sequence[str]) -> Caller | None:
-    """The agent that runs the ledgergate command with these arguments. None for a person."""
-    action, notes = seen.action_of([*words]), seen.read(repo.common_dir)
-    stops = {note.conversation: note.at for note in notes if note.kind == seen.STOP}
-    calls = [note for note in notes if note.action == action and time.time() - note.at < _LONGEST_WAIT]
-    pending = [note for note in calls if note.at > stops.get(note.conversation, 0)]
+    """Return the agent that runs the ledgergate command with these arguments, or None for a person."""
+    pending: list[seen.Note] = []
+    for note in seen.read(repo.common_dir):
+        if note.kind == seen.STOP:
+            pending = [call for call in pending if call.conversation != note.conversation]
+        elif note.kind == seen.action_of(words) and time.time() - note.at < _LONGEST_WAIT:
+            pending.append(note)
     # The shell may have expanded some words, and `cd` may have gone to a folder that the hook could not tell.
-    what, worktree = seen.digest("\0".join(words)), seen.digest(repo.root)
-    likely = (note for note in reversed(pending) if note.what == what or note.worktree == worktree)
-    note = max(likely, key=lambda note: (note.what == what, note.worktree == worktree), default=None)
-    if not (note and (model := _selector(note.model))):
+    same_words = [call for call in pending if call.what == seen.digest(words)]
+    likely = same_words or [call for call in pending if call.worktree == repo.root]
+    if not likely or not (model := _selector(likely[-1].model)):
         return None
-    return Caller(model, inline.shorten(inline.one_line(secrets.mask(note.agent)), 60))
+    return Caller(model, inline.shorten(inline.one_line(secrets.mask(likely[-1].agent)), 60))
+
+
+def unrecorded(workspace: Workspace, ledger: Ledger) -> list[str]:
+    """Return the builders that the hooks saw, and that the ledger's pins lack."""
+    builder, reviewer = reviews.fields_of(rounds.CODE, ledger.session)
+    notes = seen.of_session(workspace.repo.common_dir, workspace.repo.root)
+    found = [note.model for note in notes if _builds(workspace, note)]
+    if not (found or ledger.models_at(builder)):
+        handed_in = dict.fromkeys(note.model for note in notes if note.kind in _HANDING_IN and not note.agent)
+        found = [model for model in handed_in if not models.is_among(model, ledger.models_at(reviewer))]
+    known = set(map(models.underlying, ledger.pins.seen.get(builder, ())))
+    named = filter(None, map(_selector, dict.fromkeys(found)))
+    return list({models.underlying(one): one for one in named if models.underlying(one) not in known}.values())
+
+
+def _builds(workspace: Workspace, note: seen.Note) -> bool:
+    return note.kind == seen.COMMAND or (note.kind == seen.EDIT and workspace.paths.is_work(note.what))
 
 
 def _selector(model: str) -> str:
-    """Fit for a ledger: no cloud account and no folder of this machine. Empty if it names no model."""
+    """Return a model's name without any cloud account or local folder, or "" if it names no model."""
     if re.search(r"arn:|(?:^|/)[/~]|\\", model):
         model = re.split(r"[/\\]", model)[-1]
     model = re.sub(r"[^\w./:@\[\]=-]+", "-", secrets.mask(model))[:100]
@@ -53,7 +73,7 @@ def _label(ledger: Ledger) -> str:
 
 
 def _named_in(old: str, label: str, found: Iterable[str]) -> str:
-    """session.md, with each of the models in that field."""
+    """Return the text of session.md with the models added to a field."""
     for model in found:
         fields = session.parse(text.normalize(old))
         if models.underlying(model) not in (known := models.of_stage(fields, label)):
@@ -71,7 +91,7 @@ def name(editor: Editor, *found: str) -> None:
 
 
 def described(ledger: Ledger) -> str:
-    """The builders' field, and those that were seen and have been taken out of it."""
+    """Return the builders' field, with any model that was seen and has been taken out of it."""
     label = _label(ledger)
     typed = models.of_stage(ledger.session, label)
     lost = (model for model in ledger.pins.seen.get(label, ()) if not models.is_among(model, typed))
@@ -79,17 +99,11 @@ def described(ledger: Ledger) -> str:
 
 
 def how_known(ledger: Ledger) -> str:
-    """`seen`, `typed`, or `seen and typed`."""
+    """Return how the builders are known: `seen`, `typed`, or `seen and typed`."""
     label = _label(ledger)
     seen_there = ledger.pins.seen.get(label, ())
     ways = {"seen" if models.is_among(one, seen_there) else "typed" for one in ledger.models_at(label)}
     return " and ".join(sorted(ways))
-
-
-def unrecorded(ledger: Ledger, found: Iterable[str]) -> list[str]:
-    known = set(map(models.underlying, ledger.pins.seen.get(_label(ledger), ())))
-    named = filter(None, map(_selector, dict.fromkeys(found)))
-    return list({models.underlying(one): one for one in named if models.underlying(one) not in known}.values())
 
 
 def _noted_in(stored: Pins, label: str, found: Sequence[str]) -> Pins:
@@ -97,13 +111,13 @@ def _noted_in(stored: Pins, label: str, found: Sequence[str]) -> Pins:
 
 
 def record(editor: Editor, found: Sequence[str]) -> None:
-    """In the field, and in the pins, where an edit of the field does not take them back."""
+    """Add builders to their field, and to the pins, where an edit of the field does not take them back."""
     name(editor, *found)
     editor.put_pins(_noted_in(editor.ledger.pins, _label(editor.ledger), found))
 
 
 def rewrites(ledger: Ledger, found: Sequence[str]) -> dict[str, Rewrite]:
-    """As `record`, for a commit, which has a staged and a working copy of each file."""
+    """Return the edits that `record` makes, for a commit, which has a staged and a working copy of each file."""
     label = _label(ledger)
     return {
         layout.SESSION: lambda old: _named_in(old, label, found),

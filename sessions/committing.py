@@ -2,7 +2,7 @@
 
 from ..ledger import reader
 from ..ledger.reader import Ledger, LedgerLocation
-from ..repo import staging
+from ..repo import history, staging
 from ..rules.facts import SessionFacts
 from . import current, plans, refresh
 from .refresh import Refresh
@@ -10,12 +10,12 @@ from .workspace import Workspace
 
 
 def prepare(workspace: Workspace, direct: bool) -> list[Refresh]:
-    """`direct` says that no hook manager has hidden unstaged edits."""
+    """Refresh the index of the commit's session. `direct` says that no hook manager has hidden unstaged edits."""
     repo = workspace.repo
     if repo.rebasing:  # Later commits of the rebase would conflict with a new index.
         return []
     _carry_staged_ledger(workspace, direct)
-    touched = workspace.paths.touched(repo.own_changes())
+    touched = workspace.paths.touched(history.own_changes(repo))
     found = current.resolve(workspace, current.named_in_environment(), touched)
     names = [found.location.id] if found.location else [name for name in found.candidates if name in touched]
     ledgers = (reader.read(location) for name in names if (location := workspace.locate(name)))
@@ -23,15 +23,15 @@ def prepare(workspace: Workspace, direct: bool) -> list[Refresh]:
 
 
 def fetch_ledger(workspace: Workspace) -> str | None:
-    """Bring the session's ledger into this worktree, if that is due. Gives the id of one that was stranded."""
+    """Bring the session's ledger into this worktree, if that is due. Return the id of one that was stranded."""
     repo = workspace.repo
-    if repo.rebasing or (repo.git_dir == repo.common_dir and workspace.state.selected not in workspace.state.moved):
+    if repo.rebasing or not (repo.is_linked or workspace.state.selected in workspace.state.moved):
         return None
     from . import editor
 
     # Worktrees may commit side by side, and none must look for the ledger while another is moving it.
     with editor.lock(workspace):
-        touched = workspace.paths.touched(repo.own_changes())
+        touched = workspace.paths.touched(history.own_changes(repo))
         for changed in filter(None, map(workspace.locate, touched)):
             editor.drop_spare_if_closed(workspace, changed)
         location = current.resolve(workspace, current.named_in_environment(), touched).location
@@ -49,23 +49,21 @@ def _refreshed(workspace: Workspace, ledger: Ledger, direct: bool, is_touched: b
     else:
         done = refresh.refresh(workspace, ledger, direct)
     plan = done.facts.plan
-    if not (has_no_spine or plan.candidates):
+    if plan.expected or not plan.candidates or plans.may_bring_plan(workspace):
         return done
-    if plans.may_bring_plan(workspace):
-        return refresh.with_hint(workspace, done)
     # A session that was not given a spine hears of equal plans when they come, and not at every commit.
-    return done if plan.expected else done._replace(facts=done.facts._replace(plan=plan._replace(candidates=())))
+    return done._replace(facts=done.facts._replace(plan=plan._replace(candidates=())))
 
 
 def _is_tracked_elsewhere(workspace: Workspace, location: LedgerLocation) -> bool:
-    """An index written into another worktree would be left there as an edit, and stop its next merge."""
+    """Whether another worktree tracks the ledger. An edit from here would stop its next merge."""
     if location.tracked or not workspace.main or workspace.on_disk(location.id):
         return False
     return workspace.is_in_sibling(location) or bool(workspace.main.repo.index.mode(location.prefix))
 
 
 def _carry_staged_ledger(workspace: Workspace, direct: bool) -> None:
-    """`git commit -- PATHS` leaves out all else that is staged. The session's ledger has to go along."""
+    """Add the session's staged ledger to a `git commit -- PATHS`, which would leave it out."""
     repo, paths = workspace.repo, workspace.paths
     waiting = staging.left_out_of_commit(repo)
     own = _own_among(workspace, paths.touched(waiting))
@@ -74,11 +72,11 @@ def _carry_staged_ledger(workspace: Workspace, direct: bool) -> None:
         staging.apply(repo, carried)
     if carried and not direct:
         # The manager has put these files back as HEAD has them, and would take the difference for our edit.
-        staging.ignore_working_files(repo, [change.path for change in carried if change.new])
+        staging.skip_worktree(repo.git, [change.path for change in carried if change.new])
 
 
 def _own_among(workspace: Workspace, waiting: list[str]) -> str | None:
-    """The commit's session. A lone ledger that waits is taken for it, unless another session is current."""
+    """Return the commit's session. A lone ledger that waits is taken for it, unless another session is current."""
     if not waiting:
         return None
     in_commit = workspace.paths.touched(workspace.repo.staged)

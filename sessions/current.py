@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from ..ledger import layout, reader
 from ..ledger.reader import LedgerLocation
+from ..repo import history, search
 from . import liveness
+from .paths import location_in
 from .workspace import Workspace
 
 
@@ -21,7 +23,7 @@ def named_in_environment() -> str | None:
 
 
 def resolve(workspace: Workspace, named: str | None, touched: Iterable[str] = ()) -> Resolution:
-    """For a commit: the session that is named, else the live one whose ledger it touches, else the branch's."""
+    """Return a commit's session: the named one, else the live one whose ledger it changes, else the branch's."""
     if named:
         location = workspace.locate(named)
         return Resolution(location) if location else Resolution(unknown=named)
@@ -34,7 +36,7 @@ def resolve(workspace: Workspace, named: str | None, touched: Iterable[str] = ()
 
 
 def for_command(workspace: Workspace, named: str | None = None) -> Resolution:
-    """A selected session can still be worked on after it has landed."""
+    """Return a command's session. Unlike a commit's, that may be a selected one that has landed."""
     found = resolve(workspace, named or named_in_environment())
     if any(found):
         return found
@@ -43,7 +45,7 @@ def for_command(workspace: Workspace, named: str | None = None) -> Resolution:
 
 
 def vanished(workspace: Workspace, found: Resolution) -> str | None:
-    """The selected session, if a stash, a reset or a switch has taken it away before it landed."""
+    """Return the selected session, if a stash, a reset or a switch has taken it away before it landed."""
     name = workspace.selected_on_branch or (None if any(found) else workspace.state.selected)
     if not name or (found.location and found.location.id == name):
         return None
@@ -51,18 +53,16 @@ def vanished(workspace: Workspace, found: Resolution) -> str | None:
         return name if _is_elsewhere(workspace, location) and liveness.is_live(workspace, location) else None
     if workspace.moved_to(name) not in (None, workspace.repo.root) or _is_done_on_its_branch(workspace, name):
         return None
-    from ..repo import search
-
-    repo, landing = workspace.repo, workspace.upstream.landing
+    repo, base = workspace.repo, workspace.base.commits
     path = workspace.paths.in_ledger(name, layout.SESSION)
-    tips = [*landing, *filter(None, [repo.head])]
+    tips = [*base, *filter(None, [repo.head])]
     has_left_by_commit = tips and search.newest_changing(repo, path, tips)
-    has_landed = landing and not has_left_by_commit and search.newest_naming(repo, name, landing)
+    has_landed = base and not has_left_by_commit and search.newest_naming(repo, name, base)
     return None if has_left_by_commit or has_landed else name
 
 
 def _is_done_on_its_branch(workspace: Workspace, name: str) -> bool:
-    """Work on another branch is then the next piece, and no part of that session."""
+    """Whether a branch that has the session selected has it completed."""
     repo = workspace.repo
     own = (ref for ref, selected in workspace.state.branches.items() if selected == name and ref in repo.refs)
     tips = [repo.refs[ref].commit for ref in own]
@@ -70,12 +70,10 @@ def _is_done_on_its_branch(workspace: Workspace, name: str) -> bool:
 
 
 def is_stranded(workspace: Workspace, name: str) -> bool:
-    """Whether it is open, and its ledger went into a worktree that was thrown away, together with its branch."""
+    """Whether an open session's ledger went into a worktree that was thrown away, together with its branch."""
     root, repo = workspace.moved_to(name), workspace.repo
     if not root or os.path.isdir(root) or not os.path.isdir(workspace.spare_of(name)) or workspace.locate(name):
         return False
-    from ..repo import search
-
     tips = {ref.commit for ref in repo.refs.values()}
     return not (tips and search.newest_changing(repo, workspace.paths.in_ledger(name, layout.SESSION), tips))
 
@@ -86,7 +84,7 @@ def _live(workspace: Workspace, name: str | None) -> LedgerLocation | None:
 
 
 def _only(locations: list[LedgerLocation]) -> Resolution:
-    """One broken ledger never stops another session's commits."""
+    """Return the one readable ledger among these, or else all as candidates."""
     readable = [location for location in locations if reader.read_session(location).status] or locations
     if len(readable) == 1:
         return Resolution(readable[0])
@@ -103,7 +101,7 @@ def _preferred(workspace: Workspace, touched: list[LedgerLocation]) -> Resolutio
 
 
 def _of_new_branch(workspace: Workspace, touched: list[LedgerLocation]) -> Resolution:
-    """On a branch with no selection of its own. The last selection carries over, unless the commits say otherwise."""
+    """Return the session of a branch that has none selected: the last one selected, unless its commits name another."""
     selected = _live(workspace, workspace.selected)
     if selected and _is_elsewhere(workspace, selected):
         selected = None
@@ -122,12 +120,10 @@ def _of_new_branch(workspace: Workspace, touched: list[LedgerLocation]) -> Resol
 
 
 def _named_by_commits(workspace: Workspace, candidates: dict[str, LedgerLocation]) -> tuple[list[str], set[str]]:
-    """The candidates that the branch's commits name, newest first, and the completed ones that it has moved on from."""
+    """Return the candidates that the branch's commits name, newest first, and the completed ones that it has left."""
     if not candidates or not workspace.repo.head:
         return [], set()
-    from ..repo import search
-
-    messages = search.branch_messages(workspace.repo, workspace.repo.head, workspace.upstream.landing)
+    messages = search.branch_messages(workspace.repo, workspace.repo.head, workspace.base.commits)
     named = [name for message in messages for name in message.sessions if name in candidates]
     if not (messages and messages[0].says_none):
         return named, set()
@@ -137,14 +133,13 @@ def _named_by_commits(workspace: Workspace, candidates: dict[str, LedgerLocation
 def _took_in_another_branch(workspace: Workspace, location: LedgerLocation) -> bool:
     """Whether its ledger is in no commit here, and the commits that it took in are only where it is selected."""
     repo = workspace.repo
-    if not repo.head or liveness.location_in(repo.tree(repo.head), workspace.paths.folder, location.id):
+    if not repo.head or location_in(repo.tree(repo.head), workspace.paths.folder, location.id):
         return False
     if not (marks := set(reader.read(location).pins.commits)):
         return False
-    from ..repo import history
 
     def has_them(tips: Iterable[str]) -> bool:
-        return any(commit.mark in marks for commit in history.load(repo, tips, workspace.upstream.tips))
+        return any(commit.mark_among(marks) for commit in history.load(repo, tips, workspace.base.branch_commits))
 
     states = (place.state for place in (workspace, workspace.main) if place)
     homes = [repo.commit(ref) for state in states for ref, name in state.branches.items() if name == location.id]
@@ -156,8 +151,6 @@ def _had_work_in_main(workspace: Workspace, location: LedgerLocation) -> bool:
     repo, tip = workspace.repo, workspace.main.repo.head if workspace.main else None
     if not (tip and repo.head):
         return False
-    from ..repo import history
-
     for commit in history.load(repo, [tip], [repo.head]):
         if location.id in commit.message.sessions and workspace.paths.work(commit.changes):
             return repo.written_before(commit.oid, repo.last_time([commit.oid]), repo.made_at)
@@ -165,12 +158,9 @@ def _had_work_in_main(workspace: Workspace, location: LedgerLocation) -> bool:
 
 
 def _is_elsewhere(workspace: Workspace, location: LedgerLocation) -> bool:
-    """A ledger that git ignores lies on every branch. Its session belongs where its commits are.
-
-    A linked worktree that works for the main one's session may have forked before that had any.
-    """
+    """Whether a session's commits are only on another branch. A ledger that is in no commit lies on every branch."""
     repo = workspace.repo
-    is_inherited = repo.git_dir != repo.common_dir and location.id == workspace.selected != workspace.state.selected
+    is_inherited = repo.is_linked and location.id == workspace.selected != workspace.state.selected
     if workspace.selected_on_branch == location.id or (repo.squashing and (is_inherited or not repo.incoming)):
         return False
     if _took_in_another_branch(workspace, location):
@@ -184,7 +174,5 @@ def _is_elsewhere(workspace: Workspace, location: LedgerLocation) -> bool:
     tips = {ref.commit for name, ref in repo.refs.items() if name.startswith("refs/heads/")}.difference(heads)
     if not tips or not heads:
         return False
-    from ..repo import search
-
     has_commits_there = search.newest_naming(repo, location.id, tips, heads)
-    return bool(has_commits_there and not search.newest_naming(repo, location.id, heads, workspace.upstream.tips))
+    return bool(has_commits_there and not search.newest_naming(repo, location.id, heads, workspace.base.branch_commits))

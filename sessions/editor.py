@@ -32,7 +32,7 @@ class Editor:
         self._written.append(disk_path(self.location, name))
 
     def try_edit(self, name: str, change: Callable[[str], str]) -> None:
-        """Raises what `edit` would, and writes nothing. For an edit that other writes come before."""
+        """Raise what `edit` would, and write nothing."""
         refresh.rewritten(self.location, name, change)
 
     def put(self, path: str, data: bytes) -> None:
@@ -40,13 +40,13 @@ class Editor:
         self._written.append(path)
 
     def include(self, *names: str) -> None:
-        """Stage these too, though they are not written."""
+        """Have `stage` take these files of the ledger too, though they were not written."""
         self._written += [
             disk_path(self.location, name) for name in names if self.location.files.is_file(self.location.path(name))
         ]
 
     def check_readable(self) -> Ledger:
-        """Before the first write, so that a command does all of its work or none. Damaged pins are simply made anew."""
+        """Return the ledger, or raise before anything is written. Damaged pins are simply made anew."""
         ledger = self.ledger
         for error in ledger.errors:
             if error.path == ledger.shown(layout.SESSION) or isinstance(error, pins.NewerFormat | conflicts.Conflict):
@@ -58,8 +58,6 @@ class Editor:
         if len(data) > limits.PINS_BYTES:
             raise LedgergateError("too many files have changed to pin them", fix="ignore generated files in .gitignore")
         self.put(disk_path(self.location, pins.NAME), data)
-        if read_only := self.workspace.repo.read_only:
-            read_only.keep_blobs({pin.entry.oid for one in new.sets.values() for pin in one.values() if pin.entry})
 
     def stage(self) -> None:
         """Stage what was written, in whichever worktree holds the ledger, unless git ignores it."""
@@ -84,23 +82,23 @@ class Editor:
 
 
 def _to_stage(repo: Repository, folder: str, written: list[str]) -> set[str] | None:
-    """What was written, and the rest of a ledger that is new: half a ledger in a commit would be a false one.
+    """Return the files to stage, or None for a ledger that git ignores.
 
-    None for a ledger that git ignores.
+    The ledger's own files go together whatever is ignored: a rule for `*.json` must not part a verdict from its pins.
     """
+    names = (layout.SESSION, layout.PLAN, layout.DECISIONS, layout.LESSONS, layout.REVIEWS, pins.NAME)
+    own = {path for path in (f"{folder}/{name}" for name in names) if repo.working.mode(path)}
+    known = {path for path in written if path in own or repo.index.entry(path)}
+    known |= {path for path in own if not repo.index.entry(path)}
+    if repo.index.entry(f"{folder}/{layout.SESSION}"):
+        others = set(written) - known
+        return known.union(content.untracked(repo, *others) if others else ())
     new = set(content.untracked(repo, folder, *written))
-    # An ignore rule for `*.json` must not part a verdict from its pins.
-    known = {path for path in written if repo.index.entry(path) or path == f"{folder}/{pins.NAME}"}
-    if f"{folder}/{layout.SESSION}" in new:
-        return known | new
-    if not repo.index.entry(f"{folder}/{layout.SESSION}"):
-        return None
-    own = {f"{folder}/{name}" for name in (layout.PLAN, layout.DECISIONS, layout.LESSONS, layout.REVIEWS, pins.NAME)}
-    return known | (new & {*written, *own})
+    return known | new if f"{folder}/{layout.SESSION}" in new else None
 
 
 def wait_for_index(workspace: Workspace) -> None:
-    """Fail before writing, so that running the command again does not record it twice."""
+    """Wait until git's index is free. Failing before any write means that a second run records nothing twice."""
     lock, deadline = os.path.join(workspace.repo.git_dir, "index.lock"), time.monotonic() + 2
     while os.path.exists(lock) and "GIT_INDEX_FILE" not in os.environ and not workspace.outside:
         if time.monotonic() > deadline:
@@ -137,7 +135,7 @@ def editing(workspace: Workspace, location: LedgerLocation, wait: bool = True) -
 
 
 def drop_spare_if_closed(workspace: Workspace, location: LedgerLocation) -> None:
-    """A session that came to its end in a worktree must not come back when that is removed."""
+    """Delete the spare copy of a closed ledger, so that it does not come back when its worktree is removed."""
     if os.path.isdir(spare := workspace.spare_of(location.id)) and reader.read_session(location).status not in OPEN:
         import shutil
 

@@ -15,7 +15,7 @@ from .workspace import Workspace, disk_path
 
 
 def add(editor: Editor, words: str, attachment: str | None) -> bool:
-    """Whether the entry counts as acceptance evidence."""
+    """Add an entry, and return whether it counts as acceptance evidence."""
     entry = inline.as_text(words)
     if attachment:
         entry += f" ({_attach(editor, attachment)})"
@@ -24,7 +24,7 @@ def add(editor: Editor, words: str, attachment: str | None) -> bool:
 
 
 def skip(editor: Editor, gate: str, consequence: str) -> None:
-    """It sets the gate's typed commands aside. A failure of a declared check, or one written by hand, stays."""
+    """Record a skipped gate, and set its typed commands aside. A declared or hand-written failure stays."""
     name, stored = gate.lower(), editor.ledger.pins
     run, standing = stored.runs.get(name), stored.standing_failures(name)
     is_typed_run = bool(run and not run.declared and not run.passed)
@@ -42,7 +42,7 @@ def skip(editor: Editor, gate: str, consequence: str) -> None:
 
 
 def files_on_disk(snapshot: Snapshot, folder: str) -> Iterator[tuple[str, str]]:
-    """Each regular file below a folder: its name there, and where it is on disk."""
+    """Yield each regular file below a folder: its name there, and its path on disk."""
     if not isinstance(snapshot, Folder):
         return
     try:
@@ -62,7 +62,7 @@ def is_record(workspace: Workspace, path: str) -> bool:
 
 
 def redact(workspace: Workspace, path: str) -> bool:
-    """Mask the secrets in a file on disk, and stage it if its staged copy has one. Whether there were any."""
+    """Mask the secrets in a file, stage it if its staged copy has one, and return whether there were any."""
     repo = workspace.repo
     inside, old = repo.relative(path), files.read_bytes(path) or b""
     new = _masked(old, inside or path)
@@ -83,15 +83,21 @@ def _has_secret(data: bytes) -> bool:
 def _masked(data: bytes, path: str) -> bytes:
     if not _has_secret(data):
         return data
-    try:
-        return text.edit(data, secrets.mask)
-    except LedgergateError:
-        message = "the file is not text, and holds a secret"
-        raise LedgergateError(message, path=path, fix="leave it out of the ledger") from None
+    # A log need not be UTF-8. Its other bytes stay as they are.
+    masked = secrets.mask(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+    if b"\0" in data:
+        try:
+            masked = text.edit(data, secrets.mask)
+        except LedgergateError:
+            masked = data
+    if _has_secret(masked):
+        message = "the file holds a secret, and is not text that can be masked"
+        raise LedgergateError(message, path=path, fix="save it as UTF-8, or leave it out of the ledger")
+    return masked
 
 
 def _attach(editor: Editor, source: str) -> str:
-    """Copy a file into the evidence folder, and give the link to it."""
+    """Copy a masked file into the evidence folder, and return the link to it."""
     if not os.path.isfile(source) or not (data := files.read_bytes(source)):
         raise LedgergateError(f"{source} is not a file, or is empty")
     if len(data) > limits.SCANNED_BYTES:

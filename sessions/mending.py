@@ -15,7 +15,7 @@ _CAUTIOUS = {session.STATUS: "active", session.VERDICT: "pending", session.LESSO
 
 
 def mend(editor: Editor) -> list[str]:
-    """Return the names of the files that had a conflict."""
+    """Join the two sides of each file that has a conflict, and return their names."""
     location = editor.location
     marked = {name: own for name in _FILES if conflicts.line_of(own := location.files.text(location.path(name)) or "")}
     if pins.NAME in marked:
@@ -42,7 +42,7 @@ def _write(editor: Editor, name: str, joined: str) -> None:
 
 
 def _joined_pins(editor: Editor, marked: str) -> pins.Pins:
-    """What can't be read is made anew by the next check and review. The branch's commits still have its blocks."""
+    """Return the pins of both sides. A side that can't be read is left out: the next check and review pin anew."""
     # During a merge, git has each side whole. The lines that it merged around the markers may be no JSON.
     whole = content.sides_of_conflict(editor.workspace.repo, editor.location.path(pins.NAME))
     readable = []
@@ -56,6 +56,7 @@ def _joined_pins(editor: Editor, marked: str) -> pins.Pins:
 
 
 def _settle_fields(editor: Editor) -> None:
+    """Give each field on which the sides disagree its cautious value. A block on either side stands."""
     ledger = editor.ledger
     settled = {label: value for label, value in _CAUTIOUS.items() if len(ledger.session.choices(label)) > 1}
     if rounds.standing_blocks(ledger.pins.rounds) or rounds.BLOCK in ledger.session.choices(session.VERDICT):

@@ -29,7 +29,7 @@ def open_session(
 
 
 def _new_location(workspace: Workspace, words: str) -> LedgerLocation:
-    """Under an id that no branch or worktree has, so that no merge ever meets two sessions with one id."""
+    """Return a location whose id no branch or worktree has, so that no merge meets two sessions of one id."""
     repo = workspace.repo
     first = f"{time.strftime('%Y-%m-%d')}-{words}"
     names = (first if number == 1 else f"{first}-{number}" for number in itertools.count(1))

@@ -9,7 +9,7 @@ from ..ledger import layout, reader
 from ..ledger.reader import LedgerLocation
 from ..repo import config as configs
 from ..repo.config import Config
-from ..repo.snapshot import Change, OutsideRepository, Snapshot
+from ..repo.snapshot import Change, OutsideRepository, Snapshot, join
 
 
 def is_export(path: str) -> bool:
@@ -17,8 +17,16 @@ def is_export(path: str) -> bool:
     return path.startswith(".beads/") and not path.startswith(".beads/hooks/")
 
 
+def location_in(files: Snapshot, folder: str, name: str) -> LedgerLocation | None:
+    """Return where a commit or the index has a session's ledger, if it does."""
+    prefix = join(folder, name)
+    if layout.is_id(name) and reader.has_session(files, prefix):
+        return LedgerLocation(name, files, prefix, prefix, tracked=True)
+    return None
+
+
 def sessions_folder(config: Config, files: Snapshot, paths: Callable[[], Iterable[str]]) -> str:
-    """`paths` lists the files that may be ledgers kept elsewhere."""
+    """Return the folder of ledgers. `paths` lists the files that may be ledgers kept elsewhere."""
     chosen = config.sessions_dir or layout.DEFAULT_FOLDER
     if not config.sessions_dir and not files.is_filled(chosen):
         return layout.follow_convention(files, paths())
@@ -52,6 +60,9 @@ class Paths:
     def in_ledger(self, session: str, name: str) -> str:
         return f"{self.folder}/{session}/{name}"
 
+    def is_in_folder(self, path: str) -> bool:
+        return path.startswith(f"{self.folder}/")
+
     def is_record(self, path: str) -> bool:
         return path.startswith(self._evidence) or bool(self.session_of(path))
 
@@ -78,7 +89,7 @@ class Paths:
 
     @cached_property
     def _named_plans(self) -> set[str]:
-        """A new plan outside any workflow's folders is a planning document. One that has landed may be the product."""
+        """The plans that sessions name and the base lacks. One that has landed may be the product."""
         ledgers, base = self._under_way()
         sessions = (fields for fields in map(reader.read_session, ledgers) if fields.status != "superseded")
         named = filter(None, (fields.plan for fields in sessions if fields.spine != "none"))

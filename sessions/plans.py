@@ -1,4 +1,4 @@
-"""A session's authoritative plan: found, read, and rendered as its index."""
+"""A session's authoritative plan: picked, read, and rendered as its index."""
 
 import functools
 import os
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..adapters import plan_index, registry
 from ..adapters.model import NativePlan, Project
+from ..adapters.registry import Adapter
 from ..ledger import fields, inline, layout, plan_file
 from ..ledger.reader import Ledger
 from ..ledger.session import PHASE
@@ -18,25 +19,106 @@ from ..rules.facts import PlanFacts
 from .workspace import Workspace
 
 if TYPE_CHECKING:
-    from ..adapters.candidates import Found
-    from ..adapters.discovery import Search
+    from ..adapters.finding import PlanCandidate
+
+
+def in_commit(repo: Repository, config: Config, ledger: Ledger, files: Snapshot) -> PlanFacts:
+    """Return the plan that the ledger names, as a commit has it. Where the commit lacks it, the index speaks for it."""
+    project = Project(files, config.plan_dirs, _done_in_index(ledger, ledger.session.plan or ""))
+    try:
+        path = _named_path(repo, ledger, files)
+        if not (adapter := _adapter(ledger, project, path)):
+            return own_plan(ledger)
+        files.resolve(path or "")
+        if path and (place := where_now(adapter, project, path)):
+            return PlanFacts(_read(ledger, project, adapter, place), expected=True)
+        return PlanFacts(open_in_index=plan_index.left_open(_index(ledger)))
+    except LedgergateError as error:
+        return _unreadable(error)
+
+
+def in_workspace(workspace: Workspace, ledger: Ledger) -> PlanFacts:
+    """Return the session's plan as it is here: the one that the ledger names, or the one that takes its place."""
+    try:
+        path = _named_path(workspace.repo, ledger, workspace.files)
+        project = Project(workspace.files_for(path or ""), workspace.config.plan_dirs)
+        adapter = _adapter(ledger, project, path)
+        plan = None
+        if adapter and path:
+            workspace.files.resolve(path)
+            place = where_now(adapter, project, path)
+            plan = _read_here(workspace, ledger, adapter, place) if place else None
+        found = _candidates(workspace, ledger, adapter, plan, is_gone=bool(adapter and path and not plan))
+        if len(found) == 1:
+            return PlanFacts(_read_here(workspace, ledger, *found[0]), expected=True)
+    except LedgergateError as error:
+        return _unreadable(error)
+    candidates = tuple(one.path for one in found)
+    if not adapter:
+        return own_plan(ledger)._replace(candidates=candidates)
+    return PlanFacts(plan, candidates, expected=True, open_in_index=0 if plan else plan_index.left_open(_index(ledger)))
+
+
+def _candidates(
+    workspace: Workspace, ledger: Ledger, adapter: Adapter | None, plan: NativePlan | None, is_gone: bool
+) -> "list[PlanCandidate]":
+    """Return the plans that the session would take instead of `plan`, which is what it has now."""
+    is_ours_to_pick = ledger.is_plan_found and not ledger.session.claims_completion
+    takes_any_spine = is_ours_to_pick and bool(ledger.pins.found and ledger.pins.found.any_spine)
+    if not (adapter or takes_any_spine):
+        return []
+    if plan and not plan.preliminary:
+        # Only a session with a spine can have taken the workflow's current plan, which is a stand-in.
+        may_be_stand_in = is_ours_to_pick and not takes_any_spine
+        if not may_be_stand_in or (workspace.staged and not plan.moves_on and not may_bring_plan(workspace)):
+            return []
+    from .branch_files import BranchFiles
+
+    branch, spine = BranchFiles(workspace, ledger), None if takes_any_spine else adapter
+    if is_gone:
+        return branch.full_plans(spine)
+    if not plan:
+        return branch.preferred_plans(spine) or branch.marked_as_current(spine)
+    return branch.plans_replacing(plan, spine) if is_ours_to_pick else branch.plans_made_from(plan, spine)
+
+
+def ignored_files_of(workspace: Workspace, ledger: Ledger) -> list[str] | None:
+    """Return the ignored files of plans written in the session. None unless its plan is an untracked folder."""
+    path = ledger.session.plan
+    if not path or workspace.repo.index.mode(path) or not Project(workspace.files_with_main).is_dir(path):
+        return None
+    from .branch_files import BranchFiles
+
+    return BranchFiles(workspace, ledger).ignored_since(workspace.began(ledger.location))
+
+
+def where_now(adapter: Adapter, project: Project, path: str) -> str | None:
+    """Return a plan's own path, or its path in an archive, or None if it is gone."""
+    if project.exists(path):
+        return path
+    from ..adapters import finding
+
+    return finding.in_archive(adapter, project, path)
 
 
 def _named_path(repo: Repository, ledger: Ledger, files: Snapshot) -> str | None:
-    """The field's path from the root. People also write it absolute, or from the ledger's folder."""
+    """Return `Authoritative plan` as a path from the root. None if it is empty, or names the ledger's own plan.md."""
     path = ledger.session.plan
     if not path:
         return None
     if os.path.isabs(path):
         return repo.relative(os.path.realpath(path)) or path
     path = posixpath.normpath(path)
-    beside = posixpath.normpath(f"{ledger.location.shown}/{path}")
-    if path == layout.PLAN or beside == ledger.shown(layout.PLAN) or path == ledger.shown(layout.PLAN):
-        return path if path == layout.PLAN and files.is_file(path) and ledger.session.spine != registry.NONE else None
-    return beside if path.startswith("../") and not beside.startswith(("../", "/")) else path
+    if path == layout.PLAN and files.is_file(path) and ledger.session.spine != registry.NONE:
+        return path
+    from_ledger = posixpath.normpath(f"{ledger.location.shown}/{path}")
+    if path == layout.PLAN or ledger.shown(layout.PLAN) in (path, from_ledger):
+        return None
+    return from_ledger if path.startswith("../") and not from_ledger.startswith(("../", "/")) else path
 
 
 def own_plan(ledger: Ledger) -> PlanFacts:
+    """Return the ledger's own plan.md as the plan."""
     location = ledger.location
     if not ledger.has_plan:
         return PlanFacts()
@@ -49,40 +131,8 @@ def own_plan(ledger: Ledger) -> PlanFacts:
     return PlanFacts(plan._replace(link=ledger.shown(layout.PLAN)), missing_parts=tuple(missing))
 
 
-def _remembered(ledger: Ledger, path: str) -> frozenset[str]:
-    return plan_index.remembered(Project(ledger.location.files).peek(ledger.location.path(layout.PLAN)), path)
-
-
-def _open_in_index(ledger: Ledger) -> int:
-    return plan_index.left_open(Project(ledger.location.files).peek(ledger.location.path(layout.PLAN)))
-
-
-def subjects(
-    repo: Repository, files: Snapshot, folder: str, tip: str | None, session: str | None, path: str
-) -> list[str]:
-    from . import plan_commits
-
-    return plan_commits.subjects(repo, files, folder, tip, session, path)
-
-
-def _read(
-    repo: Repository,
-    config: Config,
-    ledger: Ledger,
-    files: Snapshot,
-    tip: str | None,
-    found: "tuple[registry.Adapter, str]",
-) -> NativePlan:
-    adapter, path = found
-    files.resolve(path)
-    history = functools.partial(subjects, repo, files, posixpath.dirname(ledger.location.prefix), tip, ledger.id)
-    plan = adapter.read(Project(files, config.plan_dirs, _remembered(ledger, path), history), path)
-    # Where the session has touched no part of a project, what is on record there is of other work.
-    return plan._replace(records=()) if plan.moves_on and ledger.is_plan_found else plan
-
-
-def _adapter(ledger: Ledger, project: Project, path: str | None) -> registry.Adapter | None:
-    """None where the ledger's own plan.md is the plan."""
+def _adapter(ledger: Ledger, project: Project, path: str | None) -> Adapter | None:
+    """Return the adapter for the session's plan. None where the ledger's own plan.md is the plan."""
     spine = registry.canonical(ledger.session.spine)
     if spine == registry.NONE or not (spine or path):
         return None
@@ -97,152 +147,66 @@ def _adapter(ledger: Ledger, project: Project, path: str | None) -> registry.Ada
     return registry.get(spine) if registry.is_meant_as_known(spine) else None
 
 
-def _trouble(error: LedgergateError) -> PlanFacts:
+def _read_here(workspace: Workspace, ledger: Ledger, adapter: Adapter, path: str) -> NativePlan:
+    history = functools.partial(subjects, workspace, ledger.id)
+    project = Project(workspace.files_for(path), workspace.config.plan_dirs, _done_in_index(ledger, path), history)
+    return _read(ledger, project, adapter, path)
+
+
+def _read(ledger: Ledger, project: Project, adapter: Adapter, path: str) -> NativePlan:
+    plan = adapter.read(project, path)
+    # A session that stands at a whole project has changed no phase, so the records there are of other work.
+    return plan._replace(records=()) if plan.moves_on and ledger.is_plan_found else plan
+
+
+def subjects(workspace: Workspace, session: str | None, path: str) -> list[str]:
+    from . import plan_commits
+
+    return plan_commits.subjects(workspace, session, path)
+
+
+def _unreadable(error: LedgergateError) -> PlanFacts:
     if isinstance(error, OutsideRepository):
         error.path = None
     return PlanFacts(error=error, expected=True)
 
 
-def where_now(adapter: registry.Adapter, project: Project, path: str) -> str | None:
-    """The plan's own path, or its place in an archive."""
-    if project.exists(path):
-        return path
-    from ..adapters import archive
-
-    found = archive.places(adapter, project, path)
-    return found[0] if len(found) == 1 else None
+def _index(ledger: Ledger) -> str:
+    return Project(ledger.location.files).peek(ledger.location.path(layout.PLAN))
 
 
-def in_commit(repo: Repository, config: Config, ledger: Ledger, files: Snapshot) -> PlanFacts:
-    """The plan that is named. One that a commit lacks may be untracked, and the commit can't tell."""
-    try:
-        path = _named_path(repo, ledger, files)
-        if not (adapter := _adapter(ledger, Project(files, config.plan_dirs), path)):
-            return own_plan(ledger)
-        files.resolve(path or "")
-        place = where_now(adapter, Project(files, config.plan_dirs), path) if path else None
-        return (
-            PlanFacts(_read(repo, config, ledger, files, None, (adapter, place)), expected=True)
-            if place
-            else PlanFacts(open_in_index=_open_in_index(ledger))
-        )
-    except LedgergateError as error:
-        return _trouble(error)
-
-
-def in_workspace(workspace: Workspace, ledger: Ledger) -> PlanFacts:
-    """A plan that is not named, or is gone, is looked for."""
-    try:
-        return _Locator(workspace, ledger).facts()
-    except LedgergateError as error:
-        return _trouble(error)
-
-
-def ignored_files_of(workspace: Workspace, ledger: Ledger) -> list[str] | None:
-    """Where the plan is only on disk, the ignored files of any plan that were written since the session began."""
-    path = ledger.session.plan
-    if not path or workspace.repo.index.mode(path) or not Project(workspace.files_with_main).is_dir(path):
-        return None
-    from .clues import Clues
-
-    return Clues(workspace, ledger).ignored_in_session
-
-
-def passed_over(workspace: Workspace, ledger: Ledger) -> NativePlan | None:
-    """The plan that a session would have adopted, had it not been told to follow no spine."""
-    locator = _Locator(workspace, ledger)
-    try:
-        found = locator.search(None).on_branch()
-        return locator.read(found[0]) if found else None
-    except LedgergateError:
-        return None
-
-
-class _Locator:
-    def __init__(self, workspace: Workspace, ledger: Ledger):
-        self._workspace, self._ledger = workspace, ledger
-        # Nothing is adopted by a session that is over.
-        self._is_open = ledger.is_plan_found and not ledger.session.claims_completion
-        self._takes_any_spine = self._is_open and bool(ledger.pins.found and ledger.pins.found.any_spine)
-
-    def facts(self) -> PlanFacts:
-        workspace, ledger = self._workspace, self._ledger
-        path = _named_path(workspace.repo, ledger, workspace.files)
-        adapter = _adapter(ledger, Project(workspace.files, workspace.config.plan_dirs), path)
-        if not adapter:
-            found = self.search(None).first() if self._takes_any_spine else []
-            return self._chosen(found) if len(found) == 1 else own_plan(ledger)._replace(candidates=_paths(found))
-        if path and workspace.files_for(path).exists(path):
-            return self._or_what_follows(adapter, self.read((adapter, path)))
-        moved = self.search(adapter).moved(adapter, path) if path else []
-        return self._chosen(moved or self._search_as_asked(adapter).first())
-
-    def search(self, spine: registry.Adapter | None) -> "Search":
-        from ..adapters.discovery import Search
-        from .clues import Clues
-
-        clues = Clues(self._workspace, self._ledger)
-        return Search(spine, clues.project, clues)
-
-    def read(self, found: "tuple[registry.Adapter, str]") -> NativePlan:
-        workspace = self._workspace
-        files = workspace.files_for(found[1])
-        return _read(workspace.repo, workspace.config, self._ledger, files, workspace.repo.head, found)
-
-    def _search_as_asked(self, adapter: registry.Adapter) -> "Search":
-        return self.search(None if self._takes_any_spine else adapter)
-
-    def _chosen(self, found: "list[Found]") -> PlanFacts:
-        if len(found) != 1:
-            return PlanFacts(candidates=_paths(found), expected=True, open_in_index=_open_in_index(self._ledger))
-        plan = self.read(found[0])
-        return self._or_what_follows(found[0].adapter, plan) if plan.preliminary else PlanFacts(plan, expected=True)
-
-    def _or_what_follows(self, adapter: registry.Adapter, plan: NativePlan) -> PlanFacts:
-        """A brainstorm or spec gives way to the plan made from it, and a plan that was found to a better one."""
-        is_under_way = self._workspace.staged and not (
-            plan.moves_on or plan.is_settled or may_bring_plan(self._workspace)
-        )
-        if not plan.preliminary and (is_under_way or not self._is_open):
-            return PlanFacts(plan, expected=True)
-        search = self._search_as_asked(adapter)
-        later = search.successors(adapter, plan) if plan.preliminary and not adapter.reads_folders else []
-        later = later or (search.instead_of(plan) if self._is_open else [])
-        if len(later) == 1:
-            return PlanFacts(self.read(later[0]), expected=True)
-        return PlanFacts(plan, _paths(later) if plan.preliminary or plan.moves_on else (), expected=True)
+def _done_in_index(ledger: Ledger, path: str) -> frozenset[str]:
+    return plan_index.remembered(_index(ledger), path)
 
 
 def may_bring_plan(workspace: Workspace) -> bool:
-    """Whether the commit being made adds a ledger's file or a planning document. Most don't, and so need no search."""
+    """Whether the commit being made adds a file to a ledger, or a planning document."""
     added = (change.path for change in workspace.repo.staged if not change.old)
     return any(workspace.paths.is_record(path) or workspace.paths.is_planning(path) for path in added)
 
 
-def _paths(found: "list[Found]") -> tuple[str, ...]:
-    return tuple(one.path for one in found)
-
-
 def is_moved(workspace: Workspace, ledger: Ledger, plan: NativePlan) -> bool:
+    """Whether the ledger names another path than the plan's."""
     return _named_path(workspace.repo, ledger, workspace.files) != plan.path
 
 
 def is_news(workspace: Workspace, ledger: Ledger, found: PlanFacts) -> bool:
-    """Whether the ledger lacks what no later commit could tell it: which plan, or progress whose record may go."""
+    """Whether the ledger lacks the plan's path, or progress whose record the workflow may delete."""
     plan = found.plan
     if not (plan and found.expected):
         return False
-    return is_moved(workspace, ledger, plan) or _remembered(ledger, plan.path) != frozenset(plan.remember)
+    return is_moved(workspace, ledger, plan) or _done_in_index(ledger, plan.path) != frozenset(plan.remember)
 
 
 def render(workspace: Workspace, ledger: Ledger, plan: NativePlan) -> str:
+    """Return the plan's index."""
     is_closed = ledger.session.status == "completed"
     phase = "completed" if is_closed else inline.shorten(fields.bare(ledger.session.value(PHASE)), 60)
     return plan_index.render(plan, link_from(workspace, ledger, plan.link), phase, is_closed)
 
 
 def link_from(workspace: Workspace, ledger: Ledger, path: str) -> str:
-    """A path from the root, as seen from the ledger's folder."""
+    """Return a path from the root as a link from the ledger's folder."""
     # A linked worktree goes away, and a ledger outside the repository stays.
     root = workspace.main.repo.root if workspace.outside and workspace.main else workspace.repo.root
     # A ledger that is read from the main worktree is merged with the plan later, at the same place.

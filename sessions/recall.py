@@ -2,23 +2,23 @@
 
 import contextlib
 import itertools
-import json
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
 from urllib.parse import unquote
 
 from ..adapters import solutions
-from ..adapters.document import stem
 from ..adapters.model import Project
-from ..ledger import inline, layout, lessons, markdown, pins, ranking, secrets
+from ..adapters.places import stem
+from ..ledger import inline, layout, lessons, markdown, ranking, reader, secrets
 from ..ledger.reader import LedgerLocation
 from ..repo.errors import LedgergateError
-from . import shelf
+from . import archive
 from .workspace import Workspace
 
+_T = TypeVar("_T")
 # Lessons that only link to the workflow's own document, which is searched itself.
 _ONLY_LINKS = r"## Reusable lesson\s+(?:- \[.*\]\(\S+\)\s+)+##"
 
@@ -36,42 +36,39 @@ class _Candidate(NamedTuple):
     is_solution: bool
 
 
+class _Indexed(NamedTuple):
+    terms: dict[str, int]  # how often it has each; empty if it is not to be found
+    links: list[str]  # to the workflow's own documents, where it has nothing else
+
+
 class Library:
-    """All past lessons. Those of the sessions are in an index that is kept between runs, by their sessions' ids."""
+    """All past lessons, by their sessions' ids or, after a slash, by the paths of the workflow's own."""
 
     def __init__(self, workspace: Workspace, leave_out: str | None):
         self._workspace = workspace
-        self.index, links = shelf.index(workspace, layout.LESSONS, self._entry)
-        self.index.remove({leave_out} if leave_out else set())
-        linked = (path for name in sorted(links, reverse=True) if name != leave_out for path in links[name])
+        rows = _of_each_ledger(workspace, "lessons", lambda location: tuple(_indexed(location)))
+        indexed = {name: _Indexed._make(rows[name]) for name in sorted(rows, reverse=True) if name != leave_out}
         project = Project(workspace.files_with_main)
+        linked = (path for one in indexed.values() for path in one.links)
         paths = dict.fromkeys([*solutions.paths(project), *filter(project.is_file, linked)])
         found = (_Candidate(path, stem(path), project.peek(path), True) for path in paths)
-        # No id has a slash.
         self._solutions = {f"/{candidate.path}": candidate for candidate in found if candidate.content}
-        self._sessions = sorted(self.index.names(), reverse=True)
-        self.index.add((key, ranking.terms(_searchable(candidate))) for key, candidate in self._solutions.items())
-
-    @staticmethod
-    def _entry(location: LedgerLocation, content: str) -> shelf.Document:
-        if not (links := re.search(_ONLY_LINKS, content)):
-            return shelf.Document(ranking.terms(_searchable(_Candidate("", location.id, content, False))))
-        targets = re.findall(r"\]\((\S+)\)", links[0])
-        return shelf.Document(None, [posixpath.normpath(f"{location.prefix}/{unquote(target)}") for target in targets])
+        self._terms = {name: one.terms for name, one in indexed.items() if one.terms}
+        self._terms |= {key: ranking.terms(_searchable(candidate)) for key, candidate in self._solutions.items()}
 
     def ranked(self, query: str) -> list[str]:
-        """The keys of those that match, the best first; with no query, of all. Among equals the newest is first."""
-        keys = [*self._sessions, *self._solutions]
+        """Return the keys of those that match, the best first; with no query, of all, the newest first."""
+        keys = list(self._terms)
         if not query.strip():
             return keys
-        scores = self.index.scores(ranking.terms(query))
+        scores = ranking.scores(self._terms, ranking.terms(query))
         return sorted(filter(scores.__contains__, keys), key=scores.__getitem__, reverse=True)
 
     def search(self, query: str, most: int) -> list[Lesson]:
         return self.first(self.ranked(query), most)
 
     def first(self, keys: Iterable[str], most: int) -> list[Lesson]:
-        """Only these get parsed."""
+        """Return the lessons of the first keys that have any."""
         candidates = itertools.islice(filter(None, map(self._candidate, keys)), most)
         return [lesson for lesson in map(_read, candidates) if lesson.text]
 
@@ -80,12 +77,27 @@ class Library:
             return self._solutions[key]
         if not (location := self._workspace.locate(key)):
             return None
-        content = Project(location.files).peek(location.path(layout.LESSONS))
+        content = reader.lossy_text(location, layout.LESSONS)
         return _Candidate(f"{location.shown}/{layout.LESSONS}", key, content, False)
 
 
+def _of_each_ledger(workspace: Workspace, kind: str, read: Callable[[LedgerLocation], _T]) -> dict[str, _T]:
+    repo = workspace.repo
+    uncommitted = {*workspace.paths.touched(repo.staged), *workspace.untracked_ids(), workspace.selected or ""}
+    found = archive.each(repo, repo.head, workspace.paths.folder, kind, read)
+    return found | {one.id: read(one) for one in map(workspace.locate, uncommitted) if one}
+
+
+def _indexed(location: LedgerLocation) -> _Indexed:
+    content = reader.lossy_text(location, layout.LESSONS)
+    if links := re.search(_ONLY_LINKS, content):
+        targets = re.findall(r"\]\((\S+)\)", links[0])
+        return _Indexed({}, [posixpath.normpath(f"{location.prefix}/{unquote(target)}") for target in targets])
+    return _Indexed(ranking.terms(_searchable(_Candidate("", location.id, content, False))) if content else {}, [])
+
+
 def _searchable(candidate: _Candidate) -> str:
-    """A name, a title and tags say more than a body does. Headings that every file has say nothing."""
+    """Return the text to search. A name, a title and tags count more, and the usual headings not at all."""
     front, body = markdown.split_front_matter(candidate.content[:20_000])
     if candidate.is_solution:
         return f"{candidate.name} {front or ''} " * 3 + body
@@ -104,18 +116,15 @@ def _read(candidate: _Candidate) -> Lesson:
 
 
 def search(workspace: Workspace, query: str, most: int, leave_out: str | None = None) -> list[Lesson]:
-    """The best matches; with no query, the newest."""
+    """Return the best matches; with no query, the newest."""
     return Library(workspace, leave_out).search(query, most)
 
 
 def bearing_on(workspace: Workspace, paths: Sequence[str], goal: str, most: int, leave_out: str) -> list[Lesson]:
-    """Those of sessions that changed one of these files, then the best matches for the goal and their names."""
-
-    def pinned_paths(location: LedgerLocation, content: str) -> shelf.Document:
-        return shelf.Document(list(set(re.findall(r'"path": ("(?:[^"\\]|\\.)*")', content))))
-
-    library = Library(workspace, leave_out)
-    changed_one = shelf.index(workspace, pins.NAME, pinned_paths)[0].having(map(json.dumps, paths))
+    """Return the lessons of sessions that changed one of these files, then the best matches for the goal."""
+    library, wanted = Library(workspace, leave_out), set(paths)
+    pinned = _of_each_ledger(workspace, "pinned", lambda one: list(set().union(*reader.read_pins(one).sets.values())))
+    changed_one = {name for name, own in pinned.items() if not wanted.isdisjoint(own)}
     names = " ".join(os.path.splitext(os.path.basename(path))[0] for path in paths[:200])
     matching = library.ranked(f"{goal} {names}")
     chosen = [*filter(changed_one.__contains__, [*matching, *library.ranked("")]), *matching]

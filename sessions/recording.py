@@ -17,7 +17,7 @@ LessonParts = list[str | None]  # in the order of `lessons.SECTIONS`
 
 
 def field_text(value: str) -> str:
-    """A field's value keeps its spelling, as programs read it. It can't open a second line or a comment."""
+    """Return words as a field's masked value: in their own spelling, on one line, and opening no comment."""
     return inline.one_line(secrets.mask(value)).replace("<", "&lt;").replace("-->", "--&gt;")
 
 
@@ -26,7 +26,7 @@ def set_field(editor: Editor, label: str, value: str) -> None:
 
 
 def set_spine(editor: Editor, adapter: registry.Adapter) -> None:
-    """One that is named stays. With none, the index of the plan that was followed until now goes."""
+    """Record a spine that the user named. With none, the plan that was found for the session is dropped."""
     editor.edit(layout.SESSION, lambda old: refresh.with_spine(old, adapter))
     stored = editor.ledger.pins
     if adapter.name == registry.NONE:
@@ -35,13 +35,12 @@ def set_spine(editor: Editor, adapter: registry.Adapter) -> None:
         if editor.ledger.has_plan:
             editor.edit(layout.PLAN, plan_file.without_block)
     if stored.found:
-        editor.put_pins(
-            stored._replace(found=None if adapter.name == registry.NONE else stored.found._replace(any_spine=False))
-        )
+        found = None if adapter.name == registry.NONE else stored.found._replace(any_spine=False)
+        editor.put_pins(stored._replace(found=found))
 
 
 def set_plan(editor: Editor, path: str, adapter: registry.Adapter | None) -> None:
-    """One that is named stays. `adapter` is its spine, where that is to change with it."""
+    """Record a plan that the user named, and with `adapter` its spine. No other plan is looked for after that."""
     set_field(editor, session.PLAN, refresh.plan_field(path))
     if adapter:
         editor.edit(layout.SESSION, lambda old: refresh.with_spine(old, adapter))
@@ -80,7 +79,7 @@ def run(editor: Editor, gate: str, result: Run, summary: str) -> str:
 
 
 def decision(editor: Editor, title: str, values: dict[str, str], supersedes: str | None = None) -> str:
-    """Gives the new decision's id."""
+    """Record a decision, and return its id."""
 
     def add(old: str) -> str:
         kept = decisions.supersede(old, supersedes) if supersedes else old or decisions.EMPTY
@@ -109,18 +108,18 @@ def defer(editor: Editor, reason: str) -> None:
 
 
 def later_lessons(editor: Editor, parts: LessonParts) -> bool:
-    """`lessons.md` is written once, so what it lacks goes into `session.md`. Return whether there was any."""
+    """Add to `session.md` the lessons that the written `lessons.md` lacks, and return whether there were any."""
     location = editor.location
     known = "".join(location.files.text(location.path(name)) or "" for name in (layout.LESSONS, layout.SESSION))
     lines = [(title, line) for title, part in zip(lessons.SECTIONS, parts, strict=True) for line in lessons.lines(part)]
     new = [f"{title}: {line}" for title, line in lines if not re.search(rf"(?m)(?:^|: ){re.escape(line)}$", known)]
-    if new:
-        editor.edit(layout.SESSION, lambda old: functools.reduce(session_edit.add_later_lesson, new, old))
+    for entry in new:
+        editor.edit(layout.SESSION, functools.partial(session_edit.add_entry, title="Later lessons", entry=entry))
     return bool(new)
 
 
 def as_completed(ledger: Ledger, to_write: LessonParts | None, taken: Taken, deferred: str | None) -> Ledger:
-    """The ledger as `completion` and `defer` would leave it."""
+    """Return the ledger as `completion` and `defer` would leave it."""
     if deferred and not ledger.deferral:
         so_far = ledger.location.files.text(ledger.location.path(layout.DECISIONS)) or decisions.EMPTY
         ledger = ledger._replace(decisions=decisions.parse(decisions.add(so_far, *_deferral(deferred))))

@@ -12,7 +12,8 @@ from ..repo import files, staging, text
 from ..repo.errors import LedgergateError
 from ..repo.snapshot import FILE, LINK, Change, Entry
 from ..rules.facts import PlanFacts, SessionFacts
-from . import liveness, plans, selection
+from . import plans
+from .paths import location_in
 from .workspace import Workspace, disk_path
 
 Rewrite = Callable[[str], str]
@@ -22,31 +23,26 @@ class Refresh(NamedTuple):
     facts: SessionFacts  # with the plan, and whatever kept its index from being refreshed
     changed: tuple[str, ...] = ()  # names of the ledger's files
     adopted: NativePlan | None = None  # the plan, if session.md has just come to name it
-    passed_over: NativePlan | None = None  # the branch's plan, for a session that follows none and was not told yet
-
-    @property
-    def is_news(self) -> bool:
-        return bool(self.adopted or self.passed_over)
 
 
 def is_frozen(workspace: Workspace, ledger: Ledger) -> bool:
-    """Closed in HEAD, and not reopened since."""
+    """Whether the session is closed in HEAD, and was not reopened since."""
     if ledger.session.status in session.OPEN:
         return False
     if not ledger.location.tracked or not ledger.session.status:
         return True
-    committed = liveness.location_in(workspace.repo.tree(workspace.repo.head), workspace.paths.folder, ledger.id)
+    committed = location_in(workspace.repo.tree(workspace.repo.head), workspace.paths.folder, ledger.id)
     return bool(committed and reader.read_session(committed).status in ("completed", "superseded"))
 
 
 def plan_field(path: str) -> str:
-    """In backticks where the bare path would be read as something else."""
+    """Return a path as the value of `Authoritative plan`: in backticks if it would be misread without."""
     is_plain = session.parse(f"- {session.PLAN}: {path}\n").plan == path and inline.as_text(path) == path
     return path if is_plain else f"`{inline.one_line(path)}`"
 
 
 def write(location: LedgerLocation, name: str, rewrite: Rewrite) -> bool:
-    """Whether the file changed."""
+    """Rewrite a file of the ledger on disk, and return whether it changed."""
     new = rewritten(location, name, rewrite)
     if new is not None:
         files.write_atomic(disk_path(location, name), new)
@@ -54,7 +50,7 @@ def write(location: LedgerLocation, name: str, rewrite: Rewrite) -> bool:
 
 
 def examine(workspace: Workspace, ledger: Ledger, known: PlanFacts | None = None) -> SessionFacts:
-    """The plan, and whether its index is fresh. `known` is the plan, where the caller has read it already."""
+    """Return the plan, and whether its index is fresh. `known` is the plan, if the caller has read it."""
     if is_frozen(workspace, ledger):
         return SessionFacts(ledger, workspace.config)
     found = known or plans.in_workspace(workspace, ledger)
@@ -68,7 +64,7 @@ def examine(workspace: Workspace, ledger: Ledger, known: PlanFacts | None = None
 
 
 def refresh(workspace: Workspace, ledger: Ledger, direct: bool, known: PlanFacts | None = None) -> Refresh:
-    """`direct` says that no hook manager has hidden unstaged edits. `known` is the plan, where the caller has it."""
+    """Bring the index up to date. `direct` says that no hook manager has hidden unstaged edits."""
     if not known and is_frozen(workspace, ledger):
         return Refresh(SessionFacts(ledger, workspace.config))
     location, found = ledger.location, known or plans.in_workspace(workspace, ledger)
@@ -88,19 +84,8 @@ def refresh(workspace: Workspace, ledger: Ledger, direct: bool, known: PlanFacts
     return Refresh(SessionFacts(ledger, workspace.config, plan=found), tuple(changed), adopted)
 
 
-def with_hint(workspace: Workspace, done: Refresh) -> Refresh:
-    """A session that was told to follow no spine hears once that its branch has a plan."""
-    ledger = done.facts.ledger
-    is_typed_none = ledger.session.spine == registry.NONE and not ledger.is_plan_found
-    if not is_typed_none or ledger.session.status not in session.OPEN or workspace.state.hinted == ledger.id:
-        return done
-    if plan := plans.passed_over(workspace, ledger):
-        selection.note_hint(workspace, ledger.id)
-    return done._replace(passed_over=plan)
-
-
 def _rewrites(workspace: Workspace, ledger: Ledger, found: PlanFacts) -> dict[str, Rewrite]:
-    """By file name: the index in plan.md, and the plan's path and spine, if that was found or has moved."""
+    """Return the edits by file name: the index in plan.md, and the path and spine of a plan that is new or moved."""
     plan = found.plan
     if not (plan and found.expected):
         return {}
@@ -132,7 +117,7 @@ def _rewrites(workspace: Workspace, ledger: Ledger, found: PlanFacts) -> dict[st
 
 
 def with_spine(old: str, adapter: registry.Adapter) -> str:
-    """session.md with that spine, and with its skill mode where the ledger has the field."""
+    """Return session.md with that spine, and with its skill mode if the ledger has the field."""
     from ..ledger import session_edit
 
     new = session_edit.set_field(old, session.SPINE, adapter.name)
@@ -141,7 +126,7 @@ def with_spine(old: str, adapter: registry.Adapter) -> str:
 
 
 def rewritten(location: LedgerLocation, name: str, rewrite: Rewrite) -> bytes | None:
-    """The file's new content, or None if it would stay as it is."""
+    """Return the file's new content, or None if it would stay as it is."""
     try:
         old = location.files.read(location.path(name))
         new = text.edit(old or b"", rewrite)
@@ -154,7 +139,7 @@ def rewritten(location: LedgerLocation, name: str, rewrite: Rewrite) -> bytes | 
 def write_both_copies(
     workspace: Workspace, location: LedgerLocation, rewrites: dict[str, Rewrite], direct: bool
 ) -> tuple[list[str], list[str]]:
-    """The names of the files that changed, and the paths that stopped it because an unstaged edit would be lost."""
+    """Return the names of the files that were rewritten, and the paths where an unstaged edit could be lost."""
     repo = workspace.repo
     to_stage: dict[str, Change] = {}
     to_write: dict[str, bytes] = {}
@@ -168,9 +153,8 @@ def write_both_copies(
     if to_stage and not direct:
         from ..repo import hidden_edits
 
-        patches = hidden_edits.stashed_patches(repo)
-        if lost := [change.path for change in to_stage.values() if hidden_edits.would_be_lost(repo, patches, change)]:
-            return [], lost
+        if at_risk := hidden_edits.among(repo, (change.path for change in to_stage.values())):
+            return [], at_risk
     # The files first: if the disk is full, nothing is staged that the working tree lacks.
     for name, data in to_write.items():
         files.write_atomic(os.path.join(repo.root, location.path(name)), data)
@@ -180,19 +164,19 @@ def write_both_copies(
 
 
 def _staged_copy(workspace: Workspace, location: LedgerLocation, name: str, rewrite: Rewrite) -> Change | None:
-    """The change to git's index, if one is due. A file that is untracked is the user's to stage."""
+    """Return the change to git's index, if one is due. An untracked file is the user's to stage."""
     repo, path = workspace.repo, location.path(name)
     old, on_disk = repo.index.entry(path), repo.working.mode(path)
     if LINK in (old and old.mode, on_disk):
         raise LedgergateError("the file is a symbolic link, so it is not rewritten", path=path, fix="make it a file")
     data = None if on_disk and not old else rewritten(location._replace(files=repo.index), name, rewrite)
-    return (
-        None if data is None else Change(path, old, Entry(old.mode if old else FILE, staging.store(repo, path, data)))
-    )
+    if data is None:
+        return None
+    return Change(path, old, Entry(old.mode if old else FILE, staging.store(repo, path, data)))
 
 
 def _working_copy(workspace: Workspace, location: LedgerLocation, name: str, rewrite: Rewrite) -> bytes | None:
-    """The file's new content, if any is due. One that is deleted is the user's to restore."""
+    """Return the file's new content, if any is due. A deleted file is the user's to restore."""
     repo, path = workspace.repo, location.path(name)
     is_deleted = repo.index.entry(path) and not repo.working.mode(path)
     return None if is_deleted else rewritten(location._replace(files=repo.working), name, rewrite)

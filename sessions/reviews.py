@@ -25,17 +25,17 @@ class Pinned(NamedTuple):
 
 
 def fields_of(stage: str, fields: session.Session) -> tuple[str, str]:
-    """The fields that name the author and the reviewer."""
+    """Return the labels of the fields that name a stage's builder and its reviewer."""
     return ("Stage A model", "Stage C model") if stage == rounds.PLAN else models.stages_of_code(fields)
 
 
 def authors(ledger: Ledger, stage: str) -> set[str]:
-    """The models whose work a review of that stage is of."""
+    """Return the builders: the models whose work a review of that stage is of."""
     return ledger.models_at(fields_of(stage, ledger.session)[0])
 
 
 def typed(editor: Editor, given: Round, pinned: Pinned | None) -> str:
-    """Gives the verdict in a few words."""
+    """Record a typed verdict, and return it in a few words."""
     ledger = editor.check_readable()
     label, before = fields_of(given.stage, ledger.session)[1], rounds.last(ledger.pins.rounds)
     was_blocked = "block" in ledger.session.choices(session.VERDICT) or bool(before and before.verdict == rounds.BLOCK)
@@ -56,21 +56,19 @@ def typed(editor: Editor, given: Round, pinned: Pinned | None) -> str:
         values[label] = "n/a"  # The model that gave the last verdict did not give this one.
         if not (before and before.model):
             entry += f" of {inline.as_code(ledger.session.value(label).strip('`'))}"
-    _write(
-        editor, ledger, given, pinned, values, f"{entry}: {inline.as_text(given.summary)}" if given.summary else entry
-    )
+    _write(editor, given, pinned, values, entry + _note(given))
     return summary
 
 
 def run(editor: Editor, given: Round, pinned: Pinned | None, subject: str) -> None:
-    """`subject` says what the reviewer was shown."""
+    """Record a round that a reviewer gave. `subject` says what it was shown."""
     ledger = editor.check_readable()
     number = len(rounds.of_stage(ledger.pins.rounds, given.stage)) + 1
     link = f"[{reviews_file.title(given, number).lower()}]({layout.REVIEWS})"
     entry = f"{_summary(given, pinned)}, run by {inline.as_code(given.author)}, {count(len(given.findings), 'finding')}"
     # The findings come first, so that they are kept even where session.md can't take the verdict.
     editor.edit(layout.REVIEWS, lambda old: reviews_file.add(old, given, number, subject))
-    _write(editor, ledger, given, pinned, _fields_after(ledger, given), f"{entry} ({link})")
+    _write(editor, given, pinned, _fields_after(ledger, given), f"{entry} ({link})")
 
 
 def restore(editor: Editor, given: Round) -> None:
@@ -78,23 +76,25 @@ def restore(editor: Editor, given: Round) -> None:
     ledger = editor.check_readable()
     by = f" by {inline.as_code(given.author)}" if given.author else ""
     entry = f"the earlier {given.verdict}{by} stands, since the content is the same"
-    _write(editor, ledger, given._replace(is_repeat=True, id="", origin=""), None, _fields_after(ledger, given), entry)
+    _write(editor, given._replace(is_repeat=True, id="", origin=""), None, _fields_after(ledger, given), entry)
 
 
 def carry_in(editor: Editor, blocks: Sequence[Round]) -> None:
     """Record blocks that were given in another session, or in another copy of this ledger."""
     for given in blocks:
-        ledger = editor.check_readable()
         by = f" by {inline.as_code(given.author)}" if given.author else ""
         entry = f"the earlier block{by} stands, from {inline.as_code(given.origin)}"
-        _write(editor, ledger, given._replace(is_repeat=True), None, {session.VERDICT: rounds.BLOCK}, entry)
+        _write(editor, given._replace(is_repeat=True), None, {session.VERDICT: rounds.BLOCK}, entry)
 
 
 def lift(editor: Editor, given: Round) -> None:
     """Record a person's ship that only lifts a block, since the verdict here is the reviewers' to give."""
     entry = f"ship by {inline.as_code(given.by)}, which lifts the block; the reviewers are still to be asked"
-    note = f": {inline.as_text(given.summary)}" if given.summary else ""
-    _write(editor, editor.check_readable(), given, None, {session.VERDICT: "pending"}, entry + note)
+    _write(editor, given, None, {session.VERDICT: "pending"}, entry + _note(given))
+
+
+def _note(given: Round) -> str:
+    return f": {inline.as_text(given.summary)}" if given.summary else ""
 
 
 def _fields_after(ledger: Ledger, given: Round) -> dict[str, str]:
@@ -104,13 +104,13 @@ def _fields_after(ledger: Ledger, given: Round) -> dict[str, str]:
 
 
 def _verdict_and_status(ledger: Ledger, given: Round) -> dict[str, str]:
-    """A block reopens a session."""
+    """Return the values of the fields for a verdict. A block reopens a completed session."""
     reopens = given.verdict == rounds.BLOCK and ledger.session.claims_completion
     return {session.VERDICT: given.verdict} | ({session.STATUS: "active"} if reopens else {})
 
 
 def failover(editor: Editor, stage: str, failed: Sequence[str], activated: str | None) -> None:
-    """`failed` could not review, in that order, and `activated` then did. With none, there was nobody left."""
+    """Record that the `failed` reviewers could not review, and that `activated` then did, or that nobody was left."""
     fields = editor.ledger.session
     if not activated:
         if len(failed) > 1:
@@ -134,7 +134,7 @@ def failover(editor: Editor, stage: str, failed: Sequence[str], activated: str |
 
 
 def follow_up(ledger: Ledger) -> list[str]:
-    """The findings that did not block, for the lessons."""
+    """Return the findings that did not block, as lines for the lessons."""
     lines = {}
     for given in rounds.of_stage(ledger.pins.rounds, rounds.CODE):
         note = ", before the work was mended" if given.verdict == rounds.BLOCK else ""
@@ -150,14 +150,15 @@ def _summary(given: Round, pinned: Pinned | None) -> str:
     return f"ship, {count(len(pinned.files), 'file')} pinned" if pinned else given.verdict
 
 
-def _write(
-    editor: Editor, ledger: Ledger, given: Round, pinned: Pinned | None, values: dict[str, str], entry: str
-) -> None:
+def _write(editor: Editor, given: Round, pinned: Pinned | None, values: dict[str, str], entry: str) -> None:
+    """Record a round in the pins, and the fields' `values` and an `entry` in `session.md`."""
+
     def change(text: str) -> str:
         for label, value in values.items():
             text = session_edit.set_field(text, label, value)
-        return session_edit.add_review(text, entry)
+        return session_edit.add_entry(text, "Reviews", entry)
 
+    ledger = editor.check_readable()
     editor.try_edit(layout.SESSION, change)
     if given.verdict == rounds.BLOCK and not given.origin:
         given = given._replace(id=os.urandom(8).hex())

@@ -22,7 +22,7 @@ def _path(repo: Repository) -> str:
 
 
 def add(repo: Repository, session: str, given: Round) -> None:
-    """The caller holds the lock. A read-only git directory keeps no note."""
+    """Append a round, under the lock. A read-only git directory keeps no note."""
     if not repo.read_only:
         record = rounds.to_record(given._replace(origin=given.origin or session))
         line = json.dumps({"round": record, "branch": repo.working_branch, "head": repo.head})

@@ -14,33 +14,25 @@ from ..ledger.reader import LedgerLocation
 from ..repo import content, files, search, staging
 from ..repo import state as states
 from ..repo.snapshot import Change
-from . import current, liveness, unrecorded
+from . import current, unrecorded
 from .workspace import Workspace
 
 
 def bring(workspace: Workspace, location: LedgerLocation | None) -> str | None:
-    """Fetch the current session's ledger, or with none, one that was stranded, whose id is then given.
-
-    The caller holds the lock.
-    """
+    """Fetch the current session's ledger, under the lock. With no session, return the id of one that was recovered."""
     if not location:
         return _recover(workspace)
-    _follow(workspace, location)
+    if location.id in workspace.state.copied and not workspace.repo.read_only:
+        _finish_move(workspace, location)
+    if not (location.tracked or workspace.outside):
+        if _is_waiting_in_main(workspace, location):
+            (_begin_move if workspace.repo.read_only else _move)(workspace, location)
+        _stage(workspace, location.id)
     return None
 
 
-def _follow(workspace: Workspace, location: LedgerLocation) -> None:
-    if location.id in workspace.state.copied and not workspace.repo.read_only:
-        _finish_move(workspace, location)
-    if location.tracked or workspace.outside:
-        return
-    if _is_waiting_in_main(workspace, location):
-        (_begin_move if workspace.repo.read_only else _move)(workspace, location)
-    _stage(workspace, location.id)
-
-
 def _recover(workspace: Workspace) -> str | None:
-    """After its worktree was thrown away, the selected session goes on here as it left."""
+    """Restore the selected session's ledger if its worktree was thrown away, and return its id."""
     name = workspace.state.selected or workspace.repo.load_main_state().selected
     if not name or name in workspace.state.aside or not current.is_stranded(workspace, name):
         return None
@@ -52,12 +44,11 @@ def _recover(workspace: Workspace) -> str | None:
 
 
 def _stage(workspace: Workspace, name: str) -> None:
-    """A commit that is refused may leave it here unstaged. Once a commit has had it, it is the user's to stage."""
+    """Stage a ledger that has come here, unless a commit has had it. A refused commit may leave it unstaged."""
     repo, prefix = workspace.repo, f"{workspace.paths.folder}/{name}"
     has_come = workspace.moved_to(name) == repo.root or name in workspace.state.copied
     if has_come and not (repo.tree(repo.head).mode(prefix) or repo.index.mode(prefix)):
-        paths = content.untracked(repo, prefix)
-        staging.apply_to_commit(repo, [Change(path, None, staging.store_file(repo, path)) for path in paths])
+        staging.add(repo, content.untracked(repo, prefix))
 
 
 def _copy(source: str, target: str) -> None:
@@ -70,7 +61,7 @@ def _copy(source: str, target: str) -> None:
 
 
 def _note_place(workspace: Workspace, name: str) -> None:
-    """Sessions that are no longer selected, and whose worktrees are gone, are forgotten with their spare copies."""
+    """Note that a ledger is here now. Forget unselected sessions whose worktrees are gone, and their spare copies."""
     repo = workspace.repo
     state = states.load(repo.common_dir)
     over = [
@@ -83,7 +74,7 @@ def _note_place(workspace: Workspace, name: str) -> None:
     selected = state.selected if name in state.earlier else name
     state = state._replace(moved={**kept, name: repo.root}, selected=selected)
     states.save(repo.common_dir, state)
-    if repo.git_dir == repo.common_dir:
+    if not repo.is_linked:
         workspace.state = state
 
 
@@ -94,7 +85,7 @@ def _is_waiting_in_main(workspace: Workspace, location: LedgerLocation) -> bool:
         return False
     if main.repo.tree(main.repo.head).mode(there.prefix) or reader.read_session(there).status not in session.OPEN:
         return False
-    began = liveness.began(main, there)
+    began = main.began(there)
     is_ignored = not there.tracked and not content.untracked(main.repo, there.prefix)
     if is_ignored or workspace.repo.made_at < began or unrecorded.has_edits(main, began):
         return False
@@ -103,7 +94,7 @@ def _is_waiting_in_main(workspace: Workspace, location: LedgerLocation) -> bool:
 
 
 def _move(workspace: Workspace, location: LedgerLocation) -> None:
-    """At every moment, one whole copy is where it will be looked for."""
+    """Move a ledger here from the main worktree. At every moment, one whole copy is where it will be looked for."""
     main, repo = workspace.main, workspace.repo
     assert main
     source, target = (os.path.join(root, location.prefix) for root in (main.repo.root, repo.root))
@@ -114,7 +105,10 @@ def _move(workspace: Workspace, location: LedgerLocation) -> None:
 
 
 def _begin_move(workspace: Workspace, location: LedgerLocation) -> None:
-    """From a sandbox, the main worktree's copy can't be removed. The first write or commit outside does that."""
+    """Copy the ledger into this worktree.
+
+    From a sandbox, the main worktree's copy can't be removed. The first write or commit outside does that.
+    """
     main, state = workspace.main, workspace.state
     assert main
     workspace.save(state._replace(copied={**state.copied, location.id: time.time()}))
@@ -122,7 +116,10 @@ def _begin_move(workspace: Workspace, location: LedgerLocation) -> None:
 
 
 def _finish_move(workspace: Workspace, location: LedgerLocation) -> None:
-    """A copy that the main worktree has edited or committed meanwhile is its own, and stays."""
+    """Remove the main worktree's copy of the ledger.
+
+    A copy that the main worktree has edited or committed meanwhile is its own, and stays.
+    """
     main, copied = workspace.main, dict(workspace.state.copied)
     moment = copied.pop(location.id)
     if main and workspace.on_disk(location.id) and (there := main.on_disk(location.id)):

@@ -3,24 +3,24 @@
 import posixpath
 
 from ..ledger.reader import Ledger
-from ..repo import content, upstream
+from ..repo import bases, edits
 from ..rules.rule import count
 from . import liveness, refresh
 from .workspace import Workspace
 
 
 def work(workspace: Workspace) -> list[str]:
-    """The work files that the branch has changed, in its commits or since."""
+    """Return the work files that the branch has changed, in its commits or since."""
     repo = workspace.repo
-    fork = repo.merge_base(filter(None, [repo.head]), workspace.upstream.landing)
-    committed = (change.path for change in repo.diff(fork, repo.head))
-    return sorted(filter(workspace.paths.is_work, {*committed, *content.edited_paths(repo)}))
+    merge_base = repo.merge_base(filter(None, [repo.head]), workspace.base.commits)
+    committed = (change.path for change in repo.diff(merge_base, repo.head))
+    return sorted(filter(workspace.paths.is_work, {*committed, *workspace.edits.paths}))
 
 
 def title_of_branch(workspace: Workspace) -> str:
-    """Empty for a protected branch, whose name says nothing of the work."""
+    """Return a title from the branch's name, or nothing for a protected branch."""
     branch = workspace.repo.working_branch
-    if not branch or upstream.is_protected(branch, workspace.config.protected, workspace.upstream.default):
+    if not branch or bases.is_protected(branch, workspace.config.protected, workspace.base.default):
         return ""
     return " ".join(posixpath.basename(branch).replace("_", "-").split("-")).strip()
 
@@ -41,20 +41,19 @@ def is_main_worktrees(workspace: Workspace, ledger: Ledger) -> bool:
 
 
 def has_edits(workspace: Workspace, since: float) -> bool:
-    """An untracked file from before that moment is a stray, and an untracked folder is a worktree or a clone."""
+    """Whether the working tree has uncommitted work. An untracked file from before that moment is a stray."""
     repo = workspace.repo
-    edited = (path for path in content.edited_paths(repo) if workspace.paths.is_work(path) and not path.endswith("/"))
+    edited = (path for path in workspace.edits.paths if workspace.paths.is_work(path))
     return any(repo.index.entry(path) or (repo.working.modified(path) or since) >= since for path in edited)
 
 
 def is_busy_in_main(workspace: Workspace, ledger: Ledger) -> bool:
-    return bool(workspace.main and has_edits(workspace.main, liveness.began(workspace, ledger.location)))
+    return bool(workspace.main and has_edits(workspace.main, workspace.began(ledger.location)))
 
 
 def follows_closed_session(workspace: Workspace, ledger: Ledger) -> bool:
     """Whether there are edits on top of a session that was committed as completed."""
     if not (ledger.location.tracked and refresh.is_frozen(workspace, ledger)):
         return False
-    edited = content.edited_paths(workspace.repo)
-    is_ledger_edited = any(workspace.paths.session_of(path) == ledger.id for path in edited)
-    return not is_ledger_edited and any(map(workspace.paths.is_work, edited))
+    is_ledger_edited = edits.inside(workspace.repo, ledger.location.prefix).paths
+    return not is_ledger_edited and any(map(workspace.paths.is_work, workspace.edits.paths))

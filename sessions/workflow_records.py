@@ -11,7 +11,7 @@ from ..ledger import inline, layout
 from ..ledger.reader import Ledger
 from ..repo.errors import LedgergateError
 from . import plans
-from .clues import Clues
+from .branch_files import BranchFiles
 from .workspace import Workspace
 
 _FEWEST_NEW_WORDS = 8  # in an older document; fewer are a correction, and no new lesson
@@ -23,38 +23,26 @@ class Taken(NamedTuple):
 
 
 def of(workspace: Workspace, ledger: Ledger, plan: NativePlan | None) -> Taken:
-    """Only what this branch wrote: an older record is of other work."""
-    clues = Clues(workspace, ledger)
-    passed = [record for record in (plan.records if plan else ()) if record.outcome == "passed"]
+    """Return the passed records and the lessons that this branch wrote, and that the ledger lacks."""
+    branch = BranchFiles(workspace, ledger)
+    passed = [record.path for record in (plan.records if plan else ()) if record.outcome == "passed"]
     # A path is no link here, since git may ignore the file, or the workflow move it to an archive.
-    entries = (f"the workflow's own record passed: {inline.as_code(r.path)}" for r in passed if r.path in clues.changed)
-    known = [entry.text for entry in ledger.session.evidence]
-    new = tuple(entry for entry in entries if not any(text.endswith(entry) for text in known))
-    return Taken(new, () if ledger.has_lessons else lesson_links(workspace, ledger, clues))
+    entries = (f"the workflow's own record passed: {inline.as_code(path)}" for path in passed if path in branch.changed)
+    new = tuple(entry for entry in entries if not any(known.text.endswith(entry) for known in ledger.session.evidence))
+    return Taken(new, () if ledger.has_lessons else lesson_links(workspace, ledger, branch))
 
 
-def lesson_links(workspace: Workspace, ledger: Ledger, clues: Clues | None = None) -> tuple[str, ...]:
-    clues, links = clues or Clues(workspace, ledger), []
-    for path in solutions.among(clues.project, clues.changed):
+def lesson_links(workspace: Workspace, ledger: Ledger, branch: BranchFiles | None = None) -> tuple[str, ...]:
+    """Return a link to each lessons document that the branch wrote or added to, unless another session links it."""
+    branch, links = branch or BranchFiles(workspace, ledger), []
+    for path in solutions.among(branch.project, branch.changed):
         with contextlib.suppress(LedgergateError):
-            title, lesson = solutions.read(clues.project.text(path), path)
+            old, new = branch.at_base.peek(path), branch.project.text(path)
+            title, lesson = solutions.read(new, path)
             target = plans.link_from(workspace, ledger, path)
-            is_added_to = _new_words(clues.before.peek(path), clues.project.text(path)) >= _FEWEST_NEW_WORDS
-            is_written = not clues.before.is_file(path) or is_added_to
-            if lesson and is_written and not _is_anothers(workspace, clues, path, target):
+            new_words = Counter(re.findall(r"\w+", new)) - Counter(re.findall(r"\w+", old))
+            is_written = not old or new_words.total() >= _FEWEST_NEW_WORDS
+            others = (other.files.text(other.path(layout.LESSONS)) or "" for other in branch.other_ledgers())
+            if lesson and is_written and not any(f"({inline.url(target)})" in text for text in others):
                 links.append(inline.link(title, target))
     return tuple(links)
-
-
-def _new_words(old: str, new: str) -> int:
-    return (Counter(re.findall(r"\w+", new)) - Counter(re.findall(r"\w+", old))).total()
-
-
-def _is_anothers(workspace: Workspace, clues: Clues, path: str, target: str) -> bool:
-    """Whether an earlier session of the branch links to it, and it has not been added to since."""
-    names = {*map(workspace.paths.session_of, clues.changed), *workspace.untracked_ids()} - {clues.session}
-    for location in filter(None, (workspace.locate(name) for name in names if name)):
-        lessons = location.path(layout.LESSONS)
-        if f"({inline.url(target)})" in (location.files.text(lessons) or ""):
-            return path not in clues.recent or lessons in clues.recent
-    return False

@@ -1,34 +1,53 @@
 """A repository together with its config and the place of its ledgers."""
 
 import os
+from collections.abc import Iterable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from ..ledger import layout, reader, session
 from ..ledger.reader import LedgerLocation
+from ..repo import bases
 from ..repo import config as configs
 from ..repo import policy as policies
 from ..repo import state as states
-from ..repo import upstream
 from ..repo.errors import LedgergateError
 from ..repo.repository import Repository
-from ..repo.snapshot import Folder, Layered, OutsideRepository, Snapshot, Untracked, join
+from ..repo.snapshot import Change, Folder, Layered, OutsideRepository, Snapshot, Untracked, join
 from ..rules.catalog import RULES
 from .paths import Paths, UnderWay, sessions_folder
 
-MANY = 200  # ledgers, from which on it pays a hook to keep a table of them
+if TYPE_CHECKING:
+    from ..repo.edits import Edits
 
 
 class Workspace:
-    """Hooks see the index, as it will be committed. Commands see the working tree."""
+    """A worktree's config, base and ledgers. Hooks see the index, and commands see the working tree."""
 
     def __init__(self, repo: Repository, staged: bool, directory: str | None = None):
         self.repo = repo
         self.staged = staged
         self._directory = directory or os.environ.get("LEDGERGATE_DIR")
 
-    def reopened(self) -> "Workspace":
-        """With nothing remembered, for after a command has run that may have changed anything."""
-        return Workspace(Repository(self.repo.root), self.staged, self._directory)
+    def look_again(self) -> None:
+        """Forget what was read, after a command of the user's that may have changed anything."""
+        self.repo.forget_head()
+        for name in ("edits", "own_config", "config", "paths", "state"):
+            self.__dict__.pop(name, None)
+
+    @cached_property
+    def edits(self) -> "Edits":
+        """How the working tree differs from HEAD, outside the folder of ledgers."""
+        from ..repo import edits
+
+        return edits.outside(self.repo, self.paths.folder)
+
+    def working_copy(self) -> list[Change]:
+        """Return how the work on disk differs from HEAD, untracked files included."""
+        from ..repo import edits
+
+        untracked = list(filter(self.paths.is_work, self.edits.untracked))
+        return self.paths.work(edits.changes(self.repo, self.edits, untracked))
 
     @property
     def files(self) -> Snapshot:
@@ -36,23 +55,23 @@ class Workspace:
 
     @property
     def files_with_main(self) -> Snapshot:
-        """A plan that git does not track is only in the worktree where it was written, which is mostly the main one."""
+        """The `files`, with the main worktree's untracked ones behind them. An ignored plan is only there."""
         if not self.main:
             return self.files
         return Layered(self.files, Untracked(self.main.repo.working, self.main.repo.index))
 
     def files_for(self, plan: str) -> Snapshot:
-        """Where a plan is read from: here alone if git tracks it."""
+        """Return where a plan is read from: here alone if git tracks it."""
         return self.files if self.repo.index.mode(plan) else self.files_with_main
 
     @cached_property
     def own_config(self) -> configs.Config:
-        """As the file here has it. `config` is what is in force."""
+        """The config as the file here has it. `config` is what is in force."""
         return configs.load(self._with_index, RULES)
 
     @cached_property
     def policy(self) -> policies.Policy | None:
-        return policies.find(self.repo, upstream.of(self.repo, self._named_by_base).landing, RULES)
+        return policies.find(self.repo, bases.of(self.repo, self._named_by_base).commits, RULES)
 
     @cached_property
     def config(self) -> configs.Config:
@@ -63,21 +82,21 @@ class Workspace:
         return self.files if self.staged else Layered(self.repo.working, self.repo.index)
 
     @cached_property
-    def upstream(self) -> upstream.Upstream:
-        """Work on a protected branch is bound for that branch."""
-        return upstream.of(self.repo, self._named_by_base, target=self.repo.working_branch)
+    def base(self) -> bases.Base:
+        """The base. Work on a protected branch is bound for that branch."""
+        return bases.of(self.repo, self._named_by_base, target=self.repo.working_branch)
 
     @cached_property
     def _named_by_base(self) -> tuple[str, ...] | None:
         return policies.protected_by_base(self.repo, self.own_config, RULES)
 
     def require_base(self) -> None:
-        upstream.require_base(self.repo, self.upstream, [self.repo.head])
+        bases.require_base(self.repo, self.base, [self.repo.head])
 
     @cached_property
     def main(self) -> "Workspace | None":
         """The main worktree, if this is a linked one."""
-        repo = self.repo.main_worktree()
+        repo = self.repo.main_worktree
         return Workspace(repo, staged=False) if repo else None
 
     @cached_property
@@ -93,8 +112,7 @@ class Workspace:
     def _named_folder(self) -> str | None:
         if self._directory:
             return os.path.realpath(os.path.expanduser(self._directory))
-        inherited = self.repo.load_main_state().folder if self.repo.git_dir != self.repo.common_dir else None
-        return self.state.folder or inherited
+        return self.state.folder or (self.repo.load_main_state().folder if self.repo.is_linked else None)
 
     @cached_property
     def outside(self) -> str | None:
@@ -111,11 +129,8 @@ class Workspace:
         return Paths(self.config, folder, self.files, self._under_way)
 
     def _under_way(self) -> UnderWay:
-        from . import liveness
-
-        selected = filter(None, (self.locate(name) for name in (self.selected_on_branch, self.selected) if name))
-        live = [*liveness.own_live(self), *(location for location in selected if liveness.is_live(self, location))]
-        return UnderWay(live, [self.repo.tree(tip) for tip in self.upstream.tips])
+        names = filter(None, {*self.own_ids(), self.selected_on_branch, self.selected})
+        return UnderWay(filter(None, map(self.locate, names)), [*map(self.repo.tree, self.base.branch_commits)])
 
     def _possible_ledgers(self) -> list[str]:
         from ..repo import search
@@ -126,7 +141,7 @@ class Workspace:
         return [*dict.fromkeys([*search.staged_files_named(self.repo, layout.SESSION), *untracked])]
 
     def on_disk(self, name: str) -> LedgerLocation | None:
-        """Where the ledger is edited: outside the repository, in this worktree, or in the main one."""
+        """Return where a ledger is edited: outside the repository, in this worktree, or in the main one."""
         if not layout.is_id(name):
             return None
         if self.outside and reader.has_session(Folder(self.outside), name):
@@ -154,11 +169,11 @@ class Workspace:
         return None
 
     def moved_to(self, name: str) -> str | None:
-        """The linked worktree that a ledger followed its session into."""
+        """Return the linked worktree that a ledger followed its session into."""
         return states.load(self.repo.common_dir).moved.get(name)
 
     def spare_of(self, name: str) -> str:
-        """Where a copy of a ledger that moved is kept, until its session is closed."""
+        """Return where a copy of a ledger that moved is kept, until its session is closed."""
         return os.path.join(self.repo.common_dir, "ledgergate", "moved", name)
 
     def is_in_sibling(self, location: LedgerLocation) -> bool:
@@ -168,35 +183,49 @@ class Workspace:
         return is_linked and root == self.moved_to(location.id)
 
     def untracked_ids(self) -> list[str]:
-        on_disk = set(self.repo.working.unsorted_names(self.paths.folder))
-        names = sorted(on_disk.difference(self.repo.index.unsorted_names(self.paths.folder)))
+        names = sorted(
+            set(self.repo.working.names(self.paths.folder)).difference(self.repo.index.names(self.paths.folder))
+        )
         return [*(Folder(self.outside).names("") if self.outside else ()), *names]
 
-    def untracked_ids_with(self, text: str) -> list[str]:
-        """Among hundreds, only those whose `session.md` has each word of a text."""
-        names = self.untracked_ids()
-        if len(names) < MANY:
-            return names
-        from . import shelf
+    def ids_unlike(self, commits: Iterable[str | None]) -> set[str]:
+        """Return the ids of HEAD's ledgers that none of the commits has just so."""
+        own = self.repo.tree(self.repo.head).rows(self.paths.folder).items()
+        others = (self.repo.tree(commit).rows(self.paths.folder).items() for commit in commits)
+        return {name for name, _ in set(own).difference(*others)}
 
-        return sorted(shelf.with_words(Workspace(self.repo, False, self._directory), text, names))
+    def own_ids(self) -> set[str]:
+        """Return the ids of the ledgers that this branch has written: committed, staged or untracked."""
+        repo, base = self.repo, self.base.commits
+        names = self.ids_unlike(base)
+        if names and self.base.branches:
+            names &= self.ids_unlike([repo.merge_base(filter(None, [repo.head]), base)])
+        return {*names, *self.paths.touched(repo.staged), *self.untracked_ids()}
+
+    def began(self, location: LedgerLocation) -> float:
+        """Return when a session began. `start` records that, or else its oldest file stands in."""
+        if start := reader.read_pins(location).start:
+            return start.time
+        times = [self.state.seen.get(location.id, 2.0**32)]
+        if disk := location if isinstance(location.files, Folder) else self.on_disk(location.id):
+            folder = disk_path(disk)
+            times += [os.lstat(os.path.join(folder, name)).st_mtime for name in ("", *os.listdir(folder))]
+        return min(times)
 
     def locations(self, containing: str = "") -> list[LedgerLocation]:
-        """Those whose id contains a text. For thousands of them, `inventory` is quicker."""
+        """Return the ledgers whose id contains a text."""
         return [found for name in self.possible_ids() if containing in name and (found := self.locate(name))]
 
     def possible_ids(self) -> list[str]:
-        """Sorted. A folder that has no `session.md` is among them."""
+        """Return the names of the folders that may be ledgers, sorted."""
         return sorted({*self.repo.index.names(self.paths.folder), *self.untracked_ids(), self.selected or ""})
 
     @property
     def selected(self) -> str | None:
-        """The last one selected. A linked worktree with no selection of its own inherits the main worktree's."""
+        """The last session selected. A linked worktree with no selection of its own inherits the main worktree's."""
         if self.state.selected and self.locate(self.state.selected):
             return self.state.selected
-        if self.repo.git_dir == self.repo.common_dir:
-            return None
-        return None if self.inherited in self.state.aside else self.inherited
+        return self.inherited if self.repo.is_linked and self.inherited not in self.state.aside else None
 
     @cached_property
     def inherited(self) -> str | None:
@@ -210,14 +239,13 @@ class Workspace:
         return self._written_by_hand_in_main() or state.selected
 
     def _written_by_hand_in_main(self) -> str | None:
-        """Nothing has selected such a session until its first commit."""
-        from . import liveness
-
+        """Return the main worktree's one new and open session. Nothing has selected it until its first commit."""
         if not (main := self.main):
             return None
-        new = (one for one in liveness.own_live(main) if not main.repo.tree(main.repo.head).mode(one.prefix))
+        committed = main.repo.tree(main.repo.head).rows(main.paths.folder)
+        new = filter(None, map(main.locate, main.own_ids().difference(committed, main.state.aside)))
         waiting = [one for one in new if reader.read_session(one).status in session.OPEN]
-        return waiting[0].id if len(waiting) == 1 and liveness.began(main, waiting[0]) < self.repo.made_at else None
+        return waiting[0].id if len(waiting) == 1 else None
 
     @property
     def selected_on_branch(self) -> str | None:

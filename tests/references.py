@@ -25,9 +25,11 @@ def rules():
 
 
 def _argument(action):
-    value = action.metavar or (" or ".join(action.choices) if action.choices else action.dest.upper())
-    words = [*action.option_strings, *[value] * (action.nargs != 0)]
-    return f"| `{' '.join(words)}` | {action.help}{' (required)' * bool(action.required and action.option_strings)} |\n"
+    words = list(action.option_strings)
+    if action.nargs != 0:
+        words.append(action.metavar or " or ".join(action.choices or [action.dest.upper()]))
+    required = " (required)" if action.required and action.option_strings else ""
+    return f"| `{' '.join(words)}` | {action.help}{required} |\n"
 
 
 def commands():
@@ -40,8 +42,19 @@ def commands():
     for name, parser in parsers.items():
         own = "".join(_argument(action) for action in parser._actions if action.dest not in ("help", "session", "dir"))
         examples = "\n".join(line.strip() for line in parser.epilog.splitlines()[1:])
-        text += f"\n## {name}\n\n{parser.description}\n\n```text\n{examples}\n```\n" + f"\n{head}{own}" * bool(own)
+        text += f"\n## {name}\n\n{parser.description}\n\n```text\n{examples}\n```\n"
+        if own:
+            text += f"\n{head}{own}"
     return text
+
+
+def json_keys():
+    """The keys that reference/json.md lists, by the first cell of their row. Tests hold them to what is printed."""
+    tables = re.findall(
+        r"(?m)^\| Of \| Keys \|\n.*\n((?:\|.*\n)+)", (PROJECT / "docs/reference/json.md").read_text("utf-8")
+    )
+    rows = re.findall(r"(?m)^\| (.*?) \| (.*) \|$", "".join(tables))
+    return {of.replace("`", ""): re.findall(r"\w+", keys) for of, keys in rows}
 
 
 def _refusal():
@@ -68,7 +81,7 @@ def picture():
     )
 
 
-MADE = {"rules.md": rules, "commands.md": commands, "refusal.svg": picture}
+MADE = {"reference/rules.md": rules, "reference/commands.md": commands, "refusal.svg": picture}
 
 if __name__ == "__main__":
     for name, make in MADE.items():

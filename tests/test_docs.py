@@ -1,3 +1,5 @@
+"""The README, the manual and the reference: their examples run, their links lead somewhere, and no key is missing."""
+
 import re
 import shlex
 
@@ -6,10 +8,12 @@ from ruamel.yaml import YAML
 
 from ledgergate.cli.main import build_parser
 from ledgergate.ledger import values
+from ledgergate.ledger.rounds import Remark
 from ledgergate.repo import config
 from ledgergate.repo.config import Config
-from references import MADE
-from samples import LEDGER, POLICY, REVIEWERS, SPINES, Files, ledger, with_spine
+from ledgergate.rules.catalog import RULES
+from references import MADE, json_keys
+from samples import GSD_PHASE, LEDGER, POLICY, REVIEWERS, SPINES, Files, ledger, with_spine
 from sandbox import CHECKPOINT, COMMIT, PROJECT
 
 PAGES = [
@@ -35,6 +39,10 @@ def read(page):
 
 def blocks(page, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", read(page))
+
+
+def page_with(words):
+    return next(page for page in PAGES if page.startswith("docs/") and words in read(page))
 
 
 @pytest.mark.parametrize("name", MADE)
@@ -66,40 +74,72 @@ def test_ci_runs_the_readmes_test_command():
 
 def test_the_readme_shows_the_report_that_the_manual_does():
     quoted = "".join(re.findall(r"(?m)^> ?(.*\n)", read("README.md")))
-    assert quoted == blocks("docs/report.md", "markdown")[0]
+    assert quoted == blocks("docs/ci-and-teams.md", "markdown")[0]
 
 
 def test_the_examples_in_the_help_parse():
-    examples = re.findall(r"(?m)^ledgergate (.*)$", "".join(blocks("docs/commands.md", "text")))
+    examples = re.findall(r"(?m)^ledgergate (.*)$", "".join(blocks("docs/reference/commands.md", "text")))
     assert len(examples) > 20 and all(build_parser().parse_args(shlex.split(line)).run for line in examples)
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", read(page)):
-        headings = re.findall(r"(?m)^#+ (.*)", read((PROJECT / page).parent / path))
-        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
+    broken = []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", read(page)):
+        target = (PROJECT / page).parent / path if path else PROJECT / page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(f"{path}#{anchor}")
+    assert broken == []
 
 
-def test_the_config_page_has_every_key_and_a_valid_example(repo):
-    assert re.findall(r"(?m)^\| `([a-z_]+)`", read("docs/config.md")) == list(Config._fields)
-    repo.write(".ledgergate.yaml", blocks("docs/config.md", "yaml")[0])
-    repo.run("ledgergate doctor")
+def test_the_config_page_has_every_key_and_a_valid_example():
+    page = "docs/reference/config.md"
+    assert re.findall(r"(?m)^\| `([a-z_]+)`", read(page)) == list(Config._fields)
+    assert config.load(Files({config.NAME: blocks(page, "yaml")[0]}), RULES).checks
 
 
 def test_the_manual_has_every_typed_value():
-    section = read("docs/ledger.md").partition("## Typed values")[2].partition("\n## ")[0]
+    section = read("docs/reference/ledger.md").partition("## Typed values")[2].partition("\n## ")[0]
     listed = [*values.TAKING_BACK, *(state for states in values.STATES.values() for state in states)]
     assert [word for word in listed if f"`{word}`" not in section] == []
 
 
-def test_the_json_page_has_every_key(repo):
-    repo.write_all(with_spine("gsd", Review_verdict="block"))
-    commands = ("status --json", "list --json", "plan .planning --json", "check --format json")
-    status, listed, plan, check = (repo.run(f"ledgergate {command}").json for command in commands)
-    rows = re.findall(r"(?m)^\| .*? \| (`.*) \|$", read("docs/json.md"))
-    printed = (status, listed[0], plan, check, status["findings"][0], status["gates"][0], status["review"])
-    assert [re.findall(r"\w+", row) for row in rows] == list(map(list, printed))
+def test_the_json_page_has_every_key(box):
+    repo = box.published()
+    repo.adopt({"check.sh": "", config.NAME: "checks: {tests: sh check.sh}\nexempt: {paths: [NEWS]}\n"})
+    repo.write_all({"check.sh": "true\n", "NEWS": "", config.NAME: "trailer: false\n"})
+    repo.run(COMMIT)
+    repo.write_all({**with_spine("gsd", Verification="UI=skipped"), "app.py": "new\n"})
+    repo.write(f"{GSD_PHASE}/02-VERIFICATION.md", "---\nstatus: gaps_found\n---\n")
+    repo.write(f"{LEDGER}/decisions.md", "## D-001 — Stream\n")
+    repo.run("ledgergate waive plan-incomplete --reason Later")
+    repo.run(f"ledgergate review block && ledgergate review ship && {CHECKPOINT}")
+    commands = ("status --json", "list --json", "list --all --json", "plan .planning --json", "check --format json")
+    status, listed, everywhere, plan, check = (repo.attempt(f"ledgergate {command}").json for command in commands)
+    report = repo.run("ledgergate report --format json").json
+    (session,) = report["sessions"]
+    lists = ("checks", "skipped", "rounds", "overturned", "waivers", "records", "decisions")
+    printed = {
+        "status --json": status,
+        "its gates": status["gates"][0],
+        "its review": status["review"],
+        "list --json": listed[0],
+        "list --all --json, beside those": [key for key in everywhere[0] if key not in listed[0]],
+        "plan PATH --json": plan,
+        "check --format json": check,
+        "a finding": report["findings"][0],
+        "a reviewer's finding": Remark._fields,
+        "the report": report,
+        **{key: report[key][0] for key in ("policy", "scripts", "unreviewed", "sessions")},
+        **{f"a session's {key}": session[key] for key in ("plan", "review")},
+        **{f"a session's {key}": session[key][0] for key in lists},
+    }
+    assert json_keys() == {of: list(keys) for of, keys in printed.items()}
 
 
 @pytest.mark.parametrize(("target", "status"), [("main", 1), ("topic", 0)])
@@ -107,24 +147,24 @@ def test_the_gitlab_job_judges_a_fork_by_the_target_project(box, feature, target
     feature.write_all({**ledger(), "app.py": "new\n"})
     feature.run(f"git push origin main:topic && {CHECKPOINT} && git clone -q --bare ../remote.git ../fork.git")
     feature.run("git push -q --no-verify ../fork.git HEAD:main && git clone -q ../fork.git ../job")
-    script = "\n".join(YAML().load(blocks("docs/ci.md", "yaml")[1])["ledgergate"]["script"])
+    script = "\n".join(YAML().load(blocks("docs/ci-and-teams.md", "yaml")[1])["ledgergate"]["script"])
     given = {"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": target, "CI_MERGE_REQUEST_PROJECT_URL": str(box.root / "remote")}
     for _ in range(2):  # A runner may keep its checkout.
         assert ("session-open" in box.at("job").run(script, status, **given).errors) == bool(status)
 
 
 def test_the_documented_workflow_runs_when_a_pull_request_gets_another_base():
-    types = YAML().load(blocks("docs/ci.md", "yaml")[0])["on"]["pull_request"]["types"]
+    types = YAML().load(blocks("docs/ci-and-teams.md", "yaml")[0])["on"]["pull_request"]["types"]
     assert {"opened", "synchronize", "reopened", "edited"} <= set(types)
 
 
 class TestTheAdapterGuide:
     @pytest.fixture
     def plugged(self, box, repo):
-        points = blocks("docs/adapters.md", "toml")[0].replace('"', "").replace("project.entry-points.", "")
+        points = blocks("docs/reference/adapters.md", "toml")[0].replace('"', "").replace("project.entry-points.", "")
         box.write_all(
             {
-                "site/todo_spine.py": blocks("docs/adapters.md", "python")[0],
+                "site/todo_spine.py": blocks("docs/reference/adapters.md", "python")[0],
                 "site/broken_spine.py": "raise SystemExit('no luck')\n",
                 "site/spines-1.dist-info/METADATA": "Name: spines\nVersion: 1\n",
                 "site/spines-1.dist-info/entry_points.txt": f"{points}broken = broken_spine\n",

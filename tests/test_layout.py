@@ -51,6 +51,24 @@ def test_imports_point_down():
     assert not [user for user in IMPORTS if user.startswith("cli/") and any("hooks/" in used for used in IMPORTS[user])]
 
 
+def test_no_file_imports_itself_by_way_of_others():
+    assert cycle_in(IMPORTS) is None
+
+
+def test_the_judge_and_the_rules_import_nothing_that_reads_git_or_a_workspace():
+    pure = [name for name in IMPORTS if re.fullmatch(r"(?:judge|rules)/\w+\.py", name)]
+    impure = r"sessions/|judge/doors/|repo/(?:repository|git|history|search|content|edits|digests|files)\.py"
+    assert "judge/verdict.py" in pure
+    assert [(name, used) for name in pure for used in IMPORTS[name] if re.match(impure, used)] == []
+
+
+def test_no_two_classes_share_a_name():
+    names = [
+        node.name for path in SOURCES for node in ast.parse(path.read_bytes()).body if isinstance(node, ast.ClassDef)
+    ]
+    assert {name for name in names if names.count(name) > 1 and not name.startswith("_")} == set()
+
+
 def test_the_checks_see_an_import_that_points_up_and_a_cycle():
     upward = {**IMPORTS, "repo/git.py": {"cli/main.py"}}
     assert pointing_up(upward) == [("repo/git.py", "cli/main.py")]

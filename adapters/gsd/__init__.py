@@ -1,24 +1,22 @@
 """GSD: the state, the roadmap, the plans and the verdicts in `.planning/`, read together.
 
-Every hook asks about paths, and few read a plan, so the modules that read are imported late.
+Most hooks only ask about paths, or find their plan in the cache, so `reading` is imported late.
 """
 
 import posixpath
 import re
 
 from ...ledger.layout import is_sample
-from ..model import NativePlan, Project
+from ..model import NativePlan, Project, remember
 from . import layout
 from .layout import TOP
 
 LABEL = "GSD"
 SKILL_MODE = 3
 KEEPS_RECORDS = True
-_PROJECT_FILES = ("PROJECT.md", "ROADMAP.md", "REQUIREMENTS.md")
 _DATA = r"\.gitkeep|active-workstream|current-agent-id\.txt|.*\.(?:ya?ml|jsonl)|(?:milestone|\.\w+)?\.lock"
 # GSD writes these as it runs. Another program keeps its plans in that folder.
 _RUN_STATE = (".gsd/dispatch-isolation-sentinel.json", ".gsd/milestone.lock")
-_PHASE_BRANCH = r"gsd/phase-(.+)"
 
 
 def claims(project: Project, path: str) -> bool:
@@ -30,9 +28,9 @@ def is_planning(project: Project, path: str) -> bool:
 
 
 def is_planning_data(project: Project, path: str) -> bool:
-    is_data = re.fullmatch(_DATA, posixpath.basename(path))
     if path in _RUN_STATE:
         return True
+    is_data = re.fullmatch(_DATA, posixpath.basename(path))
     return bool(is_data) and claims(project, path) and not is_sample(layout.locate(path).subproject)
 
 
@@ -41,7 +39,7 @@ def current(project: Project) -> str | None:
 
 
 def find(project: Project) -> list[str]:
-    """The plans' folders. Archived ones are among them, so that a move into `milestones/` can be followed."""
+    """Return the folders of all plans. Archived ones are among them, so that a move can be followed."""
     return [folder for root in layout.roots(project) for folder in layout.plan_folders(project, root)]
 
 
@@ -51,24 +49,9 @@ def plan_of(project: Project, path: str) -> str | None:
     place = layout.locate(path)
     if is_sample(place.subproject) or not place.is_live:
         return None
-    if place.below in _PROJECT_FILES:
-        return place.root
     if folder := layout.plan_folder(project, place):
         return None if layout.is_backlog(folder) else folder
     return path if layout.is_plan(path) and "/" in place.below else None
-
-
-def for_branch(project: Project, branch: str) -> str | None:
-    found = re.fullmatch(_PHASE_BRANCH, branch)
-    if not found:
-        return None
-    from .phases import Phases
-
-    active = layout.active_root(project, TOP)
-    for root in dict.fromkeys((active, *layout.roots(project))):
-        if folder := Phases(project, TOP, root).folder_named(found[1], exactly=root != active):
-            return folder
-    return None
 
 
 def lessons(project: Project) -> list[str]:
@@ -79,6 +62,16 @@ def lessons(project: Project) -> list[str]:
 
 
 def read(project: Project, path: str) -> NativePlan:
-    from . import reading
+    def parse() -> NativePlan:
+        from . import reading
 
-    return reading.read(project, path)
+        return reading.read(project, path)
+
+    place = layout.locate(path)
+    folder = layout.plan_folder(project, place) if place.below else None
+    if not folder:  # A whole project's reading may rest on any of its files, so it is not kept.
+        return parse()
+    files = [*project.walk(folder), *layout.roadmaps(project, place.root, folder)]
+    files += layout.in_milestones(project, place.root, "-ROADMAP.md")
+    texts = {file: project.peek(file) for file in files if file.lower().endswith(".md")}
+    return remember((__name__, path, texts), parse)

@@ -15,7 +15,7 @@ _UNFILLED = r"\s*[\[<{]|[\w ]+(?:\|[\w ]+)+$"  # as in a template: `{status}`, `
 _AFTER_THE_WORD = r"[(\d,;:.|—–]| -+ "
 
 
-class Entry(NamedTuple):
+class FrontValue(NamedTuple):
     source: str = ""  # what follows the key, with the lines below it
     line: int = 0  # 0 if there is no such entry
 
@@ -38,26 +38,29 @@ class Entry(NamedTuple):
 
     @property
     def number(self) -> int | None:
-        return number_in(self.text)
+        found = re.match(r"\d{1,9}", self.text)
+        return int(found[0]) if found else None
 
-    def child(self, key: str) -> "Entry":
+    def child(self, key: str) -> "FrontValue":
         first, _, below = self.source.partition("\n")
         if first.lstrip().startswith("{") and isinstance(value := self.value, dict):
-            return next((Entry(f" {value[name]}", self.line) for name in value if name.lower() == key), Entry())
+            return next(
+                (FrontValue(f" {value[name]}", self.line) for name in value if name.lower() == key), FrontValue()
+            )
         return entry_anywhere("\n" * self.line + textwrap.dedent(below), key)
 
 
-def entry(text: str, key: str) -> Entry:
-    """`key` is a pattern, in any case."""
+def entry(text: str, key: str) -> FrontValue:
+    """Return the value of a key in the front matter. `key` is a pattern, in any case."""
     return entry_anywhere(markdown.split_front_matter(text)[0] or "", key)
 
 
-def entry_anywhere(source: str, key: str) -> Entry:
-    """Also one that was written below the front matter."""
+def entry_anywhere(source: str, key: str) -> FrontValue:
+    """Return the value of a key, in the front matter or below it."""
     found = re.search(rf"(?mi)^[\"']?(?:{key})[\"']? *:(.*{_BELOW})", source)
     if not found:
-        return Entry()
-    return Entry(" " + found[1].lstrip(" \t"), source.count("\n", 0, found.start()) + 1)
+        return FrontValue()
+    return FrontValue(" " + found[1].lstrip(" \t"), source.count("\n", 0, found.start()) + 1)
 
 
 def _unquoted(text: str) -> str:
@@ -66,12 +69,7 @@ def _unquoted(text: str) -> str:
 
 
 def status_word(text: str) -> str:
-    """`gaps_found` for `✗ Gaps found (2)`. Empty for a template's value."""
+    """Return `gaps_found` for `✗ Gaps found (2)`. Empty for a template's value."""
     if re.match(_UNFILLED, text):
         return ""
     return "_".join(re.findall(r"[^\W_]+", re.split(_AFTER_THE_WORD, text[:200].lower())[0]))
-
-
-def number_in(text: str) -> int | None:
-    found = re.match(r"\d{1,9}", text)
-    return int(found[0]) if found else None

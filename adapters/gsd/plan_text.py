@@ -66,19 +66,19 @@ def acceptance(text: str, path: str) -> list[str]:
 
 
 def _listed_in(text: str, tag: str, path: str) -> list[str]:
-    """As Markdown, or as one element for each."""
+    """Return what a tag lists, as Markdown or as one element for each item."""
     inside = _tag(text, tag)
     elements = [inline.plain(said.strip()) for _, said in re.findall(_ELEMENT, inside)]
     return elements if inside.startswith("<") and elements else Document.parse(inside, path).entries()
 
 
-def _truths(entry: front_matter.Entry) -> list[str]:
+def _truths(entry: front_matter.FrontValue) -> list[str]:
     truths = entry.value if re.match(_OPENS_A_LIST, entry.source) else None
     return [*filter(None, map(_truth, truths))] if isinstance(truths, list) else []
 
 
 def _truth(item: Any) -> str:
-    """To YAML, a sentence with a colon in it is a mapping."""
+    """Return one of `must_haves.truths` as text. To YAML, a sentence with a colon in it is a mapping."""
     if isinstance(item, dict):
         named = next((item[key] for key in ("statement", "truth", "text", "description") if key in item), None)
         item = named or "; ".join(f"{key}: {value}" for key, value in item.items() if isinstance(value, str))
@@ -86,7 +86,7 @@ def _truth(item: Any) -> str:
 
 
 def _tag(text: str, name: str) -> str:
-    """The tags are not well-formed XML, so they are cut out as text."""
+    """Return the text in a tag. The tags are not well-formed XML, so it is cut out and not parsed."""
     opening = re.search(rf"(?<!`)<({name}){_ATTRIBUTES}>", text)
     if not opening:
         return ""
@@ -103,17 +103,17 @@ def _opening(objective: str, path: str) -> str:
 
 
 def _above_the_tasks(text: str, tag: str) -> str:
-    """Where the tag recurs, each numbered section is a task, whatever it is called."""
+    """Return the text above the first task. If the tag recurs, each numbered section is a task."""
     return re.split(_NUMBERED_HEADING if text.count(f"<{tag}>") > 1 else _TASK_HEADING, text, maxsplit=1)[0]
 
 
 def _apart_from_tasks(text: str, path: str) -> Document:
-    """Numbered sections that each have a goal are tasks too."""
+    """Return the plan without its tasks. Numbered sections that each have a goal are tasks too."""
     whole = Document.parse(text, path).overall.without("tasks", r"t\d.*")
     headings = (n for n, block in enumerate(whole.blocks) if block.kind == markdown.HEADING and block.level > 1)
     sections = {n: whole.under(n) for n in headings if re.search(r"\d", whole.blocks[n].text)}
     tasks = {n for n, section in sections.items() if section.labelled(AIM) or section.positions(AIM)}
-    return whole.without_sections_at(tasks.__contains__) if len(tasks) > 1 else whole
+    return whole.without_sections_at(tasks) if len(tasks) > 1 else whole
 
 
 def _without_task_tags(text: str) -> str:

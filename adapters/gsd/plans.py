@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..document import stem
 from ..model import Project
+from ..places import stem
 from . import front_matter, ids, layout
 
 _SUMMARY = r"(?:/|-)SUMMARY\.md$"
@@ -15,7 +15,7 @@ _PHASE_AND_PLAN = r"(?i)(?:^|-)((?:\d{2,}[a-z]?|\d[a-z])(?:\.\d+)*)(?:-((?:\d\d[
 _PLAN_ID = rf"{ids.NUMBER}(?:-\d{{1,9}}[a-z]?(?:\.\d{{1,9}})?)+(?=-|$)"
 
 
-class Plan(NamedTuple):
+class PhasePlan(NamedTuple):
     path: str
     summary: str  # its path, or empty
     status: str  # of the summary
@@ -41,11 +41,11 @@ def _is_nested(path: str) -> bool:
 
 def _plan_files(project: Project, folder: str) -> list[str]:
     paths = filter(layout.is_plan, layout.files_of(project, folder))
-    return sorted(paths, key=lambda path: ids.order(stem(path)))
+    return sorted(paths, key=lambda path: layout.order(stem(path)))
 
 
-def in_folder(project: Project, folder: str) -> list[Plan]:
-    """Without those that are superseded."""
+def in_folder(project: Project, folder: str) -> list[PhasePlan]:
+    """Return a folder's plans, without those that are superseded."""
     paths, summaries = _plan_files(project, folder), summaries_in(project, folder)
     # Outside a phase, a lone plan's summary may have any name.
     others = summaries if len(paths) == 1 and not layout.is_in_phases(folder) else []
@@ -53,10 +53,11 @@ def in_folder(project: Project, folder: str) -> list[Plan]:
     return [paired(project, path, summaries, others) for path in kept]
 
 
-def paired(project: Project, path: str, summaries: list[str], others: list[str]) -> Plan:
+def paired(project: Project, path: str, summaries: list[str], others: list[str]) -> PhasePlan:
+    """Return a plan with its summary: one of its own name, or else one of `others`."""
     twins = [name for name in _summary_names(path) if name in summaries] or others
-    readings = [Plan(path, twin, _status(project, twin)) for twin in twins]
-    return max(readings, key=lambda plan: plan.is_done, default=Plan(path, "", ""))
+    readings = [PhasePlan(path, twin, _status(project, twin)) for twin in twins]
+    return max(readings, key=lambda plan: plan.is_done, default=PhasePlan(path, "", ""))
 
 
 def _status(project: Project, path: str) -> str:
@@ -73,14 +74,23 @@ def _summary_names(plan: str) -> list[str]:
     return [f"{posixpath.dirname(plan)}/{name}.md" for name in dict.fromkeys(names)]
 
 
-def halts(plans: list[Plan]) -> Iterator[str]:
+def unread(project: Project, folder: str) -> Iterator[str]:
+    """Describe each file that reads like a plan, under a name that GSD does not give one."""
+    for path in layout.files_of(project, folder):
+        name = posixpath.basename(path)
+        may_be_plan = re.search(r"(?i)plan.*\.md$", name) and not re.search(layout.ABOUT_A_PLAN, name)
+        if may_be_plan and not layout.is_plan(path) and re.search(r"(?m)^\s{0,9}<task[ >]", project.peek(path)):
+            yield f"{name} has tasks, but not a plan's name"
+
+
+def halts(plans: list[PhasePlan]) -> Iterator[str]:
     for plan in plans:
         if plan.status == "halted":
             yield f"plan {plan.id} halted before its end; it counts as done, as it does for GSD"
 
 
-def strays(project: Project, folder: str, plans: list[Plan]) -> Iterator[str]:
-    """A summary under the wrong name leaves open a plan that may be done."""
+def strays(project: Project, folder: str, plans: list[PhasePlan]) -> Iterator[str]:
+    """Warn of a summary under the wrong name, which leaves open a plan that may be done."""
     if all(plan.summary for plan in plans):
         return
     claimed = {name for path in _plan_files(project, folder) for name in _summary_names(path)}

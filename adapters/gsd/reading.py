@@ -4,13 +4,14 @@ import posixpath
 from collections.abc import Iterator
 
 from ...ledger.markdown import HEADING
-from ..document import Document, stem, task_title
+from ..document import Document
 from ..model import NativePlan, Project, Task
+from ..outline import task_title
+from ..places import stem
 from . import ids, layout, plan_text, plans, position, records, state
-from .ids import PhaseId
 from .phases import Phases
-from .plans import Plan
-from .roadmap import Entry
+from .plans import PhasePlan
+from .roadmap import Mention
 
 
 def read(project: Project, path: str) -> NativePlan:
@@ -23,12 +24,13 @@ def read(project: Project, path: str) -> NativePlan:
         root = layout.active_root(project, place.top) if place.root == place.top else place.root
         return _read_project(Phases(project, place.top, root))
     if phase := phases.id_of(folder):
-        is_planned = any(map(layout.is_plan, layout.files_of(project, folder)))
-        return _read_phase(phases, phase, folder)._replace(link=folder, preliminary=not is_planned)
-    return _read_task(project, folder)
+        reading = _read_phase(phases, phase, folder)._replace(link=folder)
+    else:
+        reading = _read_task(project, folder)
+    return reading._replace(preliminary=not layout.holds_a_plan(project, folder))
 
 
-def _tasks(project: Project, found: list[Plan]) -> list[Task]:
+def _tasks(project: Project, found: list[PhasePlan]) -> list[Task]:
     titles = (task_title(f"{plan.id} {plan_text.goal(project.text(plan.path), plan.path)}") for plan in found)
     return [
         Task(plan.id, title, plan.is_done, started=bool(plan.summary) and not plan.is_done)
@@ -36,12 +38,13 @@ def _tasks(project: Project, found: list[Plan]) -> list[Task]:
     ]
 
 
-def _progress(project: Project, folder: str, found: list[Plan], reading: NativePlan) -> NativePlan:
-    """A reading, with all that the files in its folder add."""
+def _progress(project: Project, folder: str, found: list[PhasePlan], reading: NativePlan) -> NativePlan:
+    """Add a folder's tasks, records and warnings to a reading."""
     return reading._replace(
         tasks=_tasks(project, found),
         records=records.of_folder(project, folder, found),
         warnings=[*reading.warnings, *plans.halts(found), *plans.strays(project, folder, found)],
+        unread=[*plans.unread(project, folder)],
     )
 
 
@@ -69,74 +72,71 @@ def _read_plan(phases: Phases, path: str, folder: str | None) -> NativePlan:
     own = [plan for plan in found if plan.path == path]
     if not own:
         reading = reading._replace(warnings=["the plan is superseded, so GSD does not count it"])
-    phase = phases.id_of(folder) if folder else None
     return reading._replace(
         tasks=_tasks(project, own or [plans.paired(project, path, plans.summaries_in(project, home), [])]),
-        phase=phase.number if phase else None,
+        phase=phases.id_of(folder) if folder else None,
         warnings=[*reading.warnings, *plans.halts(own)],
         records=records.of_folder(project, home, found) if folder else (),
     )
 
 
 def _read_task(project: Project, folder: str) -> NativePlan:
-    """A quick task, or any other folder that is no phase."""
+    """Read a quick task, or any other folder that is no phase."""
     found = plans.in_folder(project, folder)
     if found:
         return _progress(project, folder, found, _read_text(project, found[0].path)._replace(link=found[0].path))
-    is_planned = any(map(layout.is_plan, layout.files_of(project, folder)))
-    reading = NativePlan(posixpath.basename(folder), _goal_in_context(project, folder), preliminary=not is_planned)
-    return _progress(project, folder, found, reading)
+    return _progress(project, folder, found, NativePlan(posixpath.basename(folder), _goal_in_context(project, folder)))
 
 
 def _goal_in_context(project: Project, folder: str) -> str:
-    """From the notes of the discussion that comes before a plan."""
+    """Return the goal in the notes of the discussion that comes before a plan."""
     notes = (Document.open(project, path) for path in project.children(folder) if path.endswith("CONTEXT.md"))
     return next((document.paragraph("(?:phase|task) boundary") for document in notes), "")
 
 
-def _read_phase(phases: Phases, phase: PhaseId, folder: str) -> NativePlan:
+def _read_phase(phases: Phases, phase: str, folder: str) -> NativePlan:
     project = phases.project
-    entries = phases.entries_of(phase, folder)
+    mentions = phases.mentions_of(phase, folder)
     found = plans.in_folder(project, folder) if folder else []
-    described = [entry for entry in entries if entry.kind == HEADING] or entries
-    name = entries[0].title if entries else f"Phase {phase.number}"
-    total, ticked = entries[0].section.boxes if entries else (0, 0)
-    goal = next(filter(None, _goals(project, entries, found, folder)), "")
-    is_missed = not entries and bool(phases.listed) and not layout.locate(folder).is_archived
+    described = [one for one in mentions if one.kind == HEADING] or mentions
+    name = mentions[0].title if mentions else f"Phase {phase}"
+    total, ticked = mentions[0].section.boxes if mentions else (0, 0)
+    goal = next(filter(None, _goals(project, mentions, found, folder)), "")
+    is_missed = not mentions and bool(phases.listed) and not layout.locate(folder).is_archived
     reading = NativePlan(
         name,
         goal,
-        next(filter(None, (entry.acceptance for entry in described)), []),
-        next(filter(None, (entry.risks for entry in entries)), []),
+        next(filter(None, (one.acceptance for one in described)), []),
+        next(filter(None, (one.risks for one in mentions)), []),
         checkboxes_total=total,
         checkboxes_done=ticked,
-        phase=phase.number,
+        phase=phase,
         phase_name=name,
-        warnings=[f"ROADMAP.md has no phase {phase.number}"] if is_missed else [*_early_ticks(entries, found)],
+        warnings=[f"ROADMAP.md has no phase {phase}"] if is_missed else [*_early_ticks(mentions, found)],
     )
     return _progress(project, folder, found, reading) if folder else reading
 
 
-def _goals(project: Project, entries: list[Entry], found: list[Plan], folder: str) -> Iterator[str]:
-    yield from (entry.goal for entry in entries)
-    yield from (entry.description for entry in entries)
+def _goals(project: Project, mentions: list[Mention], found: list[PhasePlan], folder: str) -> Iterator[str]:
+    yield from (one.goal for one in mentions)
+    yield from (one.description for one in mentions)
     yield from (plan_text.goal(project.text(plan.path), plan.path) for plan in found[:1])
     if folder:
         yield _goal_in_context(project, folder)
 
 
-def _early_ticks(entries: list[Entry], found: list[Plan]) -> Iterator[str]:
-    """Ticks that lag behind the summaries are usual. One that is ahead of them may hide work."""
+def _early_ticks(mentions: list[Mention], found: list[PhasePlan]) -> Iterator[str]:
+    """Warn where the roadmap ticks work that has no summary. Ticks that only lag are usual."""
     left = [plan.id for plan in found if not plan.summary]
-    if left and any(entry.is_ticked for entry in entries):
-        yield f"ROADMAP.md ticks phase {entries[0].id.number}, but there is no summary for {', '.join(left)}"
+    if left and any(one.is_ticked for one in mentions):
+        yield f"ROADMAP.md ticks phase {mentions[0].phase}, but there is no summary for {', '.join(left)}"
         return
-    ticked = {name for entry in entries for name in entry.ticked_plans}
+    ticked = {name for one in mentions for name in one.ticked_plans}
     yield from (f"plan {name} has no summary, but ROADMAP.md ticks it" for name in left if ids.normal(name) in ticked)
 
 
 def _read_project(phases: Phases) -> NativePlan:
-    """The phase that the work is at, or the project as a whole while it is at none."""
+    """Read the phase that the work is at, or the project as a whole while it is at none."""
     project, top, root = phases.project, phases.top, phases.root
     stated = state.read(project.text(f"{root}/STATE.md"), f"{root}/STATE.md")
     at = position.find(phases, stated)
@@ -149,7 +149,8 @@ def _read_project(phases: Phases) -> NativePlan:
         title=about.title or reading.title,
         goal=reading.goal or _project_goal(about) or Document.open(project, main_files[0]).stated_goal(),
         risks=reading.risks or (stated.concerns if at.phase else []),
-        warnings=[*reading.warnings, *at.warnings, *_no_active_workstream(project, top, root)],
+        warnings=[*reading.warnings, *at.warnings],
+        unread=[*reading.unread, *_unknown_position(phases, stated, at.phase)],
         link=next(filter(project.is_file, main_files), root),
         moves_on=True,
     )
@@ -159,7 +160,12 @@ def _project_goal(about: Document) -> str:
     return about.paragraph("what this is", "core value", "vision") or about.goal() or about.lead()
 
 
-def _no_active_workstream(project: Project, top: str, root: str) -> Iterator[str]:
-    if root == top and not project.is_file(f"{top}/STATE.md") and (streams := layout.workstreams(project, top)):
-        names = ", ".join(map(posixpath.basename, streams))
-        yield f"none of the workstreams ({names}) is active; name one's folder as the plan"
+def _unknown_position(phases: Phases, stated: state.StatedPosition, phase: str | None) -> Iterator[str]:
+    """Describe why the current phase, or its folder, is not known."""
+    project, top = phases.project, phases.top
+    if phases.root == top and not project.is_file(f"{top}/STATE.md") and (streams := layout.workstreams(project, top)):
+        yield f"none of the workstreams ({', '.join(map(posixpath.basename, streams))}) is active or named as the plan"
+    elif phase and len(folders := phases.folders_of(phase)) > 1:
+        yield f"{' and '.join(map(posixpath.basename, folders))} are each phase {phase}, and only the first was read"
+    elif not phase and phases.folders and stated.is_silent and project.is_file(f"{phases.root}/STATE.md"):
+        yield "no current phase was found in STATE.md"

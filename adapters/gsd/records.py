@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from ..model import Project, Record
 from . import code_review, front_matter, reports
-from .plans import Plan
-from .reports import Report
+from .plans import PhasePlan
+from .reports import GsdReport
 
 _PASSED = ("passed", "pass")
 _FAILED = ("gaps_found", "failed", "fail")
@@ -19,7 +19,7 @@ _CLOSE_GAPS = "plan the fixes with GSD's plan-phase --gaps, and carry them out w
 _TEST = "go through the tests with GSD's verify-work"
 
 
-def of_folder(project: Project, folder: str, plans: list[Plan]) -> list[Record]:
+def of_folder(project: Project, folder: str, plans: list[PhasePlan]) -> list[Record]:
     tests = [record for uat in reports.every(project, folder, "UAT") for record in _tests(project, uat, plans)]
     found: list[Record] = []
     if verification := reports.first(project, folder, "VERIFICATION"):
@@ -31,7 +31,7 @@ def of_folder(project: Project, folder: str, plans: list[Plan]) -> list[Record]:
     return [*found, *tests, *_self_checks(project, plans)]
 
 
-def _verification(report: Report, plans: list[Plan], is_tested: bool) -> Iterator[Record]:
+def _verification(report: GsdReport, plans: list[PhasePlan], is_tested: bool) -> Iterator[Record]:
     status, line = report.status()
     left = ", ".join(plan.id for plan in plans if not plan.is_done)
     if status in _FAILED:
@@ -48,7 +48,7 @@ def _verification(report: Report, plans: list[Plan], is_tested: bool) -> Iterato
         yield Record(report.path, "failed", "the verification has no verdict that GSD knows", _VERIFY_AGAIN, line)
 
 
-def _tests(project: Project, report: Report, plans: list[Plan]) -> Iterator[Record]:
+def _tests(project: Project, report: GsdReport, plans: list[PhasePlan]) -> Iterator[Record]:
     status, line = report.status()
     if not status:
         return
@@ -62,14 +62,15 @@ def _tests(project: Project, report: Report, plans: list[Plan]) -> Iterator[Reco
             yield Record(report.path, "open", "the acceptance tests have not seen the fixes", _TEST, line)
         else:
             yield Record(report.path, "failed", "the acceptance tests found issues", _CLOSE_GAPS, line)
+    elif has_issues:
+        yield Record(report.path, "failed", "the acceptance tests are not finished, and have found issues", _TEST, line)
     elif is_over and not results & {"pending", "blocked"} and results != {"skipped"}:
         yield Record(report.path, "passed", "the acceptance tests passed", line=line)
     else:
-        summary = f"the acceptance tests are not finished{', and have found issues' * has_issues}"
-        yield Record(report.path, "failed" if has_issues else "open", summary, _TEST, line)
+        yield Record(report.path, "open", "the acceptance tests are not finished", _TEST, line)
 
 
-def _gaps_are_closed(project: Project, report: Report, plans: list[Plan]) -> bool:
+def _gaps_are_closed(project: Project, report: GsdReport, plans: list[PhasePlan]) -> bool:
     fixes = [plan for plan in plans if front_matter.entry(project.text(plan.path), "gap_closure").word == "true"]
     if fixes:
         return all(plan.is_done for plan in fixes)
@@ -77,15 +78,15 @@ def _gaps_are_closed(project: Project, report: Report, plans: list[Plan]) -> boo
     return bool(gaps) and gaps <= {"resolved", "fixed", "closed"}
 
 
-def _security(report: Report) -> Iterator[Record]:
+def _security(report: GsdReport) -> Iterator[Record]:
     threats = report.entry("threats_open")
     if count := threats.number:
-        summary = f"the security audit has {count} open threat{'s' * (count > 1)}"
+        summary = f"the security audit has {count} open {'threats' if count > 1 else 'threat'}"
         remedy = "mitigate or accept each threat, and run GSD's secure-phase again"
         yield Record(report.path, "failed", summary, remedy, threats.line)
 
 
-def _self_checks(project: Project, plans: list[Plan]) -> Iterator[Record]:
+def _self_checks(project: Project, plans: list[PhasePlan]) -> Iterator[Record]:
     for plan in plans:
         text = project.text(plan.summary) if plan.summary else ""
         checks = list(re.finditer(_SELF_CHECK, text))

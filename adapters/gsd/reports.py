@@ -14,7 +14,7 @@ _STATUS_LINE = r"(?i)\W{0,9}(?:overall |verification |final )?(?:status|verdict)
 _CONCLUSION = r"(?:verification |executive |overall )?(?:summary|result|verdict|status|conclusion)"
 
 
-class Report(NamedTuple):
+class GsdReport(NamedTuple):
     path: str
     text: str
 
@@ -22,11 +22,11 @@ class Report(NamedTuple):
     def document(self) -> Document:
         return Document.parse(self.text, self.path)
 
-    def entry(self, key: str) -> front_matter.Entry:
+    def entry(self, key: str) -> front_matter.FrontValue:
         return front_matter.entry(self.text, key)
 
     def status(self) -> tuple[str, int]:
-        """The verdict and its line. Older reports have it only in the body, where each check may have one too."""
+        """Return the verdict and its line. Older reports have it only in the body, above each check's own."""
         if (entry := self.entry("status")).line:
             return entry.word, entry.line
         document = self.document
@@ -40,22 +40,22 @@ class Report(NamedTuple):
         return "", 1
 
 
-def every(project: Project, folder: str, kind: str) -> list[Report]:
-    """The folder's `NN-KIND.md`, then others that end so, then a bare `KIND.md`. None of another phase."""
-    own = {phase.number for phase in ids.in_name(posixpath.basename(folder))}
+def every(project: Project, folder: str, kind: str) -> list[GsdReport]:
+    """Return the folder's `NN-KIND.md`, then others that end so, then a bare `KIND.md`, and none of another phase."""
+    own = set(ids.in_name(posixpath.basename(folder)))
     ranked = []
     for path in project.children(folder):
         name = posixpath.basename(path)
         if not f"-{name}".endswith(f"-{kind}.md") or re.search(_OF_SOMETHING_ELSE, name):
             continue
         start = name.removesuffix(f"{kind}.md").rstrip("-")
-        numbers = [phase.number for phase in ids.in_name(start)]
+        numbers = ids.in_name(start)
         if own and numbers and own.isdisjoint(numbers) and layout.is_in_phases(folder):
             continue
         is_exact = bool(numbers) and numbers[0] in own and ids.normal(start).endswith(numbers[0])
         ranked.append((not is_exact, not start, path))
-    return [Report(path, project.text(path)) for *_, path in sorted(ranked)]
+    return [GsdReport(path, project.text(path)) for *_, path in sorted(ranked)]
 
 
-def first(project: Project, folder: str, kind: str) -> Report | None:
+def first(project: Project, folder: str, kind: str) -> GsdReport | None:
     return next(iter(every(project, folder, kind)), None)

@@ -13,7 +13,7 @@ from ..model import Project
 from ..outline import with_plain_box
 from ..vocabulary import ACCEPTANCE, AIM, FIELD, MEASURES, PLANS, SUMMARY
 from . import ids
-from .ids import PHASE_WORD, PhaseId
+from .ids import PHASE_WORD
 
 _MARKS = r"[^\w\[]{0,12}"  # emphasis and emoji
 _NUMBERED = rf"(?i){_MARKS}(?:{ids.BRACKET} ?(?:(?:{PHASE_WORD}) )?|\[?(?:{PHASE_WORD})[ -]?|第 ?){ids.ID}"
@@ -53,10 +53,10 @@ _NEARLY_A_GOAL = rf"{SUMMARY}|outcome|delivers|focus|scope"
 _NEARLY_CRITERIA = rf"uat(?: criteria)?|must[ -]haves|observable \w+|{MEASURES}"
 
 
-class Entry(NamedTuple):
+class Mention(NamedTuple):
     """One place where a roadmap speaks of a phase."""
 
-    id: PhaseId
+    phase: str
     kind: str  # HEADING, ITEM, TEXT or ROW
     name: str  # inline Markdown
     section: Document
@@ -69,7 +69,7 @@ class Entry(NamedTuple):
 
     @property
     def description(self) -> str:
-        """What stands for a goal where none is named."""
+        """The text that stands for a goal where the phase names none."""
         if named := _filled(self.section.labelled(_NEARLY_A_GOAL) or self.section.paragraph(_NEARLY_A_GOAL)):
             return named
         found = re.match(_DESCRIPTION, self.name) if self.kind != HEADING else None
@@ -91,7 +91,7 @@ class Entry(NamedTuple):
         return list(takewhile(lambda item: not re.match(_LISTED_PLAN, item), criteria))
 
     def _listed(self, name: str) -> list[str]:
-        """After a label, or under a heading and up to the phase's next field."""
+        """Return the list after a label, or under a heading up to the phase's next field."""
         blocks = next(self.section.sections(name), Document([])).blocks
         own = takewhile(lambda block: block.kind != TEXT or not _is_known_field(block.text), blocks)
         return self.section.listed_after(name) or Document(list(own)).entries()
@@ -107,11 +107,11 @@ class Entry(NamedTuple):
 
 
 def _filled(text: str) -> str:
-    """Empty for a template's hint, and for a status or a file's name that stands in its place."""
+    """Return the text, or an empty one if it is only a template's hint, a status or a file's name."""
     return "" if re.match(_UNFILLED, text[:200]) else text
 
 
-def entries(project: Project, path: str) -> list[Entry]:
+def mentions(project: Project, path: str) -> list[Mention]:
     text, folded = _unfolded(project.text(path))
     try:
         blocks = list(_labels_apart([*map(with_plain_box, markdown.blocks(text, with_heads=True))], text.split("\n")))
@@ -120,7 +120,7 @@ def entries(project: Project, path: str) -> list[Entry]:
     phases = [_phase_of(block) for block in blocks]
     phases = phases if any(phases) else _only_numbered(blocks, text.split("\n"))
     phases = phases if any(phases) else list(map(_with_a_goal, blocks, [*blocks[1:], *blocks[:1]]))
-    found: list[Entry] = []
+    found: list[Mention] = []
     head: list[str] = []
     shipped_level = 0
     for position, (block, phase) in enumerate(zip(blocks, phases, strict=True)):
@@ -133,7 +133,9 @@ def entries(project: Project, path: str) -> list[Entry]:
             found += _row(head, block, is_shipped)
         elif phase:
             section = Document(list(_section(blocks, phases, position)))
-            found.append(Entry(phase, block.kind, block.body.partition("\n")[0], section, is_shipped, bool(block.box)))
+            found.append(
+                Mention(phase, block.kind, block.body.partition("\n")[0], section, is_shipped, bool(block.box))
+            )
     return found
 
 
@@ -142,7 +144,7 @@ def _is_shipped_milestone(heading: str) -> bool:
 
 
 def _unfolded(text: str) -> tuple[str, set[int]]:
-    """The text without `<details>` tags, and the lines that they fold away, unless they say that work goes on there."""
+    """Return the text without `<details>` tags, and the numbers of the lines that are folded away as shipped."""
     lines, folded = text.split("\n"), set()
     is_folded: list[bool] = []
     for index, line in enumerate(lines):
@@ -162,7 +164,7 @@ def _unfolded(text: str) -> tuple[str, set[int]]:
 
 
 def _labels_apart(blocks: list[Block], source: list[str]) -> Iterator[Block]:
-    """To Markdown, a label straight under a list is more of its last item, and the next list is more of that list."""
+    """Split blocks at each label. To Markdown, a label straight under a list is more of its last item."""
     for block, following in zip_longest(blocks, blocks[1:]):
         # A list that is indented under such a label is, to Markdown, inside the item above it.
         level = block.level if following and following.kind == ITEM and following.level > block.level else 0
@@ -183,7 +185,7 @@ def _is_known_field(line: str) -> bool:
     return bool(plain and re.fullmatch(FIELD, plain[1].lower()))
 
 
-def _phase_of(block: Block) -> PhaseId | None:
+def _phase_of(block: Block) -> str | None:
     if block.kind not in (HEADING, ITEM, TEXT) or (block.kind == TEXT and not block.text.startswith("**")):
         return None
     line = block.body[:300].partition("\n")[0]
@@ -191,30 +193,30 @@ def _phase_of(block: Block) -> PhaseId | None:
     if found := re.match(_NUMBERED, line):
         rest = line[found.end() :]
         is_named = re.match(_BEFORE_A_NAME, rest) or block.kind == HEADING or block.box is not None
-        return ids.from_match(found) if is_named and not re.match(_ABOUT_A_PHASE, rest) else None
+        return ids.normal(found["number"]) if is_named and not re.match(_ABOUT_A_PHASE, rest) else None
     named = re.match(_NAMED, line)
-    return PhaseId(ids.normal(named[1])) if named else None
+    return ids.normal(named[1]) if named else None
 
 
-def _only_numbered(blocks: list[Block], source: list[str]) -> list[PhaseId | None]:
-    """Under `Phases`, a number is enough: that of a heading or, where there is none, of an item in bold."""
+def _only_numbered(blocks: list[Block], source: list[str]) -> list[str | None]:
+    """Return each block's phase where the headings, or else the bold items, under `Phases` have only a number."""
     listed = [block for section in Document(blocks).sections(_PHASE_LIST) for block in section.blocks]
     named = [b for b in listed if b.kind == HEADING and re.match(_OWN_NUMBER, source[b.line - 1])]
     named = named or [b for b in listed if b.kind == ITEM and b.level == 1 and b.body.startswith("**")]
     numbers = {block: re.match(_OWN_NUMBER, source[block.line - 1]) for block in named}
-    return [PhaseId(ids.normal(found[1])) if (found := numbers.get(block)) else None for block in blocks]
+    return [ids.normal(found[1]) if (found := numbers.get(block)) else None for block in blocks]
 
 
-def _with_a_goal(block: Block, following: Block) -> PhaseId | None:
-    """Whatever it is called, a numbered heading that opens with a goal is a phase, unless it is a milestone."""
+def _with_a_goal(block: Block, following: Block) -> str | None:
+    """Return the number of a heading that opens with a goal, such as `Sprint 2`, unless it is a milestone's."""
     if block.kind != HEADING or block.level == 1 or re.search(_MILESTONE, block.text):
         return None
     found = re.search(ids.NUMBER, block.text[:200])
-    return PhaseId(ids.normal(found[0])) if found and Document([following]).labelled(_GOAL) else None
+    return ids.normal(found[0]) if found and Document([following]).labelled(_GOAL) else None
 
 
-def _section(blocks: list[Block], phases: list[PhaseId | None], start: int) -> Iterator[Block]:
-    """Up to the next phase or heading. An item's own further lines come first."""
+def _section(blocks: list[Block], phases: list[str | None], start: int) -> Iterator[Block]:
+    """Yield the blocks that describe a phase, up to the next phase or heading."""
     own = blocks[start]
     if own.kind != HEADING and "\n" in own.text:
         yield Block(TEXT, own.text.partition("\n")[2], own.line + 1, own.level)
@@ -231,12 +233,12 @@ def _section(blocks: list[Block], phases: list[PhaseId | None], start: int) -> I
 
 
 def _is_sibling(blocks: list[Block], position: int, item: Block) -> bool:
-    """Not if a label or a paragraph has come between, and this is in the list below that."""
+    """Whether an item is the next of the same list, with no label or paragraph between."""
     before = (blocks[n] for n in range(position - 1, -1, -1) if blocks[n].level <= item.level)
     return blocks[position].level <= item.level and next(before) is item
 
 
-def _row(head: list[str], row: Block, is_shipped: bool) -> Iterator[Entry]:
+def _row(head: list[str], row: Block, is_shipped: bool) -> Iterator[Mention]:
     cells = dict(zip(head, row.text.split("\t"), strict=False))
     # Tables of risks and of requirements also have a column of phases, but neither first nor beside a goal.
     columns = head if _cells(cells, _GOAL) else head[:1]
@@ -247,13 +249,13 @@ def _row(head: list[str], row: Block, is_shipped: bool) -> Iterator[Entry]:
     found = re.match(_NUMBERED, first) or re.match(_BARE, first)
     if not found:
         return
-    phase = ids.from_match(found)
+    phase = ids.normal(found["number"])
     names = iter(_cells(cells, rf"(?:phase )?(?:name|title)|{PHASE_WORD}"))
     name = first[found.end() :].strip("*.:—–- ") or next(names, "")
     facts = [Block(TEXT, f"Goal: {text}", row.line, 0) for text in _cells(cells, _GOAL, _NEARLY_A_GOAL)]
     criteria = (text for text in _cells(cells, ACCEPTANCE) if not re.fullmatch(_A_COUNT, text))
     facts += [Block(TEXT, f"Success criteria: {text}", row.line, 0) for text in criteria]
-    yield Entry(phase, ROW, f"Phase {phase.number}: {name}".rstrip(": "), Document(facts), is_shipped)
+    yield Mention(phase, ROW, f"Phase {phase}: {name}".rstrip(": "), Document(facts), is_shipped)
 
 
 def _cells(cells: dict[str, str], *columns: str) -> list[str]:

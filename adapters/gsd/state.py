@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...ledger.markdown import HEAD, HEADING, ROW, Block
 from ..document import Document
 from . import front_matter, ids
-from .ids import PHASE_WORD, PhaseId
+from .ids import PHASE_WORD
 
 _CURRENT = r"current|active|atual|actual|activa|ativa|actuelle|courante|aktuelle?|attuale|corrente|aktualna|huidige"
 _CURRENT += r"|en cours|en curso|in progress|текущ\w+|当前|當前|目前|現在の?|현재|hiện tại"
@@ -30,17 +30,18 @@ _OWN_NAME = r"[A-Z][A-Z0-9_-]*(?= \(| [—–-]|$)"
 _FENCE = r"(?m)^```\w*[ \t]*$"  # The position is often set as code, to line up its columns.
 _NO_CONCERN = r"(?i)~~|\[[^\]]*\]$|\W*(?:none|no |n/a|resolved\b|nenhum|ningun|aucun|keine|нет\b|暂?无\W*$|없음|なし)"
 
-Field = tuple[str, str]  # a label in lower case, and what follows it
+_Field = tuple[str, str]  # a label in lower case, and what follows it
 
 
-class State(NamedTuple):
-    named: list[PhaseId]  # what the body may mean by the phase that it names, the likeliest first
-    declared: list[PhaseId]  # the same for the front matter
+class StatedPosition(NamedTuple):
+    named: list[str]  # what the body may mean by the phase that it names, the likeliest first
+    declared: list[str]  # the same for the front matter
     is_between_milestones: bool
     concerns: list[str]
+    is_silent: bool = False  # it names no phase, and does not say that there is none
 
 
-def read(text: str, path: str) -> State:
+def read(text: str, path: str) -> StatedPosition:
     document = Document.parse(re.sub(_FENCE, "", text), path)
     positions = [*document.sections("current position", _CURRENT_PHASE, _POSITION), _preamble(document)]
     everywhere = list(_fields(document))
@@ -51,7 +52,7 @@ def read(text: str, path: str) -> State:
     stated = [*_values(at_position, f"{_CURRENT_PHASE}|{PHASE_WORD}"), *_values(everywhere, _CURRENT_PHASE)]
     stated += [section.blocks[0].body[:300] for section in document.sections(_CURRENT_PHASE) if section.blocks]
     if stated and re.match(_NO_PHASE, stated[0]):
-        return State([], [], bool(re.search(_OVER, stated[0])), concerns)
+        return StatedPosition([], [], bool(re.search(_OVER, stated[0])), concerns)
     named = next(filter(None, map(_in_value, stated)), []) or _opening_a_section(positions[:-1]) or declared
     status = " ".join((front_matter.entry(text, "status").text, *_values(at_position, "status")[:1]))
     if not named:
@@ -62,23 +63,23 @@ def read(text: str, path: str) -> State:
     is_over = bool(re.search(_OVER, status))
     if not named and not is_over:
         named = _hinted(status) or _from_the_last_steps(text, document, everywhere)
-    return State(named, declared, is_over, concerns)
+    return StatedPosition(named, declared, is_over, concerns, not named and not is_over)
 
 
-def _from_the_last_steps(text: str, document: Document, fields: list[Field]) -> list[PhaseId]:
-    """Where the work goes on, or else where it stopped."""
+def _from_the_last_steps(text: str, document: Document, fields: list[_Field]) -> list[str]:
+    """Return the phase that the next step names, or else the one where work stopped."""
     hints = [*_values(fields, _NEXT), front_matter.entry(text, "stopped_at").text, *_values(fields, "stopped at")]
     return _told(list(document.sections(_NEXT))) or next(filter(None, map(_hinted, hints)), [])
 
 
 def _preamble(document: Document) -> Document:
-    """What stands above the first section. A heading that opens the file is its title, whatever its level."""
+    """Return what stands above the first section. A heading that opens the file is its title, whatever its level."""
     starts = (n for n, block in enumerate(document.blocks) if n and block.kind == HEADING and block.level > 1)
     return Document(document.blocks[: next(starts, None)])
 
 
-def _fields(document: Document) -> Iterator[Field]:
-    """Each `Label: value`, be it a line, a part of one, a heading or a table's row."""
+def _fields(document: Document) -> Iterator[_Field]:
+    """Yield each `Label: value`, be it a line, a part of one, a heading or a table's row."""
     for block in document.blocks:
         if block.kind == HEAD:
             continue
@@ -88,21 +89,24 @@ def _fields(document: Document) -> Iterator[Field]:
                 yield found[1].lower(), found[2].lstrip(": ")[:300]
 
 
-def _values(fields: list[Field], label: str) -> list[str]:
+def _values(fields: list[_Field], label: str) -> list[str]:
     return [value for name, value in fields if re.fullmatch(label, name)]
 
 
-def _opening(text: str) -> list[PhaseId]:
+def _opening(text: str) -> list[str]:
+    """Return the phases that the start of a text may mean."""
     found = re.match(_OPENING_ID, text)
-    return ids.shortenings(ids.from_match(found)) if found else []
+    return ids.shortenings(found["number"]) if found else []
 
 
-def _mentioned(text: str) -> list[PhaseId]:
+def _mentioned(text: str) -> list[str]:
+    """Return the phases that the first `Phase N` in a text may mean."""
     found = re.search(_MENTIONED_ID, text)
-    return ids.shortenings(ids.from_match(found)) if found else []
+    return ids.shortenings(found["number"]) if found else []
 
 
-def _in_value(text: str) -> list[PhaseId]:
+def _in_value(text: str) -> list[str]:
+    """Return the phases that the value of a `Phase:` field may mean."""
     if moved_on := re.match(_MOVED_ON, text):
         return _opening(moved_on[1])
     if opening := _opening(text):
@@ -110,15 +114,15 @@ def _in_value(text: str) -> list[PhaseId]:
         return opening + (_mentioned(text) if re.match(rf"(?i)\d+ of \d+\W+(?:{PHASE_WORD})", text) else [])
     counted = re.search(_COUNTED, text)
     own_name = re.match(_OWN_NAME, text.rpartition("Phase ")[2])
-    return _mentioned(text) or _opening(counted[1] if counted else "") or ([PhaseId(own_name[0])] if own_name else [])
+    return _mentioned(text) or _opening(counted[1] if counted else "") or ([own_name[0]] if own_name else [])
 
 
-def _hinted(text: str) -> list[PhaseId]:
+def _hinted(text: str) -> list[str]:
     return [] if re.match(_NO_PHASE, text) else _mentioned(text)
 
 
-def _opening_a_section(sections: list[Document]) -> list[PhaseId]:
-    """As in `**Phase 2: Export**`, straight below the heading. Of several, the one that is under way."""
+def _opening_a_section(sections: list[Document]) -> list[str]:
+    """Return the phase in a line such as `**Phase 2: Export**` below the heading. Of several, the one under way."""
     opened = next((section for section in sections if _about_phases(section.blocks[:2])), Document([]))
     text = "\n".join(_about_phases(opened.blocks[:100]))
     under_way = (clause for clause in re.split(_CLAUSE_END, text) if re.search(_UNDER_WAY, clause))
@@ -130,15 +134,15 @@ def _about_phases(blocks: list[Block]) -> list[str]:
     return [text for text in texts if re.match(_MENTIONED_ID, text)]
 
 
-def _told(sections: list[Document]) -> list[PhaseId]:
-    """The phase that a section's first sentence speaks of, unless a milestone ends there."""
+def _told(sections: list[Document]) -> list[str]:
+    """Return the phase that a section's first sentence speaks of, unless a milestone ends there."""
     text = next((section.blocks[0].body[:300] for section in sections if section.blocks), "")
     sentence = re.split(_CLAUSE_END, text)[0]
     return [] if re.search(_MILESTONE_OVER, sentence.lower()) else _hinted(sentence)
 
 
-def _marked_as_under_way(document: Document, positions: list[Document]) -> list[PhaseId]:
-    """The one row or item of a list of phases that says so."""
+def _marked_as_under_way(document: Document, positions: list[Document]) -> list[str]:
+    """Return the phase of the one row or item that is marked as under way."""
     lists = [*positions, *document.sections(rf".*\b(?:{PHASE_WORD})s?\b.*|progress")]
     marked = {block for section in lists for block in section.blocks if re.search(_UNDER_WAY, block.text)}
     numbered = (block for block in marked if block.kind == ROW or _mentioned(block.body[:40]))

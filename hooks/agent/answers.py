@@ -7,49 +7,46 @@ from .event import Event
 _EXTENSIONS = ("pi", "omp", "opencode")
 
 
-class Answer:
+class HookAnswer:
     def __init__(self, out: object = "", err: str = "", status: int = 0):
         self.out = out if isinstance(out, str) else json.dumps(out) + "\n"
         self.err, self.status = err, status
 
 
-def nothing(harness: str) -> Answer:
-    """Cursor counts silence as a failed hook, and may block the command for it."""
-    return Answer({} if harness == "cursor" else "")
+def nothing(harness: str) -> HookAnswer:
+    # Cursor counts silence as a failed hook, and may block the command for it.
+    return HookAnswer({} if harness == "cursor" else "")
 
 
-def brief(event: Event, text: str) -> Answer:
+def brief(event: Event, text: str) -> HookAnswer:
     if event.harness in _EXTENSIONS:
-        return Answer(text)
+        return HookAnswer(text)
     if event.harness == "cursor":
-        return Answer({"additional_context": text})
-    return Answer({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}})
+        return HookAnswer({"additional_context": text})
+    return HookAnswer({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}})
 
 
-def denial(event: Event, text: str) -> Answer:
+def denial(event: Event, text: str) -> HookAnswer:
     if event.harness == "cursor":
-        return Answer({"permission": "deny", "user_message": text, "agent_message": text})
+        return HookAnswer({"permission": "deny", "user_message": text, "agent_message": text})
     if event.harness in ("gemini", *_EXTENSIONS):  # Gemini shows exit status 2 as a failed hook.
-        return Answer({"decision": "deny", "reason": text})
-    return Answer(err=text, status=2)
+        return HookAnswer({"decision": "deny", "reason": text})
+    return HookAnswer(err=text, status=2)
 
 
-def question(event: Event, text: str, refusal: str) -> Answer:
-    """The harness's own prompt to the user. Where it has none that a hook can rely on, a denial.
-
-    Gemini has one, but when it runs headless it waits for the answer without end.
-    """
+def question(event: Event, text: str, refusal: str) -> HookAnswer:
+    """Have the harness ask its user, or else deny. Gemini can ask, but when headless it waits without end."""
     if event.harness == "claude":
         asked = {"hookEventName": "PreToolUse", "permissionDecision": "ask", "permissionDecisionReason": text}
-        return Answer({"hookSpecificOutput": asked})
+        return HookAnswer({"hookSpecificOutput": asked})
     if event.harness == "cursor" and event.name != "preToolUse":
-        return Answer({"permission": "ask", "user_message": text, "agent_message": text})
+        return HookAnswer({"permission": "ask", "user_message": text, "agent_message": text})
     if event.harness in ("pi", "omp"):
-        return Answer({"decision": "ask", "systemMessage": text, "reason": refusal})
+        return HookAnswer({"decision": "ask", "systemMessage": text, "reason": refusal})
     return denial(event, refusal)
 
 
-def objection(event: Event, text: str) -> Answer:
+def objection(event: Event, text: str) -> HookAnswer:
     if event.harness == "cursor":
-        return Answer({"followup_message": text})
-    return Answer({"decision": "deny" if event.harness == "gemini" else "block", "reason": text})
+        return HookAnswer({"followup_message": text})
+    return HookAnswer({"decision": "deny" if event.harness == "gemini" else "block", "reason": text})

@@ -1,6 +1,7 @@
 """What a harness tells a hook, in one shape. Our own extensions use Claude Code's keys."""
 
 import os
+import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,20 +33,14 @@ class Event:
 
     @property
     def is_edit(self) -> bool:
-        return self._tool in _EDIT_TOOLS or self.is_past
-
-    @property
-    def is_past(self) -> bool:
-        """Cursor tells of an edit once it is made."""
-        return self.name == "afterFileEdit"
+        return self._tool in _EDIT_TOOLS or self.name == "afterFileEdit"
 
     @property
     def edited(self) -> "list[str]":
-        return [*filter(None, [_first_text(self._input, _PATH_KEYS)]), *self._input.get("paths", ())]
-
-    @property
-    def patch(self) -> str:
-        return _first_text(self._input, ("command", "patchText", "input"))
+        """The paths that an edit tool is given, by name or in a patch."""
+        named = [*filter(None, [_first_text(self._input, _PATH_KEYS)]), *self._input.get("paths", ())]
+        patch = _first_text(self._input, ("command", "patchText", "input"))
+        return named or re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", patch)
 
     @property
     def command(self) -> str:
@@ -60,9 +55,13 @@ class Event:
     def command_folder(self) -> str:
         return os.path.join(self.folder, _first_text(self._input, _FOLDER_KEYS))
 
+    def folder_of(self, guess: str) -> str:
+        """Return the folder of a command, or the agent's own if that can't be told or is yet to be made."""
+        return guess if os.path.isdir(guess) else self.folder
+
     @property
     def variables(self) -> "dict[str, str]":
-        """Oh My Pi's shell tool takes them beside the command."""
+        """The variables that Oh My Pi's shell tool is given beside the command."""
         return {name: str(value) for name, value in (self._input.get("env") or {}).items()}
 
     @property
@@ -76,6 +75,6 @@ class Event:
 
     @property
     def may_be_objected_to(self) -> bool:
-        """A stop, unless it follows an objection, or the user or an error made it."""
+        """Whether the agent stopped of itself, and not after an objection."""
         is_again = self.given.get("stop_hook_active") or self.given.get("loop_count")
         return not is_again and self.given.get("status", "completed") == "completed"

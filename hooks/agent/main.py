@@ -4,19 +4,18 @@ import json
 import os
 import sys
 
-from . import answers
-from .answers import Answer
+from ...repo import seen
+from . import answers, watch
+from .answers import HookAnswer
 from .event import Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...sessions.workspace import Workspace
-    from .commands import Call
+    from .commands import ProgramCall
 
-# A command with none of these words is not read any further.
-_MAY_SKIP_HOOKS = ("git", "hook", "husky", "skip", "install", "ledgergate", "pwsh", "powershell")
-_MAY_WRITE = (">", "sed ", "perl ", "tee ", "patch", "mv ", "cp ", "rm ", "touch ", "write", "open(")
-_MAY_WRITE_IN_POWERSHELL = ("-content", "-item", "out-file")
+# A command with none of these words can't skip a hook, so the guard's rules are not loaded.
+_MAY_SKIP_HOOKS = ("git", "hook", "husky", "skip", "install", "ledgergate")
 
 
 def main(argv: list[str]) -> int:
@@ -26,7 +25,7 @@ def main(argv: list[str]) -> int:
             moment, harness = argv
             event = Event(json.loads(sys.stdin.buffer.read()), harness)
             harness = event.harness
-            answer = {"guard": _guard, "start": _start, "stop": _stop, "model": _model}[moment](event)
+            answer = {"guard": _guard, "start": _start, "stop": _stop, "model": watch.model}[moment](event)
     except Exception as error:
         if os.environ.get("LEDGERGATE_DEBUG"):
             raise
@@ -38,52 +37,32 @@ def main(argv: list[str]) -> int:
     return answer.status
 
 
-def _is_of_interest(event: Event) -> bool:
-    text = " ".join([event.command, *event.variables]).lower().replace("2>&1", "").replace(">/dev/null", "")
-    return any(word in text for word in (*_MAY_SKIP_HOOKS, *_MAY_WRITE, *_MAY_WRITE_IN_POWERSHELL))
-
-
-def _guard(event: Event) -> Answer | None:
+def _guard(event: Event) -> HookAnswer | None:
     if event.is_edit:
-        from . import watch
-
-        watch.edit(event)
+        watch.edits(event, [os.path.join(event.folder, os.path.expanduser(path)) for path in event.edited])
         return None
-    if not _is_of_interest(event):
-        return None
-    from . import commands, ours, watch
+    from . import commands
 
-    calls = commands.every(event.command, event.is_powershell)
-    steps = [(call, os.path.join(event.command_folder, call.folder)) for call in calls]
-    if denial := _for_skipping_hooks(event) or _for_hooks_left_off(event, steps):
+    calls = commands.every(event.command, event.command_folder, event.variables)
+    if denial := _for_skipping_hooks(event, calls) or _for_hooks_left_off(event, calls):
         return answers.denial(event, denial)
-    watch.commands(event, steps)
-    for call, folder in steps:
-        kept = ours.for_the_user(ours.arguments(call))
-        if kept and _workspace(folder if os.path.isdir(folder) else event.folder).config.reviewers:
-            return answers.question(event, *_question(kept))
+    watch.command(event, calls)
+    for call in (call for call in calls if call.program == "ledgergate"):
+        from . import guard
+
+        if (kept := guard.for_the_user(call)) and _workspace(event.folder_of(call.folder)).config.reviewers:
+            return _question(event, kept)
     return None
 
 
-def _for_hooks_left_off(event: Event, steps: "list[tuple[Call, str]]") -> str | None:
-    if not (event.has_hooks_off and any(word in event.command for word in ("commit", "merge", "push"))):
+def _for_skipping_hooks(event: Event, calls: "list[ProgramCall]") -> str | None:
+    text = " ".join([event.command, *event.variables, os.path.basename(event.command_folder.rstrip(os.sep))]).lower()
+    if not any(word in text for word in _MAY_SKIP_HOOKS):
         return None
-    from ...report import program
-    from . import hooks_off
-
-    if not (action := hooks_off.first_ungated(steps, event.folder)):
-        return None
-    fix = f"run it as `{program.as_typed()} git {action} ...`, in the repository's folder"
-    return f"ledgergate: denied: this shell turns git's hooks off.\n  fix: {fix}.\n"
-
-
-def _for_skipping_hooks(event: Event) -> str | None:
     from . import guard
 
-    reason = guard.objection(
-        event.command, inherited=event.variables, is_powershell=event.is_powershell, folder=event.command_folder
-    )
-    if not reason:
+    reason = guard.objection_by_words(event.command) if event.is_powershell else None
+    if not (reason := reason or guard.objection(calls, event.command_folder)):
         return None
     from ...ledger import secrets
     from ...report import program
@@ -95,15 +74,25 @@ def _for_skipping_hooks(event: Event) -> str | None:
     )
 
 
-def _question(kept: str) -> tuple[str, str]:
-    """For the user, and for the agent where the user can't be asked."""
+def _for_hooks_left_off(event: Event, calls: "list[ProgramCall]") -> str | None:
+    if not (event.has_hooks_off and any(word in event.command for word in ("commit", "merge", "push"))):
+        return None
+    from ...report import program
+    from . import hooks_off
+
+    for call in calls:
+        if hooks_off.is_ungated(call, event.folder_of(call.folder)):
+            fix = f"run it as `{program.as_typed()} git {call.arguments[0]} ...`, in the repository's folder"
+            return f"ledgergate: denied: this shell turns git's hooks off.\n  fix: {fix}.\n"
+    return None
+
+
+def _question(event: Event, kept: str) -> HookAnswer:
     from ...report import program
 
-    return (
-        f"ledgergate: {kept}, so only the user may let it run.",
-        f"ledgergate: denied: {kept}, so it is the user's to run.\n"
-        f"  fix: get a review with `{program.as_typed()} finish`, or ask the user to run this in their own terminal.\n",
-    )
+    fix = f"get a review with `{program.as_typed()} finish`, or ask the user to run this in their own terminal"
+    refusal = f"ledgergate: denied: {kept}, so it is the user's to run.\n  fix: {fix}.\n"
+    return answers.question(event, f"ledgergate: {kept}, so only the user may let it run.", refusal)
 
 
 def _workspace(folder: str) -> "Workspace":
@@ -114,11 +103,10 @@ def _workspace(folder: str) -> "Workspace":
     return Workspace(Repository(folder, foreign_environment()), staged=False)
 
 
-def _start(event: Event) -> Answer:
+def _start(event: Event) -> HookAnswer:
     import contextlib
 
     from ...install import doctor
-    from ...repo import seen
     from ...repo.errors import LedgergateError
     from ...report import brief
 
@@ -128,19 +116,11 @@ def _start(event: Event) -> Answer:
     return answers.brief(event, brief.write(workspace, doctor.gap(workspace.repo, event.has_hooks_off)))
 
 
-def _model(event: Event) -> None:
-    from . import watch
-
-    watch.model(event)
-
-
-def _stop(event: Event) -> Answer | None:
-    from . import watch
-
+def _stop(event: Event) -> HookAnswer | None:
     watch.stop(event)
     if not event.may_be_objected_to:
         return None
-    from ...judge import working_tree
+    from ...judge.doors import working_tree
     from ...report import findings, terminal
 
     workspace = _workspace(event.folder)

@@ -2,15 +2,15 @@
 
 import re
 
-_TOKEN = re.compile(
-    r"[ \t]+|\\\r?\n|(?P<end>\r?\n|&&|\|\||[;()]|\|&?|&(?!>))|(?P<redirect>\d*(?:<<<|<<-?|&?>>?[&|]?|<[&>]?))"
-)
-_PLAIN = re.compile(r"""[^\s;&|()<>'"`\\$]+""")
+# Longest first. The guard splits every command, and to compile a pattern would take longer than the splitting.
+_BLANKS = (" ", "\t", "\\\n", "\\\r\n")
+_REDIRECTS = ("<<<", "<<-", "&>>", ">>&", ">>|", "<<", "&>", ">>", ">&", ">|", "<&", "<>", ">", "<")
+_ENDS = ("\r\n", "&&", "||", "|&", "\n", ";", "(", ")", "|", "&")
 DEPTH = 20  # how far substitutions are followed into one another
 UNKNOWN = "$()"  # stands in a word for what only running the script would tell
 
 
-class Command:
+class SimpleCommand:
     def __init__(self, words: list[str] | None = None) -> None:
         self.words = words or []
         self.written: list[str] = []  # targets of `>`
@@ -20,48 +20,56 @@ class Command:
 
 
 class _Scanner:
-    def __init__(self, script: str, found: list[Command], depth: int, subshell: tuple[int, ...] = ()):
+    def __init__(self, script: str, found: list[SimpleCommand], depth: int, subshell: tuple[int, ...] = ()):
         self.script, self.found, self.depth, self.subshell, self.at = script, found, depth, subshell, 0
 
     def commands(self, inside_brackets: bool = False) -> None:
-        command, redirect, brackets = Command(), "", 0
-        documents: list[tuple[Command, str, bool]] = []
+        command, redirect, brackets = SimpleCommand(), "", 0
+        documents: list[tuple[SimpleCommand, str, bool]] = []
         while self.at < len(self.script):
-            token = _TOKEN.match(self.script, self.at)
             if self.script[self.at] == "#":
                 self.at += len(self.script[self.at :].partition("\n")[0])
-            elif not token:
+            elif self._take(_BLANKS):
+                continue
+            elif operator := self._take(_REDIRECTS):
+                redirect = operator
+            elif end := self._take(_ENDS):
+                command.end, redirect = end, ""  # `<(` begins a command, and names no file.
+                self._add(command)
+                if end in ("(", ")"):
+                    self.subshell = (*self.subshell, self.at) if end == "(" else self.subshell[:-1]
+                piped, command = command, SimpleCommand()
+                if end in ("|", "|&"):
+                    command.input = [*piped.words[1:], *piped.input]
+                brackets += {"(": 1, ")": -1}.get(end, 0)
+                if inside_brackets and brackets < 0:
+                    return
+                while end.endswith("\n") and documents:
+                    self._document(*documents.pop(0))
+            else:
                 start, word = self.at, self._word()
-                if redirect.endswith("<<<"):
+                if self.script[start : self.at].isdigit() and self.script.startswith(("<", ">"), self.at):
+                    continue  # the `2` of `2>`
+                if redirect == "<<<":
                     command.input.append(word)
                 elif "<<" in redirect:
                     documents.append((command, word, self.script[start : self.at] == word))
-                elif "<" not in redirect:
+                elif "<" not in redirect and not redirect.endswith("&"):  # `2>&1` names no file.
                     (command.written if redirect else command.words).append(word)
                 redirect = ""
-            elif token["end"]:
-                self.at = token.end()
-                command.end = token["end"]
-                self._add(command)
-                if token["end"] in ("(", ")"):
-                    self.subshell = (*self.subshell, self.at) if token["end"] == "(" else self.subshell[:-1]
-                piped, command = command, Command()
-                if token["end"] in ("|", "|&"):
-                    command.input = [*piped.words[1:], *piped.input]
-                brackets += {"(": 1, ")": -1}.get(token["end"], 0)
-                if inside_brackets and brackets < 0:
-                    return
-                while token["end"].endswith("\n") and documents:
-                    self._document(*documents.pop(0))
-            else:
-                self.at, redirect = token.end(), token["redirect"] or redirect
         self._add(command)
 
-    def _add(self, command: Command) -> None:
+    def _take(self, tokens: tuple[str, ...]) -> str:
+        """Move past the first of the tokens that comes next, and return it, or "" if none does."""
+        found = next((token for token in tokens if self.script.startswith(token, self.at)), "")
+        self.at += len(found)
+        return found
+
+    def _add(self, command: SimpleCommand) -> None:
         command.subshell = self.subshell
         self.found.append(command)
 
-    def _document(self, command: Command, delimiter: str, expands: bool) -> None:
+    def _document(self, command: SimpleCommand, delimiter: str, expands: bool) -> None:
         end = re.compile(rf"(?m)^\t*{re.escape(delimiter)}(?:\r?$|(?=\)))").search(self.script, self.at)
         body = self.script[self.at : end.start() if end else None]
         self.at = end.end() if end else len(self.script)
@@ -105,10 +113,7 @@ class _Scanner:
         pieces = []
         while self.at < len(self.script) and self.script[self.at] not in " \t\n;&|()<>":
             character = self.script[self.at]
-            if plain := _PLAIN.match(self.script, self.at):
-                pieces.append(plain[0])
-                self.at = plain.end()
-            elif character == "'":
+            if character == "'":
                 pieces.append(self._until("'"))
             elif character == '"':
                 self.at += 1
@@ -125,8 +130,8 @@ class _Scanner:
         return "".join(pieces)
 
 
-def split(script: str) -> list[Command]:
-    """In the order in which they run. Those in a substitution come before the command that holds it."""
-    found: list[Command] = []
+def split(script: str) -> list[SimpleCommand]:
+    """Return a script's commands as they run: those in a substitution come before the command that holds it."""
+    found: list[SimpleCommand] = []
     _Scanner(script, found, 0).commands()
     return [command for command in found if command.words or command.written]

@@ -15,7 +15,7 @@ _SET_UP = r'"(?:prepare|postinstall)"\s*:\s*"[^"]*?\bhusky(?: install)?(?: +([\w
 
 
 def is_generated(folder: str) -> bool:
-    """Since version 9, git runs generated scripts in `_`, which run the user's in the folder above."""
+    """Whether this is husky 9's folder `_`, whose scripts run the user's in the folder above."""
     return os.path.basename(folder) == "_"
 
 
@@ -24,7 +24,7 @@ def users_folder(folder: str) -> str:
 
 
 def in_use(repo: Repository) -> str | None:
-    """The folder, once git has been told of it."""
+    """Return the user's hooks folder in the working tree, if git has been told of one."""
     folder = os.path.realpath(settings.hooks_folder(repo))
     is_gits = f"{folder}{os.sep}".startswith(f"{os.path.realpath(repo.common_dir)}{os.sep}")
     return users_folder(folder) if repo.relative(folder) is not None and not is_gits else None
@@ -64,7 +64,7 @@ def remove(journal: Journal, folder: str) -> None:
 
 
 def _with_our_lines(script: str, stage: str) -> str:
-    """At the top, since the user's lines may end in `exit` or `exec`. Husky 8 decides first whether to run at all."""
+    """Return a script with our lines on top, since the user's may end in `exit`. Only husky 8's own come first."""
     if calls.is_in(script):
         return script
     script = marked.strip(script) or "#!/bin/sh\n"

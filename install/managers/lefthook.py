@@ -42,7 +42,7 @@ def remove(journal: Journal, path: str) -> None:
 
 
 def require_unskipped(repo: Repository, stage: str) -> None:
-    """Each of its configs can switch off a whole hook, or our command in it."""
+    """Raise if any of its configs can switch off the whole hook, or our command in it."""
     for path in filter(None, (find(repo), os.path.join(repo.root, OWN_CONFIG), find(repo, f"{NAME}-local"))):
         source, shown = scripts.read(path), repo.relative(path) or path
         if not re.search(r"skip|only|exclude|-local", source + shown):  # Parsing is slow, and `status` asks.
@@ -52,7 +52,9 @@ def require_unskipped(repo: Repository, stage: str) -> None:
         except LedgergateError as error:
             raise error.at(shown) from None
         ours = _mapping(_mapping(hook, "commands"), "ledgergate")
-        keys = [key for key in ("skip", "only") if hook.get(key) or ours.get(key)]
+        keys = [
+            key for key in ("skip", "only") if (hook.get(key) or ours.get(key)) not in (None, False, "false", "", [])
+        ]
         keys += ["exclude_tags"] if "ledgergate" in str(hook.get("exclude_tags")) else []
         keys += ["commands.ledgergate"] if ours and shown != OWN_CONFIG else []
         if keys:
@@ -68,12 +70,12 @@ def _mapping(parent: Any, key: str) -> dict[str, Any]:
 def _parsed(source: str, path: str) -> Any:
     if path.endswith((".json", ".jsonc")):
         return json_text.load(source, allows_comments=True)
-    return toml.load(source) if path.endswith(".toml") else yaml_text.document(source)
+    return toml.load(source) if path.endswith(".toml") else yaml_text.load(source)
 
 
 def _extended(source: str, path: str) -> str:
     if path.endswith((".yml", ".yaml")):
-        return yaml_text.add_to_list(source, "extends", f"- {OWN_CONFIG}\n")
+        return yaml_text.put(source, ["extends"], [OWN_CONFIG], is_marked=True)
     config = _parsed(source, path)
     if not isinstance(config, dict) or "extends" in config:
         raise LedgergateError("this config can't be extended", line=1, fix=f'add "{OWN_CONFIG}" to its `extends`')
@@ -83,7 +85,7 @@ def _extended(source: str, path: str) -> str:
 
 
 def _hook(stage: str) -> str:
-    """It first runs the script that the clone had at this stage, whose place lefthook now takes.
+    """Return our command at a stage. It first runs the clone's own script, whose place lefthook takes.
 
     Without `{files}` of its own, a command is skipped when nothing is staged or when a push has no new files.
     """
@@ -93,5 +95,6 @@ def _hook(stage: str) -> str:
     script = f"{start}kept=$(git rev-parse --git-common-dir)/{scripts.KEPT}\n"
     script += f'[ ! -x "$kept/{stage}" ] || {given}"$kept/{stage}" {{0}} ||\n  exit\n'
     script += calls.if_installed(f"  {given}git ledgergate hook {calls.HOOKS[stage]}{arguments} # {{files}}\n", stage)
-    keys = f"run: |\n{textwrap.indent(script, '  ')}files: echo {OWN_CONFIG}\n" + "use_stdin: true\n" * bool(given)
+    keys = f"run: |\n{textwrap.indent(script, '  ')}files: echo {OWN_CONFIG}\n"
+    keys += "use_stdin: true\n" if given else ""
     return f"{stage}:\n  commands:\n    ledgergate:\n{textwrap.indent(keys, ' ' * 6)}"

@@ -4,7 +4,7 @@ import os
 import re
 
 from ...ledger import layout
-from ...repo import config, content, policy, upstream
+from ...repo import bases, config, edits, policy
 from ...repo.repository import Repository
 from ...rules.catalog import RULES
 from .. import scripts
@@ -20,13 +20,13 @@ def is_adopted(repo: Repository) -> bool:
 
 def needs_a_session(repo: Repository) -> bool:
     """Whether a protected branch requires sessions already. Until then, a commit of the set-up needs none."""
-    configs = (policy.config_at(repo, tip, RULES) for tip in upstream.of(repo, None).landing)
+    configs = (policy.config_at(repo, tip, RULES) for tip in bases.of(repo, None).commits)
     return any(one and one.require_session for one in configs)
 
 
 def uncommitted(repo: Repository) -> list[str]:
-    """The files of the set-up that wait for a commit, also from an earlier run."""
-    own, edited = config.load(repo.working, RULES), content.edited_paths(repo)
+    """Return the files of the set-up that wait for a commit, also from an earlier run."""
+    own, edited = config.load(repo.working, RULES), edits.inside(repo, "").paths
     ledgers = f"{own.sessions_dir or layout.DEFAULT_FOLDER}/"
     likely = (path for path in edited if re.match(_MAY_BE_SET_UP, path) and not path.startswith(ledgers))
     naming_us = {path for path in likely if "ledgergate" in path + scripts.read(os.path.join(repo.root, path))}

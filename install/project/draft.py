@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 from ...ledger import layout
-from ...repo import config, files, text, yaml
+from ...repo import config, files, text
+from ...repo.errors import LedgergateError
 from ...rules.catalog import RULES
 from .. import yaml_text
 from . import branches, checks, exemptions, formatters, reviewers, workflow
@@ -17,15 +17,14 @@ KEPT = Choice(None, f"kept as {config.NAME} has it")
 _REQUIRED = Choice(True, "on: work that skips `finish` is refused", comment="Refuse work that skips `finish`.")
 
 
-class Draft:
+class ConfigDraft:
     def __init__(self, survey: Survey, named_checks: Mapping[str, str], named_reviewers: Sequence[Any]):
-        """Nothing is written yet. `choices` tells what became of each key."""
         self._survey, self._own = survey, config.load(survey.repo.working, RULES)
         self._path = os.path.join(survey.repo.root, config.NAME)
         self._old = files.read_bytes(self._path) or b""
-        self._keys = yaml.load(text.decode(self._old))[0] or {}
+        self._keys = yaml_text.load(text.decode(self._old))
         self._new = self._old if self._old.strip() else _HEADER.encode()
-        self.choices: dict[str, Choice] = {}
+        self.choices: dict[str, Choice] = {}  # what became of each key
         self.ledgers = self._own.sessions_dir or layout.DEFAULT_FOLDER
         self._settle("formatters", lambda: formatters.find(survey, self.ledgers))
         self._checks(named_checks)
@@ -36,13 +35,16 @@ class Draft:
         self._settle("exempt", lambda: exemptions.find(survey))
 
     def save(self) -> bool:
-        """Whether the file changed."""
+        """Write the config, and return whether it changed."""
         if self._new != self._old:
             files.write_atomic(self._path, self._new)
         return self._new != self._old
 
-    def _edit(self, key: str, new: Callable[[Any], Any], remark: str) -> None:
-        self._new = text.edit(self._new, lambda old: yaml_text.change(old, key, new, remark))
+    def _put(self, path: list[str], value: Any, remark: str) -> None:
+        try:
+            self._new = text.edit(self._new, lambda old: yaml_text.put(old, path, value, remark))
+        except LedgergateError as error:
+            raise error.at(config.NAME) from None
 
     def _settle(self, key: str, find: Callable[[], Choice], depends_on_clone: bool = False) -> None:
         choice = self.choices[key] = KEPT if key in self._keys else find()
@@ -50,14 +52,17 @@ class Draft:
             advice = f"This clone suggests `{key}: [{', '.join(choice.value)}]`. Add that if it suits the team."
             self.choices[key] = Choice(None, "left unset, as the team has it", [advice])
         elif choice.value is not None:
-            self._edit(key, lambda _: yaml_text.quoted(choice.value), choice.comment)
+            self._put([key], choice.value, choice.comment)
 
     def _checks(self, named: Mapping[str, str]) -> None:
         if not any(name.lower().startswith("test") for name in named):
             self._settle("checks", lambda: checks.find(self._survey))
+        written = self._keys["checks"] if self._own.checks else {}
         for name, command in named.items():
-            if name.lower() not in self._own.checks or self._own.checks[name.lower()].run != command:
-                self._edit("checks", partial(_with_check, name=name, command=command), checks.COMMENT)
+            key = next((key for key in written if key.lower() == name.lower()), name)
+            path = ["checks", key, "run"] if isinstance(written.get(key), dict) else ["checks", key]
+            if key not in written or self._own.checks[name.lower()].run != command:
+                self._put(path, command, checks.COMMENT)
         if named:
             found = self.choices.get("checks", KEPT)
             lines = [found.reason] if found.value else []
@@ -72,22 +77,8 @@ class Draft:
         for entry in named:
             new = reviewers.as_declared(entry)
             if not any(one.key == new.key and new.model in ("", one.model) for one in known):
-                self._edit("reviewers", partial(_with_item, item=entry), reviewers.COMMENT)
+                self._put(["reviewers"], [entry], reviewers.COMMENT)
                 known.append(new)
         reason = f"{listed(map(reviewers.name_of, named))} (from --reviewer)"
         reason += f", beside those in {config.NAME}" if self._own.reviewers else ""
-        self.choices["reviewers"] = Choice(named, reason, reviewers.advice_on(self._survey, named))
-
-
-def _with_check(old: Any, name: str, command: str) -> Any:
-    every = old or {}
-    key = next((key for key in every if str(key).lower() == name.lower()), name)
-    parent, key = (every[key], "run") if isinstance(every.get(key), dict) else (every, key)
-    parent[key] = yaml_text.quoted(command)
-    return every
-
-
-def _with_item(old: Any, item: Any) -> Any:
-    items = old if isinstance(old, list) else [old] if old else []
-    items.append(yaml_text.quoted(item))
-    return items
+        self.choices["reviewers"] = Choice(named, reason, reviewers.advice_on(named))

@@ -1,13 +1,10 @@
 """`exempt`: the bots and the changelog, whose changes need no session."""
 
-import posixpath
-
-from ...ledger.layout import is_sample
 from ...repo import inventory
 from .survey import Choice, Survey, listed
 
-_ACTIONS, _WORKFLOW = "github-actions[bot]", r"\.github/workflows/[^/]+\.ya?ml"
 # The author of a bot's commits, the files that set it to work, and the words that they must have.
+# `github-actions[bot]` is not here: every workflow commits under that name, also one that runs a coding agent.
 _BOTS = (
     ("dependabot[bot]", r"\.github/dependabot\.ya?ml", ""),
     ("renovate[bot]", r"(?:\.git(?:hub|lab)/)?renovate\.json[5c]?|\.renovaterc(?:\.json[5c]?)?", ""),
@@ -17,37 +14,24 @@ _BOTS = (
     ("semantic-release", r"pyproject\.toml", r"\[tool\.semantic_release"),
     ("pre-commit-ci[bot]", r"\.pre-commit-config\.yaml", "(?m)^ci:"),
     ("release-please[bot]", r"\.github/release-please\.yml", ""),
-    (_ACTIONS, _WORKFLOW, r"uses:.*(?:release-please-action|changesets/action|release-plz)"),
-)
-_CODING_AGENT = (
-    r"(?im)^[\s-]*(?:uses|run):.*(?:copilot|claude|anthropic|devin|cursor|codex|openai|chatgpt|gemini|jules|sweep"
-    r"|openhands|opencode|aider|amazon-q|kiro|codegen|coderabbit|droid|agent|\bai\b)"
 )
 _CHANGELOG = r"(?:change_?log|changes|history|news|release[-_]?notes|releases)(?:\.(?:md|markdown|rst|txt|adoc))?"
 
 
 def find(survey: Survey) -> Choice:
-    bots, paths = _bots(survey), _paths(survey)
+    authors = inventory.authors(survey.repo)
+    bots = {name: "the history" for name, _, _ in _BOTS if name in authors}
+    bots |= {name: found[0] for name, pattern, words in _BOTS if (found := survey.matching(pattern, words))}
+    paths = _changelogs(survey)
     value = {key: items for key, items in (("authors", sorted(bots)), ("paths", paths)) if items} | {"reverts": True}
     parts = [*(f"{name} (from {source})" for name, source in sorted(bots.items())), *paths, "true reverts"]
-    advice = [] if bots else ["No dependency or release bot was found. When you get one, list it in `exempt.authors`."]
+    advice = ["List any other dependency or release bot in `exempt.authors`."]
     return Choice(value, listed(parts, 20), advice, "These changes need no session.")
 
 
-def _bots(survey: Survey) -> dict[str, str]:
-    """Those that only bump and release, each with what shows it."""
-    known = {name for name, _, _ in _BOTS} - {_ACTIONS}
-    bots = dict.fromkeys(known.intersection(inventory.authors(survey.repo)), "the history")
-    for name, pattern, words in _BOTS:
-        if found := survey.matching(pattern, words):
-            bots[name] = found[0]
-    if survey.matching(_WORKFLOW, _CODING_AGENT):
-        bots.pop(_ACTIONS, None)  # Every workflow commits under that one name, also one that runs a coding agent.
-    return bots
-
-
-def _paths(survey: Survey) -> list[str]:
-    """A bare name stands for that file in any folder. Further down, a `news.md` or `history` may be anything."""
+def _changelogs(survey: Survey) -> list[str]:
+    """Return patterns as in .gitignore, where only a name without a slash is found in any folder."""
+    anywhere = ["CHANGELOG.md"] if survey.matching(r"(?:.*/)?CHANGELOG\.md") else []
+    # A bare `history` or `news` may be a program.
     named = [path for path in survey.matching(rf"(?i)(?:docs?/)?{_CHANGELOG}") if "." in path or not path.islower()]
-    anywhere = {posixpath.basename(path) for path in survey.matching(r"(?:.*/)?CHANGELOG\.md") if not is_sample(path)}
-    return sorted(anywhere | {path if "/" in path else f"/{path}" for path in named if path not in anywhere})
+    return [*(f"/{path}" for path in named if not path.endswith("CHANGELOG.md")), *anywhere]

@@ -15,12 +15,10 @@ _SIGNS = {"claude": ["CLAUDE.md"], "gemini": ["GEMINI.md"], "cursor": [".cursorr
 
 
 def find(survey: Survey, named: Sequence[str]) -> Choice:
-    """The value is the harnesses to install."""
+    """Choose the harnesses to install: those named, and those whose files the project has."""
     chosen, advice = dict.fromkeys(named, "--agent"), []
     for name in (name for name in HARNESSES if name not in named):
-        # Codex has no other file of instructions, but many harnesses read that one.
-        shared = ["AGENTS.md"] if name == "codex" and shutil.which(name) else []
-        sign = next(filter(survey.is_on_disk, [*_SIGNS.get(name, ()), f".{name}", *shared]), None)
+        sign = next(filter(survey.is_on_disk, [*_SIGNS.get(name, ()), f".{name}"]), None)
         is_in = "ledgergate" in scripts.read(os.path.join(survey.repo.root, HARNESSES[name].file))
         if is_in or (sign and not survey.is_adopted):
             try:

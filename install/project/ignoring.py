@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from ...ledger import layout, pins
 from ...repo import content, files, text
+from ...repo.errors import LedgergateError
 from .survey import Choice, Survey, listed
 
 NAME = ".gitignore"
@@ -15,7 +16,7 @@ _LEDGER_FILES = (layout.SESSION, layout.PLAN, layout.LESSONS, layout.DECISIONS, 
 
 
 def settle(survey: Survey, shared: Sequence[str], ledgers: str | None, output: Iterable[str]) -> Choice:
-    """Edit the file. `shared` are files, `ledgers` is their folder, and `output` are patterns."""
+    """Have git see the `shared` files and the folder `ledgers`, and ignore the patterns of `output`."""
     samples = {path: [path] for path in shared if not survey.repo.index.entry(path)}
     samples |= {f"{ledgers}/**": [f"{ledgers}/id/{name}" for name in _LEDGER_FILES]} if ledgers else {}
 
@@ -29,21 +30,25 @@ def settle(survey: Survey, shared: Sequence[str], ledgers: str | None, output: I
         if os.path.islink(path := os.path.join(survey.repo.root, NAME)):
             return Choice(None, f"is a link, which git does not read. Make it a file, with: {' '.join(lines)}")
         old = files.read_bytes(path) or b""
-        added = "\n" * bool(old.strip()) + "".join(f"{line}\n" for line in ("# For ledgergate", *lines))
-        files.write_atomic(path, text.edit(old, lambda old: text.insert_lines(old, None, added)))
-    told = [f"now ignores {listed(unwanted)}"] * bool(unwanted) + [f"no longer ignores {listed(shown)}"] * bool(shown)
+        added = ("\n" if old.strip() else "") + "".join(f"{line}\n" for line in ("# For ledgergate", *lines))
+        try:
+            files.write_atomic(path, text.edit(old, lambda old: text.insert_lines(old, None, added)))
+        except LedgergateError as error:
+            raise (error.at(NAME) if error.line else error) from None
+    changes = (("now ignores", unwanted), ("no longer ignores", shown))
+    told = [f"{verb} {listed(some)}" for verb, some in changes if some]
     advice = [f"Git still ignores {one}, so the team lacks it. `git check-ignore -v` says why." for one in hidden()]
     return Choice(lines or None, ", and ".join(told) or "needs no change", advice)
 
 
 def _is_to_be_ignored(survey: Survey, pattern: str) -> bool:
-    """Not where git ignores it already, or where the project keeps files of its own."""
+    """Whether git neither ignores a pattern yet, nor tracks a file there."""
     sample = re.sub("/$", "/file", pattern).lstrip("/")
     return not (survey.is_ignored(sample) or survey.repo.index.mode(pattern.strip("/")))
 
 
 def _showing(survey: Survey, pattern: str) -> Iterator[str]:
-    """Git does not look into a folder that it ignores. So that is let in, and all else in it is ignored again."""
+    """Yield the lines that make git see a pattern, and nothing else in the ignored folders above it."""
     is_below_ignored = False
     for folder in list(accumulate(pattern.split("/"), lambda above, name: f"{above}/{name}"))[:-1]:
         if is_below_ignored := is_below_ignored or _is_ignored_folder(survey, folder):
@@ -52,7 +57,7 @@ def _showing(survey: Survey, pattern: str) -> Iterator[str]:
 
 
 def _is_ignored_folder(survey: Survey, folder: str) -> bool:
-    """Git tells that only of a folder which is there."""
+    # Git tells that only of a folder which is there.
     was_there, path = survey.is_on_disk(folder), os.path.join(survey.repo.root, folder)
     with contextlib.suppress(OSError):
         os.makedirs(path)

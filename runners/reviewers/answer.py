@@ -39,12 +39,12 @@ class Answer(NamedTuple):
 
 
 def excerpt(text: str) -> str:
-    """A little of what a reviewer printed, for a message."""
+    """Return the masked beginning of what a reviewer printed, for a message."""
     return inline.shorten(inline.one_line(masking.clean(text[:65536])), 300)
 
 
 def from_text(text: str) -> Answer:
-    """A ship must be one JSON object and nothing else, though it may stand in a code fence."""
+    """Return the answer in a text. A ship must be one JSON object and nothing else, but for a code fence."""
     fenced = re.fullmatch(r"(?si)\s*```(?:json)?[ \t\r]*\n(.*)\n\s*```\s*", text)
     if not text.strip():
         raise CouldNotReview("it gave no answer")
@@ -58,7 +58,7 @@ def from_text(text: str) -> Answer:
 
 
 def _block_within(text: str) -> Answer | None:
-    """A block with findings counts also amid prose or other answers, or a backup would be asked to overturn it."""
+    """Return a block with findings that stands amid other text, so that no backup is asked to overturn it."""
     for opening in islice(re.finditer(r'\{\s*"(?:verdict|summary|findings|model)"', text), _MOST_OBJECTS):
         with contextlib.suppress(ValueError, RecursionError, CouldNotReview):
             given = from_value(json.JSONDecoder().raw_decode(text, opening.start())[0])
@@ -68,15 +68,16 @@ def _block_within(text: str) -> Answer | None:
 
 
 def from_value(value: Any) -> Answer:
-    """A block stands however untidy it is, so that no backup is asked to overturn it. A ship must be in order."""
+    """Return the answer in a JSON value. A block stands however untidy it is, and a ship must be in order."""
     if not isinstance(value, dict):
         raise CouldNotReview("its answer is not a JSON object")
     verdict, listed = str(value.get("verdict")).strip().lower(), value.get("findings")
-    remarks = [_remark(row) for row in listed] if isinstance(listed, list) else []
+    rows = listed if isinstance(listed, list) else []
+    remarks = [_remark(row) for row in rows]
     found = sorted(filter(None, remarks), key=lambda remark: remark.priority)
     if verdict == BLOCK or any(remark.blocks for remark in found):
         verdict = BLOCK
-        untidy = (_remark(row, priority=1) for row in listed if not _remark(row)) if remarks and listed else ()
+        untidy = (_remark(row, priority=1) for row in rows if not _remark(row))
         found = sorted([*found, *filter(None, untidy)], key=lambda remark: remark.priority)
     elif value.get("error"):
         raise CouldNotReview(f"it reported an error: {excerpt(str(value['error']))}")
@@ -97,7 +98,7 @@ def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _remark(row: Any, priority: int | None = None) -> Remark | None:
-    """None if it has no words, or no priority and none is given."""
+    """Return a finding, or None if it has no words or no priority. `priority` is the default."""
     row = row if isinstance(row, dict) else {"title": row}
     if stated := re.fullmatch(r"[Pp]?([0-3])", str(row.get("priority"))):
         priority = int(stated[1])

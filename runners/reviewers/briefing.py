@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...adapters.model import NativePlan
 from ...ledger import inline, rounds, secrets
 from ...ledger.reader import Ledger
 from ...sessions import plans, recall
@@ -18,9 +17,10 @@ _MOST_LESSONS, _MOST_OTHER_FILES = 5, 300
 def requests(
     workspace: Workspace, ledger: Ledger, subject: Subject, parts: Sequence[Part], reply: str
 ) -> list[dict[str, Any]]:
-    """One for each part. All of it is masked."""
+    """Return the masked request for each part of the diff."""
     found = [plan for plan in (plans.in_workspace(workspace, ledger).plan, plans.own_plan(ledger).plan) if plan]
-    goal, previous = _goal(ledger, found), rounds.last(ledger.pins.rounds, subject.stage)
+    goal = "\n".join(dict.fromkeys(plan.goal or plan.title for plan in found)) or ledger.id
+    previous = rounds.last(ledger.pins.rounds, subject.stage)
     lessons = recall.bearing_on(workspace, subject.work, goal, _MOST_LESSONS, ledger.id)
     shared = {
         "stage": subject.shown_stage,
@@ -47,19 +47,15 @@ def requests(
     return secrets.throughout(whole, masking.mask)
 
 
-def _goal(ledger: Ledger, found: list[NativePlan]) -> str:
-    return "\n".join(dict.fromkeys(plan.goal or plan.title for plan in found)) or ledger.id
-
-
 def _findings(previous: rounds.Round) -> list[dict[str, Any]]:
-    """A block without findings still has its reason."""
-    is_bare_block = previous.verdict == rounds.BLOCK and not previous.findings and previous.summary
-    return [
-        remark._asdict() for remark in ([rounds.Remark(1, previous.summary)] if is_bare_block else previous.findings)
-    ]
+    """Return a round's findings. For a block without any, its summary is the finding."""
+    if previous.verdict == rounds.BLOCK and previous.summary and not previous.findings:
+        return [rounds.Remark(1, previous.summary)._asdict()]
+    return [remark._asdict() for remark in previous.findings]
 
 
 def _checks(workspace: Workspace, ledger: Ledger, subject: Subject) -> list[dict[str, str]]:
+    """Return the name, command and result of each check and typed gate."""
     declared, runs = workspace.config.checks, ledger.pins.runs
     typed = {gate.name: gate.state for gate in ledger.session.gates if gate.state != "n/a"}
     due = (name for name, check in declared.items() if check.among(subject.work))

@@ -20,8 +20,22 @@ class Call(NamedTuple):
     timeout: float
     watcher: Watcher
 
+    @property
+    def outside(self) -> "Call":
+        """The same call from the scratch folder, where a program finds none of the repository's settings."""
+        return self._replace(root=self.scratch)
+
+    @property
+    def located_prompt(self) -> str:
+        """The prompt, after a line that names the repository and keeps a leading `/` from being read as a command."""
+        return f"The repository is at {self.root}. Use absolute paths to read its files.\n\n{self.prompt}"
+
+    @property
+    def model_option(self) -> list[str]:
+        return ["--model", self.model] if self.model else []
+
     def run(self, command: list[str], stdin: str, variables: Mapping[str, str | None] = {}) -> process.Captured:
-        """In the repository's root. A variable that is None is taken out of the environment."""
+        """Run a command in `root`. A variable that is None is taken out of the environment."""
         merged = {**os.environ, REVIEWING: "1", **variables}
         environment = {name: value for name, value in merged.items() if value is not None}
         try:
@@ -33,7 +47,7 @@ class Call(NamedTuple):
 
 
 def failure(done: process.Captured, reason: str = "") -> CouldNotReview:
-    """For a process that ended badly. Without a reason, its last lines are quoted."""
+    """Return the error for a process that ended badly. Without a reason, it quotes the last lines printed."""
     if done.ended_because:
         return CouldNotReview(done.ended_because)
     said = excerpt(reason or "\n".join((done.err.strip() or done.out.strip()).split("\n")[-3:]))

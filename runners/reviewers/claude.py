@@ -5,17 +5,7 @@ import os
 
 from .answer import SCHEMA, Answer
 from .call import Call
-from .program import (
-    COMPACTED,
-    Message,
-    dig,
-    events,
-    located_prompt,
-    model_option,
-    rows,
-    settle,
-    word,
-)
+from .program import COMPACTED, ModelMessage, dig, events, rows, settle, word
 
 _COMMAND = [
     *("claude", "--print", "--output-format", "stream-json", "--verbose", "--json-schema", json.dumps(SCHEMA)),
@@ -29,14 +19,14 @@ _VARIABLES = {
 
 
 def ask(call: Call) -> Answer:
-    done = call.run([*_COMMAND, *_user_settings(), *model_option(call)], located_prompt(call), _VARIABLES)
+    done = call.run([*_COMMAND, *_user_settings(), *call.model_option], call.located_prompt, _VARIABLES)
     messages, result, model, is_compacted = [], {}, "", False
     for event in events(done):
         if event.get("type") == "assistant":
             model = word(event, "message", "model")
             for part in rows(dig(event, "message", "content")):
                 is_answer = part.get("name") == "StructuredOutput"
-                messages.append(Message(json.dumps(part.get("input")) if is_answer else word(part, "text"), model))
+                messages.append(ModelMessage(json.dumps(part.get("input")) if is_answer else word(part, "text"), model))
         elif event.get("type") == "result":
             result = event
         is_compacted |= event.get("subtype") == "compact_boundary"
@@ -48,12 +38,12 @@ def ask(call: Call) -> Answer:
     elif is_compacted:
         error = COMPACTED
     final = result.get("structured_output")
-    messages.append(Message(word(result, "result") if final is None else json.dumps(final), model))
+    messages.append(ModelMessage(word(result, "result") if final is None else json.dumps(final), model))
     return settle(done, messages, error, bool(result))
 
 
 def _user_settings() -> list[str]:
-    """`--restricted` skips this file too, though it may hold the way to log in and the default model."""
+    """Return the option for the user's settings, which `--restricted` skips though they may hold the login."""
     folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
     path = os.path.abspath(os.path.join(folder, "settings.json"))
     return ["--settings", path] if os.path.isfile(path) else []

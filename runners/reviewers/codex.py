@@ -6,16 +6,7 @@ from pathlib import Path
 
 from .answer import SCHEMA, Answer, CouldNotReview, excerpt
 from .call import Call, failure
-from .program import (
-    Message,
-    events,
-    located_prompt,
-    model_option,
-    outside,
-    rows,
-    settle,
-    word,
-)
+from .program import ModelMessage, events, rows, settle, word
 
 _FEATURES = ("hooks", "plugins", "apps", "multi_agent", "goals", "unbounded_connection_retries")
 _FEATURES_OFF = [f"--disable={name}" for name in _FEATURES]
@@ -32,8 +23,8 @@ _REROUTED = re.compile(r"model rerouted: \S+ -> (\S+)")
 
 def ask(call: Call) -> Answer:
     Path(call.scratch, "schema.json").write_text(json.dumps(SCHEMA), encoding="utf-8")
-    command = [*_COMMAND, *_servers_off(call), *model_option(call), "-"]
-    done = outside(call).run(command, located_prompt(call), _VARIABLES)
+    command = [*_COMMAND, *_servers_off(call), *call.model_option, "-"]
+    done = call.outside.run(command, call.located_prompt, _VARIABLES)
     model = named[1] if (named := _MODEL.search(done.err)) else ""
     messages, error, has_ended = [], "", False
     for event in events(done):
@@ -45,15 +36,15 @@ def ask(call: Call) -> Answer:
         elif kind == "error" and (rerouted := _REROUTED.match(word(event, "item", "message"))):
             model = rerouted[1]
         elif event.get("type") == "item.completed" and kind == "agent_message":
-            messages.append(Message(word(event, "item", "text"), model))
+            messages.append(ModelMessage(word(event, "item", "text"), model))
         elif event.get("type") == "item.started" and kind != "agent_message":
-            messages.append(Message("", model))
+            messages.append(ModelMessage("", model))
     return settle(done, messages, error, has_ended)
 
 
 def _servers_off(call: Call) -> list[str]:
-    """The user's MCP servers run outside the sandbox, and can be turned off only by name."""
-    done = outside(call).run(["codex", "mcp", "list", "--json", *_FEATURES_OFF], "")
+    """Return the option that turns off the user's MCP servers, by name. They would run outside the sandbox."""
+    done = call.outside.run(["codex", "mcp", "list", "--json", *_FEATURES_OFF], "")
     if done.status:
         raise failure(done)
     try:

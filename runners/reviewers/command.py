@@ -30,7 +30,7 @@ def ask(call: Call, script: str) -> Answer:
 
 
 def as_in_base(script: str, base: Tree, working: Folder, scratch: str) -> str:
-    """With the base's copy in place of each file that it names and the work has changed, so none reviews itself."""
+    """Return a script that runs the base's copy of each file that the work changed, so that none reviews itself."""
     for path in _run_indirectly(script):
         if _as_it_was(path, base, working) is not None:
             raise CouldNotReview(f"the work changes {path}, which it runs; have its `command` name that path in full")
@@ -43,7 +43,7 @@ def as_in_base(script: str, base: Tree, working: Folder, scratch: str) -> str:
 
 
 def _as_it_was(path: str, base: Tree, working: Folder) -> bytes | None:
-    """The base's content of a file that the work has changed. None for any other path."""
+    """Return the base's content of a file that the work has changed, or None for any other path."""
     if base.mode(path) in (None, FOLDER, LINK):
         return None
     data = base.content(path)
@@ -51,7 +51,7 @@ def _as_it_was(path: str, base: Tree, working: Folder) -> bytes | None:
 
 
 def _run_indirectly(script: str) -> Iterator[str]:
-    """The files that `cd FOLDER` or `-m MODULE` may lead to. No copy can be put in their place."""
+    """Yield the files that `cd FOLDER` or `-m MODULE` may lead to. No copy can be put in their place."""
     for folder, rest in re.findall(r"\bcd +(\S+)(.*)", script, re.DOTALL):
         yield from (f"{top}/{name}" for top in declared.named_paths(folder) for name in declared.named_paths(rest))
     for module in re.findall(r"\bpython[\d.]* (?:-\w+ )*?-m +(\w[\w.]*)", script):
@@ -59,7 +59,7 @@ def _run_indirectly(script: str) -> Iterator[str]:
 
 
 def _among_its_neighbours(path: str, data: bytes, root: str, folder: str) -> str:
-    """Write the copy with links to all that lies around the file, since a script may read a prompt beside it."""
+    """Write a file's copy amid links to all around it, which a script may read. Return the copy's path."""
     for name in path.split("/"):
         os.makedirs(folder)
         for other in os.listdir(root) if os.path.isdir(root) else ():

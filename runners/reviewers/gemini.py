@@ -6,16 +6,7 @@ from typing import Any
 
 from .answer import Answer
 from .call import Call
-from .program import (
-    Message,
-    dig,
-    events,
-    located_prompt,
-    model_option,
-    outside,
-    settle,
-    word,
-)
+from .program import ModelMessage, dig, events, settle, word
 
 _TOOLS = ["read_file", "list_directory", "glob", "grep_search"]
 _POLICY = f"""\
@@ -57,9 +48,7 @@ def ask(call: Call) -> Answer:
     Path(call.scratch, ".gemini/commands").mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         Path(call.scratch, name).write_text(content, encoding="utf-8")
-    done = outside(call).run(
-        [*_COMMAND, *model_option(call)], f"/ledgergate-review\n{located_prompt(call)}", _VARIABLES
-    )
+    done = call.outside.run([*_COMMAND, *call.model_option], f"/ledgergate-review\n{call.located_prompt}", _VARIABLES)
     texts, error, result = [""], "", {}
     for event in events(done):
         if event.get("type") == "message" and event.get("role") == "assistant":
@@ -73,11 +62,11 @@ def ask(call: Call) -> Answer:
     if result and result.get("status") != "success":
         error = word(result, "error", "message") or error or "an error with no message"
     model = _main_model(dig(result, "stats", "models"))
-    return settle(done, [Message(text, model) for text in texts], error, bool(result))
+    return settle(done, [ModelMessage(text, model) for text in texts], error, bool(result))
 
 
 def _main_model(models: Any) -> str:
-    """The one that used the most tokens. A small one reads the prompt too, to choose it."""
+    """Return the model that used the most tokens. A small one reads the prompt too, to choose it."""
     named = models if isinstance(models, dict) else {}
     used = {name: tokens for name in named if isinstance(tokens := dig(named, name, "total_tokens"), int)}
     return max(used, key=used.__getitem__, default="")

@@ -1,6 +1,5 @@
 """Asking the configured reviewers in turn, until one gives a verdict."""
 
-import importlib
 import tempfile
 import time
 from collections.abc import Collection, Mapping, Sequence
@@ -12,11 +11,12 @@ from ...repo.declared import Reviewer
 from ...sessions.workspace import Workspace
 from .. import masking
 from ..watcher import Watcher
-from . import command, prompt
+from . import claude, codex, command, gemini, pi, prompt
 from .answer import Answer, CouldNotReview
 from .call import Call
 
 Request = Mapping[str, Any]  # one for each part of the diff
+_PROGRAMS = {"claude": claude.ask, "codex": codex.ask, "gemini": gemini.ask, "pi": pi.ask}
 
 
 class Hearing(NamedTuple):
@@ -26,27 +26,26 @@ class Hearing(NamedTuple):
 
 
 def name_of(reviewer: Reviewer, model: str = "") -> str:
-    return (
-        model or reviewer.model or inline.shorten(inline.one_line(masking.mask(reviewer.command)), 60) or reviewer.use
-    )
+    shown_command = inline.shorten(inline.one_line(masking.mask(reviewer.command)), 60)
+    return model or reviewer.model or shown_command or reviewer.use
 
 
 def ask(
     workspace: Workspace,
     reviewers: Sequence[Reviewer],
-    authors: Collection[str],
+    builders: Collection[str],
     requests: Sequence[Request],
     watcher: Watcher,
 ) -> Hearing:
-    """`authors` are the models that made what is reviewed. A backup is asked only where no verdict was given."""
+    """Ask each reviewer that is not among the `builders`, until one gives a verdict."""
     failed: list[str] = []
     for reviewer in reviewers:
         name, started = name_of(reviewer), time.monotonic()
-        if models.is_among(reviewer.model, authors):
+        if models.is_among(reviewer.model, builders):
             watcher.note(f"{name} is not asked: it is the model whose work this is")
             continue
         try:
-            answer = _of_all_parts(workspace, reviewer, authors, requests, watcher)
+            answer = _of_all_parts(workspace, reviewer, builders, requests, watcher)
         except CouldNotReview as error:
             watcher.end(False, f"{name} could not review: {error}")
             failed.append(name)
@@ -58,8 +57,9 @@ def ask(
 
 
 def _of_all_parts(
-    workspace: Workspace, reviewer: Reviewer, authors: Collection[str], requests: Sequence[Request], watcher: Watcher
+    workspace: Workspace, reviewer: Reviewer, builders: Collection[str], requests: Sequence[Request], watcher: Watcher
 ) -> Answer:
+    """Return one reviewer's answer on the whole diff. A block of any part is a block."""
     answers: list[Answer] = []
     for number, request in enumerate(requests, 1):
         part = f", part {number} of {len(requests)}" if len(requests) > 1 else ""
@@ -71,7 +71,7 @@ def _of_all_parts(
                 raise
             answers.append(Answer(BLOCK, f"From part {number} on, it could not review: {error}", ()))
             break
-        if models.is_among(answer.model, authors):
+        if models.is_among(answer.model, builders):
             raise CouldNotReview(f"it ran as {answer.model}, the model whose work this is; give it another `model`")
         answers.append(answer)
     verdict = BLOCK if any(answer.verdict == BLOCK for answer in answers) else SHIP
@@ -86,8 +86,7 @@ def _of_one_part(workspace: Workspace, reviewer: Reviewer, request: Request, wat
     with tempfile.TemporaryDirectory(prefix="ledgergate-review-") as scratch:
         call = Call(prompt.write(request), request, reviewer.model, repo.root, scratch, reviewer.timeout, watcher)
         if not reviewer.command:
-            answer: Answer = importlib.import_module(f"ledgergate.runners.reviewers.{reviewer.use}").ask(call)
-            return answer
+            return _PROGRAMS[reviewer.use](call)
         script = reviewer.command
         if workspace.policy:
             script = command.as_in_base(script, workspace.policy.tree, repo.working, scratch)

@@ -17,7 +17,7 @@ class Part(NamedTuple):
 
 
 def split(patches: Mapping[str, str]) -> list[Part]:
-    """`patches` has each file's diff. A file is split only if it is larger than a part."""
+    """Return the parts, given each file's diff. A file is split only if it is larger than a part."""
     refuse_too_large({path: len(patch) for path, patch in patches.items()})
     parts = [Part([], "")]
     for path, patch in patches.items():
@@ -45,7 +45,7 @@ def refuse_too_large(sizes: Mapping[str, int]) -> None:
 
 
 def _pieces(patch: str) -> Iterator[str]:
-    """Each ends at a line's end where it can. The later ones repeat the file's header."""
+    """Yield a file's diff in pieces that end at a line's end where they can, each with the file's header."""
     header, start = "", 0
     while len(patch) - start > PART_CHARACTERS:
         end = patch.rfind("\n", start + PART_CHARACTERS // 2, start + PART_CHARACTERS) + 1

@@ -1,4 +1,4 @@
-"""What the four agent programs share: where they start, and how their stream of events becomes an answer."""
+"""How an agent program's stream of events becomes an answer."""
 
 import contextlib
 import json
@@ -7,34 +7,20 @@ from typing import Any, NamedTuple
 from ...ledger.rounds import BLOCK
 from ..process import Captured
 from .answer import Answer, CouldNotReview, excerpt, from_text
-from .call import Call, failure
+from .call import failure
 
 COMPACTED = "the model's context is too small, and it answered from a summary of the diff"
 
 
-class Message(NamedTuple):
+class ModelMessage(NamedTuple):
     """One thing that the model said. A call of a tool is an empty one, so what came before it is not the last."""
 
     text: str
     model: str
 
 
-def outside(call: Call) -> Call:
-    """Starts the program in the scratch folder, where it finds none of the repository's settings."""
-    return call._replace(root=call.scratch)
-
-
-def located_prompt(call: Call) -> str:
-    """Its first line also keeps a leading `/` from being taken for a command."""
-    return f"The repository is at {call.root}. Use absolute paths to read its files.\n\n{call.prompt}"
-
-
-def model_option(call: Call) -> list[str]:
-    return ["--model", call.model] if call.model else []
-
-
 def events(done: Captured) -> list[dict[str, Any]]:
-    """The lines of its output that are JSON objects."""
+    """Return the lines of a program's output that are JSON objects."""
     values = []
     for line in done.out.split("\n"):
         with contextlib.suppress(ValueError, RecursionError):
@@ -57,8 +43,8 @@ def word(value: Any, *keys: str) -> str:
     return found if isinstance(found, str) else ""
 
 
-def settle(done: Captured, messages: list[Message], error: str, has_ended: bool) -> Answer:
-    """A ship must be the last message of a run that ended well. A block stands whatever went wrong after it.
+def settle(done: Captured, messages: list[ModelMessage], error: str, has_ended: bool) -> Answer:
+    """Return a run's answer: a block whatever went wrong after it, or a ship that is the last message of a good run.
 
     A later ship replaces only a block without findings: a model that is held to a schema announces its work so.
     """
@@ -77,12 +63,12 @@ def settle(done: Captured, messages: list[Message], error: str, has_ended: bool)
         if not has_ended:
             said = excerpt(done.err or done.out)
             raise CouldNotReview("it stopped without a result" + (f": {said}" if said else ""))
-        return _answer(messages[-1] if messages else Message("", ""))
+        return _answer(messages[-1] if messages else ModelMessage("", ""))
     except CouldNotReview:
         if blocks:
             return blocks[-1]
         raise
 
 
-def _answer(message: Message) -> Answer:
+def _answer(message: ModelMessage) -> Answer:
     return from_text(message.text)._replace(model=excerpt(message.model))

@@ -88,7 +88,7 @@ of findings is a good answer. If the diff reached you cut short or unreadable, d
 
 
 def write(request: Mapping[str, Any]) -> str:
-    """The marks around the data are new each time, so that no text inside can close them."""
+    """Return the prompt. The marks around its data are random, so that no text inside can close them."""
     mark, (number, total) = secrets.token_hex(6), request["part"]
     paragraphs = [_OF_PLAN if request["stage"] == PLAN else _OF_CODE, _AS_DATA.format(mark=mark)]
     if request["incremental"]:

@@ -73,7 +73,7 @@ def test_the_plans_criteria_below_its_units():
 
 def test_a_completed_plan_has_its_units_done():
     plan = read(HEADINGS, "completed")
-    assert (done(plan), list(plan.warnings), plan.remember) == ([True, True], [], [])
+    assert (done(plan), list(plan.warnings), list(plan.remember)) == ([True, True], [], [])
 
 
 @pytest.mark.parametrize(

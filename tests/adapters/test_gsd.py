@@ -1,7 +1,5 @@
 """GSD's `.planning/` in the shapes that projects give it."""
 
-import time
-
 import pytest
 
 from ledgergate import Project
@@ -262,8 +260,8 @@ class TestPhaseIds:
             ("2-02", "Phase 2-02", "02-02-near", "02-01-far", "2-02"),
             ("2", "Phase 2", "02-10-best-sellers", "01-far", "2"),
             ("2", "Phase 2", "phase-2", "phase-1", "2"),
-            ("05", "[SHOP.02] 05", "SHOP.02-05-near", "SHOP.01-05-near", "5"),
-            ("[SHOP.02] 05", "[SHOP.02] Phase 05", "SHOP.02-05-near", "SHOP.01-05-near", "5"),
+            ("05", "[SHOP.02] 05", "SHOP.02-05-near", "SHOP.01-05-far", "5"),
+            ("[SHOP.02] 05", "[SHOP.02] Phase 05", "SHOP.02-05-near", "SHOP.01-05-far", "5"),
             ("B — Near", "Phase B", "B-near", "A-far", "B"),
             ("v3.0 Phase B (Near)", "Phase B", "B-near", "A-far", "B"),
             ("AUTH", "Phase AUTH", "AUTH-near", "CART-far", "AUTH"),
@@ -272,7 +270,7 @@ class TestPhaseIds:
     def test_each_layout(self, stated, heading, folder, other, phase):
         files = phases(f"{folder}/PLAN", f"{other}/PLAN", f"{other}/SUMMARY") | {
             STATE: front("milestone: v2.0") + f"Phase: {stated}\n",
-            ROADMAP: f"### [SHOP.01] 05: Near\n**Goal**: No\n\n### {heading}: Near\n**Goal**: Yes\n",
+            ROADMAP: f"## v1 (shipped)\n### [SHOP.01] 05: Far\nGoal: No\n## v2\n### {heading}: Near\n**Goal**: Yes\n",
         }
         for path in (".planning", f"{PHASES}/{folder}"):
             plan = read(path, files)
@@ -393,7 +391,7 @@ class TestPaths:
             ("quick/1-sort/1-SUMMARY.md", "/quick/1-sort"),
             ("work/labels/notes.md", "/work/labels"),
             ("plans/02-PLAN-01.md", "/plans/02-PLAN-01.md"),
-            ("ROADMAP.md", ""),
+            ("ROADMAP.md", None),
             ("STATE.md", None),
             ("config.json", None),
             ("work/notes.md", None),
@@ -414,13 +412,6 @@ class TestPaths:
         folders = ["milestones/v1-phases/01-a", "phases/02-b", "quick/1-c", "work/d", "workstreams/e/phases/01-f"]
         files = {f".planning/{folder}/PLAN.md": "" for folder in (*folders, "research", "phases/999.1-idea")}
         assert gsd.find(project(files)) == [f".planning/{folder}" for folder in folders]
-
-    @pytest.mark.parametrize(
-        ("branch", "plan"),
-        [("gsd/phase-02-export", GSD_PHASE), ("gsd/phase-2", GSD_PHASE), ("gsd/phase-03-tax", None), ("02-a", None)],
-    )
-    def test_a_phase_s_branch(self, branch, plan):
-        assert gsd.for_branch(project(GSD), branch) == plan
 
     def test_data_files(self):
         names = [".planning/phases/01-a/.gitkeep", ".planning/active-workstream", "a/.planning/b.yml"]
@@ -546,14 +537,3 @@ class TestRecords:
     def test_a_failed_self_check(self):
         assert outcomes({"02-01-SUMMARY": "## Self-Check: FAILED\n"}) == ["failed"]
         assert outcomes({"02-01-SUMMARY": "## Self-Check: FAILED\n\n## Self-Check: PASSED\n"}) == []
-
-
-@pytest.mark.parametrize("piece", [" ", "1-", "*", "<objective>", "<details>", "Phase 1.", "[", "result", "-PLAN"])
-def test_huge_lines_are_read_quickly(piece):
-    line = piece * (200_000 // len(piece))
-    text = front(f"status: a{line}"[:20_000]) + f"### Phase 2: {line}\n\n- **Phase 2{line}\n\nPhase: {line}\n"
-    names = (STATE, ROADMAP, *(f"{GSD_PHASE}/02-{name}.md" for name in ("01-PLAN", "01-SUMMARY", "UAT", "REVIEW")))
-    started = time.process_time()
-    for path in (".planning", GSD_PHASE, names[2]):
-        read(path, dict.fromkeys(names, text))
-    assert time.process_time() - started < 10

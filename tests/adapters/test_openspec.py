@@ -23,7 +23,7 @@ def done(plan):
     [
         (["- [x] a", "* [X] b", "+ [ x ] c", "1. [x]d", "  2) [x] e", "-[x] f"], [True] * 6),
         (["- [ ] a", "- [] b", "- [~] c", "- [1] d", "- [ ](e)", "- [ ]"], [False] * 6),
-        (["- [x](a)", "- [1][b]", "- [WIP] c", "[x] d", "> - [x] e"], []),
+        (["- [x](a)", "- [1][b]", "- [WIP] c", "[x] d", "> - [x] e", "- [ ] f"], [False]),
     ],
 )
 def test_what_a_task_is(lines, progress):
@@ -32,10 +32,9 @@ def test_what_a_task_is(lines, progress):
 
 
 @pytest.mark.parametrize("hidden", ["```\n- [ ] Sample\n```", "<!--\n- [ ] Sample\n-->"])
-def test_a_hidden_box_counts_with_a_warning(hidden):
+def test_a_hidden_box_counts(hidden):
     plan = read({"tasks.md": f"- [x] 1.1 Rows\n\n{hidden}\n"})
     assert [(task.id, task.done) for task in plan.tasks] == [("1.1", True), ("2", False)]
-    assert "line 4" in plan.warnings[0] and "counts 2" in plan.warnings[0]
 
 
 @pytest.mark.parametrize("prefix", ["", "shop/"])

@@ -91,7 +91,7 @@ def test_progress_is_recalled_only_without_a_file():
     ],
 )
 def test_progress_of_a_subproject(files, expected):
-    assert read(files, f"api/{PATH}").is_settled is expected
+    assert read(files, f"api/{PATH}").is_done is expected
 
 
 def test_the_spec_is_the_subprojects():
@@ -104,13 +104,10 @@ def test_the_spec_is_the_subprojects():
     assert read(files, f"api/{PATH}").acceptance == ["Opens"]
 
 
-def test_the_current_plan_is_the_one_under_way():
-    def current(own, other):
-        fees = {PATH.replace("export", "fees"): PLAN, OWN.replace("export", "fees"): other}
-        return superpowers.current(Project(Files({PATH: PLAN, OWN: own, **fees})))
-
-    begun = "Task 1: complete\n"
-    assert [current(begun, BOTH), current(begun, begun), current(BOTH, BOTH)] == [PATH, None, None]
+def test_the_current_plan_is_the_only_one_with_a_progress_folder():
+    files = {PATH: PLAN, PATH.replace("export", "fees"): PLAN, OWN: BOTH}
+    assert superpowers.current(Project(Files(files))) == PATH
+    assert superpowers.current(Project(Files({**files, OWN.replace("export", "fees"): BOTH}))) is None
 
 
 @pytest.mark.parametrize(

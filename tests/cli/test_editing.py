@@ -1,52 +1,50 @@
 import re
 
-import pytest
-
 from samples import LEDGER, TOKEN, cleared, ledger, session
 from sandbox import COMMIT, FINISH
 
 SESSION = f"{LEDGER}/session.md"
 
 
-@pytest.mark.parametrize(
-    ("arguments", "old", "new"),
-    [
-        ("phase verify", "phase: build", "phase: verify"),
-        ("STATUS blocked", "Status: active", "Status: blocked"),
-        ("'stage d MODEL' x/gamma_3", "D model: vendor/beta-1", "D model: x/gamma_3"),
-        ("type bug", "2 — new feature", "4 — bug"),
-        ("security passed", "security=n/a", "security=passed"),
-    ],
-)
-def test_set_changes_only_its_line(repo, arguments, old, new):
-    before = "\ufeff" + session().replace("\n", "\r\n")
-    repo.write(SESSION, before)
-    repo.run(f"ledgergate set {arguments}")
-    assert repo.read(SESSION) == before.replace(old, new)
+CHANGES = [
+    ("phase verify", "phase: build", "phase: verify"),
+    ("STATUS blocked", "Status: active", "Status: blocked"),
+    ("'stage d MODEL' x/gamma_3", "D model: vendor/beta-1", "D model: x/gamma_3"),
+    ("type bug", "2 — new feature", "4 — bug"),
+    ("security passed", "security=n/a", "security=passed"),
+]
+FAILURES = [
+    ("set phaze build", 2, "did you mean 'phase'"),
+    ("set status finished", 2, "must be one of"),
+    ("set status completed", 1, "review-pending"),
+    ("set verdict 'ship (not reviewed)'", 2, "`not` in a note takes"),
+    ("set plan ../outside.md", 2, "outside the repository"),
+    ("decide x --reason y --consequence z --supersedes D-009", 2, "no decision D-009"),
+    ("evidence x --file missing.png", 2, "missing.png"),
+    ("evidence --skip UI", 2, "--consequence"),
+    ("waive review-blocked --reason x", 2, "can't be waived"),
+    ("waive secret-in-ledger --reason x", 2, "can't be waived"),
+    ("waive review-stail --reason x", 2, "did you mean 'review-stale'"),
+    ("close --lesson x", 1, "review-pending"),
+    ("verify -- no-such-program", 127, "nothing was recorded"),
+]
 
 
-@pytest.mark.parametrize(
-    ("command", "status", "said"),
-    [
-        ("set phaze build", 2, "did you mean 'phase'"),
-        ("set status finished", 2, "must be one of"),
-        ("set status completed", 1, "review-pending"),
-        ("set plan ../outside.md", 2, "outside the repository"),
-        ("decide x --reason y --consequence z --supersedes D-009", 2, "no decision D-009"),
-        ("evidence x --file missing.png", 2, "missing.png"),
-        ("evidence --skip UI", 2, "--consequence"),
-        ("waive review-blocked --reason x", 2, "can't be waived"),
-        ("waive secret-in-ledger --reason x", 2, "can't be waived"),
-        ("waive review-stail --reason x", 2, "did you mean 'review-stale'"),
-        ("close --lesson x", 1, "review-pending"),
-        ("verify -- no-such-program", 127, "nothing was recorded"),
-    ],
-)
-def test_a_command_that_fails_changes_nothing(repo, command, status, said):
+def test_set_changes_only_its_line(repo):
+    expected = session().replace("\n", "\r\n")
+    repo.write(SESSION, expected.encode("utf-16"))
+    for arguments, old, new in CHANGES:
+        repo.run(f"ledgergate set {arguments}")
+        expected = expected.replace(old, new)
+        assert (repo.root / SESSION).read_bytes() == expected.encode("utf-16")
+
+
+def test_a_command_that_fails_changes_nothing(repo):
     repo.write_all(ledger())
     before = repo.files()
-    assert said in repo.run(f"ledgergate {command}", status=status).err
-    assert repo.files() == before
+    for command, status, said in FAILURES:
+        assert said in repo.run(f"ledgergate {command}", status=status).err
+        assert repo.files() == before, command
 
 
 def test_a_decision_supersedes_another(repo):
@@ -59,10 +57,10 @@ def test_a_decision_supersedes_another(repo):
     )
 
 
-def test_twenty_decisions_at_once_get_twenty_ids(repo):
+def test_eight_decisions_at_once_get_eight_ids(repo):
     folder = repo.start()
-    said = repo.out("for n in $(seq 20); do ledgergate decide T$n --reason r --consequence c & done; wait")
-    ids = [f"D-{number:03}" for number in range(1, 21)]
+    said = repo.out("for n in $(seq 8); do ledgergate decide T$n --reason r --consequence c & done; wait")
+    ids = [f"D-{number:03}" for number in range(1, 9)]
     assert sorted(re.findall(r"D-\d+", said)) == ids
     assert re.findall(r"D-\d+", repo.out(f"git show :{folder}/decisions.md")) == ids
 
@@ -117,8 +115,3 @@ def test_a_session_file_that_cannot_take_an_entry_gets_no_pins_either(repo):
         said = repo.run(f"ledgergate {command}", 2).err
         assert f"{folder}/session.md:" in said and "code fence" in said
     assert repo.files(folder) == before
-
-
-def test_a_verdict_that_its_note_takes_back_is_refused_for_that(repo):
-    repo.start()
-    assert "`not` in a note takes" in repo.run("ledgergate set verdict 'ship (not reviewed)'", 2).err

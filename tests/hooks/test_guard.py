@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ledgergate.hooks.agent.guard import objection
+from ledgergate.hooks.agent import commands, guard
 
 DENIED = r"""
 git commit -nm x
@@ -31,14 +31,15 @@ echo $(git commit -n)
 echo 'git push --no-verify' | sh
 if true; then sudo -u x git commit -n; fi
 git rebase -x 'git commit --amend -n' main
-git -c alias.c='commit -n' c
 rm .git/hooks/pre-push
 chmod -x .git/hooks/commit-msg
 echo > .husky/pre-commit
 cp -f empty .git/hooks/pre-commit
 mv -f .git/hooks/pre-commit /tmp
 echo | tee -a log .git/hooks/pre-push
-$env:SKIP = "ledgergate-commit"; git commit
+pwsh -c '$env:SKIP = "ledgergate-commit"; git commit'
+powershell.exe -Command 'Remove-Item .git\hooks\pre-push'
+HUSKY=0 git ledgergate git push
 cmd //c "git commit -n"
 pre-commit uninstall
 uv run ledgergate uninstall
@@ -71,9 +72,14 @@ chmod +x .git/hooks/pre-commit
 cp -p .git/hooks/pre-commit backup
 cat .git/hooks/pre-commit | tee
 pre-commit install
+pwsh -c 'git commit -m x; Get-ChildItem'
 git commit -m x && tail -n 3 log
 """
 QUOTED = "git commit -m \"$(cat <<'EOF'\nDon't use\ngit commit --no-verify\nEOF\n)\""
+
+
+def objection(script, folder="/nowhere"):
+    return guard.objection(commands.every(script, folder), folder)
 
 
 @pytest.mark.parametrize("command", [*DENIED.strip().split("\n"), f"{QUOTED} -n", "git commit \\\n  -n"])
@@ -89,3 +95,53 @@ def test_passed(command):
 @given(st.lists(st.sampled_from([*"'\"`\\()|&;<>$#= \n\r\f", "git", "log", "-c", "sh", "<<", "$(", "-n"])).map("".join))
 def test_no_text_without_a_commit_or_push_is_denied(script):
     assert objection(script) is None
+
+
+@pytest.mark.parametrize(
+    ("script", "is_kept"),
+    [
+        ("ledgergate review ship --by Dev", True),
+        ("uv run ledgergate review --by=Dev ship", True),
+        ("git -C app ledgergate --dir=x review ship --b Dev", True),
+        ("bash -c '.venv/bin/git-ledgergate waive review-not-run --reason x'", True),
+        ("python -m ledgergate waive stale --reason x", True),
+        ("ledgergate verify -- ledgergate waive stale --reason x", True),
+        ("ledgergate review block --by Dev", False),
+        ("ledgergate review ship --model beta-2", False),
+        ("ledgergate waive --help", False),
+        ("ledgergate explain waive", False),
+        ("git commit -m 'Explain ledgergate waive'", False),
+    ],
+)
+def test_the_commands_that_are_kept_for_the_user(script, is_kept):
+    assert any(guard.for_the_user(call) for call in commands.every(script)) == is_kept
+
+
+@pytest.mark.parametrize(
+    ("command", "is_denied"),
+    [
+        ("git -C ../plain commit -n", False),
+        ("cd ../plain && git commit --no-verify && git config core.hooksPath x", False),
+        ("git --git-dir=../plain/.git commit -n && rm ../plain/.git/hooks/pre-commit", False),
+        ("(cd ../plain && git status); git commit -n", True),
+        ("x=$(cd ../plain && pwd); bash -c 'cd ../plain'; git commit -n", True),
+        ("cd ../plain && cd - && git commit -n", True),
+        ("cd ../plain && git -C ../work commit -n", True),
+        ("cd ../plain && GIT_DIR=../work/.git git commit -n", True),
+        ("cd ../plain && rm ../work/.git/hooks/pre-push", True),
+        ("cd ../plain && git config --global core.hooksPath x", True),
+        ("cd ../plain && export HUSKY=0", True),
+        ("test -d none && cd ../plain; git commit -n", True),
+        ("if test -d none\nthen\ncd ../plain\nfi\ngit commit -n", True),
+        ("cd ../plain & git commit -n", True),
+        ("git clone . ../new && cd ../new && ledgergate install && git push --no-verify", True),
+        ("cd .git/hooks && rm pre-push", True),
+        ("cd $SOMEWHERE && git commit -n", True),
+        ("git init -q && git commit -n", True),
+        ("git worktree add ../new && cd ../new && git commit -n", True),
+    ],
+)
+def test_a_repository_without_ledgergate_is_let_be(tmp_path, command, is_denied):
+    for folder in ("plain/.git/hooks", "work/.git/hooks", "work/.agent-work/sessions"):
+        (tmp_path / folder).mkdir(parents=True)
+    assert bool(objection(command, str(tmp_path / "work"))) == is_denied

@@ -1,54 +1,102 @@
-"""What a shell command is taken to change, and which of ledgergate's commands are the user's."""
+"""What the hooks note of a command, and which notes belong to a session."""
 
 import pytest
 
-from ledgergate.hooks.agent import commands, ours, writes
+from ledgergate.hooks.agent import building, commands, main, watch
+from ledgergate.hooks.agent.event import Event
+from ledgergate.repo import seen
+
+
+@pytest.fixture
+def root(tmp_path):
+    (tmp_path / "work/.git/ledgergate").mkdir(parents=True)
+    return tmp_path / "work"
+
+
+def tell(root, command, **about):
+    main._guard(Event({"cwd": str(root), "model": "alpha-1", "tool_input": {"command": command}, **about}, "claude"))
+
+
+def notes(root):
+    return seen.of_session(f"{root}/.git", str(root))
 
 
 @pytest.mark.parametrize(
-    ("script", "changes_it"),
+    "command",
     [
-        ("cat > a.py <<'EOF'\nx\nEOF", True),
-        ("echo x | tee -a a.py", True),
-        ("sed -i.bak 's/x/y/' a.py", True),
-        ("perl -0pi -e 's/x/y/' a.py", True),
-        ("git mv b.py a.py", True),
-        ("cp b.py a.py", True),
-        ("git apply <<'EOF'\n--- a/a.py\n+++ b/a.py\nEOF", True),
-        ("apply_patch '*** Begin Patch\n*** Update File: a.py\n*** End Patch'", True),
-        ("python3 - <<'EOF'\nPath('a.py').write_text('x')\nEOF", True),
-        ("python3 - <<'EOF'\np = 'a.py'\ns = open(p).read()\nopen(p, 'w').write(s)\nEOF", True),
-        ("node -e \"fs.writeFileSync('a.py', '')\"", True),
-        ("pwsh -c 'Set-Content a.py x'", True),
-        ("cp a.py /tmp/b.py", False),
-        ("sed -n 1,9p a.py", False),
-        ("perl -Mstrict -c a.py", False),
-        ("git diff a.py > review.diff", False),
-        ("git rm --cached a.py", False),
-        ("python3 -c \"print(open('a.py').read())\"", False),
-        ("python3 -c \"open('out.txt', 'w').write(open('a.py').read())\"", False),
-        ("grep 'x > a.py' a.py", False),
+        "./generate",
+        "pytest -q 2>&1 | tail",
+        "npm run test",
+        "ls&make",
+        "ls||make",
+        "cat $(./generate)",
+        "cat <(./generate)",
+        "cat steps | sh",
+        "bash generate.sh",
+        "bash -lc 'ls; make'",
+        "cat > a.py <<'EOF'\nx\nEOF",
+        "git diff > ../diff.txt",
+        "{ cat a; } 2>>b",
+        "echo x | tee a.py",
+        "sed -Ei.bak s/x/y/ a.py",
+        "sed --in-place s/x/y/ a.py",
+        "find . -name '*.py' -delete",
+        "find . -exec cat {} +",
+        "sort -uo a a",
+        "uniq a b",
+        "ls | xargs rm",
+        "git apply fix.diff",
+        "git checkout main -- a.py",
+        "git diff --output=a.py",
+        "ledgergate brief > a.md",
+        "ledgergate verify -- true && make",
     ],
 )
-def test_the_files_that_a_command_changes(script, changes_it):
-    assert any("a.py" in writes.of(call) for call in commands.every(script)) == changes_it
+def test_a_command_that_makes_a_builder(command):
+    assert any(map(building.counts, commands.every(command)))
 
 
 @pytest.mark.parametrize(
-    ("script", "is_kept"),
+    "command",
     [
-        ("ledgergate review ship --by Dev", True),
-        ("uv run ledgergate review --by=Dev ship", True),
-        ("git -C app ledgergate --dir=x review ship --b Dev", True),
-        ("bash -c '.venv/bin/git-ledgergate waive review-not-run --reason x'", True),
-        ("python -m ledgergate waive stale --reason x", True),
-        ("ledgergate verify -- ledgergate waive stale --reason x", True),
-        ("ledgergate review block --by Dev", False),
-        ("ledgergate review ship --model beta-2", False),
-        ("ledgergate waive --help", False),
-        ("ledgergate explain waive", False),
-        ("git commit -m 'Explain ledgergate waive'", False),
+        "cat a.py 2>/dev/null | head -5",
+        "cd src && grep -rnE 'a|b; make > c' . 2>&1 | sort | uniq -c",
+        "sed -n 1,9p a.py",
+        "find . -name '*.py' | xargs wc -l",
+        'for f in *.py; do cat "$f"; done',
+        "bash -lc 'rg rows'",
+        "git -C src --no-pager diff $(git merge-base main HEAD)",
+        "git switch -c topic && git add -A && git commit -m \"$(cat <<'EOF'\nMake it\nEOF\n)\" && git push",
+        "ledgergate verify -- sh -c 'pytest > log' && uv run ledgergate review ship",
+        "git ledgergate status; ledgergate git commit -m Work",
     ],
 )
-def test_the_commands_that_are_kept_for_the_user(script, is_kept):
-    assert any(ours.for_the_user(ours.arguments(call)) for call in commands.every(script)) == is_kept
+def test_a_command_that_makes_none(command):
+    assert not any(map(building.counts, commands.every(command)))
+
+
+@pytest.mark.parametrize("command", ["make && make install", "cd .. && ./generate work"])
+def test_a_line_is_noted_once_where_the_agent_works(root, command):
+    tell(root, command)
+    assert [note.kind for note in notes(root)] == [seen.COMMAND]
+
+
+def test_gemini_names_its_model_before_each_request(root):
+    for conversation, model in (("one", "gamma-3"), ("other", "beta-2")):
+        watch.model(Event({"cwd": str(root), "session_id": conversation, "llm_request": {"model": model}}, "gemini"))
+    tell(root, "make", model=None, session_id="one")
+    assert (notes(root)[-1].kind, notes(root)[-1].model) == (seen.COMMAND, "gamma-3")
+
+
+def test_a_session_has_the_notes_of_its_worktree_and_of_its_subagents_since_the_last_close(root):
+    def edit(model, worktree, conversation):
+        seen.add(f"{root}/.git", kind=seen.EDIT, model=model, worktree=str(worktree), conversation=conversation)
+
+    edit("earlier", root, "one")
+    seen.end_session(f"{root}/.git", str(root))
+    edit("closed elsewhere", "/task", "one")
+    seen.end_session(f"{root}/.git", "/task")
+    edit("subagent", "/task", "one")
+    edit("stranger", "/task", "two")
+    edit("main", root, "one")
+    assert [note.model for note in notes(root)] == ["subagent", "main"]

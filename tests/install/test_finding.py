@@ -83,6 +83,11 @@ def project(box, monkeypatch):
         ({**GO, "tests/fixtures/package.json": "{", **node("jest", folder="web/")}, "go test ./..."),
         ({**node("jest"), "setup.cfg": "", "e2e/app/setup.py": "", "e2e/app/test_it.py": ""}, "npm test"),
         ({**node("prettier .", name="format"), **node("jest", folder="web/")}, "cd web && npm test"),
+        ({**node("jest", folder="apps/web/"), "pnpm-lock.yaml": ""}, "cd apps/web && pnpm test"),
+        (
+            {**node("jest", folder="-a/"), **node("jest", folder="-a/b/"), **node("jest", folder="docs/")},
+            "cd ./-a && npm test",
+        ),
     ],
 )
 def test_the_test_command(project, files, command):
@@ -95,19 +100,18 @@ def test_the_test_command(project, files, command):
         ({}, "tests=COMMAND"),
         ({"pyproject.toml": "[tool.pytest.ini_options]\n", "examples/test_a.py": ""}, "no test file"),
         ({"setup.py": "", "Makefile": "test:\n\tpytest\n"}, "no test file"),
-        ({"setup.py": "", "tests/test_app.py": CASE}, "unittest discover"),
+        ({"setup.py": "", "tests/test_app.py": CASE}, "pytest is not here"),
         (node('echo \\"Error: no test specified\\" && exit 1'), "runs no test"),
         (node("jest || true"), "hides a failure"),
         (node("nodemon --exec mocha"), "never end"),
         (node("jest --watch"), "never end"),
         ({"package.json": '{"scripts": {"test": "eslint . && jest"}}'}, "no test file"),
-        ({**node("jest", folder="web/"), "package.json": '{\n"a" 1}'}, "package.json:2: not valid JSON"),
+        ({**node("jest"), "package.json": '{\n"a" 1}'}, "package.json:2: not valid JSON"),
         ({**RUST, "src/lib.rs": ""}, "no test yet"),
         ({"pom.xml": ""}, "no test file"),
         ({"Makefile": "test:\n\t@echo TODO\n\t-./run"}, "can't fail"),
-        ({"setup.py": "", "app/tests.py": CASE}, "pytest -q app/tests.py"),
         ({"tests/fixtures/app/go.mod": "", "tests/fixtures/app/a_test.go": ""}, "tests=COMMAND"),
-        ({name: text for n in range(7) for name, text in node("jest", folder=f"p/{n}/").items()}, "many projects"),
+        ({name: text for n in range(7) for name, text in node("jest", folder=f"p/{n}/").items()}, "one of 7 projects"),
     ],
 )
 def test_where_it_is_unsure_it_writes_nothing_and_says_which_check_to_give(project, files, why):
@@ -116,9 +120,10 @@ def test_where_it_is_unsure_it_writes_nothing_and_says_which_check_to_give(proje
 
 
 def test_each_project_gets_its_check_where_the_root_has_none(project):
-    files = {"pyproject.toml": "", **node("jest", folder="my web/"), "api/setup.py": "", "api/test_api.py": CASE}
-    assert checks.find(project(files)).value == {
+    api = {"api/setup.py": "", "api/test_api.py": CASE, **node("jest", folder="api/")}
+    assert checks.find(project({"pyproject.toml": "", **api, **node("jest", folder="my web/")})).value == {
         "tests-api": f"cd api && {PYTEST}",
+        "tests-api_2": "cd api && npm test",
         "tests-my-web": "cd 'my web' && npm test",
     }
 
@@ -210,23 +215,33 @@ def test_a_branch_that_is_only_checked_out_is_not_taken_for_the_default(project)
     assert choice.value is None and "set-head" in choice.advice[0]
 
 
+def test_a_single_branch_clone_is_known_by_the_projects_own_remote(project):
+    script = """git switch -qc feature && git commit -qm A --allow-empty && git remote add origin fork
+        git remote add -t feature upstream nowhere && git update-ref refs/remotes/upstream/feature HEAD"""
+    choice = branches.find(project({}, script=script))
+    assert choice.value is None and "set-head upstream" in choice.advice[0]
+
+
 def test_the_exemptions(project):
+    names = (
+        ".github/dependabot.yml",
+        "NEWS.md",
+        "a/CHANGELOG.md",
+        "docs/changes.rst",
+        "a/news.md",
+        "history.py",
+        "a/yarn.lock",
+        "a.lock",
+    )
+    files = {**dict.fromkeys(names, ""), ".pre-commit-config.yaml": "ci: {autofix_prs: true}\n"}
     authors = "'renovate[bot]' 'Copilot' 'claude[bot]' 'github-actions[bot]' 'Talbot'"
     script = f'for name in {authors}; do git commit -qm A --allow-empty --author "$name <a@example.com>"; done'
-    names = (".github/dependabot.yml", "NEWS.md", "a/CHANGELOG.md", "a/news.md", "history.py", "a/yarn.lock", "a.lock")
-    files = {**dict.fromkeys(names, ""), ".pre-commit-config.yaml": "ci: {autofix_prs: true}\n"}
     choice = exemptions.find(project(files, script=script))
     assert choice.value == {
         "authors": ["dependabot[bot]", "pre-commit-ci[bot]", "renovate[bot]"],
-        "paths": ["/NEWS.md", "CHANGELOG.md"],
+        "paths": ["/NEWS.md", "/docs/changes.rst", "CHANGELOG.md"],
         "reverts": True,
     }
-
-
-@pytest.mark.parametrize(("step", "authors"), [("run: make", ["github-actions[bot]"]), ("uses: openai/codex", None)])
-def test_the_workflows_account_is_exempt_only_where_no_agent_commits_under_it(project, step, authors):
-    files = {".github/workflows/a.yml": f"steps:\n  - uses: changesets/action@v1\n  - {step}\n"}
-    assert exemptions.find(project(files)).value.get("authors") == authors
 
 
 def test_an_installed_program_reviews_and_only_a_used_harness_gets_files(project):

@@ -27,6 +27,8 @@ FORMS = {
     "empty boxes": "- [ ] Status: active\n- ❌ Review verdict: block\n- [ ] Verification: tests=pending; UI=n/a\n",
 }
 every_form = pytest.mark.parametrize("text", FORMS.values(), ids=FORMS)
+EDITABLE = {name: text for name, text in FORMS.items() if name not in ("nested front matter", "empty boxes")}
+every_editable_form = pytest.mark.parametrize("text", EDITABLE.values(), ids=EDITABLE)
 
 
 def states(text):
@@ -38,18 +40,18 @@ def test_a_form_is_read_with_its_lines(text):
     read, lines = session.parse(text), ["", *text.split("\n")]
     assert (read.status, read.choice(VERDICT), states(text)) == ("active", "block", {"tests": "pending", "ui": "n/a"})
     assert "active" in lines[read.line(STATUS)] and "block" in lines[read.line(VERDICT)]
-    assert all(gate.state in lines[gate.line] for gate in read.gates)
+    assert all(gate.state in lines[gate.line] or lines[gate.line] == "verification:" for gate in read.gates)
 
 
-@every_form
+@every_editable_form
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_an_edit_changes_only_the_value(text, ending):
     text = text.replace("\n", ending)
-    assert session_edit.set_field(text, STATUS, "ready") == text.replace("active", "ready")
+    assert session_edit.set_field(text, STATUS, "closed") == text.replace("active", "closed")
     assert session_edit.set_gate(text, "tests", "failed") == text.replace("pending", "failed")
 
 
-@every_form
+@every_editable_form
 def test_a_session_is_completed_in_place(text):
     for label, value in (
         ("Stage D model", "x/beta-1"),
@@ -115,7 +117,6 @@ def test_a_block_in_another_form_still_counts(text):
         (TABLE + "| Review verdict | ship | block |\n", 5, "same number of cells"),
         ("# S\n\n| Status | active |\n| Review verdict | block |\n", 3, "needs a header"),
         ("| Status | Review verdict |\n|-|-|\n| active | ship |\n| active | block |\n", 1, "2 rows"),
-        ("| Field | Value | Note |\n|-|-|-|\n| Review verdict | ship | not reviewed |\n", 3, "takes it back"),
         ("---\nstatus: active\nverification:\n  tests: a: b\n---\n", 3, "not valid YAML"),
     ],
 )
@@ -129,7 +130,8 @@ def test_what_cannot_be_read_says_why(text, line, cause):
     ("text", "line"),
     [
         ("---\nstatus: active\nverification: {tests: pending}\n---\n", 3),
-        ("---\nstatus: active\nverification: >\n  tests=pending\n---\n", 3),
+        ("---\nstatus: active\nverification:\n  tests: pending  # mine\n---\n", 3),
+        ("---\nstatus: active\nverification: tests: pending\n---\n", 3),
         ("- Status: active\n- [ ] Verification: tests=pending; security=passed\n", 2),
     ],
 )
@@ -153,14 +155,21 @@ def test_a_typed_state_is_replaced_whole(old, new):
     assert session_edit.set_gate(sample(Verification=old), "tests", "passed") == sample(Verification=new)
 
 
-@every_form
-def test_an_open_status_in_any_form_is_not_surely_closed(text):
-    assert not session.surely_closed(f"{text}\n```\n- Status: completed\n```\n".encode())
+def test_a_note_in_the_next_cell_takes_a_ship_back():
+    table = "| Field | Value | Note |\n|-|-|-|\n| Review verdict | {} | not reviewed |\n"
+    assert session.parse(table.format("ship")).choices(VERDICT) == {None}
+    with pytest.raises(LedgergateError, match="can't be changed safely"):
+        session_edit.set_field(table.format("pending"), VERDICT, "ship")
 
 
-def test_a_plain_closed_ledger_is_surely_closed():
-    assert session.surely_closed(sample(Status="completed", evidence="- git status is clean").encode())
-    assert not session.surely_closed(b"- [ ] Status: completed\n")
+def test_a_claim_is_not_written_behind_an_empty_box():
+    with pytest.raises(LedgergateError, match="can't be changed safely"):
+        session_edit.set_field(FORMS["empty boxes"], VERDICT, "ship")
+
+
+def test_a_new_field_does_not_part_the_gates_from_their_label():
+    listed = "- Status: active\n- Verification:\n  - tests: failed\n"
+    assert session_edit.set_field(listed, VERDICT, "ship") == f"{listed}- Review verdict: ship\n"
 
 
 PIECES = ["\n", "\n\n", "---\n", "|", "| Status ", "| Review verdict ", "|-|-|\n", "## Status\n", "## Verification\n"]
@@ -185,7 +194,6 @@ PIECES += [
 def test_any_mixture_is_edited_or_refused_with_a_line(start, rest):
     text = start + rest
     try:
-        assert not session.surely_closed(text.encode()) or session.parse(text).status not in session.OPEN
         assert session.parse(session_edit.set_field(text, STATUS, "ready")).status == "ready"
         assert any(gate.failed for gate in session.parse(session_edit.set_gate(text, "tests", "failed")).gates)
     except LedgergateError as error:

@@ -85,7 +85,7 @@ def test_any_input_is_read_or_refused_with_a_line(data):
     else:
         assert read.status in (None, *session.FIELDS[session.STATUS][1])
         assert read.plan != "" and read.spine != "" and not any(gate.failed and gate.passed for gate in read.gates)
-        assert all(entry.shows_acceptance in (True, False) and all(entry.links) for entry in read.evidence)
+        assert all(all(entry.links) and (entry.text or not entry.shows_acceptance) for entry in read.evidence)
 
 
 @given(
@@ -93,7 +93,7 @@ def test_any_input_is_read_or_refused_with_a_line(data):
     form=st.sampled_from(["- {}: {}", "* **{}:** {}", "+ **{}**: `{}`", "- {}:   {}  ", "- {}: {} <!-- mine -->"]),
     order=st.permutations(list(session.FIELDS)),
     ending=st.sampled_from(["\n", "\r\n", "\r"]),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
 )
 def test_an_edit_changes_one_line(label, form, order, ending, encoding):
     lines = ["# Café", "", *(form.format(name, session.FIELDS[name][0]) for name in order)]

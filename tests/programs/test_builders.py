@@ -145,6 +145,14 @@ def test_an_edit_alone_names_the_builder(machine, name):
 
 
 @pytest.mark.parametrize("name", NAMES)
+def test_where_no_edit_is_seen_a_command_names_the_builder(machine, name):
+    agent = machine(name).set_up()
+    agent.work(agent.shell("touch export.py"))
+    agent.run(FINISH)
+    assert agent.field("Stage B model") == "usual-model"
+
+
+@pytest.mark.parametrize("name", NAMES)
 def test_a_false_completion_is_objected_to_once(machine, name):
     agent = machine(name).set_up(policy="")
     agent.write_all(premature())
@@ -193,13 +201,12 @@ def test_doctor_says_which_load_no_hooks_in_a_subfolder(machine, name):
     assert agent.was_sent("No session is live") != ("started at the top" in agent.out("ledgergate doctor"))
 
 
-def test_doctor_and_codex_agree_on_trust(machine):
+def test_codex_skips_a_hook_that_changed_after_it_was_trusted(machine):
     agent = machine("codex").set_up()
     assert "trust" not in agent.out("ledgergate doctor")
     agent.replace(".codex/hooks.json", '"timeout": 30', '"timeout": 40')
     agent.work()
-    assert not agent.was_sent("No session is live")
-    assert "Codex skips our hook at SessionStart:" in agent.run("ledgergate doctor", 1).out
+    assert not agent.was_sent("No session is live") and "skips our hook at" in agent.run("ledgergate doctor", 1).out
 
 
 def test_gemini_reads_settings_that_have_comments(machine):

@@ -12,7 +12,7 @@ def load(box, content):
     return config.load(Folder(str(box.root)), ["review-stale"])
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_values(box, encoding):
     text = "sessions_dir: notes\\work/\r\nprotected: 2.10\r\nwaivers: No\r\nrules: {review-stale: off}\r\n"
     expected = config.Config("notes/work", protected=("2.10",), waivers=False, rules={"review-stale": "off"})

@@ -22,4 +22,6 @@ def test_parse(body, session, checkpoint):
 
 def test_a_trailer_goes_above_the_comments_and_the_diff():
     below = "\n# A comment\n# ------------------------ >8 ------------------------\n+Session-Ledger: b\n"
-    assert message.Draft(f"fix: x\n{below}", "#", edited=True).with_trailers(["A: b"]) == f"fix: x\n\nA: b\n{below}"
+    assert (
+        message.Draft(f"fix: x\n{below}", "#", edited=True).with_trailers(["A: b"], False) == f"fix: x\n\nA: b\n{below}"
+    )

@@ -8,13 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ledgergate.ledger.rounds import Remark
-from ledgergate.report import comment, comment_text, summary_words, terminal
-from ledgergate.report.summary import Summary, Unreviewed
-from ledgergate.report.summary_checks import Check, Skip
-from ledgergate.report.summary_policy import KeyChange, ScriptChange
-from ledgergate.report.summary_review import Overturn, Review, Round
-from ledgergate.report.summary_session import Decision, Plan, Record, Session, Waiver
+from ledgergate.report import comment, comment_text, ledger_text, terminal
 from samples import TOKEN
 
 GITHUB_LIMIT = 65_536
@@ -53,44 +47,55 @@ class Page(HTMLParser):
         self.in_view += "" if "details" in self.open else data
 
 
+def record(**keys):
+    return keys
+
+
+def given_round(number, verdict, text, findings=()):
+    findings = [record(priority=1, title=title, body=body, path=text, line=3) for title, body in findings]
+    told = record(stage="code", number=number, verdict=verdict, how="run", by=text, summary=text, findings=findings)
+    return told | record(reply=text, repeated=False, carried_from=text)
+
+
 def session(name="2026-03-02-export", text="words", **changed):
     """One that has every part, with `text` wherever a user can write."""
-    remark = Remark(1, text, text, text, 3)
-    whole = Session(
-        *(name, f"sessions/{name}", "completed", False, text, f"{text}.", [text, text]),
-        Plan(text, text, 2, 1, text),
-        [Check(text, text, "passed", "run", True, 0), Check(text, None, "passed", "typed", False, note=text)],
-        [Skip(text, text)],
-        Review("ship", "run", text, True, (), text, "seen", text),
-        [
-            Round("code", 1, "block", "run", text, text, (remark,), None, False, text),
-            Round("code", 2, "ship", "run", text, text, (), text, False, None),
-        ],
-        [Overturn("code", 1, "reply", text, text, True)],
-        [Waiver(text, "D-001", text, True)],
-        [Record(text, "open", text)],
-        *([text], [Decision("D-002", text, text, "confirmed")], text, [text], [text], (text,)),
+    check = record(name=text, command=text, result="passed", how="run", declared=True, exit=0, note=None)
+    review = record(verdict="ship", how="run", by=text, pinned=True, stale=[], builder=text, builder_how="seen")
+    whole = record(
+        **record(id=name, path=f"sessions/{name}", status="completed", removed=False, title=text, goal=f"{text}."),
+        **record(acceptance=[text, text], evidence=[text], files=[text]),
+        **record(lesson=text, later_lessons=[text], lesson_links=[text]),
+        plan=record(path=text, progress=text, next_task=text, deferred=text),
+        checks=[check, check | record(command=None, how="typed", note=text)],
+        skipped=[record(gate=text, consequence=text)],
+        review=review | record(failover=text),
+        rounds=[given_round(1, "block", text, [(text, text)]), given_round(2, "ship", text)],
+        overturned=[record(stage="code", block=1, by="person", name=text, reply=text, same_content=True)],
+        waivers=[record(rule=text, decision="D-001", reason=text, counts=True)],
+        records=[record(path=text, outcome="open", summary=text)],
+        decisions=[record(id="D-002", title=text, reason=text, status="confirmed")],
     )
-    return whole._replace(**changed)
+    return whole | changed
 
 
 def quiet(number):
-    review = Review("ship", "run", "vendor/beta-1", True, (), None, None, None)
-    check = Check("tests", "pytest -q", "passed", "run", True, 0)
+    whole = session(f"2026-03-02-session-{number}", "Orders download. " * 5)
     nothing = {key: [] for key in ("skipped", "overturned", "waivers", "records")}
-    return session(f"2026-03-02-session-{number}", "Orders download. " * 5, review=review, checks=[check], **nothing)
+    return whole | nothing | record(plan=None, checks=whole["checks"][:1], review=whole["review"] | {"failover": None})
 
 
 def told(sessions, text="words", times=1):
-    finding = {"rule": "review-stale", "severity": "error", "message": text, "path": text, "line": 1, "session": None}
-    return Summary(
-        *("refuse", text, True, "a" * 40, False, 3),
-        findings=[{**finding, "files": [text] * times}] * times,
-        policy=[KeyChange(text, text, (text,) * times)] * times,
-        scripts=[ScriptChange(text, text)] * times,
-        unreviewed=[Unreviewed("b" * 40, text, f"{text}{n}", "", (text,), "path", True, None) for n in range(times)],
+    finding = record(rule="review-stale", severity="error", message=text, path=text, line=1, session=text)
+    work = record(commit="b" * 40, subject=text, files=[text] * times, reason="ledger removed", exempt=False)
+    lists = ("touched", "removed", "without_ledger", "stacked_on", "planning_documents", "landed_on")
+    return record(
+        **record(verdict="refuse", to=text, protected=True, tip="a" * 40, uncommitted=False, commits=3),
+        findings=[finding | {"files": [text] * times}, finding | {"files": [], "severity": "warning"}] * times,
+        policy=[record(key=text, before=text, after=(text,) * times)] * times,
+        scripts=[record(path=text, key=text)] * times,
+        unreviewed=[work | record(author=f"{text}{number}", session=text) for number in range(times)],
         sessions=sessions,
-        **dict.fromkeys(("touched", "removed", "without_ledger", "stacked_on"), [text] * times),
+        **{key: [f"{text}/"] * times for key in lists},
     )
 
 
@@ -129,29 +134,37 @@ def test_a_command_or_a_path_can_be_searched_for(text):
 
 def test_a_long_text_of_a_ledger_is_read_whole_and_without_its_secret():
     text = "a\\_b " * 177 + f"{TOKEN} " + "**word** " * 100 + "end"
-    assert summary_words.plain(text).startswith("a_b " * 177 + "[redacted] ") and text.endswith("end")
-    assert summary_words.plain(text).count("word") == 100 and summary_words.plain(text).endswith(" end")
+    assert ledger_text.plain(text).startswith("a_b " * 177 + "[redacted] ") and text.endswith("end")
+    assert ledger_text.plain(text).count("word") == 100 and ledger_text.plain(text).endswith(" end")
 
 
-def fitted(summary):
-    written = comment.write(summary)
-    assert len(written.encode()) < GITHUB_LIMIT and "Left out to fit a comment" in written.splitlines()[-1]
+def fitted(report):
+    written = comment.write(report)
+    assert len(written.encode()) <= comment.LIMIT < GITHUB_LIMIT
+    assert "Left out to fit a comment" in written.splitlines()[-1]
     return Page(written)
 
 
-def test_huge_findings_lose_their_explanations_first():
-    findings = tuple(Remark(1, f"Fault {number}.", "界" * 4000) for number in range(100))
-    page = fitted(told([session(rounds=[Round("code", 1, "block", "run", "m", "", findings, None, False, None)])]))
-    assert all(remark.title in page.text for remark in findings) and "Lesson" in page.in_view
+def test_huge_findings_lose_their_explanations_and_keep_their_titles():
+    findings = [(f"Fault {number}.", "界" * 4000) for number in range(100)]
+    page = fitted(told([session(rounds=[given_round(1, "block", "words", findings)])]))
+    assert all(title in page.text for title, _ in findings) and "Lesson" in page.in_view
 
 
-def test_of_300_sessions_the_one_that_needs_a_look_stays_in_view():
-    sessions = [*map(quiet, range(299)), session(waivers=[Waiver("check-required", "D-001", "No time", True)])]
+def test_of_600_sessions_the_one_that_needs_a_look_stays_in_view():
+    waiver = record(rule="check-required", decision="D-001", reason="No time", counts=True)
+    page = fitted(told([*map(quiet, range(599)), session(waivers=[waiver])]))
+    assert "No time" in page.in_view and "all that came after this line" in page.in_view
+
+
+def test_each_of_200_sessions_is_named():
+    sessions = list(map(quiet, range(200)))
     page = fitted(told(sessions))
-    assert "No time" in page.in_view and all(one.id in page.in_view for one in sessions)
+    assert all(one["id"] in page.in_view for one in sessions) and "all that came after" not in page.in_view
 
 
-def test_it_fits_whatever_there_is_to_tell():
-    text = "\U000e0041<b>`" * 30
-    page = fitted(told([session(f"{text}{number}", text) for number in range(40)], text, times=40))
-    assert page.in_view.startswith("ledgergate: refused") and re.search(r"and \d+ more", page.in_view)
+@pytest.mark.parametrize(("length", "times"), [(30, 40), (600, 3)])
+def test_it_fits_whatever_there_is_to_tell(length, times):
+    text = "\U000e0041<b>`" * length
+    page = fitted(told([session(f"{text}{number}", text) for number in range(times)], text, times))
+    assert page.in_view.startswith("ledgergate: refused")
