@@ -36,12 +36,21 @@ def _reader(project: Project, path: str, spine: Adapter | None) -> Adapter | Non
 
 
 def preferred(project: Project, base: Project, found: list[PlanCandidate]) -> list[PlanCandidate]:
-    """Narrow several plans down to those that the base lacks, and then to those that are no brainstorm or spec."""
+    """Narrow several plans down to those that the branch wrote or moved on, and then to those that are no spec."""
     if len(found) > 1:
-        found = [one for one in found if not base.exists(one.path)] or found
+        found = [one for one in found if not _is_only_corrected(project, base, one)] or found
     if len(found) > 1:
         found = without_preliminary(project, found) or found
     return found
+
+
+def _is_only_corrected(project: Project, base: Project, plan: PlanCandidate) -> bool:
+    """Whether the base has the plan, with as much of it done."""
+    with registry.passing_over_bad_files():
+        if base.exists(plan.path):
+            old, new = (plan.adapter.read(files, plan.path) for files in (base, project))
+            return (old.tasks_done, old.checkboxes_done) == (new.tasks_done, new.checkboxes_done)
+    return False
 
 
 def without_preliminary(project: Project, found: list[PlanCandidate]) -> list[PlanCandidate]:

@@ -74,7 +74,7 @@ def complete(edit: Editor, args: argparse.Namespace = _NO_WORDS, command: str = 
         ledger = edit.ledger
     taken = workflow_records.of(workspace, ledger, plan.plan)
     to_write = _lesson_parts(args, ledger) if (args.lesson or taken.lessons) and not ledger.has_lessons else None
-    findings = working_tree.to_close(workspace, recording.as_completed(ledger, to_write, taken, args.defer))
+    findings = working_tree.to_close(workspace, recording.as_completed(ledger, to_write, taken, args.defer), plan)
     if errors(findings):
         findings = as_said_by(command, findings, ledger)
         context.show(workspace, findings, f"session {ledger.id} can't be closed yet; nothing was changed")

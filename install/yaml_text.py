@@ -49,6 +49,9 @@ def _edited(source: str, key: Any, node: Any, value: Any, remark: str, is_marked
         start = end = source.index(":", key.end_mark.index) + 1
     else:
         start, end = (node.start_mark.index, node.end_mark.index) if node else (0, 0)
+    is_replaced = key and (node.id == "scalar" or not node.value)
+    if is_replaced and source[start:end].count("#") > str(node.value).count("#"):
+        return source  # The edit would lose a comment.
     if getattr(node, "flow_style", False) and (node.value or not key):
         head = source[: end - 1].rstrip()
         comma = {",": " ", "{": ""}.get(head[-1], ", ")

@@ -1,11 +1,12 @@
 """Rule 2, owner: which sessions each commit belongs to, and which commits need none."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..ledger import layout
+from ..ledger.pins import Pins
 from ..repo import config as configs
-from ..repo.commits import UNCOMMITTED, Commit
+from ..repo.commits import UNCOMMITTED, Commit, ancestry, keys_of
 from ..repo.snapshot import Entry
 from .proposal import Proposal, ledgers_changed
 
@@ -29,18 +30,50 @@ def of(proposal: Proposal) -> dict[str, Ownership]:
         if len(found[commit.oid].ledgers) > 1:
             moves = _renamed_ledgers(proposal, commit)
             renamed = {old: moves.get(new, new) for old, new in renamed.items()} | moves
-    taken_in = {
-        mark: name
-        for name, facts in {**proposal.removed, **proposal.sessions}.items()
-        for mark in facts.ledger.pins.commits
-    }
-    for commit in proposal.commits if taken_in or renamed else ():
-        owners = found[commit.oid].owners
-        if not owners and may_be_taken_in(proposal, commit) and (mark := commit.mark_among(taken_in)):
-            owners = (taken_in[mark],)
-        owners = tuple(dict.fromkeys(renamed.get(name, name) for name in owners))
-        found[commit.oid] = found[commit.oid]._replace(owners=owners)
+    for oid, name in _taken_in(proposal, found).items():
+        found[oid] = found[oid]._replace(owners=(name,))
+    for oid, ownership in found.items() if renamed else ():
+        owners = dict.fromkeys(renamed.get(name, name) for name in ownership.owners)
+        found[oid] = ownership._replace(owners=tuple(owners))
     return found
+
+
+def _taken_in(proposal: Proposal, stated: Mapping[str, Ownership]) -> dict[str, str]:
+    """Return the session of each commit that has no owner but by a ledger's list."""
+    every, commits = {**proposal.removed, **proposal.sessions}, proposal.commits
+    listing = [name for name, facts in every.items() if facts.ledger.pins.commits]
+    if not listing:
+        return {}
+    loose = [one for one in commits if not stated[one.oid].owners and may_be_taken_in(proposal, one)]
+    keys = {one.oid: one.keys for one in loose}
+    listed = {key: name for name in listing for mark in every[name].ledger.pins.commits for key in keys_of(mark)}
+    found = {oid: listed[key] for oid in keys for key in sorted(keys[oid]) if key in listed}
+    present = set[str]().union(*keys.values())
+    last = {name: at for at, one in enumerate(commits) for name in stated[one.oid].owners}
+    for name in sorted(listing, key=lambda name: last.get(name, len(commits))):
+        pins, unclaimed = every[name].ledger.pins, [one for one in loose if one.oid not in found]
+        if unclaimed and not every[name].landed and not all(keys_of(mark) & present for mark in pins.commits):
+            found |= dict.fromkeys(_may_be_rewritten(proposal, unclaimed, pins, commits[last.get(name, -1)]), name)
+    return found
+
+
+def _may_be_rewritten(proposal: Proposal, unclaimed: list[Commit], pins: Pins, last: Commit) -> list[str]:
+    """Return the commits that may be a listed one which a rebase has changed beyond its mark.
+
+    They lie below the session's `last` commit, and change a file that it saw. If such a file is gone, any may be it.
+    """
+    commits, seen = proposal.commits, pins.paths
+    below = ancestry(commits, [last.oid]) - _below_review(commits, pins)
+    is_any_gone = not seen.issubset(change.path for one in commits for change in one.changes)
+    suspects = (one for one in unclaimed if is_any_gone or seen.intersection(proposal.work_of(one)))
+    return [one.oid for one in suspects if one.oid in below]
+
+
+def _below_review(commits: Sequence[Commit], pins: Pins) -> set[str]:
+    """Return the commits that made a version which a pinned change began with, and their ancestors."""
+    began_with = {(path, pin.base) for seen in pins.sets.values() for path, pin in seen.items() if pin.stacked}
+    makers = (one.oid for one in commits if any(new and (path, new) in began_with for path, _, new in one.changes))
+    return ancestry(commits, makers)
 
 
 def _stated_or_inherited(proposal: Proposal, commit: Commit, earlier: Mapping[str, Ownership]) -> Ownership:

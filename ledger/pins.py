@@ -103,6 +103,11 @@ class Pins(NamedTuple):
         runs = {f"runs.{gate}": run.files for gate, run in sorted(self.runs.items())}
         return {name: pins for name, pins in named.items() if pins is not None} | runs
 
+    @property
+    def paths(self) -> set[str]:
+        """The files that a review, a waiver or a run saw."""
+        return set[str]().union(*self.sets.values(), *(one.files for one in self.rounds))
+
     def standing_failures(self, gate: str) -> list[Failure]:
         return [one for one in self.failures if one.gate == gate and not one.set_aside]
 

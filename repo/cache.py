@@ -19,7 +19,7 @@ _MOST_ENTRIES = 50_000
 _MOST_BYTES = 64 * 1024 * 1024
 # The code that results are computed with.
 _OWN_FOLDERS = ("adapters", "ledger", "repo", "sessions")
-_LIBRARIES = ("mistune", "ruamel/yaml", "pathspec")
+_LIBRARIES = ("mistune", "ruamel/yaml")
 _folder: str | None = None
 
 

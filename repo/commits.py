@@ -1,6 +1,6 @@
 """A commit as plain data: its message, and what it did to each file."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from .cache import fingerprint
@@ -12,6 +12,7 @@ UNCOMMITTED = ""  # the id of a commit that is not made yet
 # One state of one file: its path, and its mode and blob or None where there is no such file.
 Version = tuple[str, Entry | None]
 Pair = tuple[Entry | None, Entry | None]  # a file before and after
+_HALF = 16  # hex digits of a commit's mark
 DELTA_RANGE = 1 << 64  # see `digests.py`
 
 
@@ -39,16 +40,21 @@ class Commit(NamedTuple):
     time: int = 0
 
     @property
-    def marks(self) -> tuple[str, str]:
-        """The two hashes that a ledger knows it by. The first outlasts a rebase, and the second a new message."""
+    def mark(self) -> str:
+        """What a ledger lists it by. The first half outlasts a rebase, and the second a new message."""
         by_subject = [self.message.subject, *(change.path for change in self.changes)]
         by_content = [f"{path} {new and new.oid}" for path, _, new in self.changes]
-        return fingerprint("\0".join(by_subject)).hex()[:16], fingerprint("\0".join(by_content)).hex()[:16]
+        return "".join(fingerprint("\0".join(parts)).hex()[:_HALF] for parts in (by_subject, by_content))
 
-    def mark_among(self, stored: Container[str]) -> str | None:
-        """Return the stored mark that is this commit's. Older pins list a commit by its author and time."""
-        older = fingerprint(f"{self.author_email.lower()}\0{self.time}").hex()[:16]
-        return next((mark for mark in (*self.marks, older) if mark in stored), None)
+    @property
+    def keys(self) -> set[str]:
+        """What it may share with its listed mark. Older pins list a commit by its author and time."""
+        return {*keys_of(self.mark), fingerprint(f"{self.author_email.lower()}\0{self.time}").hex()[:_HALF]}
+
+
+def keys_of(mark: str) -> set[str]:
+    """Return the halves of a mark. A commit that has either is the one that was listed."""
+    return {mark[:_HALF], mark[-_HALF:]}
 
 
 def made_by_author(edits: Iterable[Edit]) -> list[Change]:

@@ -72,8 +72,6 @@ def checks(value: Any, lines: Lines) -> dict[str, Check]:
         options = declared if isinstance(declared, dict) else {"run": declared}
         refuse_unknown(options, ("run", "paths", "timeout"), place, lines)
         paths = patterns(options["paths"], lines[f"{place}.paths"]) if "paths" in options else ()
-        # Stored configs count on `src/*.py` for the folders below too, and a check that is not run lets work through.
-        paths = tuple(re.sub(r"(?<!\*)/\*(?!\*)", "/**/*", pattern) for pattern in paths)
         timeout = _timeout(options["timeout"], lines[f"{place}.timeout"]) if "timeout" in options else _CHECK_TIMEOUT
         found[name.lower()] = Check(_command(options.get("run"), f"the check {name}", lines[place]), paths, timeout)
     return found
@@ -130,14 +128,13 @@ def refuse_curly_quotes(items: Iterable[str], line: int) -> None:
 
 
 def patterns(value: Any, line: int) -> tuple[str, ...]:
-    """Return a list of `.gitignore` patterns. One that could never match would turn its check off without a word."""
+    """Return patterns without their outer slashes. One that could never match would turn its check off unsaid."""
     items = value if isinstance(value, list) else [value]
-    found = tuple(re.sub(r"^\./|^\.$", "/", item.strip()) if isinstance(item, str) else "" for item in items)
-    found = tuple("*" if pattern == "/" else pattern for pattern in found)
-    if not found or any({"{", "\\"} & set(pattern) or not globs.expression_of(pattern) for pattern in found):
+    found = tuple(item.strip().removeprefix("./").strip("/") if isinstance(item, str) else "" for item in items)
+    if not found or any(not pattern or pattern[0] == "!" or {"{", "\\"} & set(pattern) for pattern in found):
         raise LedgergateError('paths must be a list such as ["*.py", src], with no `!`, `{` or `\\`', line=line)
     refuse_curly_quotes(found, line)
-    return found
+    return tuple("*" if pattern == "." else pattern for pattern in found)
 
 
 def _timeout(value: Any, line: int) -> float:

@@ -50,6 +50,7 @@ def _authors(value: Any, line: int) -> tuple[str, ...]:
 
 
 def _paths(value: Any, line: int) -> tuple[str, ...]:
-    # Stored configs count on `docs/` for the root's folder alone, and too wide a match lets work through.
-    patterns = declared.patterns(value, line)
-    return tuple(f"/{pattern}" if pattern.find("/") == len(pattern) - 1 else pattern for pattern in patterns)
+    """Return the patterns, of which one with any slash starts at the root. Too wide a match would let work through."""
+    items = value if isinstance(value, list) else [value]
+    patterns = declared.patterns(items, line)
+    return tuple(f"/{pattern}" if "/" in item else pattern for item, pattern in zip(items, patterns, strict=True))

@@ -1,30 +1,26 @@
-"""Patterns of paths, in the dialect of `.gitignore`."""
+"""Patterns of paths, as git's pathspecs have them: `*` crosses folders, and a folder stands for all that is in it.
 
+A name with no slash is found at any depth, and `**/` may stand for no folder at all, as in `.gitignore`.
+"""
+
+import fnmatch
 import functools
 import re
 
-from . import cache
-
 
 def matches(path: str, patterns: tuple[str, ...]) -> bool:
-    return any(expression.search(path) for expression in _compiled(patterns))
-
-
-def expression_of(pattern: str) -> str | None:
-    """Return the regular expression of a pattern, or None for one that git would never match."""
-
-    def translate() -> str | None:
-        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
-        try:
-            expression, includes = GitIgnoreSpecPattern.pattern_to_regex(pattern)
-        except ValueError:
-            return None
-        return expression if includes else None
-
-    return cache.remember(f"glob\0{pattern}", translate)
+    return bool(patterns and _any_of(patterns).match(path))
 
 
 @functools.cache
-def _compiled(patterns: tuple[str, ...]) -> list[re.Pattern[str]]:
-    return [re.compile(expression, re.DOTALL) for expression in map(expression_of, patterns) if expression]
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(fnmatch.translate(form) for pattern in patterns for form in _forms(pattern)))
+
+
+def _forms(pattern: str) -> set[str]:
+    """Return the `fnmatch` patterns that together match what one of ours does."""
+    from_root = pattern.lstrip("/")
+    whole = {from_root, from_root.replace("**/", "")}
+    if "/" not in pattern:
+        whole.add(f"*/{pattern}")
+    return whole | {f"{form}/*" for form in whole}

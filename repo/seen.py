@@ -15,13 +15,13 @@ COMMAND = "command"  # one that may build
 MODEL = "model"  # the model took up the conversation, in a harness that does not name it with each tool
 STOP = "stop"  # the conversation's turn is over
 _CLOSED = "closed"  # the worktree's session was closed
-_FIELDS = ("kind", "worktree", "model", "agent", "conversation", "what")
+_FIELDS = ("kind", "worktree", "model", "agent", "conversation", "what", "branch")
 _MOST_BYTES = 2 * 1024 * 1024
 
 
 class Note:
     def __init__(self, row: "dict[str, str]"):
-        self.kind, self.worktree, self.model, self.agent, self.conversation, self.what = (
+        self.kind, self.worktree, self.model, self.agent, self.conversation, self.what, self.branch = (
             str(row.get(key, "")) for key in _FIELDS
         )
         self.at = float(row["at"])
@@ -35,6 +35,7 @@ class Worktree:
         if os.path.isfile(git_dir):
             git_dir = os.path.join(root, _line(git_dir).removeprefix("gitdir: "))
         self.root, self.common_dir = root, os.path.join(git_dir, _line(os.path.join(git_dir, "commondir")))
+        self.branch = _line(os.path.join(git_dir, "HEAD")).removeprefix("ref: ")
 
 
 def worktree_of(path: str) -> Worktree | None:
@@ -56,7 +57,7 @@ def add(common_dir: str, **fields: str) -> None:
 
 def end_session(common_dir: str, root: str) -> None:
     if exist(common_dir):
-        add(common_dir, kind=_CLOSED, worktree=root)
+        add(common_dir, kind=_CLOSED, worktree=root, branch=Worktree(root).branch)
 
 
 def exist(common_dir: str) -> bool:
@@ -85,6 +86,17 @@ def of_session(common_dir: str, root: str) -> "list[Note]":
             notes = [] if note.worktree == root else [one for one in notes if one.worktree != note.worktree]
     conversations = {note.conversation for note in notes if note.worktree == root} - {""}
     return [note for note in notes if note.worktree == root or note.conversation in conversations]
+
+
+def unclosed_on_branches(common_dir: str) -> "dict[str, list[Note]]":
+    """Return each branch's notes since a session was last closed on it, in whichever worktree they were made."""
+    found: dict[str, list[Note]] = {}
+    for note in read(common_dir):
+        if note.kind == _CLOSED:
+            found.pop(note.branch, None)
+        else:
+            found.setdefault(note.branch, []).append(note)
+    return found
 
 
 def make_room(common_dir: str) -> None:

@@ -65,9 +65,9 @@ def missing_session(change: ChangeFacts) -> Iterator[Finding]:
         yield SESSION_REQUIRED.at(None, None, f"there is no session {change.misnamed}", fix.by_hand(remedy))
     if change.vanished:
         message = f"the selected session {change.vanished} has vanished from here, so this work is not held to it"
-        hint = "get it back from the stash or from its branch, or end the selection with `ledgergate use --none`"
+        remedy = "get it back from the stash or from its branch, or end the selection with `ledgergate use --none`"
         severity = ERROR if change.has_vanished_from_its_branch else WARNING
-        yield SESSION_REQUIRED.at(None, None, message, hint=hint, severity=severity)
+        yield SESSION_REQUIRED.at(None, None, message, fix.by_hand(remedy), severity=severity)
     if change.folds_into:
         target = change.folds_into[:12]
         message = f"commit {target} has no session, so once this is folded into it, no gate holds this work"

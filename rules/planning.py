@@ -67,7 +67,10 @@ def trouble(facts: SessionFacts) -> Iterator[Finding]:
         remedy = fix.by_hand(found.error.fix or "correct it")
         yield PLAN_MISSING.at(*place, found.error.message, remedy)
     elif found.candidates:
-        pick, hint = fix.ledgergate("set", "plan", found.candidates[0]), "name the right one"
+        pick, hint = (
+            fix.ledgergate("set", "plan", found.candidates[0]),
+            "name the right one; if it follows none of them, run `ledgergate set spine none`",
+        )
         message = f"{len(found.candidates)} plans are equally likely, so none was picked"
         yield PLAN_MISSING.at(*place, message, pick, files=found.candidates, hint=hint)
     elif found.expected and not found.plan:

@@ -108,7 +108,7 @@ def secret(found: Secret) -> Finding:
 
 def parting(folder: str) -> str:
     """Return the steps that part two sessions with one id."""
-    return f"git merge --abort, then from the root: git mv {folder} {folder}-2, commit that, and merge again"
+    return f"abort the merge or rebase; from the root, git mv {folder} {folder}-2; commit that; then merge, not rebase"
 
 
 def lessons_rewritten(facts: SessionFacts, found: RewrittenLessons) -> Finding:

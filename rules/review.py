@@ -145,7 +145,9 @@ def _left_out(facts: SessionFacts) -> Finding:
         remedy: tuple[Fix, ...] = (fix.git("add", paths=waiting),)
         hint = "if they are stray, ignore or delete them instead"
     else:
-        remedy, hint = _steps(facts), "if the work is whole without them, have it reviewed as it is"
+        # A new review may take in more than the checks saw.
+        remedy = (fix.ledgergate("verify"), *_steps(facts)) if facts.config.checks else _steps(facts)
+        hint = "if the work is whole without them, have it reviewed as it is"
     return REVIEW_LEFT_OUT.at(paths[0], None, message, *remedy, files=paths, hint=hint)
 
 

@@ -92,7 +92,7 @@ class Scope:
         """Return the marks of the commits that have no owner, and whose work is among what is looked at."""
         loose = [one for one in self._history if one.oid in self._without_owner]
         below = ancestry(self._history, filter(None, self._starts[0])) if loose else set()
-        return [mark for one in loose if one.oid not in below for mark in one.marks]
+        return [one.mark for one in loose if one.oid not in below]
 
     def pins(self) -> dict[str, Pin]:
         renames = digests.renames(self._repo, self.changes)

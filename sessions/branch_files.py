@@ -9,7 +9,7 @@ from ..adapters.model import NativePlan, Project
 from ..adapters.registry import Adapter
 from ..ledger import reader
 from ..ledger.reader import Ledger, LedgerLocation
-from ..repo import content
+from ..repo import content, search
 from ..repo.snapshot import Layered, join
 from . import branch_point, liveness
 from .workspace import Workspace
@@ -38,7 +38,9 @@ class BranchFiles:
         committed, staged = self._repo.diff(self._base, self._repo.head), self._repo.staged
         in_base = {change.path: change.old for change in (*staged, *committed)}
         in_index = {change.path: change.new for change in (*committed, *staged)}
-        differing = {path for path in in_index if in_index[path] != in_base[path]} | self._edited
+        differing = {path for path in in_index if in_index[path] != in_base[path]}
+        # What a merge brings from the base differs from HEAD too, and is no edit.
+        differing |= self._edited.difference(in_index if self._repo.merge_heads else ())
         deleted = {path for path in differing if not self._repo.working.mode(path)}
         moved = set(map(places.name_in_archive, deleted))
         changed = {path for path in differing if places.name_in_archive(path) not in moved}
@@ -50,9 +52,20 @@ class BranchFiles:
     def _plans(self, spine: Adapter | None) -> list[PlanCandidate]:
         """Return the plans that the branch changed, without those that another of its sessions follows."""
         found = finding.plans_of(self.project, self.changed, spine)
-        others = map(reader.read_session, self.other_ledgers() if found else ())
-        taken = {other.plan for other in others if other.status != "superseded"}
-        return [one for one in found if one.path not in taken]
+        others = self.other_ledgers() if found else ()
+        return [one for one in found if not any(self._is_kept_by(other, one.path) for other in others)]
+
+    def _is_kept_by(self, other: LedgerLocation, plan: str) -> bool:
+        """Whether another session follows a plan. One that is completed does so until the plan changes again."""
+        fields, repo = reader.read_session(other), self._repo
+        if fields.plan != plan or fields.status == "superseded":
+            return False
+        is_committed = other.tracked and other.id not in self._workspace.paths.touched(repo.staged)
+        if not (fields.claims_completion and is_committed and repo.head):
+            return True
+        closing = search.newest_changing(repo, other.prefix, [repo.head])
+        since = {*(change.path for change in (*repo.diff(closing, repo.head), *repo.staged)), *self._edited}
+        return not any(path == plan or path.startswith(f"{plan}/") for path in since)
 
     def preferred_plans(self, spine: Adapter | None) -> list[PlanCandidate]:
         return finding.preferred(self.project, self.at_base, self._plans(spine))

@@ -1,19 +1,20 @@
 """Where a session's work branched off."""
 
 from ..ledger.reader import Ledger
-from ..repo import search
+from ..repo import bases, search
 from ..repo.repository import Repository
 from .workspace import Workspace
 
 
 def base_commit(workspace: Workspace, ledger: Ledger) -> str | None:
-    """Return the merge base with the base's branches. Where the remote has none, return where the session began."""
+    """Return the merge base with the protected branches. Where the remote has none, return where the session began."""
     repo, base = workspace.repo, workspace.base
     if not repo.head:
         return None
     heads = [repo.head, *repo.merge_heads]
     if base.branch_commits:
-        return repo.merge_base(heads, base.branch_commits)
+        protected = (branch.commit for branch in bases.matching(repo, workspace.config.protected))
+        return repo.merge_base(heads, dict.fromkeys([*base.branch_commits, *protected]))
     start = ledger.pins.start.commit if ledger.pins.start else _before_first_trace(repo, repo.head, ledger)
     began = repo.merge_base(heads, [start]) if start and repo.commit(start) else None
     local = repo.commit(base.local_default) if base.local_default not in (None, repo.branch) else None

@@ -2,13 +2,13 @@
 
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..ledger import inline, layout, models, pins, rounds, secrets, session, session_edit
 from ..ledger.pins import Pins
 from ..ledger.reader import Ledger
-from ..repo import seen, text
+from ..repo import history, seen, text
 from ..repo.repository import Repository
 from . import reviews
 from .editor import Editor
@@ -46,7 +46,7 @@ def caller(repo: Repository, words: Sequence[str]) -> Caller | None:
 def unrecorded(workspace: Workspace, ledger: Ledger) -> list[str]:
     """Return the builders that the hooks saw, and that the ledger's pins lack."""
     builder, reviewer = reviews.fields_of(rounds.CODE, ledger.session)
-    notes = seen.of_session(workspace.repo.common_dir, workspace.repo.root)
+    notes = [*_of_branches_in_work(workspace), *seen.of_session(workspace.repo.common_dir, workspace.repo.root)]
     found = [note.model for note in notes if _builds(workspace, note)]
     if not (found or ledger.models_at(builder)):
         handed_in = dict.fromkeys(note.model for note in notes if note.kind in _HANDING_IN and not note.agent)
@@ -54,6 +54,15 @@ def unrecorded(workspace: Workspace, ledger: Ledger) -> list[str]:
     known = set(map(models.underlying, ledger.pins.seen.get(builder, ())))
     named = filter(None, map(_selector, dict.fromkeys(found)))
     return list({models.underlying(one): one for one in named if models.underlying(one) not in known}.values())
+
+
+def _of_branches_in_work(workspace: Workspace) -> Iterator[seen.Note]:
+    """Yield the notes that no session has closed, of each branch that HEAD has and the base lacks."""
+    repo, base = workspace.repo, workspace.base
+    for ref, notes in seen.unclosed_on_branches(repo.common_dir).items():
+        tip = repo.refs[ref].commit if ref in repo.refs and ref != base.local_default else None
+        if tip and repo.head and tip in history.unreached(repo, [repo.head], base.commits):
+            yield from notes
 
 
 def _builds(workspace: Workspace, note: seen.Note) -> bool:

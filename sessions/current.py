@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..ledger import layout, reader
 from ..ledger.reader import LedgerLocation
 from ..repo import history, search
+from ..repo.commits import keys_of
 from . import liveness
 from .paths import location_in
 from .workspace import Workspace
@@ -135,11 +136,11 @@ def _took_in_another_branch(workspace: Workspace, location: LedgerLocation) -> b
     repo = workspace.repo
     if not repo.head or location_in(repo.tree(repo.head), workspace.paths.folder, location.id):
         return False
-    if not (marks := set(reader.read(location).pins.commits)):
+    if not (keys := {key for mark in reader.read(location).pins.commits for key in keys_of(mark)}):
         return False
 
     def has_them(tips: Iterable[str]) -> bool:
-        return any(commit.mark_among(marks) for commit in history.load(repo, tips, workspace.base.branch_commits))
+        return any(commit.keys & keys for commit in history.load(repo, tips, workspace.base.branch_commits))
 
     states = (place.state for place in (workspace, workspace.main) if place)
     homes = [repo.commit(ref) for state in states for ref, name in state.branches.items() if name == location.id]

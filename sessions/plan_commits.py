@@ -3,7 +3,7 @@
 import functools
 
 from ..ledger import reader
-from ..repo import search
+from ..repo import history, search
 from ..repo.search import Logged
 from .workspace import Workspace
 
@@ -14,11 +14,12 @@ _REVERTS = "This reverts commit"
 def subjects(workspace: Workspace, session: str | None, path: str) -> list[str]:
     """Return the subjects that name a unit, of the commits since the plan was added whose session follows it.
 
+    The branch's commits that name no session count as `session`'s.
     A commit that was reverted is given as `Revert "its subject"`.
     """
-    repo = workspace.repo
-    added = search.oldest_changing(repo, path, repo.head) if repo.head else None
-    if not repo.head or not (added or session):
+    repo, head = workspace.repo, workspace.repo.head
+    added = search.oldest_changing(repo, path, head) if head else None
+    if not head or not (added or session):
         return []
 
     @functools.cache
@@ -28,9 +29,15 @@ def subjects(workspace: Workspace, session: str | None, path: str) -> list[str]:
         location = workspace.locate(name) if added else None
         return bool(location and reader.read_session(location).plan == path)
 
-    logged = search.logged_since(repo, repo.head, added, _NAMES_A_UNIT, _REVERTS)
+    logged = search.logged_since(repo, head, added, _NAMES_A_UNIT, _REVERTS)
     undone = _undone(logged)
-    own = [one for one in logged if not _undoes(one) and one.message.session and follows_plan(one.message.session)]
+
+    def is_own(commit: Logged) -> bool:
+        if commit.message.session:
+            return follows_plan(commit.message.session)
+        return bool(session and added) and commit.oid in history.unreached(repo, [head], workspace.base.commits)
+
+    own = [one for one in logged if not _undoes(one) and is_own(one)]
     return [f'Revert "{one.message.subject}"' if one.oid in undone else one.message.subject for one in own]
 
 

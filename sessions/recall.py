@@ -46,7 +46,9 @@ class Library:
 
     def __init__(self, workspace: Workspace, leave_out: str | None):
         self._workspace = workspace
-        rows = _of_each_ledger(workspace, "lessons", lambda location: tuple(_indexed(location)))
+        names = {*workspace.paths.touched(workspace.repo.staged), *workspace.untracked_ids(), workspace.selected or ""}
+        self._uncommitted = list(filter(None, map(workspace.locate, names)))
+        rows = self.of_each_ledger("lessons", lambda location: tuple(_indexed(location)))
         indexed = {name: _Indexed._make(rows[name]) for name in sorted(rows, reverse=True) if name != leave_out}
         project = Project(workspace.files_with_main)
         linked = (path for one in indexed.values() for path in one.links)
@@ -55,6 +57,11 @@ class Library:
         self._solutions = {f"/{candidate.path}": candidate for candidate in found if candidate.content}
         self._terms = {name: one.terms for name, one in indexed.items() if one.terms}
         self._terms |= {key: ranking.terms(_searchable(candidate)) for key, candidate in self._solutions.items()}
+
+    def of_each_ledger(self, kind: str, read: Callable[[LedgerLocation], _T]) -> dict[str, _T]:
+        repo = self._workspace.repo
+        found = archive.each(repo, repo.head, self._workspace.paths.folder, kind, read)
+        return found | {one.id: read(one) for one in self._uncommitted}
 
     def ranked(self, query: str) -> list[str]:
         """Return the keys of those that match, the best first; with no query, of all, the newest first."""
@@ -79,13 +86,6 @@ class Library:
             return None
         content = reader.lossy_text(location, layout.LESSONS)
         return _Candidate(f"{location.shown}/{layout.LESSONS}", key, content, False)
-
-
-def _of_each_ledger(workspace: Workspace, kind: str, read: Callable[[LedgerLocation], _T]) -> dict[str, _T]:
-    repo = workspace.repo
-    uncommitted = {*workspace.paths.touched(repo.staged), *workspace.untracked_ids(), workspace.selected or ""}
-    found = archive.each(repo, repo.head, workspace.paths.folder, kind, read)
-    return found | {one.id: read(one) for one in map(workspace.locate, uncommitted) if one}
 
 
 def _indexed(location: LedgerLocation) -> _Indexed:
@@ -123,7 +123,7 @@ def search(workspace: Workspace, query: str, most: int, leave_out: str | None = 
 def bearing_on(workspace: Workspace, paths: Sequence[str], goal: str, most: int, leave_out: str) -> list[Lesson]:
     """Return the lessons of sessions that changed one of these files, then the best matches for the goal."""
     library, wanted = Library(workspace, leave_out), set(paths)
-    pinned = _of_each_ledger(workspace, "pinned", lambda one: list(set().union(*reader.read_pins(one).sets.values())))
+    pinned = library.of_each_ledger("pinned", lambda one: list(set().union(*reader.read_pins(one).sets.values())))
     changed_one = {name for name, own in pinned.items() if not wanted.isdisjoint(own)}
     names = " ".join(os.path.splitext(os.path.basename(path))[0] for path in paths[:200])
     matching = library.ranked(f"{goal} {names}")

@@ -77,7 +77,7 @@ class Story:
         return self._pin(name, rounds=(Round("block", content, by=by, id="1", files=tuple(work)),))
 
     def take_in(self, name, marks=()):
-        return self._pin(name, commits=marks or tuple(mark for commit in self.commits for mark in commit.marks))
+        return self._pin(name, commits=marks or tuple(commit.mark for commit in self.commits))
 
     def commit(self, subject="Work", *sessions, author="Ann", merging=None, is_automatic=False):
         parents = (self.head, *filter(None, [merging]))
@@ -149,7 +149,8 @@ class Story:
         return (new - old) % DELTA_RANGE
 
     def proposal(self):
-        names = {path.split("/")[1] for tree in self.trees.values() for path in tree if path.startswith(FOLDER)}
+        trees = [*self.trees.values(), self.files]
+        names = {path.split("/")[1] for tree in trees for path in tree if path.startswith(FOLDER)}
         present = {name for name in names if f"{FOLDER}/{name}/session.md" in self.files}
         last_seen = {path: text for commit in self.commits for path, text in self.trees[commit.oid].items()}
         paths = {path for tree in self.trees.values() for path in tree}

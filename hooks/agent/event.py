@@ -49,6 +49,8 @@ class Event:
             import shlex
 
             return shlex.join(command)
+        if self.is_powershell:  # Its paths and its continued lines, as a POSIX shell writes them.
+            return re.sub(r"`\r?\n", " ", str(command).replace("\\", "/"))
         return str(command)
 
     @property

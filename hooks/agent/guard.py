@@ -15,7 +15,17 @@ _SETTINGS = ("core.hookspath", "alias.ledgergate")
 _MANAGERS = ("pre-commit", "pre_commit", "prek", "lefthook", "husky")
 _HOOK_FILE = r"(?:^|/)(?:\.git/hooks|\.husky(?:/_)?)(?:/(?:\*|h|(?:pre-commit|commit-msg|pre-push)(?:\.legacy|\*)?)?)?$"
 _WORDS = (
-    *("--no-verify", "commit -n", *_SETTINGS, ".git/hooks", "env:husky", "husky=0", "env:lefthook", "lefthook=0"),
+    *(
+        "--no-verify",
+        "commit -n",
+        *_SETTINGS,
+        ".git/hooks",
+        ".husky/",
+        "env:husky",
+        "husky=0",
+        "env:lefthook",
+        "lefthook=0",
+    ),
     *("skip_simple_git_hooks", "ledgergate-sync", "ledgergate-commit", "ledgergate-push"),
 )
 

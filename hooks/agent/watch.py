@@ -52,4 +52,4 @@ def _last_model(event: Event, worktree: seen.Worktree) -> str:
 def _add(event: Event, path: str, kind: str, what: str = "") -> None:
     if (worktree := seen.worktree_of(path)) and (name := event.model or _last_model(event, worktree)):
         who = {"model": name, "agent": event.agent, "conversation": event.conversation}
-        seen.add(worktree.common_dir, kind=kind, worktree=worktree.root, what=what, **who)
+        seen.add(worktree.common_dir, kind=kind, worktree=worktree.root, branch=worktree.branch, what=what, **who)

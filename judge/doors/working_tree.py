@@ -11,7 +11,7 @@ from ...repo.message import Message
 from ...repo.snapshot import FILE, Change, Entry
 from ...rules import lifecycle, notices, occasions
 from ...rules.catalog import in_order
-from ...rules.facts import NO_SESSION, ChangeFacts, LooseWork, Secret, SessionFacts
+from ...rules.facts import NO_SESSION, ChangeFacts, LooseWork, PlanFacts, Secret, SessionFacts
 from ...rules.rule import Finding, errors
 from ...sessions import current, liveness, plans, refresh
 from ...sessions.current import Resolution
@@ -179,12 +179,17 @@ def facts_of(workspace: Workspace, ledger: Ledger) -> SessionFacts:
     return facts
 
 
-def to_close(workspace: Workspace, as_closed: Ledger) -> list[Finding]:
-    """Return what a protected ref would have against the session, if its ledger were as given."""
+def to_close(workspace: Workspace, as_closed: Ledger, searched: PlanFacts | None = None) -> list[Finding]:
+    """Return what a protected ref would have against the session, if its ledger were as given.
+
+    A completed session looks for no plan. So `searched` is what the open one found, where that settled on none.
+    """
     workspace.require_base()
     verdict = _WorkingTree(workspace, as_closed, other_ledgers=False).judge(occasions.PROTECTED_PUSH)
     facts = verdict.facts.session(as_closed.id)
     assert facts  # The working tree's changes name it.
+    if searched and (searched.error or searched.candidates):
+        facts = facts._replace(plan=searched)
     alone = ChangeFacts(workspace.config, (facts,), secrets=verdict.facts.secrets, untracked=verdict.facts.untracked)
     return in_order(
         [*occasions.findings(alone, verdict.occasion), *occasions.to_complete(facts), *occasions.upkeep(facts)]

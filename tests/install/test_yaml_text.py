@@ -43,7 +43,9 @@ def test_a_list_is_extended(old, new):
     assert yaml_text.put(old, ["l"], ["x"]) == new
 
 
-@pytest.mark.parametrize("old", ["\nl: &l [a]\nm: *l\n", "\nl: [a # one\n]\n", "\nl: {a: b}\n"])
+@pytest.mark.parametrize(
+    "old", ["\nl: &l [a]\nm: *l\n", "\nl: [a # one\n]\n", "\nl: {a: b}\n", "\nl: [ # none\n]\n", "\nl: | # one\n  a\n"]
+)
 def test_what_cannot_be_edited_safely_is_refused(old):
     with pytest.raises(LedgergateError) as refusal:
         yaml_text.put(old, ["l"], ["x"])

@@ -104,8 +104,46 @@ def test_the_base_is_not_judged_again(story, expected):
             Story().change(3, "one").commit().open("a").take_in("a").commit("L", "a").rebase(20, "theirs"),
             [("a",)] * 2,
         ),
+        "also when its subject, its files and their content are all rewritten": (
+            Story().write("x").write("y").commit("New").review("a").take_in("a", ("gone",)).commit("L", "a"),
+            [("a",)] * 2,
+        ),
+        "also when only a block saw it, and the ledger is in no commit": (
+            Story().write("x").commit("New").block("a").take_in("a", ("gone",)),
+            [("a",)],
+        ),
+        "also when its file was renamed": (
+            Story().write("y").commit().write("x").block("a").take_in("a", ("gone",)).delete("x").commit("L", "a"),
+            [("a",)] * 2,
+        ),
+        "and not a teammate's of the same file, while the listed one is there": (
+            Story()
+            .change(20, "theirs")
+            .commit("Theirs")
+            .change(3, "one")
+            .commit()
+            .review("a")
+            .take_in("a", (Story().change(3, "one").commit().commits[0].mark,))
+            .commit("L", "a"),
+            [(), ("a",), ("a",)],
+        ),
+        "and not one below it that the session did not see": (
+            Story().write("y").commit().write("x").commit().review("a", "c1").take_in("a", ("gone",)).commit("L", "a"),
+            [(), ("a",), ("a",)],
+        ),
+        "nor one that its review began above": (
+            Story()
+            .write("x", "theirs")
+            .commit()
+            .write("x")
+            .commit()
+            .review("a", "c1")
+            .take_in("a", ("gone",))
+            .commit("L", "a"),
+            [(), ("a",), ("a",)],
+        ),
         "and not one that came later": (
-            Story().write("x").commit().open("a").take_in("a").commit("L", "a").write("y").commit("Y", "none"),
+            Story().write("x").commit().review("a").take_in("a").commit("L", "a").write("x", "2").commit("Y", "none"),
             [("a",), ("a",), ()],
         ),
         "a ledger that is renamed": (

@@ -16,7 +16,7 @@ def test_each_form_is_read():
         "reviewers:\n  - Codex\n  - {use: claude, model: m-1, timeout: 2m}\n  - {command: ./review}\n  - person\n"
     )
     assert read.formatters == ("ruff format .",)
-    assert read.checks == {"tests": Check("pytest -q"), "types": Check("mypy src", ("/src/",))}
+    assert read.checks == {"tests": Check("pytest -q"), "types": Check("mypy src", ("src",))}
     programs = (Reviewer("codex"), Reviewer("claude", model="m-1", timeout=120))
     assert read.reviewers == (*programs, Reviewer("command", "./review"), Reviewer("person"))
 
@@ -72,6 +72,7 @@ def test_paths(pattern, matching):
     assert " ".join(Check("", (pattern,)).among(["a.py", "src/b.py", "src/x/c.py", "srcs/Makefile"])) == matching
 
 
-def test_a_wildcard_of_a_check_goes_on_into_the_folders_below():
-    check = load("checks:\n  tests: {run: pytest, paths: [src/*.py]}\n").checks["tests"]
+@pytest.mark.parametrize("pattern", ["src/*.py", "src/**.py", "*/*.py", "src*.py", "s*/*y"])
+def test_a_wildcard_of_a_check_goes_on_into_the_folders_below(pattern):
+    check = load(f"checks:\n  tests: {{run: pytest, paths: ['{pattern}']}}\n").checks["tests"]
     assert check.among(["a.py", "src/b.py", "src/x/c.py", "src/d.txt"]) == ("src/b.py", "src/x/c.py")

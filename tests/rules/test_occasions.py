@@ -353,3 +353,10 @@ def test_a_fix_is_spelled_for_the_shell_that_will_run_it():
     [finding] = occasions.to_complete(facts)
     assert Shell().lines(finding) == ["git add -- ':/a b.py'", "ledgergate verify -- pytest -q"]
     assert Shell("/env/lg", "other", is_known=True).lines(finding)[1] == f"/env/lg --session {ID} verify -- pytest -q"
+
+
+def test_a_review_that_is_to_be_given_again_comes_after_the_checks_that_are_then_due():
+    config = Config(checks={"tests": Check("pytest -q")})
+    facts = session(completed(), config, pins=TESTED, review=Coverage(left_out=WORK))
+    [finding] = occasions.of_review_alone(facts)
+    assert Shell().lines(finding) == ["ledgergate verify", 'ledgergate review ship --by "..."']

@@ -135,6 +135,8 @@ def test_its_own_failure_blocks_nothing(box, arguments, given):
 def test_each_tool_is_read_in_its_own_language(box):
     assert not guard(box, "claude", tool_name="PowerShell", tool_input={"command": "$out = git commit -m x"})
     assert guard(box, "claude", tool_name="PowerShell", tool_input={"command": "$env:HUSKY = 0"}) == "deny"
+    for command in (r".venv\Scripts\ledgergate.exe uninstall", r"del .husky\pre-commit", "git commit -m x `\r\n -n"):
+        assert guard(box, "claude", tool_name="PowerShell", tool_input={"command": command}) == "deny"
     assert guard(box, "claude", tool_name="Monitor", tool_input={"command": "git push --no-verify"}) == "deny"
     patch = "*** Begin Patch\n*** Update File: notes.md\n git commit --no-verify\n*** End Patch"
     assert not guard(box, "codex", tool_name="apply_patch", tool_input={"command": patch})

@@ -2,7 +2,7 @@
 
 import pytest
 
-from samples import CE, CE_PATH, GSD, GSD_PHASE, SPINES, SUPERPOWERS, SUPERPOWERS_PATH, ledger
+from samples import CE, CE_PATH, GSD, GSD_PHASE, SPINES, SUPERPOWERS, SUPERPOWERS_PATH, completed, ledger
 from sandbox import COMMIT, UNCHECKED_COMMIT, UNHOOKED
 
 PLANS = "docs/superpowers/plans"
@@ -54,10 +54,33 @@ def test_a_stacked_branch_leaves_the_plan_of_the_session_below_it(feature):
     assert "Plan:" not in feature.out(f"{UNCHECKED_COMMIT} && git switch -qc login && ledgergate start Login")
 
 
+def test_a_later_session_takes_the_plan_of_a_completed_one_once_it_changes(feature):
+    feature.write_all({SUPERPOWERS_PATH: SUPERPOWERS, **completed(Authoritative_plan=SUPERPOWERS_PATH)})
+    assert "Plan:" not in feature.out(f"{UNCHECKED_COMMIT} && ledgergate start Login")
+    feature.write_all(SPINES["superpowers"].first)
+    assert f"Plan: {SUPERPOWERS_PATH}" in feature.run(COMMIT).err
+
+
+@pytest.mark.parametrize(("is_ticked", "taken"), [(True, SUPERPOWERS_PATH), (False, SPEC)])
+def test_a_new_spec_comes_before_an_older_plan_only_if_that_was_just_corrected(repo, is_ticked, taken):
+    land(repo, {SUPERPOWERS_PATH: SUPERPOWERS})
+    repo.write_all(SPINES["superpowers"].first if is_ticked else {SUPERPOWERS_PATH: f"{SUPERPOWERS}\nA word.\n"})
+    repo.write(SPEC, "# Later Design\n")
+    assert f"Plan: {taken}" in repo.out("ledgergate start Login")
+
+
+def test_the_plan_of_a_protected_branch_is_not_that_of_a_fix_on_top_of_it(repo):
+    land(repo, {".ledgergate.yaml": "protected: [main, release/*]\n"})
+    repo.write(SUPERPOWERS_PATH, SUPERPOWERS)
+    repo.run(f"git switch -qc fix && {UNCHECKED_COMMIT} && {UNHOOKED} push -q origin HEAD:refs/heads/release/1")
+    assert "Plan:" not in repo.out("ledgergate start Fix")
+
+
 def test_a_plan_that_comes_with_a_merge_of_the_base_is_not_the_branchs(repo):
     land(repo, {SUPERPOWERS_PATH: SUPERPOWERS})
     repo.run(f"git switch -qc feature HEAD~ && ledgergate start Login && {UNCHECKED_COMMIT}")
-    assert "Plan:" not in repo.run("git merge -q --no-commit origin/main && git commit -qm Merge").said
+    merge = "git merge -q --no-commit origin/main && ledgergate sync && git commit -qm Merge"
+    assert "Plan:" not in repo.run(merge).said
 
 
 def test_of_several_plans_none_is_picked(feature):
@@ -67,6 +90,14 @@ def test_of_several_plans_none_is_picked(feature):
     assert f"ledgergate set plan {CE_PATH}" in result.err
     feature.run(f"ledgergate set plan {CE_PATH}")
     assert named(feature) == ("compound-engineering", CE_PATH)
+
+
+@pytest.mark.parametrize("trouble", [f"cp {SUPERPOWERS_PATH} {PLANS}/b.md", f"printf '\\351' >> {SUPERPOWERS_PATH}"])
+def test_a_session_is_not_closed_while_its_branch_has_a_plan_that_it_could_not_take(feature, trouble):
+    feature.write(SUPERPOWERS_PATH, SUPERPOWERS)
+    feature.run(f"{trouble} && ledgergate start Login && ledgergate verify -- true && ledgergate review ship")
+    feature.refused("ledgergate close --lesson 'Quote every field'", "plan-missing")
+    feature.run("ledgergate set spine none && ledgergate close --lesson 'Quote every field'")
 
 
 def test_a_spec_gives_way_to_a_plan_which_then_stays(feature):

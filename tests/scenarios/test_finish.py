@@ -83,6 +83,13 @@ def test_a_session_stays_with_the_branch_whose_commits_it_took_in(policed, elsew
     policed.refused("git switch -q feature && git push origin HEAD", "review-blocked", "lessons-pending")
 
 
+def test_a_commit_that_was_taken_in_stays_the_sessions_when_a_fixup_adds_a_file_to_it(policed):
+    policed.run(f"echo fine > own.py && {COMMIT} && {FINISH} && git commit -qm Ledger")
+    policed.run("echo BUG | tee own.py > more.py && git add -A && git commit -q --fixup HEAD~")
+    policed.run("GIT_SEQUENCE_EDITOR=true git rebase -qi --autosquash origin/main")
+    policed.is_stopped("check-required", "review-stale")
+
+
 def test_a_push_is_refused_when_a_stash_has_taken_the_session_away(policed):
     policed.run(f"echo BUG > own.py && {COMMIT} && ! {FINISH} && git stash -q")
     assert "has vanished" in policed.refused("git push origin HEAD", "session-required").said

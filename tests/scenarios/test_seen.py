@@ -40,6 +40,14 @@ def reviewers(*models):
     return {".ledgergate.yaml": json.dumps({"reviewers": [{"command": SHIP, "model": model} for model in models]})}
 
 
+def test_a_branchs_builder_is_kept_while_another_branch_closes_a_session(repo):
+    repo.adopt(reviewers(ALPHA, BETA))
+    Agent(repo, ALPHA).edit("rows.py")
+    repo.run(f"{COMMIT} && git switch -qc typo origin/main && echo x > lib.py && {FINISH} && {COMMIT}")
+    repo.run(f"git switch -q feature && {FINISH}")
+    assert (field(repo, "B"), field(repo, "D")) == (ALPHA, BETA)
+
+
 def test_review_run_asks_no_model_that_was_seen_building(repo):
     repo.adopt(reviewers(ALPHA, BETA, GAMMA))
     Agent(repo, BETA, "implementer").run("echo 'secret words' > rows.py")

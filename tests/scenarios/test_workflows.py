@@ -143,6 +143,12 @@ class TestTheWorkflowsVerdict:
         repo.run(f"{COMMIT} && git push -q && ledgergate start Typo --spine gsd && echo x > app.py && {FINISH}")
 
 
+def test_a_unit_that_was_committed_before_the_session_counts(feature):
+    step(feature, "Plan", {UNITS_PATH: UNITS})
+    step(feature, "Rows (U1)", {"rows.py": "1\n"})
+    feature.refused(f"ledgergate start Export && {FINISH}", "plan-incomplete")
+
+
 def test_a_solution_that_is_corrected_unwritten_or_another_sessions_is_no_lesson(feature):
     feature.write(SOLUTION, ADVICE)
     feature.run(f"{UNCHECKED_COMMIT} && {UNHOOKED} push -q origin HEAD:main")
