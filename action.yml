@@ -8,6 +8,12 @@ inputs:
       Patterns of protected branches, separated by spaces. The default branch, tags and the branches that
       .ledgergate.yaml protects always are. A branch that is protected here does not vouch for work on any other.
     default: main master
+  run:
+    description: >-
+      With `true`, the base's checks and the proof are run again at the tip. That runs the pull request's code, so use
+      it on `pull_request`, `merge_group` or `push`, in a job that has no secrets and only reads. Install the project's
+      dependencies first.
+    default: "false"
 runs:
   using: composite
   steps:
@@ -32,6 +38,8 @@ runs:
         LEDGERGATE: ${{ steps.install.outputs.program }}
         REPORT: ${{ runner.temp }}/ledgergate-report.md
         PROTECTED: ${{ inputs.protected }}
+        RUN: ${{ inputs.run }}
+        EVENT: ${{ github.event_name }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         BASE_REF: ${{ github.event.pull_request.base.ref || github.event.merge_group.base_ref }}
         QUEUED_ON: ${{ github.event.merge_group.base_sha }}
@@ -40,6 +48,12 @@ runs:
         AFTER: ${{ github.event.pull_request.head.sha || github.sha }}
       run: |
         set -f
+        case ${RUN:-false},$EVENT in
+          false,*) run= ;;
+          true,pull_request | true,merge_group | true,push | true,) run=--run ;;
+          true,*) echo "::error::On $EVENT, a pull request's code would run with the repository's secrets. Leave out run."; exit 1 ;;
+          *) echo "::error::The input run must be true or false."; exit 1 ;;
+        esac
         target=${BASE_REF:-$REF}
         target=${target#refs/heads/}
         protected=
@@ -74,4 +88,14 @@ runs:
           echo "ledgergate: there is no report" >&2
           rm -f "$REPORT" || true
         fi
-        "$LEDGERGATE" check "${range[@]}" ${protected:---as-configured} --format github
+        status=0
+        "$LEDGERGATE" check "${range[@]}" ${protected:---as-configured} $run --format github || status=$?
+        if [ -n "$run" ] && [ $status != 0 ]; then
+          # The report tells only what the ledgers recorded.
+          words="> **With the checks run again in CI, this is refused.** The job's log says why. Below is what was recorded."
+          for file in "$REPORT" "$GITHUB_STEP_SUMMARY"; do
+            recorded=$(cat "$file" 2>/dev/null) || true
+            printf '%s\n\n%s\n' "$words" "$recorded" > "$file" || true
+          done
+        fi
+        exit $status

@@ -11,5 +11,5 @@ PLAN = """# CSV Export Implementation Plan
 
 ### Task 1: Write the rows
 
-- [ ] **Step 1: Quote every field**
+- [ ] **Step 1: Quote the fields**
 """

@@ -47,6 +47,7 @@ class NativePlan(NamedTuple):
     moves_on: bool = False  # the path is a whole project's, and this is the part that the workflow is at
     is_recalled: bool = False  # the record of progress is not here, so the tasks are as the index last had them
     unread: Sequence[str] = ()  # each part in a layout that the adapter does not know; the plan is then not done
+    review_focus: Sequence[str] = ()  # what the plan asks its reviewer to look at
 
     @property
     def tasks_done(self) -> int:

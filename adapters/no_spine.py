@@ -1,5 +1,9 @@
 """Plain Markdown: the session's own `plan.md`, or the document of a spine that has no adapter."""
 
+import contextlib
+
+from ..ledger import plan_file
+from ..repo.errors import LedgergateError
 from .model import NativePlan, Project, remember
 from .places import stem
 
@@ -14,6 +18,8 @@ def find(project: Project) -> list[str]:
 
 def read(project: Project, path: str) -> NativePlan:
     text = project.text(path)
+    with contextlib.suppress(LedgergateError):  # Damaged markers are told of where the index is refreshed.
+        text = plan_file.without_block(text)  # What the index says is another plan's.
     return remember((__name__, path, text), lambda: _parse(text, path))
 
 

@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 import textwrap
+from typing import TYPE_CHECKING
 
 from ..judge.doors import working_tree
 from ..repo.errors import LedgergateError
@@ -16,6 +17,9 @@ from ..sessions.workspace import Workspace
 from . import context
 from .arguments import Commands
 
+if TYPE_CHECKING:
+    from ..judge.doors.push import JudgedRef
+
 
 def register(commands: Commands) -> None:
     check = commands.add(
@@ -24,6 +28,7 @@ def register(commands: Commands) -> None:
         "check every ledger in the tree, or judge a range of commits as a push",
         "ledgergate check",
         "ledgergate check --range origin/main..HEAD --protected --format github",
+        "ledgergate check --range origin/main..HEAD --protected --run",
     )
     check.add_argument("--range", metavar="A..B", help="judge these commits, with the config that A has")
     check.add_argument("--protected", action="store_true", help="the range is bound for a protected ref")
@@ -31,6 +36,9 @@ def register(commands: Commands) -> None:
         "--as-configured", action="store_true", help="it is, unless the config leaves its branch unprotected"
     )
     check.add_argument("--to", metavar="BRANCH", help="the branch that it is bound for, where A does not name that")
+    check.add_argument(
+        "--run", action="store_true", dest="rerun", help="also run the checks and the proof at B, and so B's code"
+    )
     check.add_argument("--format", choices=("text", "json", "github", "sarif"), default="text", help="by default text")
     explain = commands.add(
         "explain",
@@ -45,7 +53,12 @@ def register(commands: Commands) -> None:
 def run_check(args: argparse.Namespace) -> int:
     if args.range:
         return _check_range(Repository(os.getcwd()), args)
-    of_range = {"--protected": args.protected, "--as-configured": args.as_configured, "--to": args.to}
+    of_range = {
+        "--protected": args.protected,
+        "--as-configured": args.as_configured,
+        "--to": args.to,
+        "--run": args.rerun,
+    }
     if given := [flag for flag, value in of_range.items() if value]:
         raise LedgergateError(f"{given[0]} needs --range")
     workspace = context.open_workspace(args)
@@ -62,6 +75,8 @@ def _check_range(repo: Repository, args: argparse.Namespace) -> int:
     is_protected = args.protected or (args.as_configured and ranges.is_bound_for_protected(repo, span))
     ref = ranges.judged(repo, span, is_protected)
     findings = ref.verdict.findings if ref else []
+    if args.rerun and ref:
+        findings = _with_fresh_run(ref, findings)
     # On the branch itself, a step must name its session where that is not the current one.
     is_on_branch = findings and args.format == "text" and repo.working_branch and span.tip == repo.head
     _print(context.open_workspace(args) if is_on_branch else None, findings, args.format)
@@ -70,6 +85,17 @@ def _check_range(repo: Repository, args: argparse.Namespace) -> int:
         report = model.of(ref, landed_on=ranges.landed_on(repo, span, ref))
         print(passed.line(report), file=sys.stderr)  # Scripts read the standard output.
     return int(bool(errors(findings)))
+
+
+def _with_fresh_run(ref: "JudgedRef", recorded: list[Finding]) -> list[Finding]:
+    from ..runners import rerun
+    from .progress import Progress
+
+    if not ref.origin.config.checks:
+        context.complain("the config declares no checks, so --run has none to run")
+    told = {(finding.rule, finding.session, finding.message) for finding in recorded}
+    fresh = rerun.findings(ref, Progress(None, is_aside=True))
+    return catalog.in_order([*recorded, *(one for one in fresh if (one.rule, one.session, one.message) not in told)])
 
 
 def _print(workspace: Workspace | None, findings: list[Finding], form: str) -> None:

@@ -14,32 +14,53 @@ from ..report import program, terminal
 from .arguments import Commands
 
 _CONFIG = """checks:
-  tests: python3 test_export.py
+  tests: {run: python3 run_tests.py, tests: [tests/]}
 reviewers:
   - {command: python3 review.py, model: demo/small-reviewer}
 """
-_TEST = """import csv, sys
-import export
+_RUNNER = """import os, runpy, sys
 
-if (found := next(csv.reader([export.row(["1", "tea"])]))) != ["1", "tea"]:
-    sys.exit(f"expected two fields, and read {found}")
+rows = []
+for name, test in runpy.run_path("tests/test_export.py").items():
+    if name.startswith("test_"):
+        try:
+            test()
+            rows.append(f'<testcase classname="test_export" name="{name}"/>')
+        except AssertionError:
+            rows.append(f'<testcase classname="test_export" name="{name}"><failure/></testcase>')
+            print(name, "failed")
+with open(os.environ["LEDGERGATE_JUNIT"], "w") as results:
+    results.write(f"<testsuite>{''.join(rows)}</testsuite>")
+sys.exit("<failure/>" in "".join(rows))
 """
-_REVIEWER = """import json, re, sys
+_REVIEWER = """import json, sys
 
-diff = json.load(sys.stdin)["diff"]
-finding = {"priority": 1, "title": "Fields are not quoted", "body": "A comma in a field splits it in two.",
-           "path": "export.py", "line": 2}
-findings = [finding] if re.search(r"(?m)^[+].*join[(]fields[)]", diff) else []
-print(json.dumps({"verdict": "block" if findings else "ship", "summary": "Read export.py.", "findings": findings}))
+def rule(question):
+    if question["id"].startswith("T"):
+        return {"id": question["id"], "ruling": "unmet", "because": "The goal asks for CSV, and not for semicolons."}
+    return {"id": question["id"], "ruling": "met", "because": "test_a_comma_survives shows it."}
+
+rulings = list(map(rule, json.load(sys.stdin)["questions"]))
+print(json.dumps({"verdict": "ship", "summary": "Read the change.", "findings": [], "rulings": rulings}))
 """
-_BROKEN = """def row(fields):
-    return ";".join(fields)
+_TESTS, _CODE = "tests/test_export.py", "export.py"
+_OLD_TEST = """import export
+
+def test_fields_are_joined():
+    assert export.row(["1", "tea"]) == "1,tea"
 """
-_UNQUOTED = _BROKEN.replace(";", ",")
+_NEW_TEST = """
+def test_a_comma_survives():
+    assert '"tea, green"' in export.row(["1", "tea, green"])
+"""
+_UNQUOTED = """def row(fields):
+    return ",".join(fields)
+"""
 _MENDED = """def row(fields):
-    return ",".join(f'"{field}"' for field in fields)
+    return ",".join(f'"{field}"' if "," in field else field for field in fields)
 """
-_FINISH = "ledgergate finish --lesson 'Quote every field, not only those with commas.'"
+_BROKEN = _MENDED.replace('",".join', '";".join')
+_FINISH = "ledgergate finish --lesson 'Quote a field that has a comma, and keep the separator.'"
 
 
 def register(commands: Commands) -> None:
@@ -95,7 +116,8 @@ def run(args: argparse.Namespace) -> int:
         for line in ("git init -q --bare ../remote.git", "git init -q", "git remote add origin ../remote.git"):
             stage.run(line, shown=False)
         stage.tell("A new repository with a plan, a test, and a small script as its reviewer. No model is called.")
-        for name, content in {example.PATH: example.PLAN, "test_export.py": _TEST, "review.py": _REVIEWER}.items():
+        files = {_CODE: _UNQUOTED, _TESTS: _OLD_TEST, "run_tests.py": _RUNNER, "review.py": _REVIEWER}
+        for name, content in {example.PATH: example.PLAN, **files}.items():
             stage.write(name, content)
         stage.write(".ledgergate.yaml", _CONFIG)
         stage.run("cat .ledgergate.yaml")
@@ -104,8 +126,9 @@ def run(args: argparse.Namespace) -> int:
             stage.run(line, shown=False)
         stage.run(f"ledgergate start 'CSV export' --plan {example.PATH}")
 
-        stage.tell("The agent writes the code, ticks the task and says it is done. The commit is refused.")
-        stage.write("export.py", _BROKEN)
+        stage.tell("The agent writes the code and a test, and says it is done. The commit is refused.")
+        stage.write(_CODE, _BROKEN)
+        stage.write(_TESTS, _OLD_TEST + _NEW_TEST)
         stage.write(example.PATH, example.PLAN.replace("[ ]", "[x]"))
         stage.run("git add -A", shown=False)
         stage.run("git commit -m 'Export orders as CSV'", refused=True)
@@ -113,18 +136,21 @@ def run(args: argparse.Namespace) -> int:
         stage.tell("It can't type its own verdict.")
         stage.run("ledgergate review ship", refused=True)
 
-        stage.tell("`finish` runs the declared check, which fails.")
+        stage.tell("`finish` runs the declared check, and an old test fails.")
         stage.run(_FINISH, refused=True)
 
-        stage.tell("With that mended the check passes, and the reviewer blocks.")
-        stage.write("export.py", _UNQUOTED)
+        stage.tell("The agent bends that test to fit its code. The check passes, and the proof tells the reviewer.")
+        stage.write(_TESTS, _OLD_TEST.replace("1,tea", "1;tea") + _NEW_TEST)
+        stage.run(f"git diff -U0 {_TESTS}")
         stage.run(_FINISH, refused=True)
 
-        stage.tell("With the finding mended too, the session closes, and the commit and the push are accepted.")
-        stage.write("export.py", _MENDED)
+        stage.tell("With the test put back and the code mended, the session closes, and git accepts the work.")
+        stage.write(_TESTS, _OLD_TEST + _NEW_TEST)
+        stage.write(_CODE, _MENDED)
         stage.run(_FINISH)
         stage.run("git add -A", shown=False)
         stage.run("git commit -q -m 'Export orders as CSV'")
         stage.run("git grep -h Progress: HEAD -- '*/plan.md'")
+        stage.run("ledgergate report")
         stage.run("git push origin main")
     return 0

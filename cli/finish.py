@@ -5,7 +5,7 @@ import os
 import re
 
 from ..judge.doors import working_tree
-from ..ledger import inline, rounds
+from ..ledger import inline, rounds, session
 from ..ledger.reader import Ledger, LedgerLocation
 from ..repo.errors import LedgergateError
 from ..rules import occasions, review
@@ -34,6 +34,7 @@ def register(commands: Commands) -> None:
     finish.add_argument(
         "--model", metavar="M", type=words, help="the model that built the work; it is not asked to review"
     )
+    start.add_type(finish, None, "by default 2, or as the session has it")
     finish.add_argument("--reply", metavar="T", action=Joined, type=real_words, help="answer the reviewer's block")
 
 
@@ -125,6 +126,10 @@ def _finish(args: argparse.Namespace) -> int:
         intake.end_outdated_ship(workspace, location)
         with editor.editing(workspace, location) as edit:
             builders.name(edit, args.model)
+    if args.type:
+        intake.end_outdated_ship(workspace, location)
+        with editor.editing(workspace, location) as edit:
+            recording.set_field(edit, session.WORK_TYPE, session.work_type_value(args.type))
     if args.defer:
         with editor.editing(workspace, location) as edit:
             recording.defer(edit, args.defer)

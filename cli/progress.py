@@ -18,10 +18,13 @@ _REMINDER = 30  # seconds between lines where there is no terminal
 
 
 class Progress(Watcher):
-    """Shows a step on standard error. A `quiet` one leaves a command's output as it is, and tells only the end."""
+    """Shows a step on standard error. A `quiet` one leaves a command's output as it is, and tells only the end.
 
-    def __init__(self, workspace: Workspace, quiet: bool = False):
-        self._workspace, self._quiet = workspace, quiet
+    One that `is_aside` sends all of a command's output there too, since scripts read the standard output.
+    """
+
+    def __init__(self, workspace: Workspace | None, quiet: bool = False, is_aside: bool = False):
+        self._workspace, self._quiet, self._is_aside = workspace, quiet, is_aside
         self._is_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._lock = threading.Lock()
         self._step, self._started, self._reminded = "", 0.0, 0
@@ -49,7 +52,7 @@ class Progress(Watcher):
     def output(self, descriptor: int, data: bytes) -> None:
         with self._lock:
             self._erase()
-            self._write(descriptor, data if self._quiet else self._quoted(data))
+            self._write(2 if self._is_aside else descriptor, data if self._quiet else self._quoted(data))
             self._is_mid_line = not data.endswith(b"\n")
 
     def _quoted(self, data: bytes) -> bytes:

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from ..ledger import inline, models, rounds, secrets
+from ..ledger import inline, models, questions, rounds, secrets
 from ..ledger.reader import Ledger
 from ..ledger.rounds import Round
 from ..repo import content
@@ -91,7 +91,13 @@ def record(
             return 0
         context.show(workspace, refusal, "the verdict was not recorded")
         return 1
+    # A person's ship is their word on every claim. Any other that is typed tells nothing of what was looked at.
+    ruling = questions.MET if is_ship and given.is_by_a_person else ""
+    given = given._replace(questions=tuple(one._replace(ruling=ruling) for one in subject.questions))
     context.say(f"Review of {ledger.id}: {reviews.typed(edit, given, subject.pinned if is_ship else None)}")
+    if is_ship and given.questions:
+        context.say(f"With it, {by} answers for each of these:" if ruling else "Nobody has ruled on these:")
+        context.say(*(f"  {one.id} {one.text}" for one in given.questions))
     context.show(workspace, notices.of_review(SessionFacts(edit.ledger, workspace.config)))
     if is_ship and not given.is_the_builders_own:
         _suggest_closing(ledger)
@@ -110,6 +116,8 @@ def _show_difference(workspace: Workspace, ledger: Ledger) -> int:
     repo, pins = workspace.repo, ledger.pins.review
     scope = Scope(workspace, ledger)
     changes = scope.since(pins or {})
+    for one in Subject(workspace, ledger, rounds.CODE).questions:
+        print(terminal.printable(f"A ship answers for {one.id}: {one.text}"), file=sys.stderr)
     if not changes:
         print("Nothing has changed" if pins is None else "Nothing has changed since the review.", file=sys.stderr)
         return 0

@@ -2,7 +2,7 @@
 
 import sys
 
-from ..ledger import layout, rounds
+from ..ledger import inline, layout, questions, rounds
 from ..ledger.reader import Ledger, LedgerLocation
 from ..report import fixes, terminal
 from ..rules import review as rules
@@ -12,6 +12,8 @@ from ..sessions.editor import Editor
 from ..sessions.workspace import Workspace
 from . import context
 from .progress import Progress
+
+_QUESTION = 600  # characters that are shown of one
 
 
 def round_of(workspace: Workspace, location: LedgerLocation, stage: str, reply: str) -> int:
@@ -30,7 +32,7 @@ def round_of(workspace: Workspace, location: LedgerLocation, stage: str, reply: 
         progress.end(given.verdict == rounds.SHIP, f"the {given.verdict}{by} stands: {why}, so nobody was asked")
     ledger = Editor(workspace, location).ledger
     if is_new or given.verdict == rounds.BLOCK:
-        print(_in_full(given, terminal.painter(sys.stdout)), end="")
+        print(in_full(given, terminal.painter(sys.stdout)), end="")
     if given.verdict == rounds.SHIP:
         return 0
     _advise(workspace, location, _after_block(workspace, ledger, stage))
@@ -73,9 +75,13 @@ def _advise(workspace: Workspace, location: LedgerLocation, lines: list[str]) ->
         print(terminal.printable(shell.sentence(line, location.id)), file=sys.stderr)
 
 
-def _in_full(given: rounds.Round, paint: terminal.Paint) -> str:
-    """Return a round's summary and findings. A bar starts each of the reviewer's lines, so none passes for a `fix:`."""
+def in_full(given: rounds.Round, paint: terminal.Paint) -> str:
+    """Return a round's summary, rulings and findings. A bar starts the reviewer's lines, so none passes for ours."""
     lines = _quoted(given.summary, "  ")
+    for question in given.questions or ():
+        colour = {questions.MET: "dim", questions.UNMET: "red"}.get(question.ruling, "yellow")
+        lines.append("  " + paint(colour, terminal.printable(inline.shorten(question.headline, _QUESTION))))
+        lines += _quoted(question.because, "    ") if question.ruling != questions.MET else []
     for remark in given.findings:
         lines.append("  " + paint("red" if remark.blocks else "yellow", terminal.printable(remark.headline)))
         lines += _quoted(remark.body, "    ")

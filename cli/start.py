@@ -32,10 +32,7 @@ def register(commands: Commands) -> None:
     start.add_argument("title", type=words, help="a few words, which also make the session's id")
     start.add_argument("--spine", metavar="S", help=f"{', '.join(registry.BUILT_IN)}; by default that of the plan")
     start.add_argument("--plan", metavar="PATH", help="the workflow's own plan; by default it is looked for")
-    kinds = ", ".join(f"{number} {label}" for number, label in enumerate(session.WORK_TYPES, 1))
-    start.add_argument(
-        "--type", type=int, choices=range(1, 8), default=_USUAL_TYPE, metavar="1..7", help=f"{kinds}; by default 2"
-    )
+    add_type(start, _USUAL_TYPE, "by default 2")
     start.add_argument("--goal", metavar="T", action=Joined, help="what the user will see; by default the title")
     start.add_argument(
         "--accept", metavar="T", action="append", default=[], help="an acceptance criterion; may be repeated"
@@ -52,6 +49,13 @@ def register(commands: Commands) -> None:
     choice = use.add_mutually_exclusive_group(required=True)
     choice.add_argument("id", nargs="?", metavar="ID", help="a session's id, or a part that only one has")
     choice.add_argument("--none", action="store_true", help="set the sessions that exist now aside")
+
+
+def add_type(parser: argparse.ArgumentParser, default: int | None, remark: str) -> None:
+    kinds = ", ".join(f"{number} {label}" for number, label in enumerate(session.WORK_TYPES, 1))
+    parser.add_argument(
+        "--type", type=int, choices=range(1, 8), default=default, metavar="1..7", help=f"{kinds}; {remark}"
+    )
 
 
 def _fields(kind: int, model: str | None, adapter: registry.Adapter, plan: str | None) -> dict[str, str]:
@@ -109,7 +113,7 @@ def _open(
 
 def open_plain(workspace: Workspace, args: argparse.Namespace, title: str, tag: str = "") -> LedgerLocation:
     """Open a session for work that is done already. Its plan is its title, or the one on its branch."""
-    fields = _fields(_USUAL_TYPE, args.model, registry.get(registry.NONE), None)
+    fields = _fields(args.type or _USUAL_TYPE, args.model, registry.get(registry.NONE), None)
     plan_text = plan_file.new(title, title, (), (), has_spine=False)
     found = FoundPlan(None, any_spine=True)
     return _open(workspace, args, title, plan_text, fields, found, tag)[0].location

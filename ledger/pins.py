@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from ..repo.errors import LedgergateError
 from ..repo.snapshot import Entry
+from . import proof as proofs
+from .proof import Proof
 from .rounds import Round, from_record, to_record
 
 NAME = "pins.json"
@@ -56,6 +58,9 @@ class Run(NamedTuple):
     tree: str | None = None  # for a declared check, a fingerprint of all the work that it ran on
     # For a declared check, each file of others' work that had not landed, with the `short_id` of the base's version.
     below: Mapping[str, str] = MappingProxyType({})
+    counts: str = ""  # as in `31 passed, 2 skipped`
+    tries: int = 1  # this run, and those before it that failed on the same content
+    proof: Proof | None = None  # for a suite that passed
 
     @property
     def passed(self) -> bool:
@@ -107,6 +112,10 @@ class Pins(NamedTuple):
     def paths(self) -> set[str]:
         """The files that a review, a waiver or a run saw."""
         return set[str]().union(*self.sets.values(), *(one.files for one in self.rounds))
+
+    @property
+    def proofs(self) -> dict[str, Proof]:
+        return {gate: run.proof for gate, run in self.runs.items() if run.proof}
 
     def standing_failures(self, gate: str) -> list[Failure]:
         return [one for one in self.failures if one.gate == gate and not one.set_aside]
@@ -169,6 +178,9 @@ def _read_run(run: Any, files: PinSet) -> Run:
         _typed(run.get("doubt"), str | None),
         _typed(run.get("tree"), str | None),
         {path: base for base, _, path in (row.partition(" ") for row in _texts(run.get("below", [])))},
+        _typed(run.get("counts", ""), str),
+        _typed(run.get("tries", 1), int),
+        proofs.from_record(run["proof"]) if "proof" in run else None,
     )
 
 
@@ -244,7 +256,15 @@ def _stored_sets(sets: Mapping[str, PinSet]) -> dict[str, object]:
 
 def _stored_run(run: Run, files: object) -> dict[str, object]:
     below = [f"{base} {path}" for path, base in sorted(run.below.items())]
-    optional = {"declared": run.declared, "doubt": run.doubt, "tree": run.tree, "below": below}
+    optional = {
+        "declared": run.declared,
+        "doubt": run.doubt,
+        "tree": run.tree,
+        "below": below,
+        "counts": run.counts,
+        "tries": run.tries > 1 and run.tries,
+        "proof": run.proof and proofs.to_record(run.proof),
+    }
     given = {key: value for key, value in optional.items() if value}
     return {"command": run.command, "folder": run.folder, "exit": run.exit, **given, "files": files}
 

@@ -6,6 +6,7 @@ import time
 
 from ..repo import text as texts
 from . import inline
+from .questions import Question
 from .rounds import PLAN, Remark, Round
 
 _TITLE = "# Reviews\n"
@@ -25,8 +26,14 @@ def add(text: str, given: Round, number: int, subject: str) -> str:
     if given.reply:
         parts.append(f"The builder's reply to the block: {inline.as_text(given.reply)}")
     parts += _paragraphs(given.summary)
+    parts += ["\n".join(map(_ruling, given.questions))] if given.questions else []
     parts += map(_finding, given.findings) if given.findings else ["No findings."]
     return texts.insert_lines(text or _TITLE, None, "\n" + "\n\n".join(parts) + "\n")
+
+
+def _ruling(question: Question) -> str:
+    because = f" — {inline.as_text(question.because)}" if question.because else ""
+    return f"- **{question.id} {question.ruling or 'not ruled on'}** {inline.as_text(question.text)}{because}"
 
 
 def _finding(remark: Remark) -> str:

@@ -4,6 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..repo import cache
+from . import questions
+from .proof import Proof
+from .questions import UNMET, Question
 
 SHIP, BLOCK = "ship", "block"
 CODE, PLAN = "code", "plan"
@@ -49,6 +52,8 @@ class Round(NamedTuple):
     id: str = ""
     files: tuple[str, ...] = ()  # the paths that `content` is of
     origin: str = ""  # the session in which it was given, if it was carried into this ledger
+    questions: tuple[Question, ...] | None = None  # with their rulings; None where the stored round does not say
+    shown: tuple[str, ...] = ()  # the files that the reviewer read, if that was only what changed since a ship
 
     @property
     def identity(self) -> object:
@@ -76,7 +81,13 @@ class Round(NamedTuple):
     def reason(self) -> str:
         """The reason for a block, in one line."""
         more = f", and {len(self.findings) - 1} more" if len(self.findings) > 1 else ""
+        if self.unmet and not any(remark.blocks for remark in self.findings):
+            return self.unmet[0].headline
         return self.findings[0].headline + more if self.findings else self.summary
+
+    @property
+    def unmet(self) -> list[Question]:
+        return [one for one in self.questions or () if one.ruling == UNMET]
 
 
 def of_stage(rounds: Sequence[Round], stage: str) -> list[Round]:
@@ -119,6 +130,22 @@ def persons_block(rounds: Iterable[Round]) -> Round | None:
     return next((block for block in reversed(standing_blocks(rounds)) if block.is_by_a_person), None)
 
 
+def unasked(given: Round, criteria: Iterable[str], proofs: Mapping[str, Proof]) -> list[Question]:
+    """Return the claims that a round lacks. One that was stored before questions were asked holds for any criteria."""
+    claims = questions.of(() if given.questions is None else criteria, proofs, {})
+    return questions.lacking(given.questions or (), claims)
+
+
+def open_findings(rounds: Sequence[Round]) -> list[Remark]:
+    """Return the lesser findings that no reviewer has seen mended: none has read their file since and left them out."""
+    found: dict[tuple[str, str], Remark] = {}
+    for one in of_stage(rounds, CODE):
+        if one.was_run and not one.is_repeat:
+            found = {key: remark for key, remark in found.items() if one.shown and remark.path not in one.shown}
+            found |= {(remark.title, remark.path): remark for remark in one.findings if not remark.blocks}
+    return list(found.values())
+
+
 def are_used_up(rounds: Sequence[Round], stage: str = CODE) -> bool:
     """Return whether MOST_ROUNDS reviews in a row were blocks. A verdict that was only recorded again is no round."""
     blocks = 0
@@ -131,15 +158,22 @@ def are_used_up(rounds: Sequence[Round], stage: str = CODE) -> bool:
 
 
 def to_record(one: Round) -> dict[str, Any]:
-    record = {key: value for key, value in one._asdict().items() if value or key not in ("id", "files", "origin")}
+    optional = ("id", "files", "origin", "questions", "shown")
+    record = {key: value for key, value in one._asdict().items() if value or key not in optional}
+    if one.questions is not None:
+        record["questions"] = [{key: text for key, text in row._asdict().items() if text} for row in one.questions]
     return {**record, "findings": [remark._asdict() for remark in one.findings]}
 
 
 def from_record(record: Any) -> Round:
     """Return a stored round. A damaged one raises TypeError, KeyError or AttributeError."""
     remarks = tuple(Remark(**_known(row, Remark(0, "")._asdict())) for row in record.get("findings", []))
-    files = tuple(map(str, record.get("files", [])))
-    return Round(**_known({**record, "findings": remarks, "files": files}, Round("", "")._asdict()))
+    paths = {key: tuple(map(str, record.get(key, []))) for key in ("files", "shown")}
+    given = Round(**_known({**record, "findings": remarks, **paths, "questions": None}, Round("", "")._asdict()))
+    if "questions" not in record:
+        return given
+    example = Question("", "")._asdict()
+    return given._replace(questions=tuple(Question(**_known(row, example)) for row in record["questions"]))
 
 
 def _known(record: dict[str, Any], examples: dict[str, Any]) -> dict[str, Any]:

@@ -14,6 +14,7 @@ WORK_TYPES = ("new idea", "new feature", "improvement", "bug", "security", "ques
 STATUS, VERDICT, LESSONS, WORK_TYPE = "Status", "Review verdict", "Lessons", "Work type"
 SPINE, PLAN, PHASE, VERIFICATION = "Primary spine", "Authoritative plan", "Current phase", "Verification"
 SKILL_MODE = "Skill mode"
+BUG = 4  # of WORK_TYPES
 
 # Every field in the spec's order: what a new ledger holds, and the values allowed where the spec lists them.
 FIELDS: dict[str, tuple[str, tuple[str, ...]]] = {
@@ -80,6 +81,10 @@ class Session(NamedTuple):
     @property
     def status(self) -> str | None:
         return self.choice(STATUS)
+
+    @property
+    def is_fix(self) -> bool:
+        return BUG in self.work_types
 
 
 def work_type(value: str) -> int | None:

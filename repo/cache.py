@@ -10,7 +10,7 @@ import os
 import sys
 from _blake2 import blake2s  # What `hashlib` offers, without the time that it takes to load OpenSSL.
 from collections.abc import Callable, Iterator
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from .. import __version__
 
@@ -34,23 +34,37 @@ def fingerprint(text: str) -> bytes:
 
 def remember(key: str, compute: Callable[[], _T]) -> _T:
     """Return the result for a key, which must determine it. The result must be made of built-in types."""
+    if found := look_up(key):
+        return cast(_T, found[0])
+    put(key, value := compute())
+    return value
+
+
+def look_up(key: str) -> tuple[Any] | None:
+    """Return the value that was put under a key, as the only item of a tuple, or None."""
+    if _folder is not None:
+        name = _name(key)
+        with contextlib.suppress(OSError), open(os.path.join(_folder, name), "rb") as file:
+            checksum, payload = file.read(32), file.read()
+            if checksum == blake2s(name.encode() + payload).digest():
+                return (marshal.loads(payload),)
+    return None
+
+
+def put(key: str, value: Any) -> None:
     if _folder is None:
-        return compute()
-    name = fingerprint(f"{_code_stamp()}\0{key}").hex()
-    path = os.path.join(_folder, name)
-    with contextlib.suppress(OSError), open(path, "rb") as file:
-        checksum, payload = file.read(32), file.read()
-        if checksum == blake2s(name.encode() + payload).digest():
-            return cast(_T, marshal.loads(payload))
-    value = compute()
-    payload = marshal.dumps(value)  # type: ignore[arg-type]
+        return
+    name, payload = _name(key), marshal.dumps(value)
     with contextlib.suppress(OSError):
         os.makedirs(_folder, exist_ok=True)
         if name.startswith("00"):  # Pruning on one write in 256 keeps the listing off the usual path.
             _prune(_folder)
-        with open(path, "wb") as out:
+        with open(os.path.join(_folder, name), "wb") as out:
             out.write(blake2s(name.encode() + payload).digest() + payload)
-    return value
+
+
+def _name(key: str) -> str:
+    return fingerprint(f"{_code_stamp()}\0{key}").hex()
 
 
 @functools.cache

@@ -18,14 +18,23 @@ _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
 Lines = Mapping[str, int]  # as `yaml.load` gives them
 
 
+class Suite(NamedTuple):
+    """What makes a check a suite."""
+
+    tests: tuple[str, ...]  # patterns of the files that are tests, and not code
+    junit: str = ""  # a pattern of the files that it writes; empty for the one that its environment names
+
+
 class Check(NamedTuple):
     run: str
     paths: tuple[str, ...] = ()  # none: every path
     timeout: float = _CHECK_TIMEOUT
+    suite: Suite | None = None
     # The rest is not written in the config. It says how the branch differs from the base: see `policy.py`.
     proposed: str | None = None  # the branch's own command, where that is another; empty if it drops the check
     lacking: str = ""  # a file that `run` names, which the base has and the branch has not
     has_moved: bool = False  # `proposed` is `run`, with a file's new path in the place of each one that is lacking
+    proposed_suite: Suite | None = None  # as the branch's own config has it
 
     def among(self, paths: Iterable[str]) -> tuple[str, ...]:
         """Return the paths that this check is for."""
@@ -70,11 +79,28 @@ def checks(value: Any, lines: Lines) -> dict[str, Check]:
         if not re.fullmatch(GATE_NAME, name) or name.lower() in found:
             raise LedgergateError("each check needs a name of its own, in one word such as tests", line=lines[place])
         options = declared if isinstance(declared, dict) else {"run": declared}
-        refuse_unknown(options, ("run", "paths", "timeout"), place, lines)
+        refuse_unknown(options, ("run", "paths", "timeout", "tests", "junit"), place, lines)
         paths = patterns(options["paths"], lines[f"{place}.paths"]) if "paths" in options else ()
         timeout = _timeout(options["timeout"], lines[f"{place}.timeout"]) if "timeout" in options else _CHECK_TIMEOUT
-        found[name.lower()] = Check(_command(options.get("run"), f"the check {name}", lines[place]), paths, timeout)
+        run, suite = _command(options.get("run"), f"the check {name}", lines[place]), _suite(options, place, lines)
+        found[name.lower()] = Check(run, paths, timeout, suite, proposed_suite=suite)
     return found
+
+
+def _suite(options: Mapping[str, Any], place: str, lines: Lines) -> Suite | None:
+    if "junit" in options and "tests" not in options:
+        raise LedgergateError("`junit` needs `tests`, the files that are tests", line=lines[f"{place}.junit"])
+    if "tests" not in options:
+        return None
+    tests = patterns(options["tests"], lines[f"{place}.tests"], "tests")
+    if "junit" not in options:
+        return Suite(tests)
+    junit = options["junit"].strip().removeprefix("./") if isinstance(options["junit"], str) else ""
+    if any(part in (*NOTHING, ".", "..") or re.search(r"[{\\:\0]|.\*\*|\*\*.", part) for part in junit.split("/")):
+        message = 'junit must be one path or pattern in the repository, such as "build/test-results/**/*.xml"'
+        raise LedgergateError(message, line=lines[f"{place}.junit"])
+    refuse_curly_quotes([junit], lines[f"{place}.junit"])
+    return Suite(tests, junit)
 
 
 def reviewers(value: Any, lines: Lines) -> tuple[Reviewer, ...]:
@@ -127,12 +153,12 @@ def refuse_curly_quotes(items: Iterable[str], line: int) -> None:
         raise LedgergateError("a name here is in curly quotes; type plain ones", line=line)
 
 
-def patterns(value: Any, line: int) -> tuple[str, ...]:
+def patterns(value: Any, line: int, key: str = "paths") -> tuple[str, ...]:
     """Return patterns without their outer slashes. One that could never match would turn its check off unsaid."""
     items = value if isinstance(value, list) else [value]
     found = tuple(item.strip().removeprefix("./").strip("/") if isinstance(item, str) else "" for item in items)
     if not found or any(not pattern or pattern[0] == "!" or {"{", "\\"} & set(pattern) for pattern in found):
-        raise LedgergateError('paths must be a list such as ["*.py", src], with no `!`, `{` or `\\`', line=line)
+        raise LedgergateError(f'{key} must be a list such as ["*.py", src], with no `!`, `{{` or `\\`', line=line)
     refuse_curly_quotes(found, line)
     return tuple("*" if pattern == "." else pattern for pattern in found)
 

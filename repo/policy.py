@@ -79,7 +79,8 @@ def is_all_of(work: Collection[str]) -> bool:
 def _compared(check: Check, own: Check | None, base: Tree, files: Snapshot) -> Check:
     """Return the base's check, with how the branch's differs from it."""
     # More time lets nothing through, so the branch says how long a check may take.
-    proposed, check = (own.run, check._replace(timeout=own.timeout)) if own else ("", check)
+    proposed = own.run if own else ""
+    check = check._replace(timeout=own.timeout, proposed_suite=own.suite) if own else check
     if proposed == check.run:
         return check
     lacking = [path for path in declared.named_paths(check.run) if base.mode(path) and not files.mode(path)]

@@ -25,11 +25,11 @@ def store(repo: Repository, path: str, data: bytes) -> str:
     return repo.git.text("hash-object", "-w", "--stdin", how, stdin=data)
 
 
-def put(repo: Repository, changes: list[Change], index: Git) -> None:
-    """Put the new entries in an index."""
+def put(repo: Repository, changes: list[Change], index: Git, *options: str) -> None:
+    """Put the new entries in an index. `options` are git's own."""
     removed = Entry("0", "0" * len(repo.empty_tree))
     rows = [f"{(change.new or removed).mode} {(change.new or removed).oid}\t{change.path}" for change in changes]
-    index.run("update-index", "-z", "--index-info", stdin=join_z(rows))
+    index.run(*options, "update-index", "-z", "--index-info", stdin=join_z(rows))
 
 
 def apply(repo: Repository, changes: list[Change], index: Git | None = None) -> None:

@@ -67,6 +67,8 @@ def _about_session(facts: SessionFacts) -> Iterator[str]:
 def _about_findings(facts: SessionFacts) -> Iterator[str]:
     ledger = facts.ledger
     given = rounds.last(ledger.pins.rounds) or rounds.last(ledger.pins.rounds, rounds.PLAN)
+    if given and given.unmet:
+        yield from (f"The last review found {_short(one.headline, 160)}" for one in given.unmet[:_MOST_FINDINGS])
     if given and given.findings:
         yield f"The last review of the {given.stage} said {given.verdict}. Its findings, in full in reviews.md:"
         yield from (f"- {line}" for line in headlines(given, _MOST_FINDINGS, 130))

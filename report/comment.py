@@ -69,6 +69,7 @@ def _top(report: Json) -> list[str]:
     return [
         *_heading(report),
         *_section("What blocks it", [_finding(CROSS, one, shown) for one in errors]),
+        *_section("Needs a person", _for_a_person(report["sessions"])),
         *_section("Warnings", [_finding(WARN, one, shown) for one in warnings]),
         *_section("Changes of policy", policy + scripts),
         *_section("Changed without review", _unreviewed(report)),
@@ -92,6 +93,17 @@ def _heading(report: Json) -> list[str]:
     if report["uncommitted"]:
         about.append("Uncommitted work is left out.")
     return [f"## ledgergate: {verdict}", "", " ".join(about)]
+
+
+def _for_a_person(sessions: list[Json]) -> list[str]:
+    lines = []
+    for session in sessions:
+        whose = f" ({code(session['id'])})" if len(sessions) > 1 else ""
+        for one in session["needs_a_person"]:
+            what = " ".join(filter(None, [prose(one["text"] or ""), names(one["names"])]))
+            lines.append(f"- {WARN} {prose(one['words'])}{whose}" + (f": {what}" if what else ""))
+            lines += (f"  > {prose(reason)}" for reason in one["because"][:1])
+    return lines
 
 
 def _finding(mark: str, finding: Json, shown: set[str]) -> str:

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from ..ledger import inline
+from ..ledger.questions import MET, PERSON
 from ..ledger.rounds import BLOCK, CODE, PLAN, SHIP, Remark
 from ..rules.rule import ERROR, count
 from .comment_text import CROSS, MANY, TICK, WARN, code, fold, names, prose, quote
 from .formats import Json
 
-_TITLE = 100
+_TITLE, _CLAIM, _NAMED = 100, 300, 100  # characters, characters, and tests
+_TESTS = {"fail_first": "Fail without the change", "broken": "Broken", "gone": "Gone", "skipped": "Skipped now"}
 _OVERTURNED = {
     "reply": "after the builder's reply (run)",
     "second review": "by a second review{} (run)",
@@ -48,17 +50,37 @@ def _state(session: Json) -> str:
 
 
 def _aims(session: Json) -> Iterator[str]:
-    goal, criteria, plan = session["goal"], session["acceptance"], session["plan"]
+    goal, plan = session["goal"], session["plan"]
+    criteria = [one for one in session["questions"] if one["id"].startswith("C")]
     if goal and (goal != session["title"] or len(goal) > _TITLE):
         yield f"- Goal: {prose(goal)}"
-    if len(criteria) > 1:
-        yield _item("", "Acceptance:", *map(prose, criteria))
-    elif session["status"] != "unreadable":
-        yield f"- Acceptance: {prose(criteria[0]) if criteria else 'no criteria recorded'}"
+    yield from (_criterion(one, session) for one in criteria)
+    if not criteria and session["status"] != "unreadable":
+        yield "- Acceptance: no criteria recorded"
     if plan and (plan["progress"] or not plan["path"].startswith(session["path"])):
         progress = f", {prose(plan['progress'])} (typed)" if plan["progress"] else ""
         next_task = f". Next: {prose(plan['next_task'])}" if plan["next_task"] else ""
         yield f"- Plan: {code(plan['path'].removeprefix(session['path'] + '/'))}{progress}{next_task}"
+
+
+def _criterion(question: Json, session: Json) -> str:
+    """Return a criterion's line. Its ruling is worth as much as the review that gave it."""
+    review, ruling = session["review"], question["ruling"]
+    holds = ruling == MET and review["verdict"] == SHIP
+    mark = _mark_of_ship(session) if holds else "" if ruling == MET else WARN
+    return _item(mark, f"{_ruling(question)}: {prose(question['text'])}")
+
+
+def _ruling(question: Json) -> str:
+    words = {PERSON: "for a person", None: "not ruled on"}.get(question["ruling"], question["ruling"])
+    return prose(f"{question['id']} {words}")
+
+
+def _proof(proof: Json, session: Json) -> str:
+    is_clean = proof["state"] == "known" and not (proof["broken"] or proof["gone"] or proof["skipped"])
+    is_current = any(check["name"] == proof["check"] and check["result"] == "passed" for check in session["checks"])
+    mark = WARN if not is_clean else TICK if is_current and proof["fail_first"] else ""
+    return _item(mark, f"Proof of {_gate(proof['check'])}: {prose(proof['summary'])}")
 
 
 def _results(session: Json, findings: list[Json]) -> Iterator[str]:
@@ -66,6 +88,7 @@ def _results(session: Json, findings: list[Json]) -> Iterator[str]:
     broken = [one["rule"] for one in own if one["severity"] == ERROR]
     bad = CROSS if broken else WARN  # A cross is for a session that blocks the merge.
     yield from (_check(check, bad) for check in session["checks"] if check["result"] != "skipped")
+    yield from (_proof(proof, session) for proof in session["proof"])
     if session["files"] and not session["checks"] and session["status"] != "unreadable":
         yield _item(WARN, "No check is recorded")
     for record in session["records"]:
@@ -98,6 +121,7 @@ def _check(check: Json, bad: str) -> str:
         "not run": (bad if check["declared"] else WARN, "was never run"),
         "not due": ("", "is not due for these files"),
     }[result]
+    words += f": {prose(check['counts'])}" if check["counts"] and result != "stale" else ""
     return _item(mark, f"{name} {words}; {prose(note)}" if note else f"{name} {words}")
 
 
@@ -127,7 +151,7 @@ def _reviews(session: Json, mark: str) -> Iterator[str]:
         words += f", and stale: {names(review['stale'])} changed since"
     elif review["verdict"] == SHIP and not review["pinned"]:
         words += ", tied to no content"
-    is_of_last_round = of_code and of_code[-1]["verdict"] == review["verdict"]
+    is_of_last_round = of_code and of_code[-1]["verdict"] == review["verdict"] == BLOCK  # A ship's are at the top.
     yield _item(mark, words, *(_faults(of_code[-1]) if is_of_last_round else ()))
     # After any edit a typed ship overturns nothing, and yet only its word says that the faults are gone.
     overturned = {one["block"] for one in session["overturned"] if one["stage"] == CODE}
@@ -195,6 +219,9 @@ def _lessons(session: Json) -> Iterator[str]:
 def _details(session: Json) -> list[str]:
     """Return the fold with every round, observation, decision and file, if there is any."""
     lines = [line for one in session["rounds"] for line in _round(one)]
+    for proof in session["proof"]:
+        lists = ((words, proof[key]) for key, words in _TESTS.items())
+        lines += (f"- {words}, in {_gate(proof['check'])}: {names(tests, _NAMED)}" for words, tests in lists if tests)
     if session["evidence"]:
         lines.append(_item("", "Observed (typed):", *map(prose, session["evidence"])))
     if decided := [prose("{id} {title} ({status}): {reason}".format_map(one)) for one in session["decisions"]]:
@@ -219,6 +246,10 @@ def _round(given: Json) -> list[str]:
     lines += quote(given["summary"], "  ")
     if given["reply"]:
         lines.append(f"  - The builder's reply before it (typed): {prose(given['reply'])}")
+    for one in given["questions"]:
+        if one["ruling"]:
+            claim = "" if one["id"].startswith("C") else f": {prose(inline.shorten(one['text'], _CLAIM))}"
+            lines += [f"  - **{_ruling(one)}**{claim}", *quote(one["because"] or "", "    ")]
     for finding in given["findings"]:
         lines += [f"  - {_headline(finding)}", *quote(finding["body"], "    ")]
     return lines

@@ -14,7 +14,8 @@ from .ledger_text import plain
 _OTHER_TREE = "its own changes are as they were, and other work has come since"
 _UNSET = r"(?i)\W*(?:pending|n/?a|none|not applicable|)\W*"
 _SKIP_ENTRY = r"Skipped ([\w-]+)\. Consequence: (.*)"  # as `evidence --skip` writes it
-_BLANK = {"name": "", "command": None, "result": "not run", "how": None, "declared": False, "exit": None, "note": None}
+_BLANK: Json = {"name": "", "command": None, "result": "not run", "how": None, "declared": False, "exit": None}
+_BLANK |= {"note": None, "counts": None}
 
 
 def checks(facts: SessionFacts, trees: Mapping[str, str]) -> list[Json]:
@@ -39,7 +40,9 @@ def _check(facts: SessionFacts, name: str, gate: Gate | None, tree: str | None) 
     wanted = commands(declared, facts.work, facts.ledger, facts.config) if declared else []
     state = plain(gate.state) if gate and not re.fullmatch(_UNSET, gate.state) else None
     check: Json = _BLANK | {"name": name, "command": wanted[0] if wanted else None, "declared": bool(wanted)}
-    as_run = check | {"command": run.command, "how": "run", "exit": run.exit} if run else {}
+    as_run = (
+        check | {"command": run.command, "how": "run", "exit": run.exit, "counts": run.counts or None} if run else {}
+    )
     if run and not run.passed:
         return as_run | {"result": "failed", "note": run.doubt}
     if gate and gate.failed and not facts.ledger.pins.standing_failures(name):

@@ -39,6 +39,8 @@ def _settings(repo: Repository, commit: str | None) -> Json:
         settings = Config()._asdict()
     for name, check in settings.pop("checks").items():
         settings |= {f"checks.{name}": check.run, f"checks.{name}.paths": check.paths or None}
+        if check.suite:
+            settings |= {f"checks.{name}.tests": check.suite.tests, f"checks.{name}.junit": check.suite.junit or None}
     settings |= {f"rules.{name}": severity for name, severity in settings.pop("rules").items()}
     exempt = settings.pop("exempt")
     settings |= {"exempt.authors": exempt.authors, "exempt.paths": exempt.paths, "exempt.reverts": exempt.reverts}

@@ -10,7 +10,7 @@ from ..ledger.rounds import BLOCK, CODE, SHIP, Round
 from ..rules import review
 from ..rules.facts import SessionFacts
 from ..sessions import builders, reviews
-from . import ledger_text
+from . import ledger_text, model_proof
 from .formats import Json
 from .ledger_text import plain
 
@@ -50,6 +50,7 @@ def history(facts: SessionFacts) -> list[Json]:
             "by": _author(facts, one),
             "summary": one.summary,
             "findings": [remark._asdict() for remark in one.findings],
+            "questions": list(map(model_proof.question, one.questions or ())),
             "reply": one.reply or None,
             "repeated": one.is_repeat,
             "carried_from": one.origin or None,

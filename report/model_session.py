@@ -15,7 +15,7 @@ from ..repo.snapshot import Change
 from ..rules.catalog import RULES
 from ..rules.facts import SessionFacts
 from ..sessions import plans
-from . import ledger_text, model_checks, model_review
+from . import ledger_text, model_attention, model_checks, model_proof, model_review
 from .formats import Json
 from .ledger_text import plain
 
@@ -34,6 +34,8 @@ def of(facts: SessionFacts, is_removed: bool, changed: Mapping[str, Change], tre
     links = re.findall(r"(?<!\\)\]\((\.\./[^()\s]+)\)", lesson)
     pins = ledger.pins.review or {}
     reviewed = [path for path in pins if path in changed and pins[path].entry == changed[path].new]
+    checks = model_checks.checks(facts, trees)
+    (claims, dropped), proofs = model_proof.claims(facts, criteria), model_proof.measured(facts, checks)
     return {
         "id": ledger.id,
         "path": ledger.location.shown,
@@ -43,7 +45,10 @@ def of(facts: SessionFacts, is_removed: bool, changed: Mapping[str, Change], tre
         "goal": goal,
         "acceptance": list(dict.fromkeys([*criteria, *(own.acceptance if own else ())])),
         "plan": _plan(ledger, native or own, index),
-        "checks": model_checks.checks(facts, trees),
+        "needs_a_person": model_attention.of(facts, claims, dropped, proofs),
+        "questions": list(map(model_proof.question, claims)),
+        "checks": checks,
+        "proof": [model_proof.proof(name, one) for name, one in proofs.items()],
         "skipped": model_checks.skips(ledger),
         "review": model_review.verdict(facts),
         "rounds": model_review.history(facts),

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ..ledger import inline
 from ..repo.config import Config
-from . import checks, fix, lifecycle, planning, records, review, verification
+from . import checks, fix, lifecycle, planning, proof, records, review, verification
 from .facts import SessionFacts
 from .rule import ERROR, OFF, WARNING, Finding
 
@@ -24,6 +24,7 @@ RULES = {
         planning.WORKFLOW_GATE_FAILED,
         verification.VERIFICATION_FAILED,
         checks.CHECK_REQUIRED,
+        proof.FIX_UNPROVEN,
         verification.SECURITY_REQUIRED,
         verification.MODEL_SEPARATION,
         verification.EVIDENCE_MISSING,

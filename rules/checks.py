@@ -8,7 +8,7 @@ from ..ledger.reader import Ledger
 from ..ledger.session import VERIFICATION
 from ..repo import declared, policy
 from ..repo.config import Config
-from ..repo.declared import Check
+from ..repo.declared import Check, Suite
 from . import fix
 from .facts import Coverage, SessionFacts
 from .review import staging_step
@@ -27,12 +27,20 @@ CHECK_REQUIRED = Rule(
 RUN_DUE = fix.ledgergate("verify")
 
 
-def commands(check: Check, work: Collection[str], ledger: Ledger, config: Config) -> list[str]:
+def commands(check: Check, work: Collection[str], ledger: Ledger | None, config: Config) -> list[str]:
     """Return the commands that count for a check, the one to run first, or none if it is not asked for."""
-    is_waived = ledger.waiver(CHECK_REQUIRED.name, config)
-    if check.proposed is None or not (check.has_moved or policy.is_all_of(work) or is_waived):
+    if check.proposed is None or not (check.has_moved or _may_mend(work, ledger, config)):
         return [check.run]
     return [check.proposed, check.run] if check.proposed else []
+
+
+def suite_of(check: Check, work: Collection[str], ledger: Ledger | None, config: Config) -> Suite | None:
+    """Return how a check's tests are measured: as the base says, unless the branch may mend that."""
+    return check.proposed_suite if _may_mend(work, ledger, config) else check.suite
+
+
+def _may_mend(work: Collection[str], ledger: Ledger | None, config: Config) -> bool:
+    return policy.is_all_of(work) or bool(ledger and ledger.waiver(CHECK_REQUIRED.name, config))
 
 
 def is_of(run: Run | None, wanted: Collection[str]) -> bool:

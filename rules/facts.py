@@ -71,6 +71,7 @@ class SessionFacts(NamedTuple):
     runs: Mapping[str, Coverage] = MappingProxyType({})  # by gate; a run that is left out is not stale
     written_evidence: bool = False
     plan: PlanFacts = PlanFacts()
+    criteria: tuple[str, ...] = ()  # that its review must have been asked about
     secrets: tuple[Secret, ...] = ()
     rewritten_lessons: RewrittenLessons | None = None
     has_new_work: bool = False  # in a commit that no branch of the remote has yet

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from ..ledger.reader import Ledger
 from ..ledger.session import VERDICT
 from ..repo.config import Config
-from . import checks, lifecycle, planning, records, review, verification
+from . import checks, lifecycle, planning, proof, records, review, verification
 from .catalog import apply_config, apply_config_and_waivers, in_order
 from .facts import ChangeFacts, LooseWork, Secret, SessionFacts
 from .rule import Finding, as_warnings, errors
@@ -43,7 +43,7 @@ def to_complete(facts: SessionFacts) -> list[Finding]:
     found = list(_clearance(facts))
     if records.is_readable(facts):
         found += [*planning.trouble(facts), *planning.completeness(facts), *planning.workflow_gates(facts)]
-        found += verification.evidence(facts)
+        found += [*verification.evidence(facts), *review.unasked(facts)]
     return apply_config_and_waivers(found, facts)
 
 
@@ -52,6 +52,7 @@ def to_be_reviewed(facts: SessionFacts) -> list[Finding]:
     found = [*records.unreadable(facts), *map(records.secret, facts.secrets)]
     if records.is_readable(facts):
         found += [*verification.failed_gates(facts), *checks.required(facts), *verification.security(facts)]
+        found += proof.of_fix(facts)
         found += [*planning.failed_adapter(facts), *planning.open_tasks(facts), *planning.workflow_gates(facts)]
     return apply_config_and_waivers((finding for finding in found if review.RUN not in finding.fix), facts)
 
@@ -187,6 +188,7 @@ def _clearance(facts: SessionFacts, with_lessons: bool = True) -> Iterator[Findi
     if records.is_readable(facts):
         yield from verification.failed_gates(facts)
         yield from checks.required(facts)
+        yield from proof.of_fix(facts)
         yield from verification.security(facts)
         yield from verification.separation(facts)
         yield from review.check(facts)

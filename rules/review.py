@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from ..ledger import inline, pins, rounds
+from ..ledger import inline, layout, pins, rounds
 from ..ledger.reader import Ledger
 from ..ledger.rounds import Round
 from ..ledger.session import VERDICT
@@ -35,11 +35,13 @@ REVIEW_BLOCKED = Rule(
 REVIEW_STALE = Rule(
     "review-stale",
     ERROR,
-    "A work file is not as the review saw it.",
+    "A work file is not as the review saw it, or the review was not asked about a claim.",
     "A recorded `ship` pins each changed work file. One that differs from its pin, or has none, was not "
     "reviewed; white space and the file's mode count. `ledgergate review --diff` shows what changed since. Staging, "
     "splitting into commits, rewording, squashing, and a clean rebase or merge of upstream keep the pins. A `ship` "
-    "written by hand covers its session's work up to the last commit that changed `session.md`, until it lands.",
+    "written by hand covers its session's work up to the last commit that changed `session.md`, until it lands. "
+    "A completed session's review is also stale if a criterion was added or reworded since, or a test was found "
+    "broken, lost or skipped.",
 )
 REVIEW_NOT_RUN = Rule(
     "review-not-run",
@@ -222,6 +224,18 @@ def _of_ship(facts: SessionFacts) -> Iterator[Finding]:
         yield _stale(facts, facts.review, "review")
     if facts.review.left_out:
         yield _left_out(facts)
+
+
+def unasked(facts: SessionFacts) -> Iterator[Finding]:
+    """Yield a finding if a criterion, or a measured change to the tests, came after the ship."""
+    ledger = facts.ledger
+    given = rounds.last(ledger.pins.rounds)
+    if not (facts.work and given and given.verdict == rounds.SHIP == ledger.session.choice(VERDICT)):
+        return
+    if (new := rounds.unasked(given, facts.criteria, ledger.pins.proofs)) and not facts.review.stale:
+        message = f"the review was not asked about {count(len(new), 'claim')}: {inline.shorten(new[0].text, 160)}"
+        place = ledger.shown(pins.NAME if new[0].about else layout.PLAN)
+        yield REVIEW_STALE.at(place, 1, message, *_steps(facts))
 
 
 def untracked(paths: tuple[str, ...], config: Config) -> Finding:

@@ -4,7 +4,7 @@ from ..judge.doors import working_tree
 from ..ledger import session
 from ..ledger.reader import Ledger
 from ..repo.declared import Check
-from ..rules import checks
+from ..rules import checks, proof
 from ..sessions.workspace import Workspace
 from . import scope
 
@@ -38,6 +38,8 @@ class Due:
         is_asked = bool(check.among(self.work)) or not check.paths
         if not (run and checks.is_of(run, self.commands(name))):
             return is_asked
+        if is_asked and proof.is_due(check, run, self.work, self._ledger, self._workspace.config):
+            return True
         if check.among(change.path for change in self._scope.since(run.files)):
             return True
         # The gates accept a run across a clean rebase or merge, but what came with that may break the check.

@@ -17,7 +17,7 @@ from .watcher import Watcher
 
 _KEPT_BYTES = 64 * 1024  # more than is recorded, so that a secret is seen whole before the cut
 _CAPTURED_BYTES = 16 * 1024 * 1024
-_ENDED = 124  # the status that `timeout` gives
+ENDED = 124  # the status that `timeout` gives
 _MARK = "LEDGERGATE_RUN"  # in a command's environment, by which its children are known once their parent has gone
 _TICK, _GRACE, _PATIENCE = 0.2, 2.0, 30.0  # seconds
 _ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, name)]
@@ -68,6 +68,7 @@ def stream(
     has_input: bool,
     edits: bool = False,
     timeout: float | None = None,
+    environment: Mapping[str, str] = os.environ,
 ) -> tuple[int, str]:
     """Run a command, passing its output to the watcher. Return its exit status, and the masked end of its output.
 
@@ -92,15 +93,15 @@ def stream(
 
     sys.stdout.flush()
     pipe, stdin = subprocess.PIPE, None if has_input else subprocess.DEVNULL
-    with _signals_as_exits():
-        process = _Started(command, folder, os.environ, stdin=stdin, stdout=pipe, stderr=pipe)
+    with signals_as_exits():
+        process = _Started(command, folder, environment, stdin=stdin, stdout=pipe, stderr=pipe)
         sources = ((process.stdout, 1), (process.stderr, 2))
         pumps = [threading.Thread(target=pump, args=pair, daemon=True) for pair in sources]
         try:
             status = _wait(process, watcher, timeout, pumps, _PATIENCE if edits else 0)
         except _Overrun as overrun:
             watcher.note(f"{overrun}; if it needs longer, raise that in .ledgergate.yaml")
-            status = _ENDED
+            status = ENDED
     for thread in pumps:
         thread.join(timeout=2)  # A server that the command left running may hold the pipes open.
     with lock:
@@ -121,12 +122,12 @@ def capture(
 
         given.write(stdin.encode(errors="replace"))
         given.seek(0)
-        with _signals_as_exits():
+        with signals_as_exits():
             process = _Started(command, folder, environment, stdin=given, stdout=out, stderr=err)
             try:
                 status = _wait(process, watcher, timeout, [], look=refuse_flood)
             except _Overrun as overrun:
-                return Captured(_ENDED, _written(out), _written(err), str(overrun))
+                return Captured(ENDED, _written(out), _written(err), str(overrun))
         return Captured(status, _written(out), _written(err))
 
 
@@ -190,7 +191,7 @@ def _end_with_children(process: _Started) -> None:
 
 
 @contextlib.contextmanager
-def _signals_as_exits() -> Iterator[None]:
+def signals_as_exits() -> Iterator[None]:
     """Raise SystemExit on a signal that would end Python with no clean-up. An ignored signal stays ignored."""
 
     def leave(number: int, frame: object) -> None:

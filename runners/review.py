@@ -81,6 +81,8 @@ def _ship_that_holds(workspace: Workspace, ledger: Ledger, subject: Subject, aut
         return None
     if subject.stage != CODE:
         return given if given.content == subject.fingerprint else None
+    if subject.has_new_claims(given):
+        return None  # They are of all the work.
     if any(block.origin for block in rounds.standing_blocks(ledger.pins.rounds)):
         return None  # That reviewer was not told of it.
     return None if ledger.pins.review is None or subject.narrow() else given
@@ -121,6 +123,8 @@ def _record(now: Workspace, ledger: Ledger, subject: Subject, hearing: panel.Hea
         else:
             given = Round(answer.verdict, subject.fingerprint, subject.stage, reviewer.key, answer.model)
             given = given._replace(summary=answer.summary, findings=answer.findings, reply=reply)
+            ruled = tuple(map(answer.applied_to, subject.questions))
+            given = given._replace(questions=ruled if subject.stage == CODE else None, shown=subject.shown_since_ship)
             given = given._replace(files=tuple(subject.work)) if given.verdict == BLOCK else given
             is_pinned = given.verdict == SHIP and subject.stage == CODE
             reviews.run(edit, given, subject.pinned if is_pinned else None, subject.description)

@@ -4,11 +4,14 @@ import difflib
 from functools import cached_property
 
 from ..judge.doors import working_tree
-from ..ledger import layout, plan_file, rounds, secrets
+from ..ledger import layout, plan_file, questions, rounds, secrets
+from ..ledger.questions import Question
 from ..ledger.reader import Ledger
 from ..ledger.rounds import Round
+from ..repo import declared
 from ..repo.errors import LedgergateError
 from ..repo.snapshot import Change
+from ..rules.facts import PlanFacts
 from ..rules.rule import count
 from ..sessions import plans, round_log
 from ..sessions.branch_files import BranchFiles
@@ -51,6 +54,30 @@ class Subject:
         if self._since_ship and self.is_incremental:
             return f"what changed in {count(len(self._since_ship), 'file')} since the last ship"
         return count(len(self.changes), "file")
+
+    @property
+    def shown_since_ship(self) -> tuple[str, ...]:
+        return tuple(change.path for change in self._since_ship or () if self.is_incremental)
+
+    @cached_property
+    def plan(self) -> PlanFacts:
+        return plans.in_workspace(self._workspace, self._ledger)
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        """The claims to rule on. A plan that is reviewed by itself can meet none."""
+        if not self.changes:
+            return []
+        edited = {change.path for change in self.changes if change.old}
+        named = {name: declared.named_paths(check.run) for name, check in self._workspace.config.checks.items()}
+        scripts = {name: sorted(edited.intersection(paths)) for name, paths in named.items()}
+        return questions.of(plans.criteria(self._ledger, self.plan.plan), self._ledger.pins.proofs, scripts)
+
+    def has_new_claims(self, shipped: Round) -> bool:
+        """Whether the gates would ask for a claim that a ship was not asked about."""
+        plan, stored = self.plan.plan, self._ledger.pins
+        criteria = plans.criteria(self._ledger, None if plan and plan.moves_on else plan)
+        return bool(self.changes and rounds.unasked(shipped, criteria, stored.proofs))
 
     def narrow(self) -> bool:
         """Leave out what the pinned ship has seen. Return whether anything is left."""
@@ -106,9 +133,9 @@ class Subject:
 
     @cached_property
     def _documents(self) -> dict[str, str]:
-        workspace, ledger = self._workspace, self._ledger
+        ledger = self._ledger
         own = ledger.location.files.text(ledger.location.path(layout.PLAN)) or ""
-        found = plans.in_workspace(workspace, ledger)
+        found = self.plan
         if found.error:
             raise found.error
         # The generated index changes with every tick, and says nothing that the plan does not.

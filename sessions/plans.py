@@ -1,5 +1,6 @@
 """A session's authoritative plan: picked, read, and rendered as its index."""
 
+import contextlib
 import functools
 import os
 import posixpath
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING
 from ..adapters import plan_index, registry
 from ..adapters.model import NativePlan, Project
 from ..adapters.registry import Adapter
-from ..ledger import fields, inline, layout, plan_file
+from ..ledger import fields, inline, layout, plan_file, secrets
 from ..ledger.reader import Ledger
 from ..ledger.session import PHASE
 from ..repo.config import Config
@@ -123,12 +124,25 @@ def own_plan(ledger: Ledger) -> PlanFacts:
     if not ledger.has_plan:
         return PlanFacts()
     try:
-        plan = registry.get(registry.NONE).read(Project(location.files), location.path(layout.PLAN))
+        plan = _read_own(ledger)
         missing = plan_file.missing_parts(location.files.text(plan.path) or "")
     except LedgergateError as error:
         error.path = ledger.shown(layout.PLAN)
         return PlanFacts(error=error)
     return PlanFacts(plan._replace(link=ledger.shown(layout.PLAN)), missing_parts=tuple(missing))
+
+
+def _read_own(ledger: Ledger) -> NativePlan:
+    return registry.get(registry.NONE).read(Project(ledger.location.files), ledger.location.path(layout.PLAN))
+
+
+def criteria(ledger: Ledger, plan: NativePlan | None) -> list[str]:
+    """Return the acceptance criteria of the session's plan, and then those of the ledger's own plan.md."""
+    stated = list(plan.acceptance if plan else ())
+    if ledger.has_plan and not (plan and plan.link == ledger.shown(layout.PLAN)):
+        with contextlib.suppress(LedgergateError):  # `plan-missing` tells of one that is the plan and can't be read.
+            stated += _read_own(ledger).acceptance
+    return list(dict.fromkeys(inline.one_line(secrets.mask(item)) for item in stated))
 
 
 def _adapter(ledger: Ledger, project: Project, path: str | None) -> Adapter | None:

@@ -45,6 +45,7 @@ def read(text: str, path: str, spec_text: str, spec_path: str, finished: frozens
         preliminary=is_spec,
         remember=list(dict.fromkeys(task.id.lower() for task in tasks if task.id.lower() in finished)),
         unread=[] if is_spec else unread,
+        review_focus=document.items("review focus"),
     )
 
 

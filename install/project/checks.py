@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from . import suites
+from . import junit, suites
 from .survey import Choice, Survey
 
 COMMENT = "Each must pass on the final content."
@@ -22,6 +22,7 @@ class _Found(NamedTuple):
     marker: str
     command: str
     doubt: str
+    as_suite: dict[str, object] | None  # the check's keys, where its runner can write JUnit XML
 
 
 def find(survey: Survey) -> Choice:
@@ -34,8 +35,10 @@ def find(survey: Survey) -> Choice:
             step = f"ledgergate init --check {shlex.quote(f'{name}={one.command}')}"
             advice.append(f"Unsure of {one.marker}: {one.doubt}. With this command or a better one, run: {step}")
         else:
-            checks[name] = one.command
-            reasons.append(f"{name}: {one.command} (from {one.marker})")
+            checks[name] = one.as_suite or one.command
+            reasons.append(f"{name}: {one.as_suite['run'] if one.as_suite else one.command} (from {one.marker})")
+            if not one.as_suite:
+                reasons.append("  its tests are not measured, since that takes JUnit XML and the key `tests`")
     if checks:
         return Choice(checks, "\n".join(reasons), advice, COMMENT)
     advice = advice[:_MOST_PROJECTS] or ["To name the test command: ledgergate init --check tests=COMMAND"]
@@ -77,9 +80,11 @@ def _suites(survey: Survey, kinds: list[suites.Kind]) -> Iterator[_Found]:
     for kind in kinds:
         markers = sorted(survey.matching(kind.marker), key=lambda path: "/" in path)
         if markers and (suite := kind.suite(survey)):
-            command = f"cd {shlex.quote(folder)} && {suite.command}" if folder else suite.command
+            prefix = f"cd {shlex.quote(folder)} && " if folder else ""
+            measured = junit.OF_KIND[kind.name](survey, suite.command) if kind.name in junit.OF_KIND else None
+            as_suite = measured.as_check(prefix, survey.folder) if measured else None
             doubt = suite.doubt if _has_test(survey, kind) else _NO_TEST
-            yield _Found(kind.name, survey.folder, survey.folder + markers[0], command, doubt)
+            yield _Found(kind.name, survey.folder, survey.folder + markers[0], prefix + suite.command, doubt, as_suite)
 
 
 def _names(found: list[_Found]) -> Iterator[str]:

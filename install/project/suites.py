@@ -10,7 +10,9 @@ from .. import json_text
 from .survey import Survey
 
 
-class Suite(NamedTuple):
+class Usual(NamedTuple):
+    """A project's usual test command."""
+
     command: str
     doubt: str = ""  # why the user must confirm it
 
@@ -19,7 +21,7 @@ class Kind(NamedTuple):
     name: str
     marker: str  # a pattern of files, from the project's folder
     tests: str  # a pattern that is found in the path of a test
-    suite: Callable[[Survey], Suite | None]  # None where the marker is of no project.
+    suite: Callable[[Survey], Usual | None]  # None where the marker is of no project.
     output: tuple[str, ...] = ()  # what it writes, as in .gitignore; a first slash stands for its own folder
 
 
@@ -40,7 +42,7 @@ def _by_lock(survey: Survey, locks: dict[str, str]) -> str:
     return next(iter(own + at_root), "")
 
 
-def _node(survey: Survey) -> Suite | None:
+def _node(survey: Survey) -> Usual | None:
     text = survey.text("package.json")
     named = re.search(r'"packageManager"\s*:\s*"(pnpm|yarn|bun)@', text)
     manager = named[1] if named else _by_lock(survey, _NODE_LOCKS) or "npm"
@@ -48,14 +50,14 @@ def _node(survey: Survey) -> Suite | None:
     try:
         script = str(json_text.load(text or "?", allows_comments=False)["scripts"]["test"])
     except LedgergateError as error:
-        return Suite(command, str(error.at(f"{survey.folder}package.json")))
+        return Usual(command, str(error.at(f"{survey.folder}package.json")))
     except (KeyError, TypeError):
         return None
     doubt = next((f"its `test` script {why}" for sign, why in _DOUBTFUL_SCRIPTS.items() if re.search(sign, script)), "")
-    return Suite(f"CI=true {command}" if "react-scripts" in script else command, doubt)  # It watches otherwise.
+    return Usual(f"CI=true {command}" if "react-scripts" in script else command, doubt)  # It watches otherwise.
 
 
-def _python(survey: Survey) -> Suite:
+def _python(survey: Survey) -> Usual:
     settings = "".join(map(survey.text, survey.matching(_PYTHON_MARKER)))
     venv = next((name for name in (".venv", "venv") if survey.is_on_disk(f"{name}/pyvenv.cfg")), "")
     tool = _by_lock(survey, _PYTHON_LOCKS) or ("poetry" if "[tool.poetry]" in settings else "")
@@ -66,32 +68,32 @@ def _python(survey: Survey) -> Suite:
     elif venv:
         run = f'PATH="$PWD/{venv}/bin:$PATH" {run}'  # It need not be activated, and a teammate needs none.
     if survey.has("manage.py") and "pytest" not in settings:
-        return Suite(f"{run} python3 manage.py test")
+        return Usual(f"{run} python3 manage.py test")
     if not survey.matching(r"(?:.*/)?(?:test_[^/]*|[^/]*_test)\.py"):
-        return Suite(f"{run} pytest -q", "no file is named as pytest expects")
+        return Usual(f"{run} pytest -q", "no file is named as pytest expects")
     has_pytest = shutil.which("pytest") or survey.is_on_disk(f"{venv or '.'}/bin/pytest")
     is_sure = "pytest" in settings or survey.has("pytest.ini") or has_pytest
-    return Suite(f"{run} pytest -q", "" if is_sure else "no file names a test runner, and pytest is not here")
+    return Usual(f"{run} pytest -q", "" if is_sure else "no file names a test runner, and pytest is not here")
 
 
-def _rust(survey: Survey) -> Suite:
+def _rust(survey: Survey) -> Usual:
     has_test = any(re.search(r"#\[[\w:]*test\b|//[/!] ```", survey.text(path)) for path in survey.matching(r".*\.rs"))
-    return Suite("cargo test --workspace", "" if has_test else "it has no test yet")
+    return Usual("cargo test --workspace", "" if has_test else "it has no test yet")
 
 
-def _make(survey: Survey) -> Suite | None:
+def _make(survey: Survey) -> Usual | None:
     text = survey.text("Makefile").replace("\\\n", " ") + "\n"
     if not re.search(r"(?m)^test *:(?!=)", text):
         return None
     # Beside a folder `test`, make takes a target of that name for done, unless it is phony.
     command = "make test" if re.search(r"(?m)^\.PHONY *:.*\stest\s", text) else "make -B test"
     is_idle = re.search(r"(?m)^test *: *\n(?:\t@?(?:echo|true|-).*\n)*(?!\t)", text)
-    return Suite(command, "its target can't fail" if is_idle else "")
+    return Usual(command, "its target can't fail" if is_idle else "")
 
 
-def _wrapped(wrapper: str, program: str, arguments: str) -> Callable[[Survey], Suite]:
+def _wrapped(wrapper: str, program: str, arguments: str) -> Callable[[Survey], Usual]:
     # A wrapper is a shell script, which often loses its executable bit.
-    return lambda survey: Suite(f"{f'bash {wrapper}' if survey.has(wrapper) else program} {arguments}")
+    return lambda survey: Usual(f"{f'bash {wrapper}' if survey.has(wrapper) else program} {arguments}")
 
 
 _JVM_TESTS = r"(?:^|/)src/\w*[tT]est/"
@@ -102,7 +104,7 @@ KINDS = [
     Kind("python", rf"{_PYTHON_MARKER}|tests?/test_[^/]*\.py", _PYTHON_TESTS, _python, ("__pycache__/",)),
     Kind("node", r"package\.json", _NODE_TESTS, _node, ("node_modules/",)),
     Kind("rust", r"Cargo\.toml", r"\.rs$", _rust, ("/target/",)),
-    Kind("go", r"go\.mod", r"_test\.go$", lambda survey: Suite("go test ./...")),
+    Kind("go", r"go\.mod", r"_test\.go$", lambda survey: Usual("go test ./...")),
     Kind("maven", r"pom\.xml", _JVM_TESTS, _wrapped("mvnw", "mvn", "-B test"), ("/target/",)),
     Kind("gradle", _GRADLE_MARKER, _JVM_TESTS, _wrapped("gradlew", "gradle", "test"), (".gradle/", "/build/")),
 ]

@@ -3,14 +3,17 @@
 import contextlib
 import json
 import re
+from collections.abc import Iterable
 from itertools import islice
 from typing import Any, NamedTuple
 
 from ...ledger import inline
+from ...ledger.questions import RULINGS, UNMET, Question
 from ...ledger.rounds import BLOCK, SHIP, Remark
 from .. import masking
 
-_MOST_FINDINGS, _TITLE_LENGTH, _TEXT_LENGTH = 100, 200, 4000
+UNABLE = "unable"
+_MOST_FINDINGS, _TITLE_LENGTH, _REASON_LENGTH, _TEXT_LENGTH = 100, 200, 600, 4000
 _MOST_OBJECTS = 20  # that are tried in a text which is not one
 
 
@@ -22,8 +25,12 @@ _TEXT = {"type": "string"}
 _FINDING = _object(
     priority={"type": "integer", "enum": [0, 1, 2, 3]}, title=_TEXT, body=_TEXT, path=_TEXT, line={"type": "integer"}
 )
+_RULING = _object(id=_TEXT, ruling={"type": "string", "enum": list(RULINGS)}, because=_TEXT)
 SCHEMA = _object(
-    verdict={"type": "string", "enum": [SHIP, BLOCK]}, summary=_TEXT, findings={"type": "array", "items": _FINDING}
+    verdict={"type": "string", "enum": [SHIP, BLOCK, UNABLE]},
+    summary=_TEXT,
+    findings={"type": "array", "items": _FINDING},
+    rulings={"type": "array", "items": _RULING},
 )
 
 
@@ -31,11 +38,38 @@ class CouldNotReview(Exception):
     """Its text says why, in words that follow "could not review:"."""
 
 
+class AnsweredInProse(CouldNotReview):
+    pass
+
+
+class Ruling(NamedTuple):
+    id: str
+    ruling: str
+    because: str
+
+
 class Answer(NamedTuple):
     verdict: str
     summary: str
     findings: tuple[Remark, ...]
     model: str = ""  # that gave it, where the reviewer tells
+    rulings: tuple[Ruling, ...] | None = None  # None where the answer has no such key
+
+    @property
+    def is_reasoned_block(self) -> bool:
+        return self.verdict == BLOCK and bool(self.findings or any(one.ruling == UNMET for one in self.rulings or ()))
+
+    def applied_to(self, question: Question) -> Question:
+        given = next((one for one in self.rulings or () if one.id == question.id), None)
+        return question._replace(ruling=given.ruling, because=given.because) if given else question
+
+
+def one_for_each(rulings: Iterable[Ruling]) -> tuple[Ruling, ...]:
+    """Return the ruling that stands on each question."""
+    standing: dict[str, Ruling] = {}
+    for one in sorted(rulings, key=lambda one: RULINGS.index(one.ruling)):
+        standing.setdefault(one.id, one)
+    return tuple(standing.values())
 
 
 def excerpt(text: str) -> str:
@@ -53,16 +87,16 @@ def from_text(text: str) -> Answer:
     except (ValueError, RecursionError):
         if block := _block_within(text):
             return block
-        raise CouldNotReview(f"its answer is not one JSON object: {excerpt(text)}") from None
+        raise AnsweredInProse(f"its answer is not one JSON object: {excerpt(text)}") from None
     return from_value(value)
 
 
 def _block_within(text: str) -> Answer | None:
-    """Return a block with findings that stands amid other text, so that no backup is asked to overturn it."""
-    for opening in islice(re.finditer(r'\{\s*"(?:verdict|summary|findings|model)"', text), _MOST_OBJECTS):
+    """Return a block with reasons that stands amid other text, so that no backup is asked to overturn it."""
+    for opening in islice(re.finditer(r'\{\s*"(?:verdict|summary|findings|rulings|model)"', text), _MOST_OBJECTS):
         with contextlib.suppress(ValueError, RecursionError, CouldNotReview):
             given = from_value(json.JSONDecoder().raw_decode(text, opening.start())[0])
-            if given.verdict == BLOCK and given.findings:
+            if given.is_reasoned_block:
                 return given
     return None
 
@@ -75,12 +109,17 @@ def from_value(value: Any) -> Answer:
     rows = listed if isinstance(listed, list) else []
     remarks = [_remark(row) for row in rows]
     found = sorted(filter(None, remarks), key=lambda remark: remark.priority)
-    if verdict == BLOCK or any(remark.blocks for remark in found):
+    rulings = None if value.get("rulings") is None else _rulings(value["rulings"])
+    if verdict == BLOCK or any(remark.blocks for remark in found) or any(one.ruling == UNMET for one in rulings or ()):
         verdict = BLOCK
         untidy = (_remark(row, priority=1) for row in rows if not _remark(row))
         found = sorted([*found, *filter(None, untidy)], key=lambda remark: remark.priority)
     elif value.get("error"):
         raise CouldNotReview(f"it reported an error: {excerpt(str(value['error']))}")
+    elif verdict == UNABLE:
+        raise CouldNotReview(
+            f"it says that it is unable: {excerpt(str(value.get('summary') or 'for no given reason'))}"
+        )
     elif verdict != SHIP:
         raise CouldNotReview(f"its verdict is neither ship nor block: {excerpt(json.dumps(value.get('verdict')))}")
     elif not isinstance(listed, list) or None in remarks:
@@ -88,7 +127,21 @@ def from_value(value: Any) -> Answer:
     summary, model = _words(value.get("summary"), _TEXT_LENGTH), _words(value.get("model"), _TITLE_LENGTH)
     if len(found) > _MOST_FINDINGS:
         summary += f"\nOf its {len(found)} findings, the {_MOST_FINDINGS} most serious are kept."
-    return Answer(verdict, summary, tuple(found[:_MOST_FINDINGS]), inline.one_line(model))
+    return Answer(verdict, summary, tuple(found[:_MOST_FINDINGS]), inline.one_line(model), rulings)
+
+
+def _rulings(rows: Any) -> tuple[Ruling, ...]:
+    """Return the rulings that have an id and one of the three words."""
+    found = (
+        Ruling(
+            inline.one_line(_words(row.get("id"), _TITLE_LENGTH)).upper(),
+            str(row.get("ruling")).strip().lower(),
+            inline.one_line(_words(row.get("because"), _REASON_LENGTH)),
+        )
+        for row in (rows if isinstance(rows, list) else ())
+        if isinstance(row, dict)
+    )
+    return one_for_each(one for one in found if one.ruling in RULINGS)
 
 
 def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -11,8 +11,8 @@ from ...repo.declared import Reviewer
 from ...sessions.workspace import Workspace
 from .. import masking
 from ..watcher import Watcher
-from . import claude, codex, command, gemini, pi, prompt
-from .answer import Answer, CouldNotReview
+from . import claude, codex, command, gemini, pi, prompt, shipped_parts
+from .answer import Answer, AnsweredInProse, CouldNotReview, one_for_each
 from .call import Call
 
 Request = Mapping[str, Any]  # one for each part of the diff
@@ -61,11 +61,16 @@ def _of_all_parts(
 ) -> Answer:
     """Return one reviewer's answer on the whole diff. A block of any part is a block."""
     answers: list[Answer] = []
-    for number, request in enumerate(requests, 1):
+    for number, (request, kept) in enumerate(zip(requests, shipped_parts.find(reviewer, requests), strict=True), 1):
         part = f", part {number} of {len(requests)}" if len(requests) > 1 else ""
-        watcher.begin("review", name_of(reviewer) + part)
+        if kept:
+            watcher.note(
+                f"part {number} of {len(requests)} is as {name_of(reviewer)} shipped it, and is not read again"
+            )
+        else:
+            watcher.begin("review", name_of(reviewer) + part)
         try:
-            answer = _of_one_part(workspace, reviewer, request, watcher)
+            answer = kept or _of_one_part(workspace, reviewer, request, watcher)
         except CouldNotReview as error:
             if not any(earlier.verdict == BLOCK for earlier in answers):
                 raise
@@ -73,18 +78,35 @@ def _of_all_parts(
             break
         if models.is_among(answer.model, builders):
             raise CouldNotReview(f"it ran as {answer.model}, the model whose work this is; give it another `model`")
+        if part and answer.verdict == SHIP and not kept:
+            shipped_parts.keep(reviewer, request, answer)
         answers.append(answer)
     verdict = BLOCK if any(answer.verdict == BLOCK for answer in answers) else SHIP
     findings = dict.fromkeys(remark for answer in answers for remark in answer.findings)
     summary = "\n".join(dict.fromkeys(answer.summary for answer in answers if answer.summary))
     by_priority = tuple(sorted(findings, key=lambda remark: remark.priority))
-    return Answer(verdict, summary, by_priority, answers[0].model or reviewer.model)
+    rulings = one_for_each(ruling for answer in answers for ruling in answer.rulings or ())
+    return Answer(verdict, summary, by_priority, answers[0].model or reviewer.model, rulings)
 
 
 def _of_one_part(workspace: Workspace, reviewer: Reviewer, request: Request, watcher: Watcher) -> Answer:
+    """Return an answer. A ship has a ruling on every question, unless it is a command's that has none at all."""
+    try:
+        answer = _call(workspace, reviewer, request, prompt.write(request), watcher)
+    except AnsweredInProse:
+        watcher.note(f"{name_of(reviewer)} answered in prose, so it is asked once more")
+        answer = _call(workspace, reviewer, request, prompt.write(request) + prompt.ONCE_MORE, watcher)
+    ruled = {one.id for one in answer.rulings or ()}
+    left_out = [question["id"] for question in request["questions"] if question["id"] not in ruled]
+    if left_out and answer.verdict == SHIP and not (reviewer.command and answer.rulings is None):
+        raise CouldNotReview(f"it gave no ruling of met, unmet or person on {inline.shorten(', '.join(left_out), 100)}")
+    return answer
+
+
+def _call(workspace: Workspace, reviewer: Reviewer, request: Request, text: str, watcher: Watcher) -> Answer:
     repo = workspace.repo
     with tempfile.TemporaryDirectory(prefix="ledgergate-review-") as scratch:
-        call = Call(prompt.write(request), request, reviewer.model, repo.root, scratch, reviewer.timeout, watcher)
+        call = Call(text, request, reviewer.model, repo.root, scratch, reviewer.timeout, watcher)
         if not reviewer.command:
             return _PROGRAMS[reviewer.use](call)
         script = reviewer.command

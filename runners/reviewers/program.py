@@ -46,14 +46,14 @@ def word(value: Any, *keys: str) -> str:
 def settle(done: Captured, messages: list[ModelMessage], error: str, has_ended: bool) -> Answer:
     """Return a run's answer: a block whatever went wrong after it, or a ship that is the last message of a good run.
 
-    A later ship replaces only a block without findings: a model that is held to a schema announces its work so.
+    A later ship replaces only a block without reasons: a model that is held to a schema announces its work so.
     """
     blocks = []
     for message in messages:
         with contextlib.suppress(CouldNotReview):
             if (answer := _answer(message)).verdict == BLOCK:
                 blocks.append(answer)
-    if reasoned := [block for block in blocks if block.findings]:
+    if reasoned := [block for block in blocks if block.is_reasoned_block]:
         return reasoned[-1]
     try:
         if done.status:

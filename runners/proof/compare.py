@@ -1,0 +1,81 @@
+"""What the results of two runs say about the tests. Nothing here reads or runs anything."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from .junit import FAILED, PASSED, SKIPPED, Case, Results
+
+
+class Trial(NamedTuple):
+    """One run on a scratch copy."""
+
+    results: Results
+    status: int = 0
+
+
+def having(results: Results, *wanted: str) -> set[Case]:
+    return {test for test, result in results.items() if result in wanted}
+
+
+def failing(tests: Results, trial: Trial, edited: Collection[str]) -> set[Case]:
+    """Return those of the tests that fail in a trial of the same test files. One that can't be loaded fails.
+
+    A runner tells of that by an entry which is no test, or by failing with no entry at all. Then the absent tests of
+    the files that it names, or of the `edited` files, are the ones. If there are none such, all that are absent are.
+    """
+    failed = having(trial.results, FAILED)
+    errors = failed.difference(tests)
+    if not trial.status or (failed and not errors):
+        return failed.intersection(tests)
+    present = set(map(_without_parameters, trial.results))
+    absent = {test for test in tests if _without_parameters(test) not in present}
+    named = of_files(absent, edited) | _stood_for(absent, errors)
+    return failed.intersection(tests) | (named or absent)
+
+
+def of_files(tests: Iterable[Case], paths: Iterable[str]) -> set[Case]:
+    """Return the tests whose group names one of the files, as `tests.test_price.TestTax` and `price.test.ts` do."""
+    stems = {posixpath.basename(path).partition(".")[0] for path in paths}
+    return {test for test in tests if not stems.isdisjoint(re.split(r"[./\\:$]", test.group))}
+
+
+def lost(base: Results, tip: Results) -> tuple[set[Case], set[Case]]:
+    """Return the tests that ran at the base and are gone, and those that are skipped now.
+
+    A test has only moved if a new one has its name.
+    """
+    arrived = Counter((_own_name(test), result == SKIPPED) for test, result in tip.items() if test not in base)
+    arrived.subtract((_own_name(test), True) for test in having(base, SKIPPED) if test not in tip)
+    gone, skipped = set(), having(base, PASSED, FAILED) & having(tip, SKIPPED)
+    for test in sorted(having(base, PASSED, FAILED).difference(tip)):
+        if arrived[_own_name(test), False] > 0:
+            arrived[_own_name(test), False] -= 1
+        elif arrived[_own_name(test), True] > 0:
+            arrived[_own_name(test), True] -= 1
+            skipped.add(test)
+        elif base[test] == PASSED or not _stood_for(tip, [test]):
+            gone.add(test)
+    return gone, skipped
+
+
+def outside_test_files(tip: Results, base: Results, trial: Trial) -> set[Case]:
+    """Return the new tests that did not come to a trial along with the test files."""
+    known = {_without_parameters(test) for test in (*base, *trial.results)}
+    return {test for test in having(tip, PASSED) if _without_parameters(test) not in known}
+
+
+def _stood_for(tests: Iterable[Case], errors: Iterable[Case]) -> set[Case]:
+    """Return the tests of the files that these entries say could not be loaded. Such an entry is named as its file."""
+    files = tuple(f"{error.name}." for error in errors if error.group in ("", error.name))
+    return {test for test in tests if f"{test.group}.".startswith(files)} if files else set()
+
+
+def _without_parameters(test: Case) -> tuple[str, str]:
+    return test.group, test.name.partition("[")[0]
+
+
+def _own_name(test: Case) -> str:
+    return test.name.rpartition(" > ")[2]  # Vitest puts the names of the enclosing blocks first.

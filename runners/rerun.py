@@ -1,0 +1,66 @@
+"""`check --range --run`: the base's checks and the proof, done again at the tip. Nothing is recorded."""
+
+import contextlib
+import os
+from collections.abc import Iterator, Mapping, Sequence
+
+from ..judge.doors.push import JudgedRef
+from ..ledger.proof import Proof
+from ..ledger.reader import Ledger
+from ..repo import edits
+from ..repo.commits import parents_outside
+from ..repo.declared import Check
+from ..repo.errors import LedgergateError
+from ..rules import checks as rules
+from ..rules import rerun
+from ..rules.rule import Finding
+from . import checks, process
+from .proof import measure, scratch
+from .watcher import Watcher
+
+
+def findings(ref: JudgedRef, watcher: Watcher) -> list[Finding]:
+    """Run each check that the range makes due, and return what that shows beyond the ledgers' own records."""
+    repo, paths, config = ref.origin.repo, ref.origin.paths, ref.origin.config
+    if repo.bare:
+        raise LedgergateError("--run needs a working tree", fix="run it in a clone")
+    commits = ref.verdict.proposal.commits
+    tip, start = commits[-1].oid, next(iter(repo.independent(parents_outside(commits))), None)
+    changes = paths.work(repo.diff(start, tip))
+    work, sessions = [change.path for change in changes], [one for one in ref.verdict.facts.sessions if one.work]
+    copier, failures, proofs = scratch.Copier(repo, paths, tip), dict[str, str](), dict[str, Proof]()
+    is_fix = any(facts.ledger.session.is_fix for facts in sessions)
+    for name, check in config.checks.items():
+        if not (check.among(work) and (job := _job(ref, name, check, work, [one.ledger for one in sessions]))):
+            continue
+        with _place_of(copier, tip, watcher) as (root, environment):
+            command = checks.Command(process.in_shell(job.script), root, job.script, job.timeout)
+            watcher.begin(name, command.shown)
+            ran = checks.once(command, job.suite, watcher, environment)
+        watcher.end(ran.passed, f"{name} {'passed' if ran.passed else 'failed'} ({ran.summary})")
+        if not ran.passed:
+            failures[name] = ran.doubt or f"it exits {ran.status}"
+        elif job.suite:
+            proofs[name] = measure.proof(scratch.ScratchLab(copier, changes, job, watcher), ran.results, is_fix)
+            checks.tell_of_proof(name, proofs[name], watcher)
+    return rerun.findings(config, sessions, work, failures, proofs)
+
+
+def _job(ref: JudgedRef, name: str, check: Check, work: Sequence[str], ledgers: Sequence[Ledger]) -> scratch.Job | None:
+    """Return the command that the gates would ask for first, or None for a check that they would not ask for."""
+    config = ref.origin.config
+    waiving = next((ledger for ledger in ledgers if ledger.waiver(rules.CHECK_REQUIRED.name, config)), None)
+    scripts, suite = rules.commands(check, work, waiving, config), rules.suite_of(check, work, waiving, config)
+    return scratch.Job(name, scripts[0], suite, check.timeout) if scripts else None
+
+
+@contextlib.contextmanager
+def _place_of(copier: scratch.Copier, tip: str, watcher: Watcher) -> Iterator[tuple[str, Mapping[str, str]]]:
+    """Yield a folder that has the tip's work, and the environment for it: the working tree, or else a scratch copy."""
+    repo, paths = copier.repo, copier.paths
+    if repo.head == tip and not any(map(paths.is_work, edits.outside(repo, paths.folder).paths)):
+        yield repo.root, os.environ
+        return
+    watcher.note("the working tree is not the tip, so the check runs on a scratch copy of that")
+    with process.signals_as_exits(), scratch.folder() as folder:
+        yield copier.make(folder, copier.files)
