@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from ..ledger import inline, layout, rounds, session
 from ..ledger.verification import Gate
-from ..rules import review, verification
+from ..rules import proof, review, verification
 from ..rules.facts import SessionFacts
 from ..rules.rule import Finding, count
 from ..sessions import builders, reviews
@@ -28,6 +28,9 @@ def lines(facts: SessionFacts, findings: list[Finding]) -> Iterator[str]:
         if given and given.findings and finding and finding.rule == review.REVIEW_BLOCKED.name:
             words = f"block, {_origin(given)}"  # The message would repeat the findings below.
         yield f"  {symbols.mark(kind)} {title:<13}{printable(words)}"
+        if title == "Verification":
+            proofs = (run.proof for run in facts.ledger.pins.runs.values() if run.passed and run.proof)
+            yield from (f"{'':<17}{printable(proof.in_a_line(one))}" for one in proofs)
         if given:
             yield from (f"{'':<17}{line}" for line in headlines(given, _MOST_FINDINGS, 160))
 
@@ -142,7 +145,10 @@ def _lessons(facts: SessionFacts) -> Row:
 _ROWS: dict[str, tuple[Callable[[SessionFacts], Row], str]] = {
     "Ledger": (lambda _: ("done", "readable"), "field-invalid secret-in-ledger lessons-rewritten decision-invalid"),
     "Plan": (_plan, "plan-missing plan-incomplete plan-inconsistent index-stale"),
-    "Verification": (_verification, "verification-failed check-required security-required workflow-gate-failed"),
+    "Verification": (
+        _verification,
+        "verification-failed check-required fix-unproven security-required workflow-gate-failed",
+    ),
     "Evidence": (_evidence, "evidence-missing"),
     "Models": (_models, "model-separation"),
     "Review": (_review, "review-blocked review-pending review-not-run review-unpinned review-stale review-left-out"),

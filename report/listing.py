@@ -30,6 +30,7 @@ WORDS = {
     "workflow-gate-failed": "workflow's own gate failed",
     "verification-failed": "verification failed",
     "check-required": "a check has not passed",
+    "fix-unproven": "no test fails without the fix",
     "security-required": "no security check",
     "model-separation": "reviewed by its builder",
     "evidence-missing": "no evidence",
