@@ -15,6 +15,7 @@ from statistics import median
 
 import archives
 import histories
+import proofs
 import scenes
 from timing import Failed, Job, git_processes, interleaved, medians, once, own_peak_megabytes, peak_megabytes
 
@@ -42,6 +43,22 @@ class Table:
         yield row(f"`finish`, {many:,} landed sessions", f"{few} landed sessions", took["many"], took["few"], 1.5)
         count = max(map(git_processes, jobs.values()))
         yield f"| git processes in one `finish` | | {count} | | | 40 | {'met' if count <= 40 else 'MISSED'} |"
+
+    def proof(self, seconds: int = 10) -> Iterator[str]:
+        took = medians(proofs.slow(self.root, seconds), min(self.rounds, 3))
+        for name, work, target in (
+            ("proved", "a new test fails first", 3.3),
+            ("unproved", "a new test does not", 3.3),
+            ("code", "no test changed", 1.2),
+        ):
+            yield row(f"`finish` with proof, {work}", f"the suite of {seconds} s", took[name], took["suite"], target)
+
+    def results(self, few: int = 5000, many: int = 50_000) -> Iterator[str]:
+        jobs = {"few": proofs.large(self.root, few), "many": proofs.large(self.root, many)}
+        took = medians(jobs, min(self.rounds, 3))
+        yield row(f"`finish`, {many:,} tests and half of them lost", f"{few:,} tests", took["many"], took["few"], 10)
+        scenes.sh(jobs["many"].folder, "rm -r .git/ledgergate/cache")
+        yield memory_row(f"peak memory (`finish`, {many:,} tests)", peak_megabytes(jobs["many"]), 200)
 
     def policy(self) -> Iterator[str]:
         took = medians(scenes.finishing(scenes.published(self.root, "finish", config=scenes.POLICY)), self.rounds)
@@ -205,14 +222,16 @@ def row(work: str, peer: str, ours: float, theirs: float, target: float, unit: s
     return f"| {work} | {peer} | {ours:.0f}{unit} | {theirs:.0f}{unit} | {ours / theirs:.2f} | {target} | {verdict} |"
 
 
-def memory_row(work: str, peak: float) -> str:
-    return f"| {work} | | {peak:.0f} MB | | | 100 MB | {'met' if peak < 100 else 'MISSED'} |"
+def memory_row(work: str, peak: float, most: int = 100) -> str:
+    return f"| {work} | | {peak:.0f} MB | | | {most} MB | {'met' if peak < most else 'MISSED'} |"
 
 
 def main() -> int:
     parts = (
         "commit_msg",
         "finishes",
+        "proof",
+        "results",
         "policy",
         "idle",
         "commits",

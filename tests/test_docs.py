@@ -111,7 +111,9 @@ def test_the_manual_has_every_typed_value():
 
 def test_the_json_page_has_every_key(box):
     repo = box.published()
-    repo.adopt({"check.sh": "", config.NAME: "checks: {tests: sh check.sh}\nexempt: {paths: [NEWS]}\n"})
+    repo.adopt(
+        {"check.sh": "", config.NAME: "checks: {tests: {run: sh check.sh, tests: t}}\nexempt: {paths: [NEWS]}\n"}
+    )
     repo.write_all({"check.sh": "true\n", "NEWS": "", config.NAME: "trailer: false\n"})
     repo.run(COMMIT)
     repo.write_all({**with_spine("gsd", Verification="UI=skipped"), "app.py": "new\n"})
@@ -124,6 +126,7 @@ def test_the_json_page_has_every_key(box):
     report = repo.run("ledgergate report --format json").json
     (session,) = report["sessions"]
     lists = ("checks", "skipped", "rounds", "overturned", "waivers", "records", "decisions")
+    lists += ("needs_a_person", "questions", "proof")
     printed = {
         "status --json": status,
         "its gates": status["gates"][0],

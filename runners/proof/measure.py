@@ -47,27 +47,33 @@ def proof(lab: Lab, tip: Results, of_fix: bool) -> Proof:
         found = found._replace(gone=_ids(gone), skipped=_ids(skipped))
         if not having(base.results, FAILED):
             lab.keep(base.results)
-        runs = _Runs(lab, base, tip)
+        old_failing = _old_failing(lab, base)
+        found = found._replace(broken=_ids(old_failing & having(base.results, PASSED)))
+        runs = _Runs(lab, base, old_failing, tip)
         found = found._replace(broken=_ids(runs.broken), uncompared=runs.uncompared)
         return found._replace(fail_first=_ids(runs.shown_to_fail_first(of_fix)))
     except Unknown as why:
         return found._replace(reason=str(why))
 
 
-class _Runs:
-    """The old tests on the new code, the new tests on the old code, and where those leave a doubt, a control."""
+def _old_failing(lab: Lab, base: Trial) -> set[Case]:
+    """Return the old tests that fail on the new code."""
+    old = {test: result for test, result in base.results.items() if result != SKIPPED}
+    if not (old and lab.changed_tests):
+        return set()
+    return compare.failing(old, lab.run(OLD, NEW) if lab.changes_code else base, lab.edited_tests)
 
-    def __init__(self, lab: Lab, base: Trial, tip: Results):
+
+class _Runs:
+    """The new tests on the old code, and where that leaves a doubt, on the new code as a control."""
+
+    def __init__(self, lab: Lab, base: Trial, old_failing: set[Case], tip: Results):
         self._lab, self._base, self._tip = lab, base, tip
         passing, red = having(tip, PASSED), having(base.results, FAILED)
-        old = {test: result for test, result in base.results.items() if result != SKIPPED}
         if not lab.changed_tests:
-            self._new_on_old, old_failing = base, set[Case]()
-        elif not lab.changes_code:
-            self._new_on_old, old_failing = lab.run(NEW, OLD) if red else Trial(tip), red
+            self._new_on_old = base
         else:
-            old_failing = compare.failing(old, lab.run(OLD, NEW), lab.edited_tests) if old else set()
-            self._new_on_old = lab.run(NEW, OLD)
+            self._new_on_old = lab.run(NEW, OLD) if lab.changes_code or red else Trial(tip)
         self._first = compare.failing(tip, self._new_on_old, lab.changed_tests) & passing
         unfit = having(base.results, UNFIT)
         self._first -= unfit

@@ -32,8 +32,8 @@ def test_outside_a_repository(box, command):
     assert "not a git repository" in box.run(f"ledgergate {command}", status=2).err
 
 
-def test_the_demo_shows_a_failing_check_a_block_and_the_mend(box):
+def test_the_demo_shows_a_bent_test_that_is_caught_and_the_mend(box):
     result = box.run("ledgergate demo")
-    steps = ["commit refused", "review-not-run", "tests failed", "P1 Fields are not quoted", "answered ship"]
-    steps += ["1 of 1 tasks done", "main -> main"]
+    steps = ["commit refused", "review-not-run", "tests failed", "T1 unmet", "answered ship"]
+    steps += ["1 of 1 tasks done", "✅ Proof of `tests`: 1 test fails", "main -> main"]
     assert sorted(steps, key=result.out.index) == steps

@@ -188,6 +188,17 @@ class TestAction:
         assert "on develop already" in self.run(repo, 0, BASE_REF="main").err
         assert "on `develop` already" in repo.read("../summary.md")
 
+    def test_run_runs_the_checks_but_never_where_the_job_has_secrets(self, box):
+        repo = box.published()
+        repo.adopt({".ledgergate.yaml": "checks: {tests: touch ../ran && test -f local.json}\n"})
+        repo.run(f"echo new >> app.py && {COMMIT}")
+        self.run(repo, 0, BASE_REF="main", RUN="false", EVENT="pull_request")
+        assert "secrets" in self.run(repo, 1, BASE_REF="main", RUN="true", EVENT="pull_request_target").out
+        assert "true or false" in self.run(repo, 1, BASE_REF="main", RUN="yes").out
+        assert not (box.root / "ran").exists()
+        assert "title=check-required" in self.run(repo, 1, BASE_REF="main", RUN="true", EVENT="pull_request").out
+        assert repo.read("../summary.md").startswith("> **With the checks run again in CI, this is refused.**")
+
     def test_a_report_that_fails_changes_no_result(self, unfinished):
         unfinished.write("../broken", '#!/bin/sh\n[ "$1" = check ] || { echo half; exit 2; }\nexec ledgergate "$@"\n')
         unfinished.run("chmod +x ../broken")

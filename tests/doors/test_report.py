@@ -1,13 +1,22 @@
 """`report`, as the reviewer of a pull request gets it."""
 
+import json
 import re
 
 from samples import CHECKS, ID, POLICY, REVIEWERS, SPINES, TOKEN, completed, ledger, with_spine
 from sandbox import COMMIT, PROJECT, SESSIONS
+from suites import MEND, PROVE, PYTEST, TEST_PRICE, shop
 
 RANGE = "--range origin/main..HEAD"
 FINISH = "ledgergate finish --lesson 'Quote every field'"
 MANUAL = (PROJECT / "docs/ci-and-teams.md").read_text(encoding="utf-8")
+
+RULINGS = [
+    {"id": "C1", "ruling": "met", "because": "test_refund shows it."},
+    {"id": "C2", "ruling": "person", "because": "Print the receipt of a return."},
+    {"id": "T1", "ruling": "met", "because": "Tax is no longer this module's."},
+]
+RULED = {"verdict": "ship", "summary": "Read it.", "findings": [], "rulings": RULINGS}
 
 
 def report(repo, options=RANGE):
@@ -34,18 +43,19 @@ def policed(box, config=""):
 
 
 def test_the_manuals_example_is_the_same_in_any_clone(box):
-    repo = policed(box)
-    repo.start("'Export orders as CSV' --accept 'A spreadsheet opens the file'")
-    repo.run("echo BUG >> app.py && ledgergate review run", status=1)
-    repo.run("sed -i s/BUG/quoted/ app.py && ledgergate evidence --skip UI --consequence 'The layout is unchecked'")
-    repo.run(f"{FINISH} && {COMMIT} && git push -q origin feature")
+    repo = shop(box.published(), "sh test.sh", **{"test.sh": PYTEST, "review.py": f"print({json.dumps(RULED)!r})"})
+    repo.start(
+        "'Refund nothing for a return' --type 4 --accept 'A return costs nothing' --accept 'The receipt looks right'"
+    )
+    repo.run(f"{MEND} && {PROVE} && sed -i '/def test_tax/,+1d' {TEST_PRICE}")
+    repo.run(f"ledgergate finish --lesson 'A count can be negative' && {COMMIT} && git push -q origin feature")
     written = report(repo, "")
     assert timeless(written) == timeless(re.search(r"(?s)```markdown\n(.*?)```", MANUAL)[1])
     ci = box.clone()
     ci.run("git switch -q --detach origin/feature && git branch -qD main")
     assert report(ci) == written == report(box.at("remote.git"), "--range main..feature")
     passed = ci.run(f"ledgergate check {RANGE} --protected")
-    assert passed.out == "No findings.\n" and "export-orders-as-csv, ship by vendor/beta-1 (run)" in passed.err
+    assert passed.out == "No findings.\n" and "refund-nothing-for-a-return, ship by vendor/beta-1 (run)" in passed.err
     repo.run(f"sed -i s/ship/block/ {SESSIONS}/*/session.md && echo 'broken: [' > .ledgergate.yaml")
     assert report(repo, "") == written.replace("session.\n", "session. Uncommitted work is left out.\n", 1)
     assert "nothing to report" in report(ci, "--range HEAD..HEAD")

@@ -1,6 +1,8 @@
 """What `init` finds, in process, on real repositories."""
 
+import json
 import os
+import re
 import shutil
 
 import pytest
@@ -16,8 +18,9 @@ from ledgergate.install.project import (
     workflow,
 )
 from ledgergate.install.project.survey import Survey
+from ledgergate.repo import config, globs
 from ledgergate.repo.repository import Repository
-from samples import SPINES
+from samples import SPINES, Files
 
 TEST = {"tests/test_app.py": "def test_it():\n    assert 1\n"}
 CASE = "import unittest\n\nclass It(unittest.TestCase):\n    def test_it(self): ...\n"
@@ -91,7 +94,45 @@ def project(box, monkeypatch):
     ],
 )
 def test_the_test_command(project, files, command):
-    assert checks.find(project(files)).value == {"tests": command}
+    assert commands(checks.find(project(files))) == {"tests": command}
+
+
+def commands(choice):
+    """Each check's command, without what only makes it write JUnit XML."""
+    runs = {name: check if isinstance(check, str) else check["run"] for name, check in choice.value.items()}
+    return {
+        name: re.sub(r"( --)? --(junitxml|reporter)=.*|cleanTest | --continue", "", run) for name, run in runs.items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("files", "writes", "tests", "code"),
+    [
+        ({**TEST, "shop/test_it.py": ""}, "--junitxml=", "tests/data.csv shop/test_new.py conftest.py", "shop/it.py"),
+        (node("tsc && vitest run"), "npm test -- --reporter=", "src/b.test.ts __snapshots__/a.snap", "src/b.ts"),
+        (node("vitest", folder="web/"), "cd web && npm test -- ", "web/a.test.js web/x/b.test.js", "api/c.test.js"),
+        (
+            {**JAVA, "pom.xml": ""},
+            "**/target/surefire-reports/",
+            "src/test/A.java a/src/test/A.java",
+            "src/main/A.java",
+        ),
+        ({**JAVA, "build.gradle": ""}, "gradle cleanTest test", "app/src/test/A.kt", "app/src/main/test/A.kt"),
+        (GO, "gotestsum --junitfile", "x_test.go a/testdata/in", "x.go"),
+        (RUST, "cargo nextest run", "tests/it.rs", "src/lib.rs"),
+    ],
+)
+def test_a_suite_where_its_runner_writes_junit_xml(project, files, writes, tests, code):
+    value = checks.find(project(files, programs=("pytest", "gotestsum", "cargo-nextest"))).value
+    check = config.load(Files({config.NAME: json.dumps({"checks": value})}), ()).checks["tests"]
+    assert writes in check.run + check.suite.junit
+    assert [path for path in (*tests.split(), code) if globs.matches(path, check.suite.tests)] == tests.split()
+
+
+@pytest.mark.parametrize("files", [GO, RUST, node("jest"), node("vitest run && eslint .")])
+def test_a_plain_check_where_none_is_known_to(project, files):
+    choice = checks.find(project(files))
+    assert isinstance(choice.value["tests"], str) and "not measured" in choice.reason
 
 
 @pytest.mark.parametrize(
@@ -121,7 +162,7 @@ def test_where_it_is_unsure_it_writes_nothing_and_says_which_check_to_give(proje
 
 def test_each_project_gets_its_check_where_the_root_has_none(project):
     api = {"api/setup.py": "", "api/test_api.py": CASE, **node("jest", folder="api/")}
-    assert checks.find(project({"pyproject.toml": "", **api, **node("jest", folder="my web/")})).value == {
+    assert commands(checks.find(project({"pyproject.toml": "", **api, **node("jest", folder="my web/")}))) == {
         "tests-api": f"cd api && {PYTEST}",
         "tests-api_2": "cd api && npm test",
         "tests-my-web": "cd 'my web' && npm test",
@@ -130,7 +171,7 @@ def test_each_project_gets_its_check_where_the_root_has_none(project):
 
 def test_a_file_that_cannot_be_read_costs_only_its_own_finding(project):
     choice = checks.find(project({**GO, **TEST, "package.json": b"{\0", "a.test.js": ""}))
-    assert choice.value == {"tests-python": PYTEST, "tests-go": "go test ./..."}
+    assert commands(choice) == {"tests-python": PYTEST, "tests-go": "go test ./..."}
     assert any("package.json:1" in line for line in choice.advice)
 
 

@@ -9,8 +9,8 @@ from programs.model import PORT
 from sandbox import SESSIONS
 
 FINDING = {"priority": 1, "title": "Commas are not quoted", "body": "A name splits.", "path": "lib.py", "line": 1}
-SHIP = {"verdict": "ship", "summary": "It does what it says.", "findings": []}
-BLOCK = {"verdict": "block", "summary": "It corrupts rows.", "findings": [FINDING]}
+SHIP = {"verdict": "ship", "summary": "It does what it says.", "findings": [], "rulings": []}
+BLOCK = {"verdict": "block", "summary": "It corrupts rows.", "findings": [FINDING], "rulings": []}
 ERROR = {"error": "The quota is used up"}
 
 
@@ -78,6 +78,19 @@ def test_the_model_that_answered_is_recorded_and_not_the_one_that_chose_it(proje
 
 def test_prose_is_no_verdict(project):
     assert "not one JSON object: Looks good" in project.review({"text": "Looks good, ship it."}, status=2).said
+
+
+@pytest.mark.parametrize(("ruling", "status"), [("met", 0), ("unmet", 1), (None, 2)])
+def test_it_rules_on_a_criterion(project, ruling, status):
+    project.run(f"sed -i '0,/None recorded./s//- A spreadsheet opens it/' {project.ledger}/plan.md")
+    rulings = [{"id": "C1", "ruling": ruling, "because": "It quotes."}] if ruling else []
+    said = project.review(project.says({**SHIP, "rulings": rulings}), status=status).said
+    assert project.was_sent("A spreadsheet opens it") and (f"C1 {ruling}: " if ruling else "no ruling") in said
+
+
+def test_it_may_be_unable(project):
+    unable = {**SHIP, "verdict": "unable", "summary": "The diff is cut short."}
+    assert "unable: The diff is cut short." in project.review(project.says(unable), status=2).said
 
 
 def test_an_api_error_is_no_verdict(project):

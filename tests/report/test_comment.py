@@ -51,15 +51,19 @@ def record(**keys):
     return keys
 
 
+def claims(text):
+    return [record(id=name, text=text, ruling="met", because=text) for name in ("C1", "T1")]
+
+
 def given_round(number, verdict, text, findings=()):
     findings = [record(priority=1, title=title, body=body, path=text, line=3) for title, body in findings]
     told = record(stage="code", number=number, verdict=verdict, how="run", by=text, summary=text, findings=findings)
-    return told | record(reply=text, repeated=False, carried_from=text)
+    return told | record(questions=claims(text), reply=text, repeated=False, carried_from=text)
 
 
 def session(name="2026-03-02-export", text="words", **changed):
     """One that has every part, with `text` wherever a user can write."""
-    check = record(name=text, command=text, result="passed", how="run", declared=True, exit=0, note=None)
+    check = record(name=text, command=text, result="passed", how="run", declared=True, exit=0, note=None, counts=text)
     review = record(verdict="ship", how="run", by=text, pinned=True, stale=[], builder=text, builder_how="seen")
     whole = record(
         **record(id=name, path=f"sessions/{name}", status="completed", removed=False, title=text, goal=f"{text}."),
@@ -67,6 +71,9 @@ def session(name="2026-03-02-export", text="words", **changed):
         **record(lesson=text, later_lessons=[text], lesson_links=[text]),
         plan=record(path=text, progress=text, next_task=text, deferred=text),
         checks=[check, check | record(command=None, how="typed", note=text)],
+        needs_a_person=[record(words=text, text=text, names=[text], because=[text])],
+        questions=claims(text),
+        proof=[record(check=text, state="known", fail_first=[text], broken=[], gone=[text], skipped=[], summary=text)],
         skipped=[record(gate=text, consequence=text)],
         review=review | record(failover=text),
         rounds=[given_round(1, "block", text, [(text, text)]), given_round(2, "ship", text)],
@@ -80,7 +87,7 @@ def session(name="2026-03-02-export", text="words", **changed):
 
 def quiet(number):
     whole = session(f"2026-03-02-session-{number}", "Orders download. " * 5)
-    nothing = {key: [] for key in ("skipped", "overturned", "waivers", "records")}
+    nothing = {key: [] for key in ("skipped", "overturned", "waivers", "records", "needs_a_person", "proof")}
     return whole | nothing | record(plan=None, checks=whole["checks"][:1], review=whole["review"] | {"failover": None})
 
 

@@ -5,9 +5,11 @@ import pytest
 from ledgergate.adapters.model import NativePlan, Record, Task
 from ledgergate.ledger import decisions, reader
 from ledgergate.ledger.pins import Pins, Run
+from ledgergate.ledger.proof import Proof
+from ledgergate.ledger.questions import Question
 from ledgergate.ledger.rounds import Round
 from ledgergate.repo.config import Config
-from ledgergate.repo.declared import Check, Reviewer, fingerprint
+from ledgergate.repo.declared import Check, Reviewer, Suite, fingerprint
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.report.fixes import Shell
 from ledgergate.rules import facts as reasons
@@ -90,9 +92,38 @@ def changed_to(command, **more):
     return Config(checks={"tests": Check("pytest -q", proposed=command, **more)})
 
 
+def fixing(*proofs, files=None, **facts):
+    """A completed bug fix, with a suite for each proof."""
+    checks = {f"suite{n}": Check("pytest -q", suite=Suite(("tests",))) for n in range(len(proofs))}
+    runs = {name: ran(proof=proof).runs["tests"] for name, proof in zip(checks, proofs, strict=True)}
+    ledger = {**completed(Work_type="4 — bug"), **(files or {})}
+    return session(ledger, Config(checks=checks), PINNED._replace(runs=runs, waived=("fix-unproven",)), **facts)
+
+
+IDLE, ASKED = Proof(of_fix=True), (Question("C1", "It opens", "met"),)
+LOST = ran(proof=Proof(gone=("a::x",)))._replace(rounds=shipped(questions=()).rounds)
 # The facts, and what a commit, a push and a push to a protected ref say of them.
 TABLE = {
     "rightly completed": (session(completed()), *everywhere("")),
+    "a fix that no test proves": (fixing(IDLE), *everywhere("fix-unproven")),
+    "a fix that one suite proves": (fixing(IDLE, IDLE._replace(fail_first=("a::x",))), *everywhere("")),
+    "a fix whose proof is unknown": (fixing(IDLE._replace(reason="it leaks")), *everywhere("")),
+    "a fix that was not measured": (fixing(None), *everywhere("fix-unproven")),
+    "a fix whose run is stale": (fixing(IDLE, runs={"suite0": STALE}), *everywhere("check-required")),
+    "a fix that is excused": (fixing(IDLE, files=waiving("fix-unproven")), *everywhere("fix-unproven?")),
+    "a fix with no suite": (session(completed(Work_type="4 — bug"), CHECKED, ran()), *everywhere("")),
+    "each criterion was asked": (
+        session(completed(), None, shipped(questions=ASKED), criteria=("It opens",)),
+        "",
+        "",
+        "",
+    ),
+    "a criterion came later": (
+        session(completed(), None, shipped(questions=ASKED), criteria=("It opens", "It closes")),
+        *everywhere("review-stale"),
+    ),
+    "a ship from before questions": (session(completed(), None, shipped(), criteria=("It opens",)), *everywhere("")),
+    "a lost test was not asked": (session(completed(), None, LOST), *everywhere("review-stale")),
     "cleared": (session(cleared()), "", "", "session-open"),
     "unreviewed": (session(ledger()), UNREVIEWED, UNREVIEWED, f"{UNREVIEWED} session-open"),
     "a checkpoint": (session(ledger(), **SAVED), "", "", f"{UNREVIEWED} session-open"),

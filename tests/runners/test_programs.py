@@ -90,7 +90,7 @@ def ask(tmp_path, monkeypatch):
 
 @each_program
 def test_a_ship_has_the_model_that_the_program_reports(ask, program, tmp_path):
-    assert ask(program, program("I will read it.", TOOL, SHIP), model="asked") == ("ship", "Fine.", (), "real")
+    assert ask(program, program("I will read it.", TOOL, SHIP), model="asked") == ("ship", "Fine.", (), "real", None)
     arguments = (tmp_path / "arguments").read_text()
     assert "\n--model\nasked\n" in arguments and "@this" not in arguments
     assert (tmp_path / "given").read_text().endswith("\n/review @this\n")
