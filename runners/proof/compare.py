@@ -23,15 +23,18 @@ def having(results: Results, *wanted: str) -> set[Case]:
 def failing(tests: Results, trial: Trial, edited: Collection[str]) -> set[Case]:
     """Return those of the tests that fail in a trial of the same test files. One that can't be loaded fails.
 
-    A runner tells of that by an entry which is no test, or by failing with no entry at all. Then the absent tests of
-    the files that it names, or of the `edited` files, are the ones. If there are none such, all that are absent are.
+    A runner leaves such tests out of a run that fails, and may add an entry for their file. Of the absent tests, those
+    of the files that it names and of the `edited` files count. If there are none such, all do.
     """
     failed = having(trial.results, FAILED)
-    errors = failed.difference(tests)
-    if not trial.status or (failed and not errors):
-        return failed.intersection(tests)
+    errors, reached = failed.difference(tests), list(tests) if trial.status else []
+    if failed and not errors:
+        # The failures may be all that is wrong, and the runner may have stopped at the last of them.
+        last, groups = next(reversed(trial.results)), {test.group for test in trial.results}
+        reached = reached[: reached.index(last)] if last in failed and reached else reached
+        reached = [test for test in reached if test.group not in groups]
     present = set(map(_without_parameters, trial.results))
-    absent = {test for test in tests if _without_parameters(test) not in present}
+    absent = {test for test in reached if _without_parameters(test) not in present}
     named = of_files(absent, edited) | _stood_for(absent, errors)
     return failed.intersection(tests) | (named or absent)
 

@@ -97,7 +97,7 @@ class _Runs:
         if self._new_unfit:
             raise Unknown(f"on a scratch copy, {_some(self._new_unfit)} can't pass even with the change")
         if outside := compare.outside_test_files(self._tip, self._base.results, self._new_on_old):
-            raise Unknown(f"{_some(outside)} can't be tried on the old code, since `tests` does not list the file")
+            raise Unknown(f"`tests` lacks the file of {_some(outside)}, which can't be tried on the old code")
         # Two runs that differ only in their code, and in their results, have shown what the probe would.
         if not self._differs and (lab.changed_tests or of_fix):
             lab.require_own_code(self._new_on_old)

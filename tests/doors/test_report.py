@@ -45,7 +45,7 @@ def policed(box, config=""):
 def test_the_manuals_example_is_the_same_in_any_clone(box):
     repo = shop(box.published(), "sh test.sh", **{"test.sh": PYTEST, "review.py": f"print({json.dumps(RULED)!r})"})
     repo.start(
-        "'Refund nothing for a return' --type 4 --accept 'A return costs nothing' --accept 'The receipt looks right'"
+        "'Charge nothing for a return' --type 4 --accept 'A return costs nothing' --accept 'The receipt looks right'"
     )
     repo.run(f"{MEND} && {PROVE} && sed -i '/def test_tax/,+1d' {TEST_PRICE}")
     repo.run(f"ledgergate finish --lesson 'A count can be negative' && {COMMIT} && git push -q origin feature")
@@ -55,7 +55,7 @@ def test_the_manuals_example_is_the_same_in_any_clone(box):
     ci.run("git switch -q --detach origin/feature && git branch -qD main")
     assert report(ci) == written == report(box.at("remote.git"), "--range main..feature")
     passed = ci.run(f"ledgergate check {RANGE} --protected")
-    assert passed.out == "No findings.\n" and "refund-nothing-for-a-return, ship by vendor/beta-1 (run)" in passed.err
+    assert passed.out == "No findings.\n" and "charge-nothing-for-a-return, ship by vendor/beta-1 (run)" in passed.err
     repo.run(f"sed -i s/ship/block/ {SESSIONS}/*/session.md && echo 'broken: [' > .ledgergate.yaml")
     assert report(repo, "") == written.replace("session.\n", "session. Uncommitted work is left out.\n", 1)
     assert "nothing to report" in report(ci, "--range HEAD..HEAD")

@@ -69,6 +69,8 @@ TABLE = {
     "nothing can be compiled": ("a.x b.x", "a.x b.x", "", "a.x a.y b.x", {"fail_first": "a.x a.y"}),
     "nor is a file named": ("p.x", "p.x", "", "p.x p.y", {"fail_first": "p.x p.y"}),
     "the old tests can't be loaded": ("a.x b.x", ".a! b.x", "a.x b.x", "a.x b.x", {"broken": "a.x"}),
+    "one fails, and others are left out": ("p.x q.x", "q.x!", "p.x q.x", "p.x q.x", {"broken": "p.x q.x"}),
+    "the runner stops at a failure": ("p.x q.x", "p.x!", "p.x q.x", "p.x q.x", {"broken": "p.x"}),
     "a file loads at last": (".a! b.x", "a.x b.x", ".a! b.x", "a.x b.x", {"fail_first": "a.x"}),
     "parameters come from the code": ("a.x[1]", "a.x[1] a.x[2]", "a.x[1]", "a.x[1] a.x[2]", {}),
 }
@@ -113,7 +115,7 @@ def test_a_red_test_that_is_bent_to_new_code_is_told_from_one_that_no_copy_passe
 UNKNOWN = {
     "leaks": (Lab({BASE: "a.x", OLD_ON_NEW: "a.x", NEW_ON_OLD: "a.x a.y"}, loads_own_code=False), "it leaks"),
     "hangs": (Lab({BASE: "a.x", OLD_ON_NEW: "a.x", NEW_ON_OLD: None}), "did not end"),
-    "a test in the source": (Lab({BASE: "a.x"}, tests=()), "a::y can't be tried on the old code"),
+    "a test in the source": (Lab({BASE: "a.x"}, tests=()), "a::y, which can't be tried on the old code"),
     "no copy passes it": (Lab({BASE: "", NEW_ON_OLD: "a.x! a.y!", CONTROL: "a.x! a.y!"}), "even with the change"),
 }
 
