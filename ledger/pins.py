@@ -100,6 +100,7 @@ class Pins(NamedTuple):
     seen: Mapping[str, tuple[str, ...]] = MappingProxyType({})  # a stage's field to the models seen at work there
     failures: tuple[Failure, ...] = ()
     waived: tuple[str, ...] | None = ()  # the rules for which `waive` was run; None in stored pins that do not say
+    was_fix: bool = False  # its work type has been that of a bug
 
     @property
     def sets(self) -> dict[str, PinSet]:
@@ -216,6 +217,7 @@ def parse(text: str) -> Pins:
             {row["field"]: _texts(row["models"]) for row in _typed(data.get("seen", []), list)},
             _read_failures(data.get("failures", []), runs),
             _texts(data["waived"]) if "waived" in data else None,
+            _typed(data.get("was_fix", False), bool),
         )
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError, OverflowError) as error:
         raise LedgergateError("the pins are damaged", line=getattr(error, "lineno", 1)) from None
@@ -281,6 +283,7 @@ def dump(pins: Pins) -> str:
     optional = {
         "start": pins.start and pins.start._asdict(),
         "found": pins.found and pins.found._asdict(),
+        "was_fix": pins.was_fix,
         "commits": pins.commits,
         "includes": pins.includes,
         "seen": [{"field": label, "models": models} for label, models in pins.seen.items()],

@@ -14,7 +14,7 @@ class Proof(NamedTuple):
     gone: tuple[str, ...] = ()
     skipped: tuple[str, ...] = ()  # they ran at the base
     uncompared: tuple[str, ...] = ()  # edited files of tests whose old form could not be tried on the new code
-    of_fix: bool = False  # the session was a bug fix, at this run or at an earlier one
+    of_fix: bool = False  # it was measured for a bug fix, and so with the probe wherever that could matter
 
     @property
     def state(self) -> str:

@@ -64,9 +64,10 @@ def _tests(facts: SessionFacts, claims: Sequence[Question], proofs: Mapping[str,
     for name, proof in proofs.items():
         if proof.reason and name in facts.ledger.pins.runs and facts.ledger.pins.runs[name].passed:
             yield _entry("unknown", f"Nothing was proved of the check `{name}`", proof.reason)
-    is_unproven = not any(proof.fail_first for proof in proofs.values())
-    if is_unproven and any(proof.of_fix for proof in proofs.values()) and not facts.ledger.session.is_fix:
-        yield _entry("retyped", "It was called a bug fix and is no longer, and no test fails without it")
+    ledger = facts.ledger
+    if proofs and (ledger.session.is_fix or ledger.pins.was_fix) and not any(one.fail_first for one in proofs.values()):
+        what = "It is a bug fix" if ledger.session.is_fix else "It was called a bug fix before its type was changed"
+        yield _entry("unproven", f"{what}, and no test is known to fail without it")
 
 
 def _ruled(kind: str, what: str, names: Sequence[str], claims: Sequence[Question]) -> Json:

@@ -17,7 +17,7 @@ def claims(facts: SessionFacts, from_index: Sequence[str]) -> tuple[list[Questio
     `from_index` stands in for the criteria of a plan that git does not have, until a round has them in full.
     """
     ledger, plan = facts.ledger, facts.plan.plan
-    of_code = rounds.of_stage(ledger.pins.rounds, rounds.CODE)
+    of_code = [one for one in rounds.of_stage(ledger.pins.rounds, rounds.CODE) if one.origin in ("", ledger.id)]
     asked = (of_code[-1].questions if of_code else None) or ()
     is_readable = bool(plan and not plan.moves_on)
     criteria = plans.criteria(ledger, plan if is_readable or not asked else None)

@@ -21,6 +21,7 @@ from . import commit_hook, intake, masking, process, scope, typed
 from .proof import junit, measure, scratch
 from .watcher import Watcher
 
+_NOT_STARTED = (126, 127)  # a shell's status for a program that it can't run or find
 _NO_TEST = "it reports that no test ran"
 
 
@@ -131,16 +132,13 @@ def run(workspace: Workspace, location: LedgerLocation, gate: str, command: Comm
     result = Run(command.shown, folder, ran.status, seen, fingerprint, ran.doubt, tree, below, ran.counts)
     last, summary = ledger.pins.runs.get(name), ran.summary
     if last and (last.command, last.folder, last.tree, last.files) == (result.command, folder, tree, seen):
-        result = result._replace(tries=last.tries + (not last.passed))
-    was_fix = bool(last and last.proof and last.proof.of_fix)
+        result = result._replace(tries=last.tries + (not last.passed and last.exit not in _NOT_STARTED))
     if command.script and suite and ran.passed:
         on_disk = edits.changes(repo, workspace.edits, workspace.edits.untracked)
         job = scratch.Job(name, command.script, suite, command.timeout)
-        lab = scratch.ScratchLab(scratch.Copier(repo, workspace.paths, repo.head, on_disk), work.changes, job, watcher)
-        result = result._replace(proof=measure.proof(lab, ran.results, ledger.session.is_fix or was_fix))
+        lab = scratch.ScratchLab(scratch.Copier(repo, workspace.paths, repo.head, work.changes, on_disk), job, watcher)
+        result = result._replace(proof=measure.proof(lab, ran.results, ledger.session.is_fix))
         workspace.look_again()
-    elif was_fix:
-        result = result._replace(proof=Proof("the suite has not passed", of_fix=True))
     with editor.editing(workspace, location, wait=False) as edit:
         if not command.script:
             typed.keep(repo, location.id, name, command.arguments)

@@ -28,7 +28,7 @@ def findings(ref: JudgedRef, watcher: Watcher) -> list[Finding]:
     tip, start = commits[-1].oid, next(iter(repo.independent(parents_outside(commits))), None)
     changes = paths.work(repo.diff(start, tip))
     work, sessions = [change.path for change in changes], [one for one in ref.verdict.facts.sessions if one.work]
-    copier, failures, proofs = scratch.Copier(repo, paths, tip), dict[str, str](), dict[str, Proof]()
+    copier, failures, proofs = scratch.Copier(repo, paths, tip, changes), dict[str, str](), dict[str, Proof]()
     is_fix = any(facts.ledger.session.is_fix for facts in sessions)
     for name, check in config.checks.items():
         if not (check.among(work) and (job := _job(ref, name, check, work, [one.ledger for one in sessions]))):
@@ -41,7 +41,7 @@ def findings(ref: JudgedRef, watcher: Watcher) -> list[Finding]:
         if not ran.passed:
             failures[name] = ran.doubt or f"it exits {ran.status}"
         elif job.suite:
-            proofs[name] = measure.proof(scratch.ScratchLab(copier, changes, job, watcher), ran.results, is_fix)
+            proofs[name] = measure.proof(scratch.ScratchLab(copier, job, watcher), ran.results, is_fix)
             checks.tell_of_proof(name, proofs[name], watcher)
     return rerun.findings(config, sessions, work, failures, proofs)
 

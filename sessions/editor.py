@@ -54,7 +54,8 @@ class Editor:
         return ledger
 
     def put_pins(self, new: pins.Pins) -> None:
-        data = pins.dump(new).encode()
+        was_fix = new.was_fix or reader.read_session(self.location).is_fix
+        data = pins.dump(new._replace(was_fix=was_fix)).encode()
         if len(data) > limits.PINS_BYTES:
             raise LedgergateError("too many files have changed to pin them", fix="ignore generated files in .gitignore")
         self.put(disk_path(self.location, pins.NAME), data)

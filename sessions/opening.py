@@ -4,7 +4,7 @@ import itertools
 import time
 from collections.abc import Mapping
 
-from ..ledger import decisions, layout, pins, session_edit
+from ..ledger import decisions, layout, pins, session, session_edit
 from ..ledger.reader import LedgerLocation
 from ..repo import files
 from ..repo.snapshot import Folder, join
@@ -23,7 +23,8 @@ def open_session(
     for name, content in ((layout.PLAN, plan_text), (layout.DECISIONS, decisions.EMPTY)):
         if not files.read_bytes(disk_path(location, name)):
             editor.put(disk_path(location, name), content.encode())
-    editor.put_pins(pins.Pins(pins.Start(workspace.repo.head, time.time()), found=found))
+    is_fix = session.work_type(fields.get(session.WORK_TYPE, "")) == session.BUG
+    editor.put_pins(pins.Pins(pins.Start(workspace.repo.head, time.time()), found=found, was_fix=is_fix))
     editor.put(disk_path(location, layout.SESSION), session_edit.new(fields).encode())
     return editor
 

@@ -47,7 +47,8 @@ def _vitest(survey: Survey, command: str) -> Measured | None:
     if not re.search(r'"test"\s*:\s*"(?:[^"]*[ &;])?vitest(?: (?:[^"&|;\\]|\\.)*)?"', survey.text("package.json")):
         return None
     options = f"--reporter=default --reporter=junit --outputFile.junit={_FILE}"
-    tests = [*_test_files(survey, "*.test.*", "*.spec.*"), "__snapshots__/", "__mocks__/"]
+    names = ("*.test.*", "*.spec.*")
+    tests = list(dict.fromkeys([*_test_files(survey, *names), *names, "__snapshots__/", "__mocks__/"]))
     return Measured(f"{command}{' --' if command.startswith('npm ') else ''} {options}", tests)
 
 

@@ -20,11 +20,11 @@ def having(results: Results, *wanted: str) -> set[Case]:
     return {test for test, result in results.items() if result in wanted}
 
 
-def failing(tests: Results, trial: Trial, edited: Collection[str]) -> set[Case]:
-    """Return those of the tests that fail in a trial of the same test files. One that can't be loaded fails.
+def unloaded(tests: Results, trial: Trial, edited: Collection[str]) -> set[Case]:
+    """Return those of the tests that could not be loaded or compiled, in a trial of the same test files.
 
-    A runner leaves such tests out of a run that fails, and may add an entry for their file. Of the absent tests, those
-    of the files that it names and of the `edited` files count. If there are none such, all do.
+    A runner leaves them out of a run that fails, and may add an entry for their file. Of the absent tests, those of the
+    files that it names and of the `edited` files count. If there are none such and a file was edited, all do.
     """
     failed = having(trial.results, FAILED)
     errors, reached = failed.difference(tests), list(tests) if trial.status else []
@@ -35,14 +35,25 @@ def failing(tests: Results, trial: Trial, edited: Collection[str]) -> set[Case]:
         reached = [test for test in reached if test.group not in groups]
     present = set(map(_without_parameters, trial.results))
     absent = {test for test in reached if _without_parameters(test) not in present}
-    named = of_files(absent, edited) | _stood_for(absent, errors)
-    return failed.intersection(tests) | (named or absent)
+    return (of_files(absent, edited) | stood_for(absent, errors)) or (absent if edited or errors else set())
 
 
 def of_files(tests: Iterable[Case], paths: Iterable[str]) -> set[Case]:
     """Return the tests whose group names one of the files, as `tests.test_price.TestTax` and `price.test.ts` do."""
-    stems = {posixpath.basename(path).partition(".")[0] for path in paths}
-    return {test for test in tests if not stems.isdisjoint(re.split(r"[./\\:$]", test.group))}
+    stems = set(map(_stem, paths))
+    return {test for test in tests if not stems.isdisjoint(_words(test))}
+
+
+def files_of(tests: Iterable[Case], paths: Iterable[str]) -> list[str]:
+    words = {word for test in tests for word in _words(test)}
+    return [path for path in paths if _stem(path) in words]
+
+
+def stood_for(tests: Iterable[Case], errors: Iterable[Case]) -> set[Case]:
+    """Return the tests of the files that these entries say could not be loaded. Such an entry is named as its file."""
+    files = {error.name for error in errors if error.group in ("", error.name)}
+    prefixes = tuple(f"{name}." for name in files)
+    return {test for test in tests if test.name not in files and f"{test.group}.".startswith(prefixes)}
 
 
 def lost(base: Results, tip: Results) -> tuple[set[Case], set[Case]]:
@@ -59,21 +70,37 @@ def lost(base: Results, tip: Results) -> tuple[set[Case], set[Case]]:
         elif arrived[_own_name(test), True] > 0:
             arrived[_own_name(test), True] -= 1
             skipped.add(test)
-        elif base[test] == PASSED or not _stood_for(tip, [test]):
+        elif base[test] == PASSED or not stood_for(tip, [test]):
             gone.add(test)
     return gone, skipped
 
 
+def renumbered(base: Results, again: Results, tip: Results) -> set[Case]:
+    """Return the cases whose id differs in two runs of the same test files, as a random one does, and none is lost."""
+    ran = (having(results, PASSED, FAILED) for results in (base, again, tip))
+    before, then, now = (Counter(map(_without_parameters, tests)) for tests in ran)
+    steady = {name for name, number in before.items() if number <= min(then[name], now[name])}
+    return {test for test in base if test not in again and _without_parameters(test) in steady}
+
+
+def new_ones(tip: Results, base: Results) -> set[Case]:
+    """Return the tests that the base has neither as they are, nor in another file."""
+    departed = {_own_name(test) for test in base if test not in tip}
+    return {test for test in tip if test not in base and _own_name(test) not in departed}
+
+
 def outside_test_files(tip: Results, base: Results, trial: Trial) -> set[Case]:
-    """Return the new tests that did not come to a trial along with the test files."""
+    """Return the new or moved tests that did not come to a trial along with the test files."""
     known = {_without_parameters(test) for test in (*base, *trial.results)}
     return {test for test in having(tip, PASSED) if _without_parameters(test) not in known}
 
 
-def _stood_for(tests: Iterable[Case], errors: Iterable[Case]) -> set[Case]:
-    """Return the tests of the files that these entries say could not be loaded. Such an entry is named as its file."""
-    files = tuple(f"{error.name}." for error in errors if error.group in ("", error.name))
-    return {test for test in tests if f"{test.group}.".startswith(files)} if files else set()
+def _stem(path: str) -> str:
+    return posixpath.basename(path).partition(".")[0]
+
+
+def _words(test: Case) -> list[str]:
+    return [word for word in re.split(r"[./\\:$]", test.group) if word]
 
 
 def _without_parameters(test: Case) -> tuple[str, str]:

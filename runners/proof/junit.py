@@ -14,6 +14,7 @@ from ...repo import limits
 
 VARIABLE = "LEDGERGATE_JUNIT"
 PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
+_NOT_RUN = ("notrun", "disabled", "skipped")  # as googletest and CTest say it
 _CHUNK = 1 << 16
 
 
@@ -112,11 +113,15 @@ class _Reader:
     def end(self, tag: str) -> None:
         from junitparser import TestCase
 
-        if (element := self._open.pop()).tag == "testcase":
+        element = self._open.pop()
+        if tag in ("error", "failure") and self._open and self._open[-1].tag == "testsuite":
+            self.results[Case("", "the suite itself")] = FAILED
+        elif tag == "testcase":
             test = TestCase.fromelem(element)  # type: ignore[no-untyped-call]
             names = (self._plain(test.classname), self._plain(test.name))
             self._repeats[names] += 1
             result = PASSED if test.is_passed else FAILED if test.is_failure or test.is_error else SKIPPED
+            result = SKIPPED if result == PASSED and element.get("status") in _NOT_RUN else result
             self.results[Case(*names, self._repeats[names])] = result
 
     def _plain(self, name: str | None) -> str:

@@ -23,8 +23,8 @@ class Unknown(Exception):
 class Lab(Protocol):
     """Runs a suite on scratch copies of one change."""
 
-    changed_tests: list[str]  # the files
-    edited_tests: list[str]  # those of them that the base has
+    old_test_files: list[str]  # those that changed, as far as the base has them
+    new_test_files: list[str]  # those that changed, as far as the tip has them
     changes_code: bool
 
     def base(self) -> Trial:
@@ -37,78 +37,104 @@ class Lab(Protocol):
     def require_own_code(self, unspoiled: Trial) -> None:
         """Raise Unknown unless the probe shows that a run loads the copy's code."""
 
+    def unknown(self, why: str) -> Unknown:
+        """Return the error for a run that went wrong, with what the copy lacked."""
+
 
 def proof(lab: Lab, tip: Results, of_fix: bool) -> Proof:
     """Return the proof of a change, whose suite passed in the working tree with the results `tip`."""
-    found = Proof(uncompared=tuple(lab.edited_tests), of_fix=of_fix)
+    steps = _Steps(lab, tip, of_fix)
     try:
-        base = lab.base()
-        gone, skipped = compare.lost(base.results, tip)
-        found = found._replace(gone=_ids(gone), skipped=_ids(skipped))
-        if not having(base.results, FAILED):
-            lab.keep(base.results)
-        old_failing = _old_failing(lab, base)
-        found = found._replace(broken=_ids(old_failing & having(base.results, PASSED)))
-        runs = _Runs(lab, base, old_failing, tip)
-        found = found._replace(broken=_ids(runs.broken), uncompared=runs.uncompared)
-        return found._replace(fail_first=_ids(runs.shown_to_fail_first(of_fix)))
+        steps.run_the_base()
+        steps.run_the_old_tests()
+        steps.run_the_new_tests()
+        steps.doubt_an_empty_result()
     except Unknown as why:
-        return found._replace(reason=str(why))
+        return steps.so_far()._replace(reason=str(why), fail_first=())
+    return steps.so_far()
 
 
-def _old_failing(lab: Lab, base: Trial) -> set[Case]:
-    """Return the old tests that fail on the new code."""
-    old = {test: result for test, result in base.results.items() if result != SKIPPED}
-    if not (old and lab.changed_tests):
-        return set()
-    return compare.failing(old, lab.run(OLD, NEW) if lab.changes_code else base, lab.edited_tests)
+class _Steps:
+    """Each step adds to the lists, so that one which ends in Unknown loses nothing that was found before."""
 
+    def __init__(self, lab: Lab, tip: Results, of_fix: bool):
+        self._lab, self._tip, self._of_fix = lab, tip, of_fix
+        self._changes_tests = bool(lab.old_test_files or lab.new_test_files)
+        self._first, self._broken, self._gone, self._skipped = (set[Case]() for _ in range(4))
+        self._uncompared = set(lab.old_test_files)
 
-class _Runs:
-    """The new tests on the old code, and where that leaves a doubt, on the new code as a control."""
+    def so_far(self) -> Proof:
+        first, broken, gone, skipped = map(_ids, (self._first, self._broken, self._gone, self._skipped))
+        return Proof("", first, broken, gone, skipped, tuple(sorted(self._uncompared)), self._of_fix)
 
-    def __init__(self, lab: Lab, base: Trial, old_failing: set[Case], tip: Results):
-        self._lab, self._base, self._tip = lab, base, tip
-        passing, red = having(tip, PASSED), having(base.results, FAILED)
-        if not lab.changed_tests:
-            self._new_on_old = base
+    def run_the_base(self) -> None:
+        self._base = self._lab.base()
+        self._gone, self._skipped = compare.lost(self._base.results, self._tip)
+        if not having(self._base.results, FAILED):
+            self._lab.keep(self._base.results)
+
+    def run_the_old_tests(self) -> None:
+        lab, base, tip = self._lab, self._base.results, self._tip
+        if not (self._changes_tests and base):
+            trial = Trial(tip if base else {})
         else:
-            self._new_on_old = lab.run(NEW, OLD) if lab.changes_code or red else Trial(tip)
-        self._first = compare.failing(tip, self._new_on_old, lab.changed_tests) & passing
-        unfit = having(base.results, UNFIT)
-        self._first -= unfit
-        # A test may fail on a copy for lack of something that the working tree has. Then it says nothing of the code.
-        never_passed = self._first & red & old_failing if lab.changed_tests else self._first
-        if self._first and (never_passed or unfit or not having(base.results, PASSED)):
-            unfit |= self._first - having(lab.run(NEW, NEW).results, PASSED)
-            self._first -= unfit
-            if red and red <= unfit:
-                lab.keep(base.results | dict.fromkeys(red, UNFIT))
-        self._new_unfit = unfit.difference(base.results)
-        self.broken = {test for test in old_failing - unfit if test not in red or test in passing}
-        self._differs = bool(self._first or self.broken - red)
-        self.uncompared = tuple(path for path in lab.edited_tests if compare.of_files(unfit, [path]))
+            trial = lab.run(OLD, NEW) if lab.changes_code else self._base
+        # A file that the base could not load tells only here which tests it has.
+        late = compare.stood_for(having(trial.results, PASSED, FAILED), having(base, FAILED))
+        old = {test: result for test, result in base.items() if result != SKIPPED} | dict.fromkeys(late, FAILED)
+        self._red = having(old, FAILED)
+        failed = having(trial.results, FAILED).intersection(old)
+        self._old_failing = failed | compare.unloaded(old, trial, lab.old_test_files)
+        self._broken = self._old_failing & having(old, PASSED)
+        renumbered = compare.renumbered(base, trial.results, tip)
+        gone, self._skipped = compare.lost(base | old, tip)
+        # A test that seems to have moved, and that the new code's settings don't run as it was, was not tried.
+        untried = having(old, PASSED).difference(tip, trial.results, gone, self._skipped, self._broken, renumbered)
+        self._gone = (gone - renumbered) | (untried - compare.of_files(untried, lab.old_test_files))
+        never_loaded = compare.stood_for(tip, failed)
+        self._uncompared = set(compare.files_of(untried | never_loaded, lab.old_test_files))
 
-    def shown_to_fail_first(self, of_fix: bool) -> set[Case]:
-        """Return the tests that fail first. If there are none, that must not be the scratch copy's doing."""
-        lab = self._lab
+    def run_the_new_tests(self) -> None:
+        lab, base, passing = self._lab, self._base.results, having(self._tip, PASSED)
+        if not self._changes_tests:
+            self._trial = self._base
+        else:
+            self._trial = lab.run(NEW, OLD) if lab.changes_code or self._red else Trial(self._tip)
+        self._unloaded = compare.unloaded(self._tip, self._trial, lab.new_test_files) & passing
+        # An old test says nothing of the change by sharing a file with a new import.
+        failing = having(self._trial.results, FAILED) | (self._unloaded & compare.new_ones(self._tip, base))
+        unfit = having(base, UNFIT)
+        first = (failing & passing) - unfit
+        # A test may fail on a copy for lack of something that the working tree has. Then it says nothing of the code.
+        is_in_doubt = self._red & self._old_failing or unfit or not having(base, PASSED) or not self._changes_tests
+        if first and is_in_doubt:
+            unfit |= first - having(lab.run(NEW, NEW).results, PASSED)
+            if self._red and self._red <= unfit:
+                lab.keep(base | dict.fromkeys(self._red, UNFIT))
+        self._first, self._unfit = first - unfit, unfit
+        self._broken |= (self._old_failing & passing) - unfit
+        self._uncompared.update(compare.files_of(unfit, lab.old_test_files))
+
+    def doubt_an_empty_result(self) -> None:
+        """If no test fails first, that must not be the scratch copy's doing."""
+        lab, base = self._lab, self._base.results
         if self._first or not lab.changes_code:
-            return self._first
-        if self._new_unfit:
-            raise Unknown(f"on a scratch copy, {_some(self._new_unfit)} can't pass even with the change")
-        if outside := compare.outside_test_files(self._tip, self._base.results, self._new_on_old):
+            return
+        if unfit := self._unfit.difference(base):
+            raise lab.unknown(f"on a scratch copy, {_some(unfit)} can't pass even with the change")
+        if self._unloaded - self._unfit:
+            raise Unknown(f"{_some(self._unloaded)} can't be loaded on the old code, and no new test fails there")
+        if outside := compare.outside_test_files(self._tip, base, self._trial):
             raise Unknown(f"`tests` lacks the file of {_some(outside)}, which can't be tried on the old code")
         # Two runs that differ only in their code, and in their results, have shown what the probe would.
-        if not self._differs and (lab.changed_tests or of_fix):
-            lab.require_own_code(self._new_on_old)
-        return set()
+        if not self._broken - self._red and (self._changes_tests or self._of_fix):
+            lab.require_own_code(self._trial)
 
 
 def _some(tests: set[Case]) -> str:
-    others = f" and {count(len(tests) - 1, 'other')}" if len(tests) > 1 else ""
-    return f"the new test {_ids([min(tests)])[0]}{others}"
+    return _ids([min(tests)])[0] + (f" and {count(len(tests) - 1, 'other test')}" if len(tests) > 1 else "")
 
 
 def _ids(tests: Iterable[Case]) -> tuple[str, ...]:
     masked = masking.mask("\n".join(map(str, sorted(tests)))).splitlines()
-    return tuple(line if len(line) <= _ID_LENGTH else inline.shorten(line, _ID_LENGTH) for line in masked)
+    return tuple(inline.shorten(line, _ID_LENGTH) for line in masked)

@@ -15,8 +15,8 @@ _SETTINGS = r"\..*|.*[.-](?:config|conf|setup|workspace)\.\w+|(?:conftest|setup|
 
 def targets(paths: Iterable[str], changed: Collection[str]) -> list[str]:
     """Return the files to spoil: the code that is like the `changed` code and near it, or with none such, all."""
-    code = list(filter(_is_code, paths))
-    kinds = set(map(_kind, filter(_is_code, changed)))
+    code = list(filter(is_code, paths))
+    kinds = set(map(_kind, filter(is_code, changed)))
     return [path for path in code if _kind(path) in kinds] or code
 
 
@@ -30,6 +30,6 @@ def _kind(path: str) -> tuple[str, str]:
     return top if slash else "", posixpath.splitext(path)[1]
 
 
-def _is_code(path: str) -> bool:
+def is_code(path: str) -> bool:
     name = posixpath.basename(path).lower()
     return bool(re.fullmatch(_CODE, name)) and not re.fullmatch(_SETTINGS, name)

@@ -21,7 +21,7 @@ from ..watcher import Watcher
 from . import junit, probe
 from .compare import Trial, having
 from .junit import PASSED, Case, Results
-from .measure import NEW, OLD, Unknown
+from .measure import NEW, OLD, UNFIT, Unknown
 from .surroundings import Surroundings
 
 _NAMES = {
@@ -44,16 +44,24 @@ class Job(NamedTuple):
 
 
 class Copier:
-    """Makes copies of a commit with some edits, without its ledgers."""
+    """Makes copies of a commit with some edits, without its ledgers. `changes` are the work, since the base."""
 
-    def __init__(self, repo: Repository, paths: Paths, commit: str | None, edits: Iterable[Change] = ()):
-        self.repo, self.paths, self._commit = repo, paths, commit
+    def __init__(
+        self,
+        repo: Repository,
+        paths: Paths,
+        commit: str | None,
+        changes: Sequence[Change],
+        edits: Iterable[Change] = (),
+    ):
+        self.repo, self.paths, self.changes, self._commit = repo, paths, changes, commit
         committed = repo.diff(None, commit, f":(top,exclude,literal){paths.folder}")
         self.files = _with({}, ((path, new) for path, _, new in (*committed, *edits)))
 
     @cached_property
     def surroundings(self) -> Surroundings:
-        return Surroundings(self.repo.root, copies.ignored(self.repo, self.paths.folder))
+        changed = [change.path for change in self.changes if probe.is_code(change.path)]
+        return Surroundings(self.repo.root, copies.ignored(self.repo, self.paths.folder), changed)
 
     def make(self, folder: str, files: dict[str, Entry]) -> tuple[str, dict[str, str]]:
         """Write a copy into an empty folder. Return its root, and the environment for a command there."""
@@ -69,17 +77,17 @@ def folder() -> "tempfile.TemporaryDirectory[str]":
 
 
 class ScratchLab:
-    """The `Lab` of real runs. The base is the copier's content with `changes` taken back."""
+    """The `Lab` of real runs. The base is the copier's content with its changes taken back."""
 
-    def __init__(self, copier: Copier, changes: Sequence[Change], job: Job, watcher: Watcher):
+    def __init__(self, copier: Copier, job: Job, watcher: Watcher):
         assert job.suite
         self._copier, self._job, self._suite, self._watcher = copier, job, job.suite, watcher
         self._named = declared.named_paths(job.script)
-        tests = [one for one in changes if globs.matches(one.path, job.suite.tests)]
-        self.changed_tests = [one.path for one in tests]
-        self.edited_tests = [one.path for one in tests if one.old]
+        tests = [one for one in copier.changes if globs.matches(one.path, job.suite.tests)]
+        self.old_test_files = [one.path for one in tests if one.old]
+        self.new_test_files = [one.path for one in tests if one.new]
         # A script that comes with the suite is needed to run it at all.
-        code = (one for one in set(changes).difference(tests) if one.old or one.path not in self._named)
+        code = (one for one in set(copier.changes).difference(tests) if one.old or one.path not in self._named)
         self._tests, self._code = tests, sorted(code)
         self.changes_code = bool(self._code)
         self._timeout, self._output, self._base_seconds = job.timeout, "", 0.0
@@ -96,22 +104,25 @@ class ScratchLab:
         return f"{self._job.script}\0{self._suite}\0{rounds.content_of(dict(sorted(work.items())))}"
 
     def base(self) -> Trial:
-        if kept := cache.look_up(f"base run\0{self._key}"):
-            self._is_kept, (self._base_seconds, rows) = True, kept[0]
+        kept = cache.look_up(f"base run\0{self._key}")
+        if kept and (kept[0][2] is None or kept[0][2] == self._copier.surroundings.left_out):
+            self._is_kept, (self._base_seconds, rows, _) = True, kept[0]
             trial = Trial({Case(*test): result for test, result in rows})
         else:
             started, trial = time.monotonic(), self.run(OLD, OLD)
             self._base_seconds = time.monotonic() - started
             has_tests = any(globs.matches(path, self._suite.tests) for path in self._files(OLD, OLD))
             if trial.status and has_tests and not trial.results:
-                raise self._unknown("the base's own run failed on a scratch copy, before any test")
+                raise self.unknown("the base's own run failed on a scratch copy, before any test")
         self._timeout = min(self._timeout or 1e9, _LEAST_WAIT + _TIMES_THE_BASE * round(self._base_seconds))
         return trial
 
     def keep(self, results: Results) -> None:
         if not self._is_kept:
             rows = [(tuple(test), result) for test, result in results.items()]
-            cache.put(f"base run\0{self._key}", (self._base_seconds, rows))
+            # A test is unfit only for a copy that lacks the same.
+            lacking = self._copier.surroundings.left_out if UNFIT in results.values() else None
+            cache.put(f"base run\0{self._key}", (self._base_seconds, rows, lacking))
 
     def run(self, tests: str, code: str) -> Trial:
         return self._run(_NAMES[tests, code], self._files(tests, code))
@@ -152,20 +163,20 @@ class ScratchLab:
             command, silent = process.in_shell(self._job.script), _Silent(self._watcher)
             status, self._output = process.stream(command, root, silent, False, False, self._timeout, variables)
             if status == process.ENDED:
-                raise self._unknown(f"the run of {what} did not end within {self._timeout:g} s")
+                raise self.unknown(f"the run of {what} did not end within {self._timeout:g} s")
             try:
                 return Trial(outlet.read(), status)
             except junit.BadResults as error:
                 if status and isinstance(error, junit.NoResults):
                     return Trial({}, status)
-                raise self._unknown(f"in {what}, {error}") from None
+                raise self.unknown(f"in {what}, {error}") from None
 
-    def _unknown(self, why: str) -> Unknown:
+    def unknown(self, why: str) -> Unknown:
         """Show the end of the last run's output, which the ledger does not get, and return the error."""
         if lines := self._output.splitlines()[-_SHOWN_LINES:]:
             self._watcher.output(2, "".join(f"{line}\n" for line in lines).encode(errors="replace"))
-        lacking = inline.shorten(inline.one_line(", ".join(self._copier.surroundings.too_large)), 120)
-        return Unknown(f"{why}; ignored, and too large to copy: {lacking}" if lacking else why)
+        lacking = inline.shorten(inline.one_line(", ".join(self._copier.surroundings.left_out)), 120)
+        return Unknown(f"{why}; the copy lacks {lacking}" if lacking else why)
 
 
 class _Silent(Watcher):

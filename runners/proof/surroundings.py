@@ -10,6 +10,7 @@ from ...repo import limits
 
 _LEAST_BYTES = 16 * 1024  # that a file counts for, since many small ones are slow to copy
 _NOT_COPIED = {"CACHEDIR.TAG", "pyvenv.cfg", ".git"}  # marks of a cache, an environment and a repository
+_BUILT = ("build", "dist", "lib", "out", "target")
 _SCRIPT_BYTES = 64 * 1024
 _HOOK = "ledgergate_scratch"
 
@@ -17,17 +18,21 @@ _HOOK = "ledgergate_scratch"
 class Surroundings:
     """The ignored paths of the working tree at `root`, sorted by how a copy gets them."""
 
-    def __init__(self, root: str, ignored: Sequence[str]):
+    def __init__(self, root: str, ignored: Sequence[str], changed: Sequence[str]):
+        """`changed` are the source files that the work changes."""
         self._root, self._ignored = Path(root), ignored
         self._environments = [path for path in ignored if Path(root, path, "pyvenv.cfg").is_file()]
         self._packages = [path for path in ignored if Path(path).name == "node_modules" and Path(root, path).is_dir()]
-        others = set(ignored).difference(self._environments, self._packages)
+        # What was built from the change would bring it into a run of the old code.
+        folders = {folder for path in changed for folder in Path(path).parents}
+        built = [path for path in ignored if Path(path).name in _BUILT and Path(path).parent in folders]
+        others = set(ignored).difference(self._environments, self._packages, built)
         sizes = {path: size for path in others if (size := _size(Path(root, path))) is not None}
         self._copied, total = [], 0
         for path in sorted(sizes, key=sizes.__getitem__):
             if (total := total + sizes[path]) <= limits.COPIED_BYTES:
                 self._copied.append(path)
-        self.too_large = sorted(set(sizes).difference(self._copied))
+        self.left_out = sorted({*sizes, *built}.difference(self._copied))
 
     def add_to(self, copy: Path, beside: Path, variables: Mapping[str, str]) -> dict[str, str]:
         """Add them to a copy, and return the environment for a run there. `beside` is a folder for our own files."""

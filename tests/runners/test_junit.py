@@ -33,6 +33,11 @@ def test_each_result_in_suites_at_any_depth(tmp_path):
     assert read(tmp_path, xml) == expected
 
 
+def test_an_error_of_the_suite_itself_and_a_test_that_was_not_run(tmp_path):
+    xml = '<testsuite><testcase name="x" status="notrun"/><error>No database</error></testsuite>'
+    assert read(tmp_path, xml) == {"x": SKIPPED, "the suite itself": FAILED}
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_byte_order_mark(tmp_path, encoding):
     assert read(tmp_path, ONE.encode(encoding)) == {"a::x": PASSED}

@@ -22,7 +22,7 @@ def results(words):
 class Lab:
     def __init__(self, runs, tests=("tests/a.py",), changes_code=True, loads_own_code=True, kept=None):
         self.runs, self.changes_code, self.loads_own_code, self.kept = runs, changes_code, loads_own_code, kept
-        self.changed_tests = self.edited_tests = list(tests)
+        self.old_test_files, self.new_test_files = list(tests), list(tests)
         self.asked = []
 
     def base(self):
@@ -36,6 +36,9 @@ class Lab:
         if (words := self.runs[tests, code]) is None:
             raise Unknown("it did not end")
         return Trial(results(words), int(not words or "!" in words))
+
+    def unknown(self, why):
+        return Unknown(why)
 
     def require_own_code(self, unspoiled):
         self.asked.append("probe")
@@ -66,12 +69,17 @@ TABLE = {
     "a red test is loosened": ("a.x! a.y", "a.x! a.y", "a.x a.y", "a.x a.y", {"broken": "a.x"}),
     "a red test is deleted": ("a.x! a.y", "a.x! a.y", "a.y", "a.y", {"gone": "a.x"}),
     "a file can't be loaded": ("b.x", "b.x", ".a! b.x", "a.y a.z b.x", {"fail_first": "a.y a.z"}),
-    "nothing can be compiled": ("a.x b.x", "a.x b.x", "", "a.x a.y b.x", {"fail_first": "a.x a.y"}),
-    "nor is a file named": ("p.x", "p.x", "", "p.x p.y", {"fail_first": "p.x p.y"}),
+    "nothing can be compiled": ("a.x b.x", "a.x b.x", "", "a.x a.y b.x", {"fail_first": "a.y"}),
+    "nor is a file named": ("p.x", "p.x", "", "p.x p.y", {"fail_first": "p.y"}),
     "the old tests can't be loaded": ("a.x b.x", ".a! b.x", "a.x b.x", "a.x b.x", {"broken": "a.x"}),
     "one fails, and others are left out": ("p.x q.x", "q.x!", "p.x q.x", "p.x q.x", {"broken": "p.x q.x"}),
     "the runner stops at a failure": ("p.x q.x", "p.x!", "p.x q.x", "p.x q.x", {"broken": "p.x"}),
     "a file loads at last": (".a! b.x", "a.x b.x", ".a! b.x", "a.x b.x", {"fail_first": "a.x"}),
+    "it loads, and is bent": (".a! b.x", "a.x! b.x", ".a! b.x", "a.x b.x", {"fail_first": "a.x", "broken": "a.x"}),
+    "it loads, less one": (".a! b.x", "a.x a.y b.x", ".a! b.x", "a.x b.x", {"fail_first": "a.x", "gone": "a.y"}),
+    "one is deselected, and a new one has its name": ("a.x c.y", "a.x", "a.x a.y", "a.x a.y", {"gone": "c.y"}),
+    "an id is random": ("a.x[1]", "a.x[2]", "a.x[3]", "a.x[4]", {}),
+    "a parameter is replaced": ("a.x[1]", "a.x[1]", "a.x[2]", "a.x[2]", {"gone": "a.x[1]"}),
     "parameters come from the code": ("a.x[1]", "a.x[1] a.x[2]", "a.x[1]", "a.x[1] a.x[2]", {}),
 }
 
@@ -115,6 +123,7 @@ def test_a_red_test_that_is_bent_to_new_code_is_told_from_one_that_no_copy_passe
 UNKNOWN = {
     "leaks": (Lab({BASE: "a.x", OLD_ON_NEW: "a.x", NEW_ON_OLD: "a.x a.y"}, loads_own_code=False), "it leaks"),
     "hangs": (Lab({BASE: "a.x", OLD_ON_NEW: "a.x", NEW_ON_OLD: None}), "did not end"),
+    "only an import is new": (Lab({BASE: "a.x a.y", OLD_ON_NEW: "a.x a.y", NEW_ON_OLD: ".a!"}), "no new test fails"),
     "a test in the source": (Lab({BASE: "a.x"}, tests=()), "a::y, which can't be tried on the old code"),
     "no copy passes it": (Lab({BASE: "", NEW_ON_OLD: "a.x! a.y!", CONTROL: "a.x! a.y!"}), "even with the change"),
 }
@@ -132,6 +141,18 @@ def test_an_unknown_proof_keeps_what_was_found_and_names_what_was_not():
     )
     assert (hangs.state, lists(hangs)) == ("unknown", {"broken": "a.x", "gone": "a.z"})
     assert measure.proof(Lab({BASE: None}), results("a.x"), of_fix=False).uncompared == ("tests/a.py",)
+
+
+def test_tests_that_leave_the_listed_files_prove_nothing_and_are_asked_about():
+    lab = Lab({BASE: "a.x", OLD_ON_NEW: "moved.x", NEW_ON_OLD: ""})
+    lab.new_test_files = []
+    proof = measure.proof(lab, results("moved.x"), of_fix=True)
+    assert "`tests` lacks the file" in proof.reason and proof.uncompared == ("tests/a.py",)
+
+
+def test_a_file_that_loads_only_once_it_is_edited_is_asked_about():
+    lab = Lab({**dict.fromkeys((BASE, OLD_ON_NEW, NEW_ON_OLD), ".a! b.x"), CONTROL: "a.x b.x"})
+    assert measure.proof(lab, results("a.x b.x"), of_fix=True).uncompared == ("tests/a.py",)
 
 
 def test_a_secret_in_a_tests_name_is_masked():

@@ -80,6 +80,18 @@ def test_a_test_that_no_copy_can_pass_proves_no_fix(feature):
     assert runs(repo) == 1
 
 
+def test_code_that_was_built_from_the_change_does_not_pass_for_the_old(feature):
+    repo = shop(feature, f"export PYTHONPATH=dist; {PYTEST} --tb=no")
+    repo.run(f"echo dist >> .git/info/exclude; {MEND} && {PROVE} && cp -r src dist && {FINISH} --type 4")
+    assert reported(repo)["proof"][0]["reason"].endswith("; the copy lacks dist")
+    assert "It is a bug fix, and no test is known to fail" in top_of_report(repo)
+
+
+def test_a_type_that_is_changed_before_any_run_is_shown(feature):
+    shop(feature).run(f"ledgergate start Refunds --type 4 && {MEND} && {FINISH} --type 3 && {COMMIT}")
+    assert "It was called a bug fix" in top_of_report(feature)
+
+
 def test_an_old_failure_proves_the_fix_that_mends_it(feature):
     red = "from shop import price\ndef test_refund():\n    assert price.total(-1) == 0\n"
     repo = shop(feature, **{"tests/test_red.py": red})
