@@ -10,7 +10,7 @@ from ..ledger.reader import Ledger, LedgerLocation
 from ..repo.errors import LedgergateError
 from ..rules import occasions, review
 from ..rules.rule import errors
-from ..runners import checks, intake, readiness
+from ..runners import formatters, intake, readiness
 from ..sessions import builders, current, editor, recording, unrecorded
 from ..sessions.editor import Editor
 from ..sessions.slug import slug
@@ -134,7 +134,7 @@ def _finish(args: argparse.Namespace) -> int:
         with editor.editing(workspace, location) as edit:
             recording.defer(edit, args.defer)
     intake.name_builders(workspace, location)
-    if not checks.format_work(workspace, Progress(workspace)):
+    if not formatters.run(workspace, Progress(workspace)):
         context.complain("a formatter failed, so nothing was checked; mend that, and run this again")
         return 1
     location = workspace.locate(location.id) or location

@@ -11,8 +11,8 @@ from ..repo.errors import LedgergateError
 from ..rules import notices
 from ..rules.verification import SOME_COMMAND
 from ..runners import checks, intake, readiness, typed
-from ..runners.checks import CannotStart, Command
 from ..runners.due import Due
+from ..runners.execution import CannotStart, Command
 from ..sessions.editor import Editor
 from ..sessions.workspace import Workspace
 from . import context

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from ..ledger import layout
+from ..ledger import layout, rounds
 from ..ledger.pins import Pins, PinSet, saw_the_same, short_id
 from ..ledger.reader import Ledger
 from ..rules import facts, occasions
@@ -130,11 +130,20 @@ class _Weighing:
         covered = set(work).difference(stale) if pins.review is not None else set()
         return known._replace(
             work=work,
+            criteria=self._own_criteria(known),
             review=Coverage(stale, left_out),
             lost_blocks=tuple(self._blocks.lost(ledger, set(work), self._uncovered)) if work else (),
             waiver=None if pins.waiver is None else Coverage(self._work.unlike(ledger.id, pins.waiver, work)),
             runs={gate: self._of_run(ledger, gate, work, covered) for gate in pins.runs},
         )
+
+    def _own_criteria(self, known: SessionFacts) -> tuple[str, ...]:
+        """Leave out the criteria that a later session's ship was asked about. In a squash, both have the same plan."""
+        own = rounds.last(known.ledger.pins.rounds)
+        later = self._pins_of_later_sessions(known.ledger) if own and rounds.unasked(own, known.criteria, {}) else []
+        ships = (given for pins in later if (given := rounds.last(pins.rounds)) and given.verdict == rounds.SHIP)
+        asked = {question.text for given in ships for question in given.questions or ()}
+        return tuple(text for text in known.criteria if text not in asked)
 
     def _of_run(self, ledger: Ledger, gate: str, work: Collection[str], covered: Collection[str]) -> Coverage:
         """Compare a run with the work. One that saw what the review saw holds wherever the review does."""

@@ -14,7 +14,7 @@ from ..repo.errors import LedgergateError
 from ..rules import checks as rules
 from ..rules import rerun
 from ..rules.rule import Finding
-from . import checks, process
+from . import checks, execution, process
 from .proof import measure, scratch
 from .watcher import Watcher
 
@@ -34,9 +34,9 @@ def findings(ref: JudgedRef, watcher: Watcher) -> list[Finding]:
         if not (check.among(work) and (job := _job(ref, name, check, work, [one.ledger for one in sessions]))):
             continue
         with _place_of(copier, tip, watcher) as (root, environment):
-            command = checks.Command(process.in_shell(job.script), root, job.script, job.timeout)
+            command = execution.Command(process.in_shell(job.script), root, job.script, job.timeout)
             watcher.begin(name, command.shown)
-            ran = checks.once(command, job.suite, watcher, environment)
+            ran = execution.once(command, job.suite, watcher, environment)
         watcher.end(ran.passed, f"{name} {'passed' if ran.passed else 'failed'} ({ran.summary})")
         if not ran.passed:
             failures[name] = ran.doubt or f"it exits {ran.status}"

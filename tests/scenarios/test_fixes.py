@@ -100,8 +100,11 @@ CASES = [
 
 
 def test_every_rule_has_a_case(box):
-    """Only a step of the workflow's own mends its failed gate, as `test_workflows.py` shows."""
-    covered = {"workflow-gate-failed", *(case[0] for case in CASES)}
+    """Only a step of the workflow's own mends its failed gate, and only a new test an unproven fix.
+
+    `test_workflows.py` and `doors/test_proof.py` show those.
+    """
+    covered = {"workflow-gate-failed", "fix-unproven", *(case[0] for case in CASES)}
     assert covered == {line.split()[0] for line in box.out("ledgergate explain").split("\n")}
 
 

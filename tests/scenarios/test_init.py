@@ -54,7 +54,9 @@ def test_from_adoption_to_a_push_and_a_teammates_clone(box):
     repo.write_all({"src/shop.py": "", "CLAUDE.md": "Be brief.\n", "CHANGELOG.md": ""})
     repo.run(f"{COMMIT} && git push -q")
     said = repo.at("src").out(INIT)
-    assert "PYTHONPATH=src pytest -q (from" in said and "claude (from CLAUDE.md)" in said and "`model: NAME`" in said
+    assert (
+        "PYTHONPATH=src pytest -q --junitxml" in said and "claude (from CLAUDE.md)" in said and "`model: NAME`" in said
+    )
     repo.at("src").run(said.partition("Next: ")[2].split("\n")[0] + " && git push -q")
     repo.run(f"{INIT} && test -z \"$(git status --porcelain)\" && echo '- One' > CHANGELOG.md && {COMMIT}")
     repo.refused(f"echo 'raise OSError' > src/shop.py && {COMMIT}", "session-required")
@@ -106,7 +108,7 @@ def test_a_file_that_cannot_be_read_costs_only_its_finding(box, name):
     repo = box.published()
     repo.write_all({name: "{\n[,", "tests/test_it.py": "def test_it(): ...\n", "a.test.js": ""})
     said = repo.run(INIT).said
-    assert f"{name}:2" in said and "pytest -q (from" in said and repo.read(name) == "{\n[,"
+    assert f"{name}:2" in said and "pytest -q --junitxml" in said and repo.read(name) == "{\n[,"
     repo.refused(COMMIT, "session-required")
 
 

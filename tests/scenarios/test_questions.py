@@ -77,6 +77,16 @@ def test_a_ticked_box_or_a_dropped_criterion_needs_no_review_and_the_dropped_one
     ruled.lands()
 
 
+def test_a_squash_of_two_sessions_with_one_plan_keeps_both_reviews(ruled):
+    ruled.write_all(SPINES["superpowers"].files)
+    ruled.run(f"echo first > one.py && {FINISH} && {COMMIT}")
+    ruled.replace(SUPERPOWERS_PATH, "- A spreadsheet", "- It is small.\n- A spreadsheet")
+    ruled.run(f"ledgergate start Second --plan {SUPERPOWERS_PATH} && echo second > two.py && {FINISH} && {COMMIT}")
+    ruled.run("git switch -q main && git merge -q --ff-only origin/main && git merge -q --squash feature")
+    ruled.run("git commit -q --no-edit --no-verify")
+    ruled.lands()
+
+
 def test_a_persons_ship_shows_the_questions_and_answers_for_them(ruled):
     ruled.run(f"{START} && echo person > ../ruling && {FINISH} && {COMMIT}")
     assert "Only a person can tell C2: A spreadsheet opens it" in top_of_report(ruled)

@@ -10,6 +10,7 @@ import pytest
 
 from samples import POLICY, SPINES, TOKEN
 from sandbox import CHECKPOINT, COMMIT, FINISH, SESSIONS, UNHOOKED, Folder
+from suites import MEND, PROVE, shop
 
 STAND_IN = ".ledgergate-sandbox"
 LEFT = "staging the ledger is left to the user"
@@ -47,6 +48,13 @@ def has_stand_in(place):
 
 def trailer(place):
     return place.out("git log -1 --format='%(trailers:key=Session-Ledger,valueonly)'")
+
+
+def test_a_fix_is_proved(team):
+    shop(team)
+    assert (
+        "1 test fails without this" in Inside(team).run(f"{MEND} && {PROVE} && ledgergate finish {LESSON} --type 4").err
+    )
 
 
 def test_finish_formats_checks_and_reviews_and_the_user_commits(team):
