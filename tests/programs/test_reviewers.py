@@ -82,7 +82,7 @@ def test_prose_is_no_verdict(project):
 
 @pytest.mark.parametrize(("ruling", "status"), [("met", 0), ("unmet", 1), (None, 2)])
 def test_it_rules_on_a_criterion(project, ruling, status):
-    project.run(f"sed -i '0,/None recorded./s//- A spreadsheet opens it/' {project.ledger}/plan.md")
+    project.replace(f"{project.ledger}/plan.md", "None recorded.", "- A spreadsheet opens it")
     rulings = [{"id": "C1", "ruling": ruling, "because": "It quotes."}] if ruling else []
     said = project.review(project.says({**SHIP, "rulings": rulings}), status=status).said
     assert project.was_sent("A spreadsheet opens it") and (f"C1 {ruling}: " if ruling else "no ruling") in said
