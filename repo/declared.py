@@ -141,8 +141,8 @@ def _command(value: Any, what: str, line: int) -> str:
     if not isinstance(value, str) or value.strip() in NOTHING or "\0" in value:
         message = f"{what} must be a command; put it in quotes if it has a colon, a comma or a bracket"
         raise LedgergateError(message, line=line)
-    unquoted = re.sub(r"'[^']*'|\"[^\"]*\"|\s#.*", "", value.strip())
-    if re.search("[\xa0‘’“”]", unquoted):
+    unquoted = "" if value.isascii() else re.sub(r"'[^']*'|\"[^\"]*\"|\s#.*", "", value.strip())
+    if not set(unquoted).isdisjoint("\xa0‘’“”"):
         raise LedgergateError(f"{what} has a no-break space or a curly quote, which a shell can't read", line=line)
     return value.strip()
 
