@@ -14,7 +14,6 @@ from ..rules import notices, review
 from ..rules.facts import Coverage, SessionFacts
 from ..rules.rule import errors
 from ..runners import intake, readiness
-from ..runners.scope import Scope
 from ..runners.subject import Subject
 from ..sessions import builders, editor, reviews
 from ..sessions.builders import Caller
@@ -114,14 +113,14 @@ def _suggest_closing(ledger: Ledger) -> None:
 def _show_difference(workspace: Workspace, ledger: Ledger) -> int:
     readiness.require(workspace)
     repo, pins = workspace.repo, ledger.pins.review
-    scope = Scope(workspace, ledger)
-    changes = scope.since(pins or {})
-    for one in Subject(workspace, ledger, rounds.CODE).questions:
+    subject = Subject(workspace, ledger, rounds.CODE)
+    changes = subject.scope.since(pins or {})
+    for one in subject.questions:
         print(terminal.printable(f"A ship answers for {one.id}: {one.text}"), file=sys.stderr)
     if not changes:
         print("Nothing has changed" if pins is None else "Nothing has changed since the review.", file=sys.stderr)
         return 0
-    shown, lost = scope.showable(changes)
+    shown, lost = subject.scope.showable(changes)
     for path in lost:
         notice = "this clone lacks the reviewed text, so all of its change is shown"
         print(f"{terminal.printable(path)}: {notice}", file=sys.stderr)

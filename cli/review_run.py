@@ -32,7 +32,7 @@ def round_of(workspace: Workspace, location: LedgerLocation, stage: str, reply: 
         progress.end(given.verdict == rounds.SHIP, f"the {given.verdict}{by} stands: {why}, so nobody was asked")
     ledger = Editor(workspace, location).ledger
     if is_new or given.verdict == rounds.BLOCK:
-        print(in_full(given, terminal.painter(sys.stdout)), end="")
+        print(_in_full(given, terminal.painter(sys.stdout)), end="")
     if given.verdict == rounds.SHIP:
         return 0
     _advise(workspace, location, _after_block(workspace, ledger, stage))
@@ -75,7 +75,7 @@ def _advise(workspace: Workspace, location: LedgerLocation, lines: list[str]) ->
         print(terminal.printable(shell.sentence(line, location.id)), file=sys.stderr)
 
 
-def in_full(given: rounds.Round, paint: terminal.Paint) -> str:
+def _in_full(given: rounds.Round, paint: terminal.Paint) -> str:
     """Return a round's summary, rulings and findings. A bar starts the reviewer's lines, so none passes for ours."""
     lines = _quoted(given.summary, "  ")
     for question in given.questions or ():

@@ -1,5 +1,6 @@
 """The numbered claims on which a reviewer rules: the acceptance criteria, and what the work did to the tests."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -49,9 +50,7 @@ def of(criteria: Iterable[str], measured: Mapping[str, Proof], scripts: Mapping[
 
 def with_more(asked: Sequence[Question], claims: Iterable[Question]) -> list[Question]:
     """Return the questions, and after them each claim that they lack, under the next number."""
-    found, numbers = {one.key: one for one in asked}, {"C": 0, "T": 0}
-    for one in asked:
-        numbers[one.id[:1]] = numbers.get(one.id[:1], 0) + 1
+    found, numbers = {one.key: one for one in asked}, Counter(one.id[:1] for one in asked)
     for claim in claims:
         if claim.key not in found:
             letter = "T" if claim.about else "C"

@@ -29,7 +29,7 @@ def lines(facts: SessionFacts, findings: list[Finding]) -> Iterator[str]:
             words = f"block, {_origin(given)}"  # The message would repeat the findings below.
         yield f"  {symbols.mark(kind)} {title:<13}{printable(words)}"
         if title == "Verification":
-            proofs = (run.proof for run in facts.ledger.pins.runs.values() if run.passed and run.proof)
+            proofs = facts.ledger.pins.proofs.values()
             yield from (f"{'':<17}{printable(proof.in_a_line(one))}" for one in proofs)
         if given:
             yield from (f"{'':<17}{line}" for line in headlines(given, _MOST_FINDINGS, 160))

@@ -61,27 +61,37 @@ def run(workspace: Workspace, location: LedgerLocation, gate: str, command: Comm
     folder = repo.relative(os.path.realpath(command.folder)) or ""
     fingerprint = declared.fingerprint(command.script) if command.script else None
     result = Run(command.shown, folder, ran.status, seen, fingerprint, ran.doubt, tree, below, ran.counts)
-    last, summary = ledger.pins.runs.get(name), ran.summary
-    if last and (last.command, last.folder, last.tree, last.files) == (result.command, folder, tree, seen):
-        result = result._replace(tries=last.tries + (not last.passed and last.exit not in _NOT_STARTED))
-    if command.script and suite and ran.passed:
+    result = result._replace(tries=_tries(ledger.pins.runs.get(name), result))
+    if suite and ran.passed:
         on_disk = edits.changes(repo, workspace.edits, workspace.edits.untracked)  # with what is no work
-        job = scratch.Job(name, command.script, suite, command.timeout)
-        lab = scratch.ScratchLab(scratch.Copier(repo, workspace.paths, repo.head, work.changes, on_disk), job, watcher)
+        copier = scratch.Copier(repo, workspace.paths, repo.head, work.changes, on_disk)
+        lab = scratch.ScratchLab(copier, name, command, suite, watcher)
         result = result._replace(proof=measure.proof(lab, ran.results, ledger.session.is_fix))
         workspace.look_again()
     with editor.editing(workspace, location, wait=False) as edit:
         if not command.script:
             typed.keep(repo, location.id, name, command.arguments)
-        outcome = recording.run(edit, gate, result, summary)
+        outcome = recording.run(edit, gate, result, ran.summary)
     watcher.end(result.passed, f"{outcome}, recorded in {location.id}")
-    if result.passed and result.proof:
+    if result.proof:
         tell_of_proof(name, result.proof, watcher)
     if not result.passed:
         intake.take_in(workspace, location)
     elif check and not command.script:
         watcher.note("that is not the declared command, so it is no pass; `ledgergate verify` runs that")
     return Outcome(ran.status or int(bool(ran.doubt)), is_doubted=bool(ran.doubt))
+
+
+def _tries(last: Run | None, this: Run) -> int:
+    """Count this run, and those of the same command that failed on the same content before it."""
+    if not last or (last.command, last.folder, last.tree, last.files) != (
+        this.command,
+        this.folder,
+        this.tree,
+        this.files,
+    ):
+        return 1
+    return last.tries + (not last.passed and last.exit not in _NOT_STARTED)
 
 
 def tell_of_proof(name: str, proof: Proof, watcher: Watcher) -> None:

@@ -2,14 +2,12 @@
 
 import contextlib
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from ..judge.doors.push import JudgedRef
 from ..ledger.proof import Proof
-from ..ledger.reader import Ledger
 from ..repo import edits
 from ..repo.commits import parents_outside
-from ..repo.declared import Check
 from ..repo.errors import LedgergateError
 from ..rules import checks as rules
 from ..rules import rerun
@@ -30,28 +28,22 @@ def findings(ref: JudgedRef, watcher: Watcher) -> list[Finding]:
     work, sessions = [change.path for change in changes], [one for one in ref.verdict.facts.sessions if one.work]
     copier, failures, proofs = scratch.Copier(repo, paths, tip, changes), dict[str, str](), dict[str, Proof]()
     is_fix = any(facts.ledger.session.is_fix for facts in sessions)
+    waiving = next((facts.ledger for facts in sessions if facts.waives(rules.CHECK_REQUIRED.name)), None)
     for name, check in config.checks.items():
-        if not (check.among(work) and (job := _job(ref, name, check, work, [one.ledger for one in sessions]))):
+        scripts, suite = rules.commands(check, work, waiving, config), rules.suite_of(check, work, waiving, config)
+        if not (scripts and check.among(work)):
             continue
         with _place_of(copier, tip, watcher) as (root, environment):
-            command = execution.Command(process.in_shell(job.script), root, job.script, job.timeout)
+            command = execution.Command(process.in_shell(scripts[0]), root, scripts[0], check.timeout)
             watcher.begin(name, command.shown)
-            ran = execution.once(command, job.suite, watcher, environment)
+            ran = execution.once(command, suite, watcher, environment)
         watcher.end(ran.passed, f"{name} {'passed' if ran.passed else 'failed'} ({ran.summary})")
         if not ran.passed:
             failures[name] = ran.doubt or f"it exits {ran.status}"
-        elif job.suite:
-            proofs[name] = measure.proof(scratch.ScratchLab(copier, job, watcher), ran.results, is_fix)
+        elif suite:
+            proofs[name] = measure.proof(scratch.ScratchLab(copier, name, command, suite, watcher), ran.results, is_fix)
             checks.tell_of_proof(name, proofs[name], watcher)
     return rerun.findings(config, sessions, work, failures, proofs)
-
-
-def _job(ref: JudgedRef, name: str, check: Check, work: Sequence[str], ledgers: Sequence[Ledger]) -> scratch.Job | None:
-    """Return the command that the gates would ask for first, or None for a check that they would not ask for."""
-    config = ref.origin.config
-    waiving = next((ledger for ledger in ledgers if ledger.waiver(rules.CHECK_REQUIRED.name, config)), None)
-    scripts, suite = rules.commands(check, work, waiving, config), rules.suite_of(check, work, waiving, config)
-    return scratch.Job(name, scripts[0], suite, check.timeout) if scripts else None
 
 
 @contextlib.contextmanager

@@ -10,7 +10,7 @@ from ..ledger.reader import Ledger
 from ..ledger.rounds import Round
 from ..repo import declared
 from ..repo.errors import LedgergateError
-from ..repo.snapshot import Change
+from ..repo.snapshot import Change, Tree
 from ..rules.facts import PlanFacts
 from ..rules.rule import count
 from ..sessions import plans, round_log
@@ -26,8 +26,8 @@ class Subject:
 
     def __init__(self, workspace: Workspace, ledger: Ledger, stage: str):
         self._workspace, self._ledger, self.stage = workspace, ledger, stage
-        self._scope = scope.Scope(workspace, ledger)
-        self.changes = self._scope.changes if stage == rounds.CODE else []
+        self.scope = scope.Scope(workspace, ledger)
+        self.changes = self.scope.changes if stage == rounds.CODE else []
         self.work = [change.path for change in self.changes]
         self.shown_stage = rounds.CODE if self.changes else rounds.PLAN
         self._since_ship: list[Change] | None = None
@@ -59,6 +59,10 @@ class Subject:
     def shown_since_ship(self) -> tuple[str, ...]:
         return tuple(change.path for change in self._since_ship or () if self.is_incremental)
 
+    @property
+    def base(self) -> Tree:
+        return self._workspace.repo.tree(next(iter(self._workspace.base.commits), None))
+
     @cached_property
     def plan(self) -> PlanFacts:
         return plans.in_workspace(self._workspace, self._ledger)
@@ -75,43 +79,40 @@ class Subject:
 
     def has_new_claims(self, shipped: Round) -> bool:
         """Whether the gates would ask for a claim that a ship was not asked about."""
-        plan, stored = self.plan.plan, self._ledger.pins
-        criteria = plans.criteria(self._ledger, None if plan and plan.moves_on else plan)
-        return bool(self.changes and rounds.unasked(shipped, criteria, stored.proofs))
+        criteria = plans.binding_criteria(self._ledger, self.plan.plan)
+        return bool(self.changes and rounds.unasked(shipped, criteria, self._ledger.pins.proofs))
 
     def narrow(self) -> bool:
         """Leave out what the pinned ship has seen. Return whether anything is left."""
         pinned = self._ledger.pins.review or {}
-        changed = self._scope.since(pinned)
+        changed = self.scope.since(pinned)
         if not changed and self.changes and self.pinned.files != pinned:
             # The gates have the last word on whether a rebase kept the review.
             stale = working_tree.facts_of(self._workspace, self._ledger).review.stale
             changed = [change for change in self.changes if change.path in stale]
-        self._since_ship = self._scope.showable(changed)[0] if self.changes else []
+        self._since_ship = self.scope.showable(changed)[0] if self.changes else []
         return bool(self._since_ship)
 
     def changed_since_run(self, gate: str) -> bool:
-        paths = [change.path for change in self._scope.since(self._ledger.pins.runs[gate].files)]
+        paths = [change.path for change in self.scope.since(self._ledger.pins.runs[gate].files)]
         check = self._workspace.config.checks.get(gate)
         return bool(check.among(paths) if check else paths)
 
     @cached_property
     def pinned(self) -> Pinned:
-        return Pinned(self._scope.pins(), self._scope.unfinished_sessions())
+        return Pinned(self.scope.pins(), self.scope.unfinished_sessions())
 
     def patches(self) -> dict[str, str]:
         if not self.changes:
             return {path: _as_new_file(path, secrets.mask(text)) for path, text in self._documents.items()}
-        repo = self._workspace.repo
-        base = repo.tree(next(iter(self._workspace.base.commits), None))
-        return showing.patches(repo, self._since_ship or self.changes, base)
+        return showing.patches(self._workspace.repo, self._since_ship or self.changes, self.base)
 
     def exempt_files(self) -> list[str]:
         """Return the changed files that `exempt.paths` keeps out of the work."""
         repo = self._workspace.repo
         if not self._workspace.config.exempt.paths:
             return []
-        changed = {*(change.path for change in repo.diff(self._scope.start, repo.head)), *self._workspace.edits.paths}
+        changed = {*(change.path for change in repo.diff(self.scope.start, repo.head)), *self._workspace.edits.paths}
         return sorted(filter(self._workspace.paths.is_exempt, changed))
 
     def blocks_from_elsewhere(self, ledger: Ledger) -> list[Round]:
@@ -123,9 +124,9 @@ class Subject:
             return []
         repo, work = self._workspace.repo, set(self.work)
         noted = round_log.read(repo)
-        branch, commits = repo.working_branch, self._scope.commits
+        branch, commits = repo.working_branch, self.scope.commits
         on_branch = [one.given for one in noted if one.branch == branch and one.head in commits]
-        standing = self._scope.blocks.unknown_to(ledger, on_branch)
+        standing = self.scope.blocks.unknown_to(ledger, on_branch)
         found = [block for block in standing if block.origin == ledger.id or work.intersection(block.files)]
         same = rounds.last([one.given for one in noted if one.given.content == self.fingerprint])
         known = {one.identity for one in (*ledger.pins.rounds, *found)}

@@ -145,6 +145,11 @@ def criteria(ledger: Ledger, plan: NativePlan | None) -> list[str]:
     return list(dict.fromkeys(inline.one_line(secrets.mask(item)) for item in stated))
 
 
+def binding_criteria(ledger: Ledger, plan: NativePlan | None) -> list[str]:
+    """Return the criteria that a review is held to. A whole project's become its next phase's once this one is done."""
+    return criteria(ledger, None if plan and plan.moves_on else plan)
+
+
 def _adapter(ledger: Ledger, project: Project, path: str | None) -> Adapter | None:
     """Return the adapter for the session's plan. None where the ledger's own plan.md is the plan."""
     spine = registry.canonical(ledger.session.spine)

@@ -28,9 +28,7 @@ def with_plan(
         plan = plans.in_workspace(here, ledger)
     else:
         plan = plans.in_commit(origin.repo, origin.config, ledger, files)
-    # A whole project's criteria become those of its next phase as soon as this one is done.
-    own = None if plan.plan and plan.plan.moves_on else plan.plan
-    facts = facts._replace(criteria=tuple(plans.criteria(ledger, own)))
+    facts = facts._replace(criteria=tuple(plans.binding_criteria(ledger, plan.plan)))
     try:
         return facts._replace(plan=plan, records=_records(plan.plan, files, written))
     except LedgergateError as error:

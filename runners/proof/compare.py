@@ -52,6 +52,8 @@ def files_of(tests: Iterable[Case], paths: Iterable[str]) -> list[str]:
 def stood_for(tests: Iterable[Case], errors: Iterable[Case]) -> set[Case]:
     """Return the tests of the files that these entries say could not be loaded. Such an entry is named as its file."""
     files = {error.name for error in errors if error.group in ("", error.name)}
+    if not files:
+        return set()
     prefixes = tuple(f"{name}." for name in files)
     return {test for test in tests if test.name not in files and f"{test.group}.".startswith(prefixes)}
 

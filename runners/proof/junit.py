@@ -4,7 +4,7 @@ import contextlib
 import os
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, ParseError
@@ -81,6 +81,9 @@ class _Reader:
     """The parser's target. It holds one test at a time, and none of the output that a file has."""
 
     def __init__(self, root: str):
+        from junitparser import TestCase
+
+        self._as_test: Callable[[Element], TestCase] = TestCase.fromelem
         self.results: Results = {}
         self._root, self._repeats = root + os.sep, Counter[tuple[str, str]]()
         self._open: list[Element] = []
@@ -111,13 +114,11 @@ class _Reader:
             raise BadResults(f"its JUnit XML is nested over the limit of {limits.JUNIT_NESTING} levels")
 
     def end(self, tag: str) -> None:
-        from junitparser import TestCase
-
         element = self._open.pop()
         if tag in ("error", "failure") and self._open and self._open[-1].tag == "testsuite":
             self.results[Case("", "the suite itself")] = FAILED
         elif tag == "testcase":
-            test = TestCase.fromelem(element)  # type: ignore[no-untyped-call]
+            test = self._as_test(element)
             names = (self._plain(test.classname), self._plain(test.name))
             self._repeats[names] += 1
             result = PASSED if test.is_passed else FAILED if test.is_failure or test.is_error else SKIPPED

@@ -76,7 +76,7 @@ class _Steps:
     def run_the_old_tests(self) -> None:
         lab, base, tip = self._lab, self._base.results, self._tip
         if not (self._changes_tests and base):
-            trial = Trial(tip if base else {})
+            trial = Trial(tip)
         else:
             trial = lab.run(OLD, NEW) if lab.changes_code else self._base
         # A file that the base could not load tells only here which tests it has.

@@ -19,8 +19,7 @@ class ToScratch:
         self._kept = tuple(folder + os.sep for folder in (copy, *kept))
 
     def start(self) -> None:
-        if not any(type(finder).__name__ == type(self).__name__ for finder in sys.meta_path):
-            sys.meta_path.insert(0, self)
+        sys.meta_path.insert(0, self)
         sys.path[:] = [self._moved(folder) or folder for folder in sys.path]
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:

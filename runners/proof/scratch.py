@@ -6,7 +6,6 @@ import time
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from ...ledger import inline, rounds
 from ...repo import cache, copies, declared, globs
@@ -17,6 +16,7 @@ from ...repo.repository import Repository
 from ...repo.snapshot import FILE, Change, Entry
 from ...sessions.paths import Paths
 from .. import process
+from ..execution import Command
 from ..watcher import Watcher
 from . import junit, probe
 from .compare import Trial, having
@@ -32,15 +32,6 @@ _NAMES = {
 }
 _SHOWN_LINES = 20
 _LEAST_WAIT, _TIMES_THE_BASE = 60, 10  # A test of an endless loop hangs on the old code.
-
-
-class Job(NamedTuple):
-    """A declared check, as it is to be run."""
-
-    name: str
-    script: str
-    suite: Suite | None
-    timeout: float | None
 
 
 class Copier:
@@ -79,18 +70,17 @@ def folder() -> "tempfile.TemporaryDirectory[str]":
 class ScratchLab:
     """The `Lab` of real runs. The base is the copier's content with its changes taken back."""
 
-    def __init__(self, copier: Copier, job: Job, watcher: Watcher):
-        assert job.suite
-        self._copier, self._job, self._suite, self._watcher = copier, job, job.suite, watcher
-        self._named = declared.named_paths(job.script)
-        tests = [one for one in copier.changes if globs.matches(one.path, job.suite.tests)]
+    def __init__(self, copier: Copier, name: str, command: Command, suite: Suite, watcher: Watcher):
+        self._copier, self._name, self._command, self._suite, self._watcher = copier, name, command, suite, watcher
+        self._named = declared.named_paths(command.script or "")
+        tests = [one for one in copier.changes if globs.matches(one.path, suite.tests)]
         self.old_test_files = [one.path for one in tests if one.old]
         self.new_test_files = [one.path for one in tests if one.new]
         # A script that comes with the suite is needed to run it at all.
         code = (one for one in set(copier.changes).difference(tests) if one.old or one.path not in self._named)
         self._tests, self._code = tests, sorted(code)
         self.changes_code = bool(self._code)
-        self._timeout, self._output, self._base_seconds = job.timeout, "", 0.0
+        self._timeout, self._output, self._base_seconds = command.timeout, "", 0.0
         self._is_kept = False
 
     def _files(self, tests: str, code: str) -> dict[str, Entry]:
@@ -101,13 +91,11 @@ class ScratchLab:
     def _key(self) -> str:
         """What the base's run is kept by: the command, and the work that it saw."""
         work = {path: entry for path, entry in self._files(OLD, OLD).items() if self._copier.paths.is_work(path)}
-        return f"{self._job.script}\0{self._suite}\0{rounds.content_of(dict(sorted(work.items())))}"
+        return f"{self._command.script}\0{self._suite}\0{rounds.content_of(dict(sorted(work.items())))}"
 
     def base(self) -> Trial:
-        kept = cache.look_up(f"base run\0{self._key}")
-        if kept and (kept[0][2] is None or kept[0][2] == self._copier.surroundings.left_out):
-            self._is_kept, (self._base_seconds, rows, _) = True, kept[0]
-            trial = Trial({Case(*test): result for test, result in rows})
+        if kept := self._kept_base():
+            self._is_kept, (trial, self._base_seconds) = True, kept
         else:
             started, trial = time.monotonic(), self.run(OLD, OLD)
             self._base_seconds = time.monotonic() - started
@@ -116,6 +104,15 @@ class ScratchLab:
                 raise self.unknown("the base's own run failed on a scratch copy, before any test")
         self._timeout = min(self._timeout or 1e9, _LEAST_WAIT + _TIMES_THE_BASE * round(self._base_seconds))
         return trial
+
+    def _kept_base(self) -> tuple[Trial, float] | None:
+        """Return the base's run as `keep` left it, and the seconds that it took."""
+        if not (found := cache.look_up(f"base run\0{self._key}")):
+            return None
+        seconds, rows, lacking = found[0]
+        if lacking is not None and lacking != self._copier.surroundings.left_out:
+            return None
+        return Trial({Case(*test): result for test, result in rows}), seconds
 
     def keep(self, results: Results) -> None:
         if not self._is_kept:
@@ -142,7 +139,7 @@ class ScratchLab:
         cache.put(key, True)
 
     def _run(self, what: str, files: dict[str, Entry], spoiled: Collection[str] = ()) -> Trial:
-        self._watcher.begin(f"proof of {self._job.name}", what)
+        self._watcher.begin(f"proof of {self._name}", what)
         try:
             with process.signals_as_exits(), folder() as scratch:
                 root, variables = self._copier.make(scratch, files)
@@ -160,7 +157,7 @@ class ScratchLab:
             # Otherwise one file that pytest can't import keeps all the others from running.
             options = f"{variables.get('PYTEST_ADDOPTS', '')} --continue-on-collection-errors"
             variables |= {"PYTEST_ADDOPTS": options, **outlet.variables}
-            command, silent = process.in_shell(self._job.script), _Silent(self._watcher)
+            command, silent = self._command.arguments, _Silent(self._watcher)
             status, self._output = process.stream(command, root, silent, False, False, self._timeout, variables)
             if status == process.ENDED:
                 raise self.unknown(f"the run of {what} did not end within {self._timeout:g} s")

@@ -9,6 +9,7 @@ from ...ledger import inline, rounds, secrets
 from ...ledger.reader import Ledger
 from ...repo import text
 from ...repo.errors import LedgergateError
+from ...repo.snapshot import Tree
 from ...rules import proof
 from ...sessions import plans, recall
 from ...sessions.workspace import Workspace
@@ -34,7 +35,7 @@ def requests(
         "acceptance": plans.criteria(ledger, subject.plan.plan),
         "questions": [{"id": one.id, "text": one.text} for one in subject.questions],
         "plan": _plan(ledger, found[0]) if found else None,
-        "project_rules": _project_rules(workspace),
+        "project_rules": _project_rules(subject.base),
         "risks": list(dict.fromkeys(item for plan in found for item in plan.risks)),
         "checks": _checks(workspace, ledger, subject) if subject.stage == rounds.CODE else [],
         "previous_findings": _findings(ledger, previous) if previous else [],
@@ -66,9 +67,9 @@ def _plan(ledger: Ledger, plan: NativePlan) -> dict[str, Any]:
     }
 
 
-def _project_rules(workspace: Workspace) -> str:
+def _project_rules(base: Tree) -> str:
     """Return the files in which the base tells its reviewers and agents how to work. A branch can't write its own."""
-    base, names = workspace.repo.tree(next(iter(workspace.base.commits), None)), dict[str, str]()
+    names: dict[str, str] = {}
     for name in _RULE_FILES:
         with contextlib.suppress(LedgergateError):  # A link that leads out of the repository is not followed.
             if words := masking.mask(text.lossy(base.read(name) or b"")).strip():
@@ -107,7 +108,7 @@ def _checks(workspace: Workspace, ledger: Ledger, subject: Subject) -> list[dict
             result = "passed on older content, and not run since"
         else:
             result = f"no pass: {run.doubt}" if run.doubt else "passed"
-            result += f"; {proof.in_a_line(run.proof)}" if run.passed and run.proof else ""
+            result += f"; {proof.in_a_line(run.proof)}" if run.proof else ""
         command = run.command if run else declared[name].run if name in declared else ""
         rows.append({"name": name, "command": command, "result": result})
     for gate, command, _, set_aside in ledger.pins.failures:
