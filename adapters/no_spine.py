@@ -45,4 +45,4 @@ def _parse(text: str, path: str) -> NativePlan:
 
 
 def _recorded(items: list[str]) -> list[str]:
-    return [item for item in items if item != "None recorded."]
+    return [item for item in items if item != plan_file.NONE_RECORDED]

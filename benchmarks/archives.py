@@ -1,5 +1,6 @@
 """Clones with thousands of closed sessions, and with hundreds of branches, built with `git fast-import`."""
 
+import json
 import os
 import random
 import shutil
@@ -10,7 +11,7 @@ from pathlib import Path
 
 from histories import SESSIONS, commit, completed_ledger, pins
 from scenes import changed, published, sh
-from timing import Job
+from timing import Failed, Job
 
 _VERBS = ("export", "import", "retry", "cache", "index", "merge", "filter", "archive", "validate", "schedule")
 _THINGS = ("orders", "invoices", "users", "threads", "images", "reports", "tokens", "carts", "refunds", "labels")
@@ -69,6 +70,32 @@ def closed_sessions(root: Path, count: int) -> Iterator[tuple[str, Path]]:
     repo = with_closed_sessions(root, f"ignored-{count}", count, ignored=True)
     yield "one open, all ignored", changed(repo)
     shutil.rmtree(repo)
+
+
+def asking(repo: Path, cold: bool = False) -> Job:
+    """`lessons --for` a file that one session in fifty has changed."""
+
+    def prepare() -> None:
+        (repo / ".git/ledgergate/seen.jsonl").unlink(missing_ok=True)
+        if cold:
+            shutil.rmtree(repo / ".git/ledgergate/cache", ignore_errors=True)
+
+    job = Job(repo, ["ledgergate", "lessons", "--for", "src/0/7.py"], prepare=prepare)
+    if "term" not in sh(repo, " ".join(job.command)):
+        raise Failed(f"no lesson was found in {repo}")
+    return job
+
+
+def first_edit(repo: Path, cold: bool = False) -> Job:
+    """The agent's hook, which has not seen an edit of that file before."""
+    event = {"cwd": str(repo), "model": "m-1", "tool_name": "Edit", "tool_input": {"file_path": "src/0/7.py"}}
+    job = asking(repo, cold)._replace(
+        command=["ledgergate", "hook", "agent", "guard", "claude"], stdin=json.dumps(event)
+    )
+    job.prepare()
+    if "term" not in sh(repo, " ".join(job.command), job.stdin):
+        raise Failed(f"the hook gave no lesson in {repo}")
+    return job
 
 
 def stacked(root: Path, count: int) -> Job:

@@ -44,6 +44,15 @@ class Table:
         count = max(map(git_processes, jobs.values()))
         yield f"| git processes in one `finish` | | {count} | | | 40 | {'met' if count <= 40 else 'MISSED'} |"
 
+    def lessons(self, few: int = 20, many: int = 2000) -> Iterator[str]:
+        counts = (few, many // 10, many)
+        repos = [archives.with_closed_sessions(self.root, f"taught-{count}", count) for count in counts]
+        for work, job in (("`lessons --for`", archives.asking), ("agent hook, a first edit", archives.first_edit)):
+            took = medians({"few": job(repos[0]), "many": job(repos[2])}, self.rounds)
+            yield row(f"{work}, {many:,} sessions", f"{few} sessions", took["many"], took["few"], 1.5)
+            took = medians({"few": job(repos[1], True), "many": job(repos[2], True)}, min(self.rounds, 5))
+            yield row("the same, cache deleted", f"{counts[1]} sessions", took["many"], took["few"], 10)
+
     def proof(self, seconds: int = 10) -> Iterator[str]:
         took = medians(proofs.slow(self.root, seconds), min(self.rounds, 3))
         for name, work, target in (
@@ -81,7 +90,7 @@ class Table:
         for name, tool, arguments in (
             ("a command of no interest", "Bash", {"command": "pytest -q 2>&1 | tail"}),
             ("a git command", "Bash", {"command": "git add -A && git commit -m 'Add x'"}),
-            ("an edit", "Edit", {"file_path": str(repo / "app.py")}),
+            ("a further edit of a file", "Edit", {"file_path": str(repo / "app.py")}),
         ):
             given = json.dumps({"cwd": str(repo), "model": "m-1", "tool_name": tool, "tool_input": arguments})
             jobs[f"agent guard, {name}"] = Job(repo, ["ledgergate", "hook", "agent", "guard", "claude"], given)
@@ -230,6 +239,7 @@ def main() -> int:
     parts = (
         "commit_msg",
         "finishes",
+        "lessons",
         "proof",
         "results",
         "policy",

@@ -18,7 +18,9 @@ from ..sessions.workspace import Workspace
 from . import context
 from .arguments import Commands, Joined, real_words
 
-_NO_WORDS = argparse.Namespace(lesson=None, outcome=None, worked=None, failed=None, follow_up=None, defer=None)
+_NO_WORDS = argparse.Namespace(
+    **dict.fromkeys(("lesson", "no_lesson", "outcome", "worked", "failed", "follow_up", "defer"))
+)
 
 
 def register(commands: Commands) -> None:
@@ -29,12 +31,16 @@ def register(commands: Commands) -> None:
 
 
 def add_lessons(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument(
         "--lesson",
         metavar="T",
         action=Joined,
         type=real_words,
         help="what the next session should know; needed unless the ledger or the workflow has the lessons",
+    )
+    choice.add_argument(
+        "--no-lesson", action="store_true", help="the work taught nothing; not after a failed check or a block"
     )
     parser.add_argument("--outcome", metavar="T", action=Joined, help="what was delivered, and how that is known")
     parser.add_argument("--worked", metavar="T", action=Joined, help="what worked")
@@ -48,15 +54,14 @@ def add_lessons(parser: argparse.ArgumentParser) -> None:
 
 
 def _lesson_parts(args: argparse.Namespace, ledger: Ledger) -> LessonParts:
-    outcome = args.outcome or "Completed. The evidence is indexed in session.md."
     follow_up = "\n".join(filter(None, [args.follow_up, *reviews.follow_up(ledger)]))
-    return [outcome, args.worked, args.failed, args.lesson, follow_up]
+    return [args.outcome, args.worked, args.failed, args.lesson, follow_up]
 
 
 def as_said_by(command: str, findings: list[Finding], ledger: Ledger) -> list[Finding]:
     """Return the findings with steps that name this command, and none that reopens a session which is open."""
     needless = () if ledger.session.claims_completion else planning.REOPEN
-    lesson = () if ledger.has_lessons else ("--lesson", fix.WORDS)
+    lesson = ("--lesson", fix.WORDS) if ledger.needs_lesson else ()
     own = {
         lifecycle.CLOSE: fix.ledgergate(command, "--lesson", fix.WORDS),
         planning.DEFER: fix.ledgergate(command, *lesson, "--defer", fix.WORDS),
@@ -73,8 +78,10 @@ def complete(edit: Editor, args: argparse.Namespace = _NO_WORDS, command: str = 
         context.say(*plan_news.lines(edit.refresh_plan_index(known=plan)))
         ledger = edit.ledger
     taken = workflow_records.of(workspace, ledger, plan.plan)
-    to_write = _lesson_parts(args, ledger) if (args.lesson or taken.lessons) and not ledger.has_lessons else None
-    findings = working_tree.to_close(workspace, recording.as_completed(ledger, to_write, taken, args.defer), plan)
+    is_settled = args.lesson or args.no_lesson or taken.lessons
+    to_write = _lesson_parts(args, ledger) if is_settled and not ledger.has_lessons else None
+    as_closed = recording.as_completed(ledger, to_write, args.lesson, taken, args.defer)
+    findings = working_tree.to_close(workspace, as_closed, plan)
     if errors(findings):
         findings = as_said_by(command, findings, ledger)
         context.show(workspace, findings, f"session {ledger.id} can't be closed yet; nothing was changed")
@@ -109,6 +116,10 @@ def run(args: argparse.Namespace) -> int:
     location = context.session_to_edit(workspace, args)
     intake.name_builders(workspace, location)
     with editor.editing(workspace, location) as edit:
-        if not (args.lesson or edit.ledger.has_lessons or workflow_records.lesson_links(workspace, edit.ledger)):
-            raise LedgergateError("the lessons are not written yet", fix='ledgergate close --lesson "..."')
+        ledger = edit.ledger
+        if not (
+            args.lesson or args.no_lesson or ledger.has_lessons or workflow_records.lesson_links(workspace, ledger)
+        ):
+            other_way = "" if ledger.pins.had_trouble else f"; {lifecycle.OR_NO_LESSON}"
+            raise LedgergateError(f"the lessons are not written yet{other_way}", fix='ledgergate close --lesson "..."')
         return complete(edit, args)

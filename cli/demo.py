@@ -1,6 +1,7 @@
 """`demo`: the whole job once, with real git and real hooks, in a folder that is thrown away."""
 
 import argparse
+import json
 import os
 import shlex
 import subprocess
@@ -89,13 +90,14 @@ class _Stage:
     def tell(self, words: str) -> None:
         print(f"\n{self._paint('bold', f'# {words}')}", flush=True)
 
-    def run(self, line: str, refused: bool = False, shown: bool = True) -> None:
+    def run(self, line: str, refused: bool = False, shown: bool = True, given: str = "") -> str:
         name, *arguments = shlex.split(line)
         command = program.command() if name == "ledgergate" else [name]
         done = subprocess.run(
             [*command, *arguments],
             cwd=self.clone,
             env=self._environment,
+            input=given.encode(),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
         )
@@ -104,6 +106,7 @@ class _Stage:
             print(f"{self._paint('cyan', f'$ {line}')}\n{output}", end="", flush=True)
         if bool(done.returncode) != refused:
             raise LedgergateError(f"the demo expected `{line}` to {'be refused' if refused else 'pass'}\n{output}")
+        return output
 
     def write(self, name: str, content: str) -> None:
         (self.clone / name).parent.mkdir(parents=True, exist_ok=True)
@@ -153,4 +156,9 @@ def run(args: argparse.Namespace) -> int:
         stage.run("git grep -h Progress: HEAD -- '*/plan.md'")
         stage.run("ledgergate report")
         stage.run("git push origin main")
+
+        stage.tell(f"Later, another agent is about to edit {_CODE}. Its hook adds this to what it reads.")
+        edit = json.dumps({"tool_name": "Edit", "tool_input": {"file_path": _CODE}})
+        answer = stage.run("ledgergate hook agent guard claude", shown=False, given=edit)
+        print(json.loads(answer)["hookSpecificOutput"]["additionalContext"], end="")
     return 0

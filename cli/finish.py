@@ -2,20 +2,17 @@
 
 import argparse
 import os
-import re
 
 from ..judge.doors import working_tree
-from ..ledger import inline, rounds, session
-from ..ledger.reader import Ledger, LedgerLocation
-from ..repo.errors import LedgergateError
+from ..ledger import reader, rounds, session
+from ..ledger.reader import LedgerLocation
 from ..rules import occasions, review
 from ..rules.rule import errors
 from ..runners import formatters, intake, readiness
-from ..sessions import builders, current, editor, recording, unrecorded
+from ..sessions import builders, editor, recording
 from ..sessions.editor import Editor
-from ..sessions.slug import slug
 from ..sessions.workspace import Workspace
-from . import close, context, review_run, start, verify
+from . import close, context, review_run, start, verify, work_session
 from .arguments import Commands, Joined, real_words, words
 from .progress import Progress
 
@@ -26,6 +23,7 @@ def register(commands: Commands) -> None:
         run,
         "format, check, review and close, opening a session if there is none; exits 2 if nobody could review",
         'ledgergate finish --lesson "Quote every field"',
+        "ledgergate finish --no-lesson",
     )
     close.add_lessons(finish)
     finish.add_argument(
@@ -34,50 +32,8 @@ def register(commands: Commands) -> None:
     finish.add_argument(
         "--model", metavar="M", type=words, help="the model that built the work; it is not asked to review"
     )
-    start.add_type(finish, None, "by default 2, or as the session has it")
+    start.add_type(finish, "by default as the session has it, or else 2")
     finish.add_argument("--reply", metavar="T", action=Joined, type=real_words, help="answer the reviewer's block")
-
-
-def _has_title(ledger: Ledger, title: str) -> bool:
-    return bool(re.fullmatch(rf"[\d-]{{11}}{re.escape(slug(title))}(?:-\d{{1,2}})?", ledger.id))
-
-
-def _is_other_work(workspace: Workspace, ledger: Ledger, args: argparse.Namespace) -> bool:
-    """Whether the current session is over, has another title or is busy elsewhere, so that this work needs its own."""
-    has_other_title = args.title and not _has_title(ledger, args.title)
-    if args.session or current.named_in_environment():
-        if has_other_title:
-            raise LedgergateError(f"--title opens a session, and {ledger.id} is named", fix="leave out one of the two")
-        return False
-    if has_other_title:
-        return True
-    if unrecorded.is_over(workspace, ledger) or workspace.is_in_sibling(ledger.location):
-        return True
-    if unrecorded.is_main_worktrees(workspace, ledger) and (
-        args.title or unrecorded.is_busy_in_main(workspace, ledger)
-    ):
-        return True
-    is_old_lesson = (
-        ledger.lessons and args.lesson and inline.plain(ledger.lessons.lesson) == inline.one_line(args.lesson)
-    )
-    has_new_words = args.title or (args.lesson and not is_old_lesson)
-    return bool(has_new_words and unrecorded.follows_closed_session(workspace, ledger))
-
-
-def _session(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation | None:
-    """Return the session to finish, opening one if need be. Return None if there is no work that needs one."""
-    if not (args.title or any(current.for_command(workspace, args.session))):
-        context.fetch_ledger(workspace, args)
-    if any(current.for_command(workspace, args.session)):
-        location = context.session(workspace, args)
-        if not _is_other_work(workspace, Editor(workspace, location).check_readable(), args):
-            return context.session_up_to_date(workspace, args)
-    if not (paths := unrecorded.work(workspace)):
-        return None
-    if title := args.title or unrecorded.title_of_branch(workspace):
-        return start.open_plain(workspace, args, title)
-    # Two people who change one file on one day must not open sessions of one id.
-    return start.open_plain(workspace, args, unrecorded.title_of_files(paths), os.urandom(2).hex())
 
 
 def _is_kept_out_of_git(workspace: Workspace, location: LedgerLocation) -> bool:
@@ -102,6 +58,13 @@ def _review(workspace: Workspace, location: LedgerLocation, reply: str) -> int:
     return review_run.round_of(workspace, location, rounds.CODE, reply)
 
 
+def _reopen(workspace: Workspace, location: LedgerLocation) -> None:
+    """Take back the `completed` of a session whose follow-up has failed a check, as a block does."""
+    if reader.read_session(location).claims_completion:
+        with editor.editing(workspace, location) as edit:
+            recording.set_field(edit, session.STATUS, "active")
+
+
 def run(args: argparse.Namespace) -> int:
     status = _finish(args)
     if status and any((args.outcome, args.worked, args.failed, args.follow_up)):
@@ -114,7 +77,7 @@ def _finish(args: argparse.Namespace) -> int:
     context.tell_of_policy(workspace)
     start.tell_of_gap(workspace)
     readiness.require(workspace)
-    if not (location := _session(workspace, args)):
+    if not (location := work_session.find_or_open(workspace, args)):
         context.say("Nothing to finish: no work file has changed, so no session was opened and no lesson written.")
         if not workspace.base.has_remote:
             context.say("With no remote, what is committed on the default branch has landed. Finish before that.")
@@ -139,6 +102,7 @@ def _finish(args: argparse.Namespace) -> int:
         return 1
     location = workspace.locate(location.id) or location
     if workspace.config.checks and not verify.run_due(workspace, location, keep_going=False):
+        _reopen(workspace, location)
         verify.tell_of_failure(workspace, location)
         return 1
     if workspace.config.reviewers and (status := _review(workspace, location, args.reply or "")):

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..install import agents, setup
 from ..install.harnesses import HARNESSES
-from ..install.project import adoption, checks, draft, harnesses, ignoring, reviewers
+from ..install.project import adoption, checks, draft, folding, harnesses, ignoring, reviewers
 from ..install.project.survey import Choice, Survey
 from ..repo import config, declared
 from ..repo.errors import LedgergateError
@@ -90,11 +90,13 @@ def run(args: argparse.Namespace) -> int:
     installed = setup.in_clone(repo, hooked.value)
     written = [config.NAME, *installed.shared] if drafted.save() else installed.shared
     own = config.load(repo.working, RULES)
+    folded = folding.settle(survey, drafted.ledgers)
+    written = [*written, folding.NAME] if folded.value else written
     shared = [path for path in dict.fromkeys([config.NAME, *written, *hooks_of_agents]) if path not in private]
     ignored = ignoring.settle(survey, shared, drafted.ledgers if own.require_session else None, output)
     told = (f"Git ignores {path}, which has settings of yours. To share it: git add -f {path}" for path in private)
     ignored = ignored._replace(advice=[*ignored.advice, *told])
-    for topic, choice in {**drafted.choices, "agents": hooked, ignoring.NAME: ignored}.items():
+    for topic, choice in {**drafted.choices, "agents": hooked, ignoring.NAME: ignored, folding.NAME: folded}.items():
         _show(topic, choice)
     context.say("")
     install.tell(installed, [*written, *([ignoring.NAME] if ignored.value else [])])

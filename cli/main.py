@@ -16,6 +16,7 @@ MODULES = {
     "verify": ("verify",),
     "review": ("review",),
     "close": ("close",),
+    "abandon": ("abandon",),
     "status": ("status", "brief"),
     "listing": ("list",),
     "fields": ("set",),

@@ -5,20 +5,19 @@ import os
 
 from ..adapters import registry
 from ..install import doctor
-from ..ledger import inline, plan_file, session
+from ..ledger import plan_file, session
 from ..ledger.pins import FoundPlan
 from ..ledger.reader import LedgerLocation
 from ..repo.errors import LedgergateError
-from ..report import plan_news
+from ..report import lesson_text, plan_news
 from ..report.gap import unseen_base
 from ..rules import notices
-from ..sessions import builders, editor, opening, recall, refresh, selection
+from ..sessions import builders, editor, opening, refresh, selection
+from ..sessions.recall import library
 from ..sessions.recording import field_text
 from ..sessions.workspace import Workspace
 from . import context
 from .arguments import Commands, Joined, words
-
-_USUAL_TYPE = 2
 
 
 def register(commands: Commands) -> None:
@@ -32,7 +31,7 @@ def register(commands: Commands) -> None:
     start.add_argument("title", type=words, help="a few words, which also make the session's id")
     start.add_argument("--spine", metavar="S", help=f"{', '.join(registry.BUILT_IN)}; by default that of the plan")
     start.add_argument("--plan", metavar="PATH", help="the workflow's own plan; by default it is looked for")
-    add_type(start, _USUAL_TYPE, "by default 2")
+    add_type(start, "by default 2, marked as assumed")
     start.add_argument("--goal", metavar="T", action=Joined, help="what the user will see; by default the title")
     start.add_argument(
         "--accept", metavar="T", action="append", default=[], help="an acceptance criterion; may be repeated"
@@ -51,27 +50,26 @@ def register(commands: Commands) -> None:
     choice.add_argument("--none", action="store_true", help="set the sessions that exist now aside")
 
 
-def add_type(parser: argparse.ArgumentParser, default: int | None, remark: str) -> None:
+def add_type(parser: argparse.ArgumentParser, remark: str) -> None:
     kinds = ", ".join(f"{number} {label}" for number, label in enumerate(session.WORK_TYPES, 1))
-    parser.add_argument(
-        "--type", type=int, choices=range(1, 8), default=default, metavar="1..7", help=f"{kinds}; {remark}"
-    )
+    parser.add_argument("--type", type=int, choices=range(1, 8), metavar="1..7", help=f"{kinds}; {remark}")
 
 
-def _fields(kind: int, model: str | None, adapter: registry.Adapter, plan: str | None) -> dict[str, str]:
+def _fields(kind: int | None, model: str | None, adapter: registry.Adapter, plan: str | None) -> dict[str, str]:
     values = {
-        session.WORK_TYPE: session.work_type_value(kind),
         session.SKILL_MODE: str(adapter.skill_mode),
         session.SPINE: adapter.name,
         session.PLAN: refresh.plan_field(plan) if plan else "none",
     }
+    if kind:
+        values[session.WORK_TYPE] = session.work_type_value(kind)
     if kind == 5:
         values[session.VERIFICATION] = session.FIELDS[session.VERIFICATION][0].replace(
             "security=n/a", "security=pending"
         )
     if model:
         values["Stage A model"] = field_text(model)
-        values["Stage B model"] = field_text(model) if kind in (2, 3, 4) else "n/a"
+        values["Stage B model"] = field_text(model) if kind in (None, 2, 3, 4) else "n/a"
     return values
 
 
@@ -113,7 +111,7 @@ def _open(
 
 def open_plain(workspace: Workspace, args: argparse.Namespace, title: str, tag: str = "") -> LedgerLocation:
     """Open a session for work that is done already. Its plan is its title, or the one on its branch."""
-    fields = _fields(args.type or _USUAL_TYPE, args.model, registry.get(registry.NONE), None)
+    fields = _fields(args.type, args.model, registry.get(registry.NONE), None)
     plan_text = plan_file.new(title, title, (), (), has_spine=False)
     found = FoundPlan(None, any_spine=True)
     return _open(workspace, args, title, plan_text, fields, found, tag)[0].location
@@ -136,11 +134,11 @@ def run_start(args: argparse.Namespace) -> int:
     fields = _fields(args.type, args.model, adapter, plan)
     if not args.model and (caller := builders.caller(workspace.repo, args.words)):
         fields["Stage A model"] = field_text(caller.model)  # Who builds is seen later: it may be another.
-    edit, refreshed = _open(workspace, args, args.title, plan_text, fields, found)
+    _, refreshed = _open(workspace, args, args.title, plan_text, fields, found)
     context.show(workspace, notices.of_plan(refreshed.facts))
-    if lessons := recall.search(workspace, f"{args.title} {args.goal or ''}", 3, edit.location.id):
-        lines = (f"- {inline.shorten(lesson.text, 200)} ({lesson.source})" for lesson in lessons)
-        context.say("", "Lessons from earlier work:", *lines, "")
+    goal = f"{args.title} {args.goal or ''}"
+    if lessons := library.bearing_on(workspace, (), goal)[: lesson_text.MOST]:
+        context.say("", lesson_text.HEADING, *(f"- {lesson_text.quoted(lesson)}" for lesson in lessons), "")
     if refreshed.facts.plan.expected and workspace.config.checkpoints == "marked":
         context.say("If your workflow commits after each task, set `checkpoints: build` in .ledgergate.yaml.")
     tell_of_gap(workspace)

@@ -6,8 +6,11 @@ import sys
 from ..judge.doors import commit, trailers
 from ..repo import files, message
 from ..repo.errors import LedgergateError
+from ..rules import occasions
 from ..sessions import selection
 from ..sessions.workspace import Workspace
+
+_CHECKPOINT = "ledgergate: this is only a checkpoint: the work is not cleared, and no protected branch takes it yet\n"
 
 
 def _template(settings: dict[str, str]) -> str:
@@ -44,6 +47,8 @@ def run(workspace: Workspace, message_file: str, direct: bool) -> int:
             present = message.without_none(present)
         written = draft.with_trailers(added, has_trailers=bool(present.strip()))
         files.write_atomic(message_file, written.encode(errors="surrogateescape"), lasting=False)
+    if any(map(occasions.passes_only_as_checkpoint, verdict.facts.sessions)):
+        sys.stderr.write(_CHECKPOINT)
     if ledger and commitment.selects_its_session:
         selection.follow_commit(workspace, ledger)
     elif verdict.facts.vanished:

@@ -50,9 +50,10 @@ def _command(hook: Hook, name: str) -> str:
 def _entry(event: str, name: str) -> dict[str, Any]:
     harness, hook = HARNESSES[name], HARNESSES[name].hooks[event]
     entry: dict[str, Any] = {"command": _command(hook, name), "timeout": harness.timeout}
-    if harness.is_flat:
-        return {**entry, "loop_limit": 1} if hook.moment == "stop" else entry  # Cursor's own bound on objections.
-    return {**({"matcher": hook.tools} if hook.tools else {}), "hooks": [{"type": "command", **entry}]}
+    matcher = {"matcher": hook.tools} if hook.tools else {}
+    if not harness.is_flat:
+        return {**matcher, "hooks": [{"type": "command", **entry}]}
+    return {**entry, **matcher, **({"loop_limit": 1} if hook.moment == "stop" else {})}  # Cursor's bound on objections.
 
 
 def with_ours(source: str, name: str) -> str:

@@ -48,6 +48,7 @@ HARNESSES = {
         {
             "SessionStart": Hook("start"),
             "BeforeTool": Hook("guard", "^(run_shell_command|write_file|replace)$"),
+            "AfterTool": Hook("edited", "^(write_file|replace)$"),
             "AfterAgent": Hook("stop"),
             "BeforeModel": Hook("model"),
         },
@@ -63,6 +64,7 @@ HARNESSES = {
             "beforeShellExecution": Hook("guard"),
             "stop": Hook("stop"),
             "afterFileEdit": Hook("guard"),
+            "postToolUse": Hook("edited", "Write"),
         },
         is_flat=True,
     ),

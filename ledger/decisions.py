@@ -41,6 +41,11 @@ class Decision(NamedTuple):
         """Whether it gives the reason for leaving the plan's open tasks for later."""
         return bool(self._in_force("defers"))
 
+    @property
+    def retires(self) -> str | None:
+        """The id of the lesson that it takes out of use, in lower case."""
+        return inline.plain(self.value("retires")).strip("`").lower() if self._in_force("retires") else None
+
     def _in_force(self, label: str) -> str | None:
         """Return a field's value, if the decision is confirmed and has a reason."""
         value = fields.bare(self.value(label)).lower()

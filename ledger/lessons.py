@@ -1,16 +1,17 @@
-"""`lessons.md`, written once at close."""
+"""`lessons.md`, written once at close, and the lessons that come after it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..repo import cache
 from ..repo import text as texts
 from . import evidence, fields, inline, markdown, secrets
 
-_REUSABLE = "Reusable lesson"
-SECTIONS = ("Outcome and evidence", "What worked", "What failed or surprised", _REUSABLE, "Follow-up")
-_FRONT_MATTER = "---\nrun_count: 1\nsession_status: completed\n---\n"
+REUSABLE, LATER = "Reusable lesson", "Later lessons"
+NO_LESSON = "None: the work was closed with no failed check and no block."
+SECTIONS = ("Outcome and evidence", "What worked", "What failed or surprised", REUSABLE, "Follow-up")
+_FRONT_MATTER = "---\nrun_count: 1\n---\n"
 
 
 class Lessons(NamedTuple):
@@ -31,6 +32,10 @@ class Lessons(NamedTuple):
         """The reusable lesson, or failing that whatever text comes first."""
         headed = [text for title, text in self.sections.items() if re.search(r"reusable|lesson\b", title)]
         return next(filter(None, [*headed, *self.sections.values()]), "")
+
+    @property
+    def says_none(self) -> bool:
+        return self.lesson.split() == NO_LESSON.split()
 
 
 def parse(text: str) -> Lessons:
@@ -62,19 +67,38 @@ def lines(part: str | None) -> list[str]:
     return [inline.as_text(line) for line in secrets.mask(part or "").split("\n") if line.strip()]
 
 
-def later(session_text: str) -> list[str]:
-    """Return the reusable lessons that a session added after `lessons.md` was written."""
-    return re.findall(rf"(?m)^[-*+] +{evidence.STAMP}{_REUSABLE}: (.*)$", session_text)
+def later(blocks: list[markdown.Block]) -> Iterator[str]:
+    """Yield the reusable lessons that `session.md` has under `Later lessons`. One written by hand needs no label."""
+    others = tuple(f"{title}: " for title in SECTIONS if title != REUSABLE)
+    for at, heading in enumerate(blocks):
+        if heading.kind == markdown.HEADING and heading.text.lower() == LATER.lower():
+            for block in markdown.section(blocks, at):
+                entry = re.sub(rf"^(?:{evidence.STAMP})?(?:{REUSABLE}: )?", "", " ".join(block.text.split()))
+                if block.kind != markdown.HEADING and not entry.startswith(others) and teaches(entry):
+                    yield entry
+
+
+def teaches(words: str) -> bool:
+    """Whether words are a lesson, and not a way of saying that there is none."""
+    from . import placeholders
+
+    return words.split() != NO_LESSON.split() and not placeholders.says_nothing(words)
 
 
 def new(parts: list[str | None], links: Sequence[str] = ()) -> str:
-    """Return a `lessons.md`. `parts` follow SECTIONS, and `links` to the workflow's own lessons are Markdown."""
+    """Return a `lessons.md` with the sections that have words.
+
+    `parts` follow SECTIONS, and `links` to the workflow's own lessons are Markdown.
+    """
     body = ""
     for title, part in zip(SECTIONS, parts, strict=True):
         said = lines(part)
-        if title == _REUSABLE and links:
+        if title == REUSABLE and links:
             said += [*([""] if said else []), *(f"- {link}" for link in links)]
-        body += f"\n## {title}\n\n" + "\n".join(said or ["None recorded."]) + "\n"
+        elif title == REUSABLE and not said:
+            said = [NO_LESSON]
+        if said:
+            body += f"\n## {title}\n\n" + "\n".join(said) + "\n"
     return f"{_FRONT_MATTER}\n# Lessons\n{body}"
 
 

@@ -2,23 +2,21 @@
 
 import functools
 import json
-import re
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from ..repo import cache
 from ..repo.errors import LedgergateError
 from ..repo.snapshot import Entry
 from . import proof as proofs
 from .proof import Proof
-from .rounds import Round, from_record, to_record
+from .rounds import BLOCK, Round, from_record, standing_blocks, to_record
 
 NAME = "pins.json"
-FORMAT = 2  # which only adds sets that refer to another; pins without one are written as format 1
+FORMAT = 3
 REPORTS_FAILURES = "its output reports failures"  # the one `doubt` that is a failure
-_WORTH_SHARING = 20  # files in a set
-_WIDTH = 80
-_LIST_OF_STRINGS = r'(?m)^( +"\w+": )\[\n((?: +".*\n)+) +\](,?)$'
+_NOTHING, _STACKED = "-", "stacked"
 
 
 class NewerFormat(LedgergateError):
@@ -101,6 +99,8 @@ class Pins(NamedTuple):
     failures: tuple[Failure, ...] = ()
     waived: tuple[str, ...] | None = ()  # the rules for which `waive` was run; None in stored pins that do not say
     was_fix: bool = False  # its work type has been that of a bug
+    had_failure: bool = False  # a run has failed, whether or not it has passed since
+    tried: Mapping[str, str] = MappingProxyType({})  # the work when it was abandoned: each file's `short_id`
 
     @property
     def sets(self) -> dict[str, PinSet]:
@@ -117,6 +117,18 @@ class Pins(NamedTuple):
     @property
     def proofs(self) -> dict[str, Proof]:
         return {gate: run.proof for gate, run in self.runs.items() if run.proof}
+
+    @property
+    def had_trouble(self) -> bool:
+        """Whether a run has ever failed, or a review blocked."""
+        return self.had_failure or any(one.verdict == BLOCK for one in self.rounds)
+
+    @property
+    def setbacks(self) -> list[str]:
+        """A mark for each failed run and each block that stands. It is the same for the same content."""
+        failed = {gate: run for gate, run in self.runs.items() if not run.passed or self.standing_failures(gate)}
+        runs = [f"{gate} {run.tree} {_rows(run.files)}" for gate, run in failed.items()]
+        return sorted({*runs, *(block.content for block in standing_blocks(self.rounds))})
 
     def standing_failures(self, gate: str) -> list[Failure]:
         return [one for one in self.failures if one.gate == gate and not one.set_aside]
@@ -138,47 +150,59 @@ def _oid(value: Any) -> str:
     return str(value)
 
 
-def _entry(mode: Any, blob: Any) -> Entry | None:
-    return None if blob is None else Entry(_typed(mode, str), _oid(blob))
+def _entry(mode: str, blob: str) -> Entry | None:
+    return None if blob == _NOTHING else Entry(mode, _oid(blob))
 
 
-def _read_pin(row: Any) -> Pin:
+def _read_pin(row: str) -> Pin:
+    mode, blob, base_mode, base_blob, digest, delta, *rest = row.split(" ", 7)
+    if rest[:1] not in ([], [_STACKED], [_NOTHING]):
+        raise ValueError(row)
     return Pin(
-        _entry(row["mode"], row["blob"]),
-        _entry(row["base_mode"], row["base_blob"]),
-        _typed(row["digest"], str | None),
-        _typed(row.get("source"), str | None),
-        int(row["delta"], 16) if "delta" in row else None,
-        _typed(row.get("stacked", False), bool),
+        _entry(mode, blob),
+        _entry(base_mode, base_blob),
+        None if digest == _NOTHING else digest,
+        rest[1] if rest[1:] else None,
+        None if delta == _NOTHING else int(delta, 16),
+        rest[:1] == [_STACKED],
     )
 
 
-def _read_rows(rows: Any) -> dict[str, Pin]:
-    return {_typed(row["path"], str): _read_pin(row) for row in _typed(rows, list)}
-
-
 def _read_sets(data: Any) -> dict[str, PinSet]:
-    """Return each stored set. It is a list of rows, or the name of such a set and how it differs from that."""
-    stored = {name: data[name] for name in ("review", "waiver") if name in data}
-    stored |= {f"runs.{gate}": run["files"] for gate, run in data.get("runs", {}).items()}
-    whole = {name: _read_rows(value) for name, value in stored.items() if isinstance(value, list)}
-    sets: dict[str, PinSet] = dict(whole)
-    for name in stored.keys() - whole.keys():
-        like, without = whole[stored[name]["like"]], set(_typed(stored[name]["without"], list))
-        sets[name] = {path: pin for path, pin in like.items() if path not in without} | _read_rows(stored[name]["with"])
+    """Return each stored set. A run's may say how it differs from another, with null for a file that it lacks."""
+    stored = {name: {"files": data[name]} for name in ("review", "waiver") if name in data}
+    stored |= {f"runs.{gate}": run for gate, run in data.get("runs", {}).items()}
+    sets: dict[str, PinSet] = {}
+    whole: dict[str, PinSet] = {}
+    for name in sorted(stored, key=lambda name: "like" in stored[name]):
+        rows = stored[name].get("files", {})
+        sets[name] = {path: _read_pin(row) for path, row in rows.items() if row is not None}
+        if like := stored[name].get("like"):
+            sets[name] = {**{path: pin for path, pin in whole.get(like, {}).items() if path not in rows}, **sets[name]}
+        else:
+            whole[_reference(name, rows)] = sets[name]
     return sets
+
+
+def _reference(name: str, rows: Mapping[str, str | None]) -> str:
+    """Return how a run refers to a set. If a merge has changed that set since, the run has not seen its files."""
+    return f"{name} {cache.fingerprint(repr(sorted(rows.items()))).hex()[:8]}"
+
+
+def _read_short_ids(rows: Any) -> dict[str, str]:
+    return {path: blob for blob, _, path in (row.partition(" ") for row in _texts(rows))}
 
 
 def _read_run(run: Any, files: PinSet) -> Run:
     return Run(
         _typed(run["command"], str),
-        _typed(run["folder"], str),
-        _typed(run["exit"], int),
+        _typed(run.get("folder", ""), str),
+        _typed(run.get("exit", 0), int),
         files,
         _typed(run.get("declared"), str | None),
         _typed(run.get("doubt"), str | None),
         _typed(run.get("tree"), str | None),
-        {path: base for base, _, path in (row.partition(" ") for row in _texts(run.get("below", [])))},
+        _read_short_ids(run.get("below", [])),
         _typed(run.get("counts", ""), str),
         _typed(run.get("tries", 1), int),
         proofs.from_record(run["proof"]) if "proof" in run else None,
@@ -192,21 +216,35 @@ def _read_failures(rows: Any, runs: Mapping[str, Run]) -> tuple[Failure, ...]:
     return tuple(dict.fromkeys([*listed, *last]))
 
 
+def _read_start(row: str) -> Start:
+    commit, time = row.split(" ")
+    return Start(None if commit == _NOTHING else _oid(commit), float(time))
+
+
 def _read_found(found: Any) -> FoundPlan:
     return FoundPlan(_typed(found["plan"], str | None), _typed(found.get("any_spine", False), bool))
+
+
+def _in_this_format(data: Any) -> Any:
+    if _typed(data["format"], int) > FORMAT:
+        message = f"the pins have format {data['format']}, and this version reads up to {FORMAT}"
+        raise NewerFormat(message, line=1, fix="upgrade ledgergate")
+    if data["format"] == FORMAT:
+        return data
+    from . import older_pins
+
+    return older_pins.upgraded(data)
 
 
 @functools.lru_cache(maxsize=2)  # A command reads its ledger again after each edit, and pins can be large.
 def parse(text: str) -> Pins:
     try:
-        data = json.loads(text)
-        if _typed(data["format"], int) > FORMAT:
-            message = f"the pins have format {data['format']}, and this version reads up to {FORMAT}"
-            raise NewerFormat(message, line=1, fix="upgrade ledgergate")
+        data = _in_this_format(json.loads(text))
         start, found, sets = data.get("start"), data.get("found"), _read_sets(data)
         runs = {gate: _read_run(run, sets[f"runs.{gate}"]) for gate, run in data.get("runs", {}).items()}
+        waived = data.get("waived", [])
         return Pins(
-            Start(start["commit"] and _oid(start["commit"]), float(start["time"])) if start else None,
+            _read_start(start) if start else None,
             sets.get("review"),
             sets.get("waiver"),
             runs,
@@ -214,85 +252,86 @@ def parse(text: str) -> Pins:
             tuple(map(from_record, _typed(data.get("rounds", []), list))),
             _texts(data.get("commits", [])),
             _read_found(found) if found else None,
-            {row["field"]: _texts(row["models"]) for row in _typed(data.get("seen", []), list)},
+            {label: _texts(models) for label, models in data.get("seen", {}).items()},
             _read_failures(data.get("failures", []), runs),
-            _texts(data["waived"]) if "waived" in data else None,
+            None if waived is None else _texts(waived),
             _typed(data.get("was_fix", False), bool),
+            _typed(data.get("had_failure", False), bool),
+            _read_short_ids(data.get("tried", [])),
         )
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError, OverflowError) as error:
         raise LedgergateError("the pins are damaged", line=getattr(error, "lineno", 1)) from None
 
 
-def _row(path: str, pin: Pin) -> dict[str, object]:
-    (mode, blob), (base_mode, base_blob) = pin.entry or (None, None), pin.base or (None, None)
-    row: dict[str, object] = {"path": path, "mode": mode, "blob": blob, "digest": pin.digest}
-    row |= {"base_mode": base_mode, "base_blob": base_blob}
-    if pin.source is not None:
-        row["source"] = pin.source
-    if pin.delta is not None:
-        row["delta"] = f"{pin.delta:016x}"
-    if pin.stacked:
-        row["stacked"] = True
-    return row
+def _row(pin: Pin) -> str:
+    """Return a pin in one line: each side's mode and blob, the digest, the delta, and what only few pins have."""
+    words = [*(pin.entry or ("", "")), *(pin.base or ("", "")), pin.digest]
+    words.append("" if pin.delta is None else f"{pin.delta:016x}")
+    if pin.stacked or pin.source:
+        words.append(_STACKED if pin.stacked else "")
+    if pin.source:
+        words.append(pin.source)
+    return " ".join(word or _NOTHING for word in words)
 
 
-def _rows(pins: PinSet) -> list[dict[str, object]]:
-    return [_row(path, pins[path]) for path in sorted(pins)]
+def _rows(pins: Mapping[str, Pin | None]) -> dict[str, str | None]:
+    return {path: _row(pin) if (pin := pins[path]) else None for path in sorted(pins)}
 
 
-def _stored_sets(sets: Mapping[str, PinSet]) -> dict[str, object]:
-    """Return each set as it is stored: a large one as its difference from an earlier one, if that is small."""
-    whole: dict[str, PinSet] = {}
+def _short_id_rows(blobs: Mapping[str, str]) -> list[str]:
+    return [f"{blob} {path}" for path, blob in sorted(blobs.items())]
+
+
+def _stored_files(files: PinSet, whole: Mapping[str, PinSet]) -> dict[str, object]:
+    """Return a run's files: as their difference from a set that is stored whole, if that is small."""
+    for name, other in whole.items():
+        differing = {path: files.get(path) for path in {*files, *other} if files.get(path) != other.get(path)}
+        if len(differing) < len(files) / 2:
+            return {"like": _reference(name, _rows(other)), "files": _rows(differing)}
+    return {"files": _rows(files)}
+
+
+def _stored_runs(pins: Pins) -> dict[str, object]:
+    whole = {name: files for name, files in pins.sets.items() if not name.startswith("runs.")}
     stored: dict[str, object] = {}
-    for name, pins in sets.items():
-        for like, other in whole.items() if len(pins) >= _WORTH_SHARING else ():
-            differing = {path: pin for path, pin in pins.items() if other.get(path) != pin}
-            without = sorted(other.keys() - pins.keys())
-            if len(differing) + len(without) < len(pins) / 2:
-                stored[name] = {"like": like, "without": without, "with": _rows(differing)}
-                break
-        else:
-            whole[name], stored[name] = pins, _rows(pins)
+    for gate, run in sorted(pins.runs.items()):
+        if "like" not in (files := _stored_files(run.files, whole)):
+            whole[f"runs.{gate}"] = run.files
+        optional = {
+            "folder": run.folder,
+            "exit": run.exit,
+            "declared": run.declared,
+            "doubt": run.doubt,
+            "tree": run.tree,
+            "below": _short_id_rows(run.below),
+            "counts": run.counts,
+            "tries": run.tries > 1 and run.tries,
+            "proof": run.proof and proofs.to_record(run.proof),
+            **files,
+        }
+        stored[gate] = {"command": run.command, **{key: value for key, value in optional.items() if value}}
     return stored
 
 
-def _stored_run(run: Run, files: object) -> dict[str, object]:
-    below = [f"{base} {path}" for path, base in sorted(run.below.items())]
-    optional = {
-        "declared": run.declared,
-        "doubt": run.doubt,
-        "tree": run.tree,
-        "below": below,
-        "counts": run.counts,
-        "tries": run.tries > 1 and run.tries,
-        "proof": run.proof and proofs.to_record(run.proof),
-    }
-    given = {key: value for key, value in optional.items() if value}
-    return {"command": run.command, "folder": run.folder, "exit": run.exit, **given, "files": files}
-
-
-def _on_one_line(found: re.Match[str]) -> str:
-    """Return a matched list of strings on one line, if it fits."""
-    line = f"{found[1]}[{', '.join(item.strip().removesuffix(',') for item in found[2].splitlines())}]{found[3]}"
-    return line if len(line) <= _WIDTH else found[0]
-
-
 def dump(pins: Pins) -> str:
-    """Return `pins.json` laid out as prettier would, so that a commit hook which runs that changes nothing."""
-    sets = _stored_sets(pins.sets)
+    """Return `pins.json`. A key is left out where it has its default."""
+    from ..repo import json_layout
+
     optional = {
-        "start": pins.start and pins.start._asdict(),
+        "start": pins.start and f"{pins.start.commit or _NOTHING} {pins.start.time}",
         "found": pins.found and pins.found._asdict(),
         "was_fix": pins.was_fix,
+        "had_failure": pins.had_failure,
+        "waived": pins.waived,
         "commits": pins.commits,
         "includes": pins.includes,
-        "seen": [{"field": label, "models": models} for label, models in pins.seen.items()],
+        "tried": _short_id_rows(pins.tried),
+        "seen": dict(pins.seen),
         "failures": [one._asdict() for one in pins.failures],
         "rounds": [to_record(one) for one in pins.rounds],
-        "runs": {gate: _stored_run(run, sets[f"runs.{gate}"]) for gate, run in sorted(pins.runs.items())},
+        "runs": _stored_runs(pins),
     }
-    data: dict[str, object] = {"format": FORMAT if any(isinstance(one, dict) for one in sets.values()) else 1}
-    data |= {} if pins.waived is None else {"waived": pins.waived}
-    data |= {key: value for key, value in optional.items() if value}
-    data |= {name: sets[name] for name in ("review", "waiver") if name in sets}
-    return re.sub(_LIST_OF_STRINGS, _on_one_line, json.dumps(data, indent=2)) + "\n"
+    data: dict[str, object] = {"format": FORMAT, **{key: value for key, value in optional.items() if value}}
+    data |= {"waived": None} if pins.waived is None else {}
+    data |= {name: _rows(files) for name, files in pins.sets.items() if not name.startswith("runs.")}
+    return json_layout.dumps(data)

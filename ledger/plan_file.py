@@ -8,6 +8,7 @@ from ..repo.errors import LedgergateError
 from . import inline, markdown
 
 BEGIN, END = "<!-- plan-index:begin -->", "<!-- plan-index:end -->"
+NONE_RECORDED = "None recorded."
 PARTS = {
     "Goal": r"goal",
     "Acceptance evidence": r"acceptance|success",
@@ -19,20 +20,20 @@ PARTS = {
 
 
 def new(title: str, goal: str, acceptance: Sequence[str], risks: Sequence[str], has_spine: bool) -> str:
-    def listed(items: Sequence[str]) -> str:
-        return "\n".join(f"- {inline.as_text(item)}" for item in items) or "None recorded."
-
-    bodies = (
-        inline.as_text(goal),
-        listed(acceptance),
-        listed(risks),
-        "As in the authoritative plan." if has_spine else "Build, verify, review, and write the lessons.",
-        "- Tests pass on the final content.\n- The review verdict is ship.",
-        "None recorded.",
+    """Return a plan.md. Each part is one line of a list, or a section if it was given words of its own."""
+    usual = (
+        inline.as_text(title),
+        NONE_RECORDED,
+        NONE_RECORDED,
+        "As in the authoritative plan." if has_spine else "Build, verify, review, close.",
+        "Evidence on the final content, and the verdict ship.",
+        NONE_RECORDED,
     )
-    return f"# {inline.as_text(title)}\n" + "".join(
-        f"\n## {part}\n\n{body}\n" for part, body in zip(PARTS, bodies, strict=True)
-    )
+    listed = ("\n".join(f"- {inline.as_text(item)}" for item in items) for items in (acceptance, risks))
+    given = dict(zip(PARTS, ["" if goal == title else inline.as_text(goal), *listed], strict=False))
+    lines = (f"- {part}: {words}\n" for part, words in zip(PARTS, usual, strict=True) if not given.get(part))
+    sections = (f"\n## {part}\n\n{body}\n" for part, body in given.items() if body)
+    return "".join([f"# {inline.as_text(title)}\n\n", *lines, *sections])
 
 
 def missing_parts(text: str) -> list[str]:

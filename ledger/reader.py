@@ -49,6 +49,17 @@ class Ledger(NamedTuple):
         return self.lessons is not None and self.lessons.fault is None
 
     @property
+    def owes_lesson(self) -> bool:
+        """Whether it was closed with no lesson, though a run has failed or a review has blocked."""
+        return bool(
+            self.lessons and self.lessons.says_none and self.pins.had_trouble and not self.session.later_lessons
+        )
+
+    @property
+    def needs_lesson(self) -> bool:
+        return self.owes_lesson or not self.has_lessons
+
+    @property
     def is_plan_found(self) -> bool:
         """Whether its plan may be chosen for it: nobody has named one, or changed the spine to none."""
         found = self.pins.found

@@ -1,4 +1,4 @@
-"""`reviews.md`: each round that was run, for people to read. The gates read the same from `pins.json`."""
+"""`reviews.md`: each round that has more than a line to say, for people. The gates read `pins.json`."""
 
 import re
 import textwrap
@@ -7,13 +7,18 @@ import time
 from ..repo import text as texts
 from . import inline
 from .questions import Question
-from .rounds import PLAN, Remark, Round
+from .rounds import PLAN, SHIP, Remark, Round
 
 _TITLE = "# Reviews\n"
 
 
 def title(given: Round, number: int) -> str:
     return f"{'Plan round' if given.stage == PLAN else 'Round'} {number}"
+
+
+def is_one_line(given: Round) -> bool:
+    """Whether a round is a ship with only a summary, which its line in `session.md` then has."""
+    return given.verdict == SHIP and not (given.findings or given.questions or given.reply)
 
 
 def add(text: str, given: Round, number: int, subject: str) -> str:

@@ -158,11 +158,15 @@ def are_used_up(rounds: Sequence[Round], stage: str = CODE) -> bool:
 
 
 def to_record(one: Round) -> dict[str, Any]:
-    optional = ("id", "files", "origin", "questions", "shown")
-    record = {key: value for key, value in one._asdict().items() if value or key not in optional}
-    if one.questions is not None:
-        record["questions"] = [{key: text for key, text in row._asdict().items() if text} for row in one.questions]
-    return {**record, "findings": [remark._asdict() for remark in one.findings]}
+    record = _without_defaults(one)
+    for key in record.keys() & {"findings", "questions"}:
+        record[key] = list(map(_without_defaults, record[key]))
+    return record
+
+
+def _without_defaults(one: Round | Remark | Question) -> dict[str, Any]:
+    defaults = one._field_defaults
+    return {key: value for key, value in one._asdict().items() if key not in defaults or value != defaults[key]}
 
 
 def from_record(record: Any) -> Round:

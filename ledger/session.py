@@ -5,7 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 from ..repo import cache
-from . import evidence, fields, markdown, values, verification
+from . import evidence, fields, lessons, markdown, values, verification
 from .evidence import EvidenceEntry
 from .fields import Field
 
@@ -13,15 +13,16 @@ OPEN = ("ready", "active", "blocked")
 WORK_TYPES = ("new idea", "new feature", "improvement", "bug", "security", "question", "business")
 STATUS, VERDICT, LESSONS, WORK_TYPE = "Status", "Review verdict", "Lessons", "Work type"
 SPINE, PLAN, PHASE, VERIFICATION = "Primary spine", "Authoritative plan", "Current phase", "Verification"
-SKILL_MODE = "Skill mode"
+SKILL_MODE, COMMIT = "Skill mode", "Commit"
+ASSUMED = " (assumed)"  # after a value that nobody chose
 BUG = 4  # of WORK_TYPES
 
 # Every field in the spec's order: what a new ledger holds, and the values allowed where the spec lists them.
 FIELDS: dict[str, tuple[str, tuple[str, ...]]] = {
     STATUS: ("active", (*OPEN, "completed", "superseded")),
-    "Work context": ("personal", ("job-client", "personal")),
+    "Work context": (f"personal{ASSUMED}", ("job-client", "personal")),
     "Branding": ("client-project-only", ("client-project-only", "existing-project-opt-in")),
-    WORK_TYPE: ("2 — new feature", ()),
+    WORK_TYPE: (f"2 — new feature{ASSUMED}", ()),
     SKILL_MODE: ("4", ("1", "2", "3", "4", "5")),
     SPINE: ("none", ()),
     PHASE: ("build", ("intake", "analysis", "plan", "build", "verify", "review", "security", "lessons", "commit")),
@@ -42,7 +43,7 @@ FIELDS: dict[str, tuple[str, tuple[str, ...]]] = {
     VERIFICATION: ("tests=pending; DAP=n/a; UI=n/a; security=n/a", ()),
     VERDICT: ("pending", ("pending", "ship", "block")),
     "Collaboration": ("off", ("off", "view-approved", "write-approved")),
-    "Commit": ("not-ready", ("not-ready", "offered", "created", "skipped")),
+    COMMIT: ("not-ready", ("not-ready", "offered", "created", "skipped")),
     "Approval policy": ("ask", ()),
     LESSONS: ("pending", ("pending", "complete")),
 }
@@ -58,6 +59,7 @@ class Session(NamedTuple):
     spine: str | None = None  # as the ledger names it, which may be by an alias
     plan: str | None = None
     work_types: frozenset[int] = frozenset()
+    later_lessons: tuple[str, ...] = ()  # in Markdown: those that came after `lessons.md` was written
 
     def value(self, label: str) -> str:
         return self.found[label][0].value if label in self.found else ""
@@ -123,6 +125,7 @@ def _parse(text: str) -> tuple[Any, ...]:
         _spine(found[SPINE][0].value) if found[SPINE] else None,
         _plan(found[PLAN][0].value) if found[PLAN] else None,
         frozenset(number for field in found[WORK_TYPE] if (number := work_type(field.value))),
+        tuple(lessons.later(blocks)),
     )
 
 

@@ -12,6 +12,14 @@ from . import evidence, field_forms, fields, markdown, session, verification
 from .fields import Field
 from .markdown import HEADING
 
+_PHASES = session.FIELDS[session.PHASE][1]
+# For a new status, the values of other fields that it outdates, and what takes their place.
+_FOLLOWING: dict[str | None, dict[str, tuple[tuple[str, ...], str]]] = {
+    "completed": {session.PHASE: (_PHASES, "commit"), session.COMMIT: (("not-ready",), "offered")},
+    "superseded": {session.PHASE: (_PHASES, "lessons"), session.COMMIT: (("not-ready", "offered"), "skipped")},
+}
+_REOPENED = {session.PHASE: (("lessons", "commit"), "build"), session.COMMIT: (("offered", "skipped"), "not-ready")}
+
 
 def new(given: Mapping[str, str]) -> str:
     lines = [f"- {label}: {given.get(label, default)}\n" for label, (default, _) in session.FIELDS.items()]
@@ -23,6 +31,28 @@ def _read(text: str) -> session.Session:
 
 
 def set_field(text: str, label: str, value: str) -> str:
+    new = _set_field(text, label, value)
+    is_new_status = label == session.STATUS and _read(new).status != _read(text).status
+    return _following_status(new, was_open=_read(text).status in session.OPEN) if is_new_status else new
+
+
+def _following_status(text: str, was_open: bool) -> str:
+    """Return the text with the fields brought along that a new status leaves false. One that says more is left."""
+    now = _read(text)
+    for label, (outdated, value) in _FOLLOWING.get(now.status, {} if was_open else _REOPENED).items():
+        if _is_plain(now, label) and now.value(label) in outdated:
+            text = _set_field(text, label, value)
+    if now.status in _FOLLOWING and _is_plain(now, session.VERIFICATION):
+        never_run = re.sub(r"=pending(?=;|$)", "=not run", now.value(session.VERIFICATION))
+        text = _set_field(text, session.VERIFICATION, never_run)
+    return text
+
+
+def _is_plain(now: session.Session, label: str) -> bool:
+    return [(field.form, field.is_unticked) for field in now.found.get(label, ())] == [(fields.LINE, False)]
+
+
+def _set_field(text: str, label: str, value: str) -> str:
     found = _read(text).found.get(label)
     if not found:
         return _add_field(text, label, value)

@@ -63,6 +63,15 @@ def put(key: str, value: Any) -> None:
             out.write(blake2s(name.encode() + payload).digest() + payload)
 
 
+def own_file(key: str) -> str | None:
+    """Return the path of an entry that the caller writes and checks itself, or None if there is no cache."""
+    if _folder is None:
+        return None
+    with contextlib.suppress(OSError):
+        os.makedirs(_folder, exist_ok=True)
+    return os.path.join(_folder, _name(key))
+
+
 def _name(key: str) -> str:
     return fingerprint(f"{_code_stamp()}\0{key}").hex()
 

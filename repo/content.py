@@ -24,6 +24,13 @@ def ignored(repo: Repository, paths: list[str]) -> set[str]:
     return set(split_z(repo.git.attempt("check-ignore", "--no-index", "-z", "--stdin", stdin=join_z(paths)).stdout))
 
 
+def without_attribute(repo: Repository, attribute: str, paths: list[str]) -> list[str]:
+    """Return the paths for which the project neither sets nor unsets an attribute. They need not exist."""
+    asked = ("-c", f"core.attributesFile={os.devnull}", "check-attr", "-z", "--stdin", attribute)
+    rows = repo.git.run(*asked, stdin=join_z(paths)).split(b"\0")
+    return [path for path, value in zip(paths, rows[2::3], strict=True) if value == b"unspecified"]
+
+
 @contextlib.contextmanager
 def scratch_index(repo: Repository, copy: bool, index: str | None = None) -> Iterator[Git]:
     """Yield git on an index that is thrown away: empty, or a copy of the one that a commit would be made from.

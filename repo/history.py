@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from . import message
 from .commits import UNCOMMITTED, Commit, Edit, made_by_author
 from .errors import LedgergateError
-from .git import WITHOUT_DRIVER
+from .git import WITHOUT_DRIVER, Git
 from .repository import Repository, parse_sides
 from .snapshot import Change
 
@@ -39,7 +39,13 @@ def unreached(repo: Repository, tips: Iterable[str], base: Iterable[str]) -> set
 def newest(repo: Repository, tips: Iterable[str], most: int) -> list[Commit]:
     """Return the last commits of the tips, newest first."""
     revisions = _between(tips, ())
-    return list(_log(repo, ("--no-renames", f"--max-count={most}"), revisions)) if revisions else []
+    return list(_log(repo.git, ("--no-renames", f"--max-count={most}"), revisions)) if revisions else []
+
+
+def with_renames(repo: Repository, tip: str, base: Iterable[str], most: int) -> Iterator[Commit]:
+    """Yield the last commits that have one parent and that `base` lacks. Where git would have to fetch, it fails."""
+    options = ("-M", "-l1000", "--min-parents=1", "--max-parents=1", f"--max-count={most}")
+    return _log(Git(repo.root, {**repo.git.env, "GIT_ALLOW_PROTOCOL": "none"}), options, _between([tip], base))
 
 
 def uncommitted(repo: Repository, changes: Iterable[Change], stated: message.Message) -> Commit:
@@ -63,7 +69,7 @@ def own_changes(repo: Repository) -> list[Change]:
 
 @functools.lru_cache(maxsize=4)  # A command asks for the same range at each of its steps.
 def _load(repo: Repository, revisions: bytes) -> list[Commit]:
-    commits = list(_log(repo, _IN_FULL, revisions))
+    commits = list(_log(repo.git, _IN_FULL, revisions))
     by_hand = _merged_by_hand(repo, [commit.oid for commit in commits if len(commit.parents) == 2 and commit.edits])
     for at, commit in enumerate(commits):
         if commit.oid in by_hand:
@@ -84,14 +90,14 @@ def _merged_by_hand(repo: Repository, merges: list[str]) -> dict[str, set[str]]:
     if not merges:
         return {}
     try:
-        redone = _log(repo, ("--no-walk", "--remerge-diff", "--no-renames"), _between(merges, ()))
+        redone = _log(repo.git, ("--no-walk", "--remerge-diff", "--no-renames"), _between(merges, ()))
         return {commit.oid: {edit.path for edit in commit.edits} for commit in redone}
     except LedgergateError:  # Redoing a merge writes objects. Without it, a file merged from both sides counts.
         return {}
 
 
-def _log(repo: Repository, options: Iterable[str], revisions: bytes) -> Iterator[Commit]:
-    fields = repo.git.stream(*_LOG, *options, "--", separator=b"\0", stdin=revisions)
+def _log(git: Git, options: Iterable[str], revisions: bytes) -> Iterator[Commit]:
+    fields = git.stream(*_LOG, *options, "--", separator=b"\0", stdin=revisions)
     header = b""
     edits: list[Edit] = []
     for field in fields:

@@ -15,6 +15,7 @@ COMMAND = "command"  # one that may build
 MODEL = "model"  # the model took up the conversation, in a harness that does not name it with each tool
 STOP = "stop"  # the conversation's turn is over
 _CLOSED = "closed"  # the worktree's session was closed
+_ONCE = "once"  # `what` is the `digest` of something that is not to be done again
 _FIELDS = ("kind", "worktree", "model", "agent", "conversation", "what", "branch")
 _MOST_BYTES = 2 * 1024 * 1024
 
@@ -34,8 +35,13 @@ class Worktree:
         git_dir = os.path.join(root, ".git")
         if os.path.isfile(git_dir):
             git_dir = os.path.join(root, _line(git_dir).removeprefix("gitdir: "))
-        self.root, self.common_dir = root, os.path.join(git_dir, _line(os.path.join(git_dir, "commondir")))
+        self.root, self.git_dir = root, git_dir
+        self.common_dir = os.path.join(git_dir, _line(os.path.join(git_dir, "commondir")))
         self.branch = _line(os.path.join(git_dir, "HEAD")).removeprefix("ref: ")
+
+    def inside(self, path: str) -> str:
+        """Return a path on disk as git names it."""
+        return os.path.relpath(os.path.realpath(path), self.root).replace(os.sep, "/")
 
 
 def worktree_of(path: str) -> Worktree | None:
@@ -53,6 +59,14 @@ def add(common_dir: str, **fields: str) -> None:
             file.write(json.dumps({**fields, "at": time.time()}).encode() + b"\n")
     except OSError:
         return
+
+
+def is_first(common_dir: str, *words: str) -> bool:
+    """Whether this is the first time that these words are asked about."""
+    if (mark := digest(words)).encode() in _content(_path(common_dir)):
+        return False
+    add(common_dir, kind=_ONCE, what=mark)
+    return True
 
 
 def end_session(common_dir: str, root: str) -> None:

@@ -1,58 +1,86 @@
 """What an agent needs to resume, worded as facts about the project."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ..adapters import plan_index
+from ..adapters.model import Project
 from ..judge.doors import working_tree
 from ..ledger import inline, rounds, session
 from ..rules.facts import SessionFacts
 from ..rules.rule import Finding, count
-from ..sessions import current, recall
+from ..sessions import current, plans, unrecorded
+from ..sessions.recall import library, words
 from ..sessions.workspace import Workspace
-from . import fixes, program
-from .findings import headlines
+from . import fixes, lesson_text, program
 from .fixes import Shell
 from .gap import Gap, unseen_base
 from .terminal import printable
 
 _LIMIT = 1900
-_MOST_BLOCKERS, _MOST_FINDINGS = 4, 4
+_MOST_CRITERIA, _MOST_BLOCKERS, _MOST_FINDINGS = 12, 4, 4
+
+
+class _Part(NamedTuple):
+    """A line, and the list that follows it."""
+
+    lead: str
+    items: Sequence[str] = ()
+    most: int = 0  # that are shown
+
+    @property
+    def text(self) -> str:
+        rest = len(self.items) - self.most
+        lines = [*self.items[: self.most], *([f"and {rest} more"] if rest > 0 else [])]
+        return "\n- ".join([self.lead, *lines]) + "\n"
 
 
 def write(workspace: Workspace, gap: Gap | None, named: str | None = None) -> str:
-    """Return the brief of the named or the current session. Its last lines are dropped until it fits."""
-    lines = [*([gap.line()] if gap else []), *_lines(workspace, named)]
-    while len(lines) > 1 and sum(len(line) + 1 for line in lines) > _LIMIT:
-        lines.pop()
-    return "\n".join(lines) + "\n"
+    """Return the brief of the named or the current session. Its longest list is cut short until it fits."""
+    parts = [*([_Part(gap.line())] if gap else []), *_parts(workspace, named)]
+    while len(parts) > 1 and sum(len(part.text) for part in parts) > _LIMIT:
+        if lists := [at for at, part in enumerate(parts) if part.items and part.most]:
+            at = max(lists, key=lambda at: (parts[at].most > 1, len(parts[at].text)))
+            parts[at] = parts[at]._replace(most=min(parts[at].most, len(parts[at].items)) - 1)
+        else:
+            parts.pop()
+    return "".join(part.text for part in parts)
 
 
-def _lines(workspace: Workspace, named: str | None) -> Iterator[str]:
+def _parts(workspace: Workspace, named: str | None) -> Iterator[_Part]:
     if unseen := unseen_base(workspace):
-        yield unseen
+        yield _Part(unseen)
         return
     found, name = current.for_command(workspace, named), program.as_typed()
     if found.candidates:
         listed = _short(", ".join(found.candidates), 1200)
-        yield f"{count(len(found.candidates), 'session')} are live: {listed}. `{name} use ID` selects one."
+        yield _Part(f"{count(len(found.candidates), 'session')} are live: {listed}. `{name} use ID` selects one.")
         return
     if vanished := current.vanished(workspace, found):
-        yield f"The selected session {_short(vanished, 100)} has vanished from here: a stash, a reset or a switch."
-    # The lessons are read first, while git still looks for edits.
-    library = recall.Library(workspace, found.location.id) if found.location else None
+        cause = "a stash, a reset or a switch"
+        yield _Part(f"The selected session {_short(vanished, 100)} has vanished from here: {cause}.")
     standing = working_tree.standing(workspace, found) if found.location else None
-    if not library or not standing or not standing.facts or standing.has_landed:
-        yield f'No session is live. Work here is recorded in a session ledger, which `{name} start "TITLE"` opens.'
+    if not standing or not standing.facts or standing.has_landed:
+        opening = f'`{name} start "TITLE"`'
+        yield _Part(f"No session is live. Work here is recorded in a session ledger, which {opening} opens.")
+        yield from _about_lessons(workspace, unrecorded.work(workspace), "")
         return
-    yield from _about_session(standing.facts)
-    yield from _about_findings(standing.facts)
-    yield from _about_blockers(standing.blockers, fixes.shell_in(workspace))
-    yield from _about_lessons(library, standing.facts)
+    facts = standing.facts
+    yield from map(_Part, _about_session(facts))
+    if criteria := plans.criteria(facts.ledger, facts.plan.plan):
+        yield _Part("Acceptance criteria:", [_short(one, 160) for one in criteria], _MOST_CRITERIA)
+    yield from _about_findings(facts)
+    yield _about_blockers(standing.blockers, fixes.shell_in(workspace))
+    goal = facts.plan.plan.goal if facts.plan.plan else ""
+    files = {*facts.work, *filter(workspace.paths.is_work, workspace.edits.paths), *_files_in_plan(workspace, facts)}
+    yield from _about_lessons(workspace, sorted(files), goal or facts.ledger.id[len("YYYY-MM-DD-") :].replace("-", " "))
 
 
 def _about_session(facts: SessionFacts) -> Iterator[str]:
     ledger, plan = facts.ledger, facts.plan.plan
     yield f"Session {_short(ledger.id, 100)} is {ledger.session.status or 'unreadable'}."
+    if ledger.session.status == "completed":
+        yield f"It has not landed, so a follow-up stays in it: edit, and run `{program.as_typed()} finish` again."
     yield f"Ledger: {_short(ledger.location.shown, 160)}"
     if plan:
         yield f"Goal: {_short(plan.goal or plan.title, 260)}"
@@ -64,32 +92,37 @@ def _about_session(facts: SessionFacts) -> Iterator[str]:
         yield f"Next task: {_short(plan.next_task.title, 140)}"
 
 
-def _about_findings(facts: SessionFacts) -> Iterator[str]:
+def _about_findings(facts: SessionFacts) -> Iterator[_Part]:
     ledger = facts.ledger
     given = rounds.last(ledger.pins.rounds) or rounds.last(ledger.pins.rounds, rounds.PLAN)
-    if given and given.unmet:
-        yield from (f"The last review found {_short(one.headline, 160)}" for one in given.unmet[:_MOST_FINDINGS])
-    if given and given.findings:
-        yield f"The last review of the {given.stage} said {given.verdict}. Its findings, in full in reviews.md:"
-        yield from (f"- {line}" for line in headlines(given, _MOST_FINDINGS, 130))
+    if given and (headlines := [one.headline for one in given.unmet] + [one.headline for one in given.findings]):
+        lead = f"The last review of the {given.stage} said {given.verdict}. Its findings, in full in reviews.md:"
+        yield _Part(lead, [_short(line, 150) for line in headlines], _MOST_FINDINGS)
 
 
-def _about_blockers(blockers: list[Finding], shell: Shell) -> Iterator[str]:
-    yield "A commit of work is refused because:" if blockers else "Nothing blocks a commit."
-    for finding in fixes.without_repeats(blockers[:_MOST_BLOCKERS]):
+def _about_blockers(blockers: list[Finding], shell: Shell) -> _Part:
+    lines = []
+    for finding in fixes.without_repeats(blockers):
         step = shell.line(finding.fix[-1], finding.session) if finding.fix else ""
         shown = step if 0 < len(step) < 140 else f"see `{shell.program} status`"
-        yield f"- {finding.rule}: {_short(finding.message, 90)}. Mended by: {printable(shown)}"
-    if len(blockers) > _MOST_BLOCKERS:
-        yield f"- and {len(blockers) - _MOST_BLOCKERS} more"
+        lines.append(f"{finding.rule}: {_short(finding.message, 90)}. Mended by: {printable(shown)}")
+    return _Part("A commit of work is refused because:" if lines else "Nothing blocks a commit.", lines, _MOST_BLOCKERS)
 
 
-def _about_lessons(library: recall.Library, facts: SessionFacts) -> Iterator[str]:
-    name, plan = facts.ledger.id, facts.plan.plan
-    words = f"{name[len('YYYY-MM-DD-') :]} {plan.goal if plan else ''}"
-    if lessons := library.search(words, 3):
-        yield "Lessons from earlier work:"
-        yield from (f"- {_short(lesson.text, 180)} ({_short(lesson.source, 60)})" for lesson in lessons)
+def _files_in_plan(workspace: Workspace, facts: SessionFacts) -> Iterator[str]:
+    """Yield the work files that the plan names. Before the first edit, only that tells which are meant."""
+    plan, ledger = facts.plan.plan, facts.ledger
+    texts = [
+        *plans.criteria(ledger, plan),
+        Project(workspace.files_with_main).peek(plan.link or plan.path) if plan else "",
+    ]
+    names = words.names("\n".join(texts))
+    return (name for name in names if workspace.repo.working.mode(name) and workspace.paths.is_work(name))
+
+
+def _about_lessons(workspace: Workspace, paths: Sequence[str], goal: str) -> Iterator[_Part]:
+    if (paths or goal) and (lessons := library.bearing_on(workspace, paths, goal)[: lesson_text.MOST]):
+        yield _Part(lesson_text.HEADING, [lesson_text.quoted(lesson, 240) for lesson in lessons], lesson_text.MOST)
 
 
 def _short(text: str, width: int) -> str:

@@ -9,9 +9,8 @@ from ..rules.facts import SessionFacts
 from ..rules.rule import Finding, count
 from ..sessions import builders, reviews
 from . import symbols
-from .findings import headlines
 from .formats import Json
-from .terminal import printable
+from .terminal import at_most, printable
 
 Row = tuple[str, str]  # its mark, and its words
 _NOT_REQUIRED = ("todo", "pending, and not required")
@@ -32,7 +31,8 @@ def lines(facts: SessionFacts, findings: list[Finding]) -> Iterator[str]:
             proofs = facts.ledger.pins.proofs.values()
             yield from (f"{'':<17}{printable(proof.in_a_line(one))}" for one in proofs)
         if given:
-            yield from (f"{'':<17}{line}" for line in headlines(given, _MOST_FINDINGS, 160))
+            headlines = [inline.shorten(printable(remark.headline), 160) for remark in given.findings]
+            yield from (f"{'':<17}{line}" for line in at_most(_MOST_FINDINGS, headlines))
 
 
 def gate_records(facts: SessionFacts) -> list[Json]:
@@ -138,7 +138,7 @@ def _review(facts: SessionFacts) -> Row:
 
 
 def _lessons(facts: SessionFacts) -> Row:
-    is_written = facts.ledger.has_lessons and facts.ledger.session.choice(session.LESSONS) == "complete"
+    is_written = not facts.ledger.needs_lesson and facts.ledger.session.choice(session.LESSONS) == "complete"
     return ("done", "written") if is_written else _NOT_REQUIRED
 
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from ..ledger import inline
-from ..ledger.rounds import Round
 from ..rules.rule import Finding
 from ..sessions.workspace import Workspace
 from . import fixes
@@ -40,8 +38,3 @@ def _places(finding: Finding) -> list[str]:
     if finding.line:
         return [f"{finding.path}:{finding.line}", *files]
     return files or ([finding.path] if finding.path else [])
-
-
-def headlines(given: Round, most: int, width: int) -> list[str]:
-    """Return a line for each of a reviewer's first findings."""
-    return at_most(most, [inline.shorten(printable(remark.headline), width) for remark in given.findings])

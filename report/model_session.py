@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from ..adapters import plan_index
 from ..adapters.model import NativePlan
-from ..ledger import layout, lessons, markdown, plan_file
+from ..ledger import layout, markdown, plan_file
 from ..ledger.reader import Ledger
 from ..ledger.session import STATUS
 from ..repo.errors import LedgergateError
@@ -30,7 +30,7 @@ def of(facts: SessionFacts, is_removed: bool, changed: Mapping[str, Change], tre
     goal = (native and native.goal) or index.get("Goal") or (own and own.goal) or None
     # A plan.md that is written by hand is often headed only "Plan".
     title = own and (own.goal if re.fullmatch(r"(?i)(?:\w+ )?plan", own.title) else own.title)
-    lesson = ledger.lessons.lesson if ledger.lessons else ""
+    lesson = ledger.lessons.lesson if ledger.lessons and not ledger.lessons.says_none else ""
     links = re.findall(r"(?<!\\)\]\((\.\./[^()\s]+)\)", lesson)
     pins = ledger.pins.review or {}
     reviewed = [path for path in pins if path in changed and pins[path].entry == changed[path].new]
@@ -73,8 +73,8 @@ def of(facts: SessionFacts, is_removed: bool, changed: Mapping[str, Change], tre
             for one in ledger.decisions
             if not one.waives
         ],
-        "lesson": plain(lesson) if ledger.has_lessons else None,
-        "later_lessons": list(map(plain, lessons.later(ledger_text.read(ledger, layout.SESSION)))),
+        "lesson": plain(lesson) if ledger.has_lessons and lesson else None,
+        "later_lessons": list(map(plain, ledger.session.later_lessons)),
         "lesson_links": [posixpath.normpath(ledger.shown(unquote(link))) for link in links],
         "files": sorted({*facts.work, *reviewed}),
     }

@@ -35,8 +35,9 @@ LESSONS_PENDING = Rule(
     ERROR,
     "The lessons are not written.",
     "A cleared session has `Lessons: complete`, and a `lessons.md` with `run_count: 1` and some text. `ledgergate "
-    "close` writes both, and needs no `--lesson` where the branch has the workflow's own lessons document. With "
-    "`lessons_gate: push`, commits don't wait for them, and the push does.",
+    "close` writes both, and needs no `--lesson` where the branch has the workflow's own lessons document. "
+    "`--no-lesson` will do while no check of the session has failed and no review has blocked. With "
+    "`lessons_gate: push`, commits don't wait for the lessons, and the push does.",
 )
 SESSION_OPEN = Rule(
     "session-open",
@@ -47,6 +48,7 @@ SESSION_OPEN = Rule(
 )
 CLOSE = fix.ledgergate("close", "--lesson", fix.WORDS)
 FINISH = fix.ledgergate("finish", "--lesson", fix.WORDS)
+OR_NO_LESSON = "if the work taught nothing, give --no-lesson"
 
 
 def ambiguous(candidates: tuple[str, ...]) -> Finding:
@@ -106,7 +108,11 @@ def loose(work: LooseWork, config: Config) -> Finding:
 
 
 def finishing_step(facts: SessionFacts) -> Fix:
-    return fix.ledgergate("finish") if facts.ledger.has_lessons or facts.workflow_lesson else FINISH
+    return FINISH if _needs_words(facts) else fix.ledgergate("finish")
+
+
+def _needs_words(facts: SessionFacts) -> bool:
+    return facts.ledger.needs_lesson and not facts.workflow_lesson
 
 
 def finish_does_all(facts: SessionFacts, faults: Sequence[Finding]) -> bool:
@@ -119,7 +125,7 @@ def finish_does_all(facts: SessionFacts, faults: Sequence[Finding]) -> bool:
 
 def closing_steps(facts: SessionFacts) -> tuple[Fix, ...]:
     steps = [] if facts.ledger.has_plan else [fix.ledgergate("sync")]
-    close = fix.ledgergate("close") if facts.ledger.has_lessons or facts.workflow_lesson else CLOSE
+    close = CLOSE if _needs_words(facts) else fix.ledgergate("close")
     return (*steps, *verification.evidence_steps(facts), close)
 
 
@@ -129,7 +135,13 @@ def lessons(facts: SessionFacts) -> Iterator[Finding]:
         message = f"lessons.md {ledger.lessons.fault}"
         yield LESSONS_PENDING.at(ledger.shown(layout.LESSONS), 1, message, *closing_steps(facts))
     elif not ledger.lessons:
-        yield LESSONS_PENDING.at(*facts.field(LESSONS), "lessons are not written", *closing_steps(facts))
+        hint = OR_NO_LESSON if _needs_words(facts) and not ledger.pins.had_trouble else ""
+        yield LESSONS_PENDING.at(*facts.field(LESSONS), "lessons are not written", *closing_steps(facts), hint=hint)
+    elif ledger.owes_lesson:
+        message = "a check failed or a review blocked, so this session has a lesson to write"
+        yield LESSONS_PENDING.at(
+            *facts.field(LESSONS), message, *closing_steps(facts), hint="say what went wrong, and why"
+        )
     elif ledger.session.choice(LESSONS) != "complete":
         mark = fix.ledgergate("set", "lessons", "complete")
         is_unknown = LESSONS in ledger.session.found and not ledger.session.choice(LESSONS)

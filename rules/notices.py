@@ -3,11 +3,12 @@
 from ..adapters.registry import AdapterFailed
 from ..ledger import rounds
 from ..ledger.rounds import Round
+from ..ledger.session import OPEN
 from ..repo.snapshot import OutsideRepository
-from . import checks, planning, review, verification
+from . import checks, lifecycle, occasions, planning, review, verification
 from .catalog import apply_config, apply_config_and_waivers
-from .facts import SessionFacts
-from .rule import ERROR, Finding, as_warnings
+from .facts import ChangeFacts, SessionFacts
+from .rule import ERROR, Finding, as_warnings, errors
 
 
 def of_sync_hook(facts: SessionFacts, changed: bool) -> list[Finding]:
@@ -58,6 +59,21 @@ def of_failed_checks(facts: SessionFacts) -> list[Finding]:
     failed = {name: check for name, check in facts.config.checks.items() if checks.has_failed(facts.ledger, name)}
     facts = facts._replace(config=facts.config._replace(checks=failed))
     return apply_config_and_waivers([*verification.failed_gates(facts), *checks.required(facts)], facts)
+
+
+def of_setbacks(facts: SessionFacts) -> list[Finding]:
+    """Return the errors of a session's work that come of a failed run or of a block."""
+    blocked = (finding for finding in review.check(facts) if finding.rule == review.REVIEW_BLOCKED.name)
+    return errors([*of_failed_checks(facts), *apply_config_and_waivers(blocked, facts)]) if facts.work else []
+
+
+def of_uncleared_work(change: ChangeFacts) -> list[Finding]:
+    """Return why a protected ref would refuse the work, but for a session's being open. A new file counts too."""
+    with_work = change._replace(sessions=tuple(facts for facts in change.sessions if facts.work))
+    still_open = {facts.ledger.id for facts in change.sessions if facts.ledger.session.status in OPEN}
+    found = errors(occasions.findings(with_work, occasions.PROTECTED_PUSH))
+    faults = [one for one in found if not (one.rule == lifecycle.SESSION_OPEN.name and one.session in still_open)]
+    return [*faults, *([review.untracked(change.untracked, change.config)] if change.untracked else [])]
 
 
 def _about_plan(facts: SessionFacts) -> list[Finding]:

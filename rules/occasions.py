@@ -38,6 +38,12 @@ def saves_as_checkpoint(ledger: Ledger, config: Config) -> bool:
     return config.checkpoints == "build" and is_building and not ledger.errors
 
 
+def passes_only_as_checkpoint(facts: SessionFacts) -> bool:
+    """Whether a commit of the session's work would be refused if it were no checkpoint."""
+    is_saved = facts.work and facts.ledger.session.status != "superseded" and _is_excused_by_checkpoint(facts)
+    return bool(is_saved and errors(to_commit_work(facts)))
+
+
 def to_complete(facts: SessionFacts) -> list[Finding]:
     """Return what stands between the session and a right completion that covers its work."""
     found = list(_clearance(facts))

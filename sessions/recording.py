@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Mapping
 
 from ..adapters import registry
 from ..ledger import decisions, inline, layout, lessons, pins, plan_file, secrets, session, session_edit
@@ -62,6 +63,7 @@ def run(editor: Editor, gate: str, result: Run, summary: str) -> str:
         others = (one for one in stored.failures if one._replace(set_aside="") != own)
         stored = stored._replace(failures=(*others, own) if has_failed else tuple(others))
     stored = stored._replace(runs={**stored.runs, name: result}) if counts else stored
+    stored = stored._replace(had_failure=stored.had_failure or not result.passed)
     word = "passed" if result.passed else "failed"
     still_failing = [] if result.declared or not result.passed else stored.standing_failures(name)
     entry = f"verify {name}: {inline.as_code(inline.shorten(result.command, 300))} {word}, {summary}"
@@ -111,15 +113,25 @@ def later_lessons(editor: Editor, parts: LessonParts) -> bool:
     """Add to `session.md` the lessons that the written `lessons.md` lacks, and return whether there were any."""
     location = editor.location
     known = "".join(location.files.text(location.path(name)) or "" for name in (layout.LESSONS, layout.SESSION))
-    lines = [(title, line) for title, part in zip(lessons.SECTIONS, parts, strict=True) for line in lessons.lines(part)]
-    new = [f"{title}: {line}" for title, line in lines if not re.search(rf"(?m)(?:^|: ){re.escape(line)}$", known)]
+    new = []
+    for title, part in zip(lessons.SECTIONS, parts, strict=True):
+        words = " ".join(line for line in lessons.lines(part) if not _has(known, line))
+        if lessons.teaches(words) and not _has(known, words):
+            new.append(f"{title}: {words}")
     for entry in new:
-        editor.edit(layout.SESSION, functools.partial(session_edit.add_entry, title="Later lessons", entry=entry))
+        editor.edit(layout.SESSION, functools.partial(session_edit.add_entry, title=lessons.LATER, entry=entry))
     return bool(new)
 
 
-def as_completed(ledger: Ledger, to_write: LessonParts | None, taken: Taken, deferred: str | None) -> Ledger:
-    """Return the ledger as `completion` and `defer` would leave it."""
+def _has(text: str, words: str) -> bool:
+    """Whether the words are a whole paragraph or entry of the text, however that is wrapped."""
+    return bool(re.search(r"(?m)(?:^|: )" + r"\s+".join(map(re.escape, words.split())) + "$", text))
+
+
+def as_completed(
+    ledger: Ledger, to_write: LessonParts | None, lesson: str | None, taken: Taken, deferred: str | None
+) -> Ledger:
+    """Return the ledger as `completion`, `later_lessons` and `defer` would leave it."""
     if deferred and not ledger.deferral:
         so_far = ledger.location.files.text(ledger.location.path(layout.DECISIONS)) or decisions.EMPTY
         ledger = ledger._replace(decisions=decisions.parse(decisions.add(so_far, *_deferral(deferred))))
@@ -129,6 +141,8 @@ def as_completed(ledger: Ledger, to_write: LessonParts | None, taken: Taken, def
     except LedgergateError as error:
         raise error.at(ledger.shown(layout.SESSION)) from None
     written = lessons.parse(lessons.new(to_write, taken.lessons)) if to_write else ledger.lessons
+    if lesson and not to_write:
+        completed = completed._replace(later_lessons=(*completed.later_lessons, lesson))
     return ledger._replace(session=completed, lessons=written)
 
 
@@ -142,6 +156,29 @@ def completion(editor: Editor, plan: PlanFacts, to_write: LessonParts | None, ta
         editor.refresh_plan_index(known=plan)
     else:
         editor.include(layout.PLAN)
+
+
+def abandonment(editor: Editor, lesson: str, tried: Mapping[str, str]) -> None:
+    """End a session as superseded, with its lesson and the files that it had changed."""
+    ledger = editor.check_readable()
+    parts: LessonParts = [None, None, None, lesson, None]
+
+    def ended(old: str) -> str:
+        with_lessons = session_edit.set_field(old, session.LESSONS, "complete")
+        return session_edit.set_field(with_lessons, session.STATUS, "superseded")
+
+    editor.try_edit(layout.SESSION, ended)
+    editor.put_pins(ledger.pins._replace(tried={**ledger.pins.tried, **tried}))
+    if not ledger.has_lessons:
+        editor.edit(layout.LESSONS, lambda draft: lessons.finish(draft, parts))
+    later_lessons(editor, parts)
+    editor.edit(layout.SESSION, ended)
+
+
+def retirement(editor: Editor, lesson: str, reason: str) -> str:
+    """Record that the lesson of this id no longer holds, and return the decision's id."""
+    values = {"Reason": reason, "Consequence": "The lesson is no longer offered"}
+    return decision(editor, "Retire a lesson", {**values, "Source": decisions.SOURCES[2], "Retires": lesson})
 
 
 def _completed(old: str, taken: Taken) -> str:

@@ -64,11 +64,14 @@ def run(editor: Editor, given: Round, pinned: Pinned | None, subject: str) -> No
     """Record a round that a reviewer gave. `subject` says what it was shown."""
     ledger = editor.check_readable()
     number = len(rounds.of_stage(ledger.pins.rounds, given.stage)) + 1
-    link = f"[{reviews_file.title(given, number).lower()}]({layout.REVIEWS})"
     entry = f"{_summary(given, pinned)}, run by {inline.as_code(given.author)}, {count(len(given.findings), 'finding')}"
-    # The findings come first, so that they are kept even where session.md can't take the verdict.
-    editor.edit(layout.REVIEWS, lambda old: reviews_file.add(old, given, number, subject))
-    _write(editor, given, pinned, _fields_after(ledger, given), f"{entry} ({link})")
+    if reviews_file.is_one_line(given):
+        entry += _note(given)
+    else:
+        # The findings come first, so that they are kept even where session.md can't take the verdict.
+        editor.edit(layout.REVIEWS, lambda old: reviews_file.add(old, given, number, subject))
+        entry += f" ([{reviews_file.title(given, number).lower()}]({layout.REVIEWS}))"
+    _write(editor, given, pinned, _fields_after(ledger, given), entry)
 
 
 def restore(editor: Editor, given: Round) -> None:

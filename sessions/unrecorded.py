@@ -51,9 +51,14 @@ def is_busy_in_main(workspace: Workspace, ledger: Ledger) -> bool:
     return bool(workspace.main and has_edits(workspace.main, workspace.began(ledger.location)))
 
 
-def follows_closed_session(workspace: Workspace, ledger: Ledger) -> bool:
-    """Whether there are edits on top of a session that was committed as completed."""
-    if not (ledger.location.tracked and refresh.is_frozen(workspace, ledger)):
+def is_stacked_on(workspace: Workspace, ledger: Ledger) -> bool:
+    """Whether there are edits on top of a session that was committed as completed, and that another branch carries."""
+    repo = workspace.repo
+    if not (repo.working_branch and ledger.location.tracked and refresh.is_frozen(workspace, ledger)):
         return False
-    is_ledger_edited = edits.inside(workspace.repo, ledger.location.prefix).paths
+    states = (place.state for place in (workspace, workspace.main) if place)
+    homes = {ref for state in states for ref, name in state.branches.items() if name == ledger.id and ref in repo.refs}
+    if not homes or repo.working_branch in homes:
+        return False
+    is_ledger_edited = edits.inside(repo, ledger.location.prefix).paths
     return not is_ledger_edited and any(map(workspace.paths.is_work, workspace.edits.paths))

@@ -195,7 +195,7 @@ class TestTheAdapterGuide:
     def test_a_broken_adapter_stops_no_other(self, plugged):
         assert "the spine broken failed" in plugged.run("ledgergate start Export --spine broken", status=2).err
         plugged.write_all({**with_spine("gsd"), "notes.md": "Work.\n"})
-        assert plugged.run(CHECKPOINT).said == "" and "0 of 2" in plugged.read(f"{LEDGER}/plan.md")
+        assert not plugged.run(CHECKPOINT).warnings and "0 of 2" in plugged.read(f"{LEDGER}/plan.md")
 
     @pytest.mark.parametrize("function", ["read", "find"])
     def test_an_adapter_that_raises_refuses_its_sessions_commits(self, box, plugged, function):

@@ -26,6 +26,21 @@ def brief(event: Event, text: str) -> HookAnswer:
     return HookAnswer({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}})
 
 
+def context(event: Event, text: str) -> HookAnswer:
+    """Add to what the model reads after an edit. It says nothing of whether the edit may be made."""
+    if event.harness in _EXTENSIONS:
+        return HookAnswer({"context": text})
+    if event.harness == "cursor":
+        return HookAnswer({"additional_context": text})
+    name = "AfterTool" if event.harness == "gemini" else "PreToolUse"
+    return HookAnswer({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}})
+
+
+def notice(event: Event, text: str) -> HookAnswer:
+    """Tell the user, and not the model. Cursor has no way to do that at a stop."""
+    return nothing(event.harness) if event.harness == "cursor" else HookAnswer({"systemMessage": text})
+
+
 def denial(event: Event, text: str) -> HookAnswer:
     if event.harness == "cursor":
         return HookAnswer({"permission": "deny", "user_message": text, "agent_message": text})

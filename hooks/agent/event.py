@@ -37,10 +37,21 @@ class Event:
 
     @property
     def edited(self) -> "list[str]":
-        """The paths that an edit tool is given, by name or in a patch."""
+        """The paths that an edit tool is given, by name or in a patch, each as a whole path."""
         named = [*filter(None, [_first_text(self._input, _PATH_KEYS)]), *self._input.get("paths", ())]
         patch = _first_text(self._input, ("command", "patchText", "input"))
-        return named or re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", patch)
+        paths = named or re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", patch)
+        return [os.path.join(self.folder, os.path.expanduser(path)) for path in paths]
+
+    @property
+    def reader(self) -> str:
+        """Who reads what a hook adds. A subagent has a context of its own."""
+        return f"{self.conversation} {self.given.get('agent_id') or ''}"
+
+    @property
+    def takes_context_before_edit(self) -> bool:
+        """Whether the guard's answer can add to what the model reads. Elsewhere, a hook after the edit does."""
+        return self.harness not in ("gemini", "cursor")
 
     @property
     def command(self) -> str:

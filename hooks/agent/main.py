@@ -1,4 +1,4 @@
-"""`ledgergate hook agent start|guard|stop|model HARNESS`. Whatever goes wrong here, the agent carries on."""
+"""`ledgergate hook agent start|guard|edited|stop|model HARNESS`. Whatever goes wrong here, the agent carries on."""
 
 import json
 import os
@@ -11,7 +11,6 @@ from .event import Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ...sessions.workspace import Workspace
     from .commands import ProgramCall
 
 # A command with none of these words can't skip a hook, so the guard's rules are not loaded.
@@ -25,7 +24,8 @@ def main(argv: list[str]) -> int:
             moment, harness = argv
             event = Event(json.loads(sys.stdin.buffer.read()), harness)
             harness = event.harness
-            answer = {"guard": _guard, "start": _start, "stop": _stop, "model": watch.model}[moment](event)
+            moments = {"guard": _guard, "edited": _edited, "start": _start, "stop": _stop, "model": watch.model}
+            answer = moments[moment](event)
     except Exception as error:
         if os.environ.get("LEDGERGATE_DEBUG"):
             raise
@@ -39,8 +39,8 @@ def main(argv: list[str]) -> int:
 
 def _guard(event: Event) -> HookAnswer | None:
     if event.is_edit:
-        watch.edits(event, [os.path.join(event.folder, os.path.expanduser(path)) for path in event.edited])
-        return None
+        watch.edits(event)
+        return _edited(event) if event.takes_context_before_edit else None
     from . import commands
 
     calls = commands.every(event.command, event.command_folder, event.variables)
@@ -50,9 +50,15 @@ def _guard(event: Event) -> HookAnswer | None:
     for call in (call for call in calls if call.program == "ledgergate"):
         from . import guard
 
-        if (kept := guard.for_the_user(call)) and _workspace(event.folder_of(call.folder)).config.reviewers:
+        if (kept := guard.for_the_user(call)) and _has_reviewers(event.folder_of(call.folder)):
             return _question(event, kept)
     return None
+
+
+def _has_reviewers(folder: str) -> bool:
+    from . import opening
+
+    return bool(opening.workspace(folder).config.reviewers)
 
 
 def _for_skipping_hooks(event: Event, calls: "list[ProgramCall]") -> str | None:
@@ -95,38 +101,28 @@ def _question(event: Event, kept: str) -> HookAnswer:
     return answers.question(event, f"ledgergate: {kept}, so only the user may let it run.", refusal)
 
 
-def _workspace(folder: str) -> "Workspace":
-    from ...repo.git import foreign_environment
-    from ...repo.repository import Repository
-    from ...sessions.workspace import Workspace
-
-    return Workspace(Repository(folder, foreign_environment()), staged=False)
-
-
 def _start(event: Event) -> HookAnswer:
     import contextlib
 
     from ...install import doctor
     from ...repo.errors import LedgergateError
     from ...report import brief
+    from . import opening
 
-    workspace = _workspace(event.folder)
+    workspace = opening.workspace(event.folder)
     with contextlib.suppress(OSError, LedgergateError):
         seen.make_room(workspace.repo.common_dir)
     return answers.brief(event, brief.write(workspace, doctor.gap(workspace.repo, event.has_hooks_off)))
 
 
-def _stop(event: Event) -> HookAnswer | None:
-    watch.stop(event)
-    if not event.may_be_objected_to:
-        return None
-    from ...judge.doors import working_tree
-    from ...report import findings, terminal
+def _edited(event: Event) -> HookAnswer | None:
+    from . import teaching
 
-    workspace = _workspace(event.folder)
-    if not (found := next(working_tree.false_completions(workspace), None)):
-        return None
-    name, faults = found
-    title = f"session {name} says that it is completed, and it is not"
-    advice = ["Mend these, or set its status back to active."]
-    return answers.objection(event, findings.render(workspace, faults, terminal.plain, title, advice))
+    return teaching.at_edit(event) if event.is_edit else None
+
+
+def _stop(event: Event) -> HookAnswer | None:
+    from . import stop
+
+    watch.stop(event)
+    return stop.answer(event)

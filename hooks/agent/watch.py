@@ -10,10 +10,10 @@ if TYPE_CHECKING:
     from .commands import ProgramCall
 
 
-def edits(event: Event, paths: "list[str]") -> None:
-    for path in paths:
+def edits(event: Event) -> None:
+    for path in event.edited:
         if worktree := seen.worktree_of(path):
-            inside = os.path.relpath(os.path.realpath(path), worktree.root).replace(os.sep, "/")
+            inside = worktree.inside(path)
             if inside.partition("/")[0] != ".git":
                 _add(event, path, seen.EDIT, inside)
 

@@ -38,7 +38,8 @@ function hook(moment, event) {
   }).catch(() => "");
 }
 
-// The hook's `decision` and `reason`, or neither.
+// The hook's answer. It may have a `decision` and its `reason`, a `context`
+// for the model, and a `systemMessage` for the user.
 function decide(moment, event) {
   return hook(moment, event)
     .then((printed) => ({ ...JSON.parse(printed) }))

@@ -3,6 +3,8 @@ const TOOLS = ["bash", "edit", "multiedit", "write", "patch", "apply_patch"];
 export const Ledgergate = async ({ client, directory }) => {
   // For each conversation: its last prompt, and where it stands.
   const sessions = new Map();
+  // By tool call: the lessons that go with its result.
+  const lessons = new Map();
 
   function session(id) {
     if (!sessions.has(id)) sessions.set(id, {});
@@ -26,7 +28,10 @@ export const Ledgergate = async ({ client, directory }) => {
     if (state.isSubagent || !status) return;
     Object.assign(state, { status: undefined, hasObjected: false });
     const event = { ...about(id), status, stop_hook_active: hasObjected };
-    const { reason } = await decide("stop", event);
+    const { reason, systemMessage: message } = await decide("stop", event);
+    if (message) {
+      await client.tui.showToast({ body: { message, variant: "warning" } });
+    }
     if (!reason || state.status) return;
     state.hasObjected = true;
     const body = { agent, model, parts: [{ type: "text", text: reason }] };
@@ -46,11 +51,17 @@ export const Ledgergate = async ({ client, directory }) => {
       if (text) parts.push({ ...ids, type: "text", text, synthetic: true });
     },
 
-    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
+    "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
       if (!TOOLS.includes(tool)) return;
       const call = { ...about(sessionID), tool_name: tool, tool_input: args };
-      const { decision, reason } = await decide("guard", call);
+      const { decision, reason, context } = await decide("guard", call);
       if (decision) throw new Error(reason);
+      if (context) lessons.set(callID, context);
+    },
+
+    "tool.execute.after": async ({ callID }, result) => {
+      const text = lessons.get(callID);
+      if (lessons.delete(callID)) result.output += `\n\n${text}`;
     },
 
     event: async ({ event: { type, properties } }) => {

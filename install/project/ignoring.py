@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from ...ledger import layout, pins
-from ...repo import content, files, text
-from ...repo.errors import LedgergateError
+from ...repo import content
+from . import git_files
 from .survey import Choice, Survey, listed
 
 NAME = ".gitignore"
@@ -26,15 +26,9 @@ def settle(survey: Survey, shared: Sequence[str], ledgers: str | None, output: I
 
     shown = hidden()
     unwanted = [pattern for pattern in dict.fromkeys(output) if _is_to_be_ignored(survey, pattern)]
-    if lines := [*unwanted, *dict.fromkeys(line for pattern in shown for line in _showing(survey, pattern))]:
-        if os.path.islink(path := os.path.join(survey.repo.root, NAME)):
-            return Choice(None, f"is a link, which git does not read. Make it a file, with: {' '.join(lines)}")
-        old = files.read_bytes(path) or b""
-        added = ("\n" if old.strip() else "") + "".join(f"{line}\n" for line in ("# For ledgergate", *lines))
-        try:
-            files.write_atomic(path, text.edit(old, lambda old: text.insert_lines(old, None, added)))
-        except LedgergateError as error:
-            raise (error.at(NAME) if error.line else error) from None
+    lines = [*unwanted, *dict.fromkeys(line for pattern in shown for line in _showing(survey, pattern))]
+    if lines and (obstacle := git_files.add_lines(survey, NAME, lines)):
+        return obstacle
     changes = (("now ignores", unwanted), ("no longer ignores", shown))
     told = [f"{verb} {listed(some)}" for verb, some in changes if some]
     advice = [f"Git still ignores {one}, so the team lacks it. `git check-ignore -v` says why." for one in hidden()]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...ledger import reader
+from ...ledger.pins import short_id
 from ...ledger.reader import Ledger
 from ...repo import history
 from ...repo.message import Message
@@ -89,7 +90,18 @@ def _resolve(workspace: Workspace, stated: Message, touched: list[str]) -> Resol
         pending = history.uncommitted(repo, repo.staged, stated)
         if undoing.undoes_base(source.of(workspace), pending, workspace.base.commits):
             return Resolution()  # The ledger that it reopens is not its session.
-    return current.resolve(workspace, named, touched)
+    found = current.resolve(workspace, named, touched)
+    return found if any(found) or workspace.config.require_session else _abandoned_with_this_work(workspace)
+
+
+def _abandoned_with_this_work(workspace: Workspace) -> Resolution:
+    """Return the selected session if the commit has a file just as that abandoned it. With no owner, it would pass."""
+    location = workspace.locate(name) if (name := workspace.selected_on_branch or workspace.selected) else None
+    if not location or reader.read_session(location).status != "superseded":
+        return Resolution()
+    tried = reader.read_pins(location).tried
+    is_its_work = any(tried.get(change.path) == short_id(change.new) for change in workspace.repo.staged)
+    return Resolution(location if is_its_work else None)
 
 
 def _squashed_sessions(workspace: Workspace, found: Resolution, touched: list[str], stated: Message) -> tuple[str, ...]:

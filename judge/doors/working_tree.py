@@ -196,6 +196,15 @@ def to_close(workspace: Workspace, as_closed: Ledger, searched: PlanFacts | None
     )
 
 
+def at_stop(workspace: Workspace) -> tuple[ChangeFacts, SessionFacts | None]:
+    """Return what a protected ref would know if the working tree were committed, and that of the live session."""
+    workspace.require_base()
+    location = current.resolve(workspace, current.named_in_environment()).location
+    ledger = reader.read(location) if location and liveness.is_live(workspace, location) else None
+    change = _WorkingTree(workspace, ledger).judge(occasions.PROTECTED_PUSH).facts
+    return change, change.session(ledger.id) if ledger else None
+
+
 def false_completions(workspace: Workspace) -> Iterator[tuple[str, list[Finding]]]:
     """Yield each session that may be the current one, and says wrongly that it is completed."""
     found = current.for_command(workspace)

@@ -11,7 +11,8 @@ from ...repo import text
 from ...repo.errors import LedgergateError
 from ...repo.snapshot import Tree
 from ...rules import proof
-from ...sessions import plans, recall
+from ...sessions import plans
+from ...sessions.recall import library
 from ...sessions.workspace import Workspace
 from .. import masking
 from ..subject import Subject
@@ -28,7 +29,8 @@ def requests(
     found = [plan for plan in (subject.plan.plan, plans.own_plan(ledger).plan) if plan]
     goal = "\n".join(dict.fromkeys(plan.goal or plan.title for plan in found)) or ledger.id
     previous = rounds.last(ledger.pins.rounds, subject.stage)
-    lessons = recall.bearing_on(workspace, subject.work, goal, _MOST_LESSONS, ledger.id)
+    bearing = library.bearing_on(workspace, subject.work, goal)
+    lessons = [one for one in bearing if one.id.partition(":")[0] != ledger.id][:_MOST_LESSONS]
     shared = {
         "stage": subject.shown_stage,
         "goal": goal,

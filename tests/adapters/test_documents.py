@@ -100,7 +100,7 @@ def test_an_introduction_to_subheadings():
 @pytest.mark.parametrize("goal", ["Status: show it on each order", "Orders download.", ""])
 def test_the_ledgers_own_plan(goal):
     plan = read(plan_file.new("Export", goal, [], ["Commas split fields"], has_spine=False), title="")
-    assert (plan.goal, plan.acceptance, plan.risks) == (goal, [], ["Commas split fields"])
+    assert (plan.goal, plan.acceptance, plan.risks) == (goal or "Export", [], ["Commas split fields"])
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ def test_a_waiver_is_a_warning_that_quotes_its_reason(repo):
 def test_a_reopened_session_keeps_its_lessons(feature):
     folder = feature.start()
     lessons = feature.run(f"{FINISH} && {COMMIT}") and feature.read(f"{folder}/lessons.md")
-    assert lessons.startswith("---\nrun_count: 1\nsession_status: completed\n---\n") and lessons.count("\n## ") == 5
+    assert lessons == "---\nrun_count: 1\n---\n\n# Lessons\n\n## Reusable lesson\n\nQuote every field\n"
     feature.run("ledgergate set status active && echo more > app.py && ledgergate verify --again")
     feature.run(f"ledgergate review ship && ledgergate close --lesson Other && {COMMIT} && git push origin HEAD:main")
     assert feature.read(f"{folder}/lessons.md") == lessons

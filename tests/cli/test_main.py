@@ -37,3 +37,4 @@ def test_the_demo_shows_a_bent_test_that_is_caught_and_the_mend(box):
     steps = ["commit refused", "review-not-run", "tests failed", "T1 unmet", "answered ship"]
     steps += ["1 of 1 tasks done", "✅ Proof of `tests`: 1 test fails", "main -> main"]
     assert sorted(steps, key=result.out.index) == steps
+    assert result.out.splitlines()[-1].startswith('- "Quote a field that has a comma')

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from ledgergate.ledger import plan_file
 from ledgergate.ledger.session import FIELDS
 from ledgergate.sessions.slug import slug
 from samples import CE, CE_PATH, LESSONS, completed
@@ -14,7 +15,7 @@ def test_it_writes_and_stages_the_whole_ledger(repo):
     fields = repo.run("ledgergate status --json").json["fields"]
     assert list(fields) == list(FIELDS) and len(fields) == 27 and fields["Work type"] == "4 — bug"
     plan = repo.read(f"{folder}/plan.md")
-    assert plan.count("\n## ") == 6 and "Orders download" in plan and "- Opens" in plan and "- Commas" in plan
+    assert not plan_file.missing_parts(plan) and "Orders download" in plan and "- Opens" in plan and "- Commas" in plan
     assert {line[:2] for line in repo.out("git status --porcelain").split("\n")} == {"A "}
     assert repo.run("ledgergate check").out == "No findings.\n"
 
@@ -31,14 +32,14 @@ def test_the_spine_comes_from_the_plan(repo):
     assert repo.run("ledgergate status --json").json["fields"]["Skill mode"] == "1"
 
 
-def test_it_shows_the_three_most_relevant_lessons(repo):
+def test_it_shows_the_lessons_that_have_two_words_of_its_title(repo):
     for number, words in enumerate(
-        ["Retry uploads.", "Quote CSV fields.", "CSV needs a BOM.", "Cache.", "CSV.", "CSV!"]
+        ["Retry uploads.", "Quote CSV fields.", "CSV needs a BOM.", "In CSV, a quote is doubled.", "Quoting is hard."]
     ):
         folder = f"{SESSIONS}/2026-01-0{number + 1}-past"
         repo.write_all({**completed(folder), f"{folder}/lessons.md": LESSONS.replace("Quote every field.", words)})
-    shown = re.findall(r"(?m)^- (.*) \(", repo.out("ledgergate start 'Quoting in CSV'"))
-    assert len(shown) == 3 and shown[0] == "Quote CSV fields." and all("CSV" in lesson for lesson in shown)
+    shown = re.findall(r'(?m)^- "(.*)" \(', repo.out("ledgergate start 'Quoting in CSV'"))
+    assert shown == ["Quote CSV fields.", "In CSV, a quote is doubled."]
 
 
 def test_an_ignored_ledger_is_not_staged(repo):

@@ -54,18 +54,23 @@ def test_status_as_json(repo, files, expected):
 
 def test_the_brief_is_short_however_long_the_plan(halfway):
     halfway.write(SUPERPOWERS_PATH, SUPERPOWERS.replace("as CSV.", "as CSV. " * 900).replace("rows", "rows " * 900))
+    halfway.replace(
+        SUPERPOWERS_PATH, "- A spreadsheet", "".join(f"- It opens in {n} {'way ' * 50}\n" for n in range(40)) + "-"
+    )
     past = f"{SESSIONS}/2026-01-01-past"
-    halfway.write_all({**completed(past), f"{past}/lessons.md": LESSONS.replace("field.", "CSV field. " * 900)})
+    halfway.write_all({**completed(past), f"{past}/lessons.md": LESSONS.replace("field.", "CSV order. " * 900)})
     said = halfway.out(f"ledgergate brief --session {ID}")
     assert len(said) < 2000
-    for part in ("Goal: Orders", "Phase: build", "Next task: Task 1", "review-pending", "Quote every CSV"):
+    for part in ("Goal: Orders", "Phase: build", "Next task: Task 1", "review-pending", "Quote every CSV", "It opens"):
         assert part in said
 
 
 def test_lessons_searches_sessions_and_solutions(repo):
     repo.write_all(completed())
     repo.write("docs/solutions/db/locks.md", "---\ntitle: Retrying deadlocks\n---\n## Solution\n\nBack off.\n")
-    assert repo.out("ledgergate lessons deadlock retries").startswith("Retrying deadlocks\n  Back off.")
+    assert repo.out("ledgergate lessons deadlock retries").startswith(
+        "docs/solutions/db/locks.md\n  Retrying deadlocks: Back off."
+    )
     assert repo.out("ledgergate lessons quoting") == f"{ID}\n  Quote every field.\n  {LEDGER}/lessons.md"
     assert repo.out("ledgergate lessons zebra") == "No lessons were found."
 

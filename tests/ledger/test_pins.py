@@ -1,8 +1,10 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from ledgergate.ledger import pins
+from ledgergate.ledger import pins, secrets
 from ledgergate.repo.errors import LedgergateError
 from ledgergate.repo.snapshot import Entry
 
@@ -22,11 +24,53 @@ FORMAT_1 = f"""{{
 """
 
 
+ROW = {"mode": "100644", "blob": B, "digest": None, "base_mode": None, "base_blob": None}
+FORMAT_2 = json.dumps(
+    {
+        "format": 2,
+        "waived": ["review-stale"],
+        "seen": [{"field": "Stage B model", "models": ["vendor/alpha-2"]}],
+        "runs": {
+            "tests": {
+                "command": "true",
+                "folder": "",
+                "exit": 0,
+                "files": {"like": "review", "without": ["a"], "with": [{**ROW, "path": "c"}]},
+            }
+        },
+        "review": [{**ROW, "path": "a"}, {**ROW, "path": "b", "source": "old name", "delta": "0f", "stacked": True}],
+    }
+)
+
+
 def test_format_1():
     read = pins.parse(FORMAT_1)
     assert read.start == (A, 1.5) and read.waiver is None and read.runs == {"tests": pins.Run("pytest -q", "", 0, {})}
     assert read.review == {"app.py": pins.Pin(Entry("100755", B), Entry("100644", A), "d")}
-    assert json.loads(pins.dump(read)) == json.loads(FORMAT_1)
+    assert read.waived is None and pins.parse(pins.dump(read)) == read
+
+
+def test_format_2():
+    read, new = pins.parse(FORMAT_2), pins.Pin(Entry("100644", B), None, None)
+    assert read.review == {"a": new, "b": new._replace(source="old name", delta=15, stacked=True)}
+    assert read.runs["tests"].files == {"b": read.review["b"], "c": new}
+    assert read.seen == {"Stage B model": ("vendor/alpha-2",)} and read.waived == ("review-stale",)
+    assert pins.parse(pins.dump(read)) == read
+
+
+ENTRIES = st.sampled_from([None, Entry("100644", A), Entry("120000", B)])
+PATHS = st.sampled_from(["a", "like", "-", "stacked", "a b", " c ", "d\ne", "\udcff"])
+PINS = st.builds(
+    pins.Pin, ENTRIES, ENTRIES, st.sampled_from([None, "d"]), st.none() | PATHS, st.none() | st.just(0), st.booleans()
+)
+SETS = st.dictionaries(PATHS, PINS)
+
+
+@given(st.none() | SETS, SETS, SETS, st.dictionaries(PATHS, st.just("-")))
+def test_what_is_written_is_read_back(review, more, other, tried):
+    runs = {"a": {**(review or {}), **more}, "b": other, "c": dict([*other.items()][1:])}
+    stored = pins.Pins(review=review, runs={gate: pins.Run("true", "", 0, files) for gate, files in runs.items()})
+    assert pins.parse(pins.dump(stored._replace(tried=tried))) == stored._replace(tried=tried)
 
 
 def test_a_list_of_strings_is_on_one_line_if_it_fits():
@@ -47,21 +91,38 @@ def test_sets_that_saw_the_same_files_are_stored_once():
     stored = pins.Pins(review=review, runs=runs, includes=("other",))
     assert pins.parse(pins.dump(stored)) == stored
     assert len(pins.dump(stored)) < 1.01 * len(pins.dump(pins.Pins(review=review)))
-    assert '"format": 2' in pins.dump(stored)
 
 
-@pytest.mark.parametrize("files", [many(5), many(500, A)], ids=["few", "unlike"])
-def test_pins_that_share_nothing_are_format_1(files):
-    stored = pins.Pins(review=many(len(files)), runs={"a": pins.Run("true", "", 0, files)})
-    assert '"format": 1' in pins.dump(stored) and pins.parse(pins.dump(stored)) == stored
+def test_a_run_has_not_seen_what_a_merge_puts_in_the_set_that_it_refers_to():
+    written = pins.dump(pins.Pins(review=many(3), runs={"tests": pins.Run("true", "", 0, many(3))}))
+    assert pins.parse(written.replace(B, A, 1)).runs["tests"].files == {}
+
+
+def test_no_row_looks_like_a_secret_whatever_its_file_is_called():
+    pin = pins.Pin(Entry("100644", "7d4290a117a4ddcc11daae7ea675841033830c8f"), None, None)
+    names = ("bin/token", "api_key", "docs/password")
+    stored = pins.Pins(review=dict.fromkeys(names, pin), tried=dict.fromkeys(names, pins.short_id(pin.entry)))
+    assert not secrets.find(pins.dump(stored))
 
 
 def test_a_newer_format_asks_for_an_upgrade():
-    with pytest.raises(pins.NewerFormat, match="format 3"):
-        pins.parse(FORMAT_1.replace('"format": 1', '"format": 3'))
+    with pytest.raises(pins.NewerFormat, match="format 4"):
+        pins.parse(FORMAT_1.replace('"format": 1', '"format": 4'))
 
 
-@pytest.mark.parametrize("text", ["", "[]", "[" * 100_000, FORMAT_1.replace(B, "--output=x"), FORMAT_1[:150]], ids=len)
+DAMAGED = [
+    "",
+    "[]",
+    "[" * 100_000,
+    FORMAT_1.replace(B, "--output=x"),
+    FORMAT_1[:150],
+    FORMAT_1.replace('"exit"', '"e"'),
+]
+
+
+@pytest.mark.parametrize(
+    "text", [*DAMAGED, '{"format": 3, "review": {"a": "100644"}}', '{"format": 3, "review": []}'], ids=len
+)
 def test_damage_is_an_error(text):
     with pytest.raises(LedgergateError, match="damaged"):
         pins.parse(text)

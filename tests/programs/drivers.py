@@ -1,9 +1,12 @@
 """Talking to a program as its user interface does. `python drivers.py trust | serve PROMPT | ask NAME yes|no`"""
 
+import contextlib
+import http.client
 import json
 import os
 import subprocess
 import sys
+import threading
 import time
 import urllib.request
 
@@ -48,6 +51,13 @@ def serve(prompt):
         request = urllib.request.Request(f"http://127.0.0.1:8766{path}", data, {"Content-Type": "application/json"})
         return json.load(urllib.request.urlopen(request, timeout=120))
 
+    def print_toasts():
+        with contextlib.suppress(OSError, http.client.HTTPException):
+            for line in urllib.request.urlopen("http://127.0.0.1:8766/event"):
+                if b"tui.toast.show" in line:
+                    print(line.decode(), flush=True)
+
+    threading.Thread(target=print_toasts, daemon=True).start()
     try:
         path = f"/session/{call('/session', {})['id']}/message"
         call(path, {"parts": [{"type": "text", "text": prompt}]})

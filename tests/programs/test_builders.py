@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from programs.machine import Machine
+from programs.machine import Machine, texts
 
 from samples import ID, premature
 from sandbox import COMMIT, SESSIONS
@@ -51,9 +51,9 @@ class Builder(Machine):
         }
         return {"tool": calls.get(self.name, ["bash", {"command": command, "description": "Run it"}])}
 
-    def writing(self, path):
-        file = {"file_path": str(self.root / path), "content": "rows = []\n"}
-        patch = f"apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: {path}\n+rows = []\n*** End Patch\nEOF"
+    def writing(self, path, line="rows = []"):
+        file = {"file_path": str(self.root / path), "content": f"{line}\n"}
+        patch = f"apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: {path}\n+{line}\n*** End Patch\nEOF"
         calls = {
             "claude": ["Write", file],
             "codex": self.shell(patch)["tool"],
@@ -161,6 +161,49 @@ def test_a_false_completion_is_objected_to_once(machine, name):
     else:
         agent.work()
     assert len(agent.requests) == 2 and agent.was_sent(f"session {ID} says that it is completed, and it is not")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_lesson_of_one_session_comes_once_after_the_first_edit_of_its_file_in_the_next(machine, name):
+    agent = machine(name).set_up()
+    agent.work(agent.writing("export.py"), agent.shell(FINISH))
+    agent.run(f"{COMMIT} && git push -q origin HEAD:main")
+    again = agent.writing("export.py", "rows = [1]")
+    reading = [{"tool": ["Read", {"file_path": str(agent.root / "export.py")}]}] if name == "claude" else []
+    done = agent.work(*reading, agent.writing("other.py"), again, agent.writing("export.py", "rows = [2]"))
+    times = [" ".join(texts(request)).count('- "Quote every field"') for request in agent.requests[len(reading) :]]
+    assert times == [0, 0, 1, 1] and agent.read("export.py") == "rows = [2]\n"
+    assert not re.search(r"(?i)hook.*fail", done.said)
+
+
+@pytest.mark.parametrize("name", ["claude", "pi"])
+def test_an_edit_that_brings_a_lesson_still_needs_its_permission(machine, name):
+    agent = machine(name).set_up()
+    agent.run(
+        f"touch lib.txt && ledgergate finish --lesson 'Mind export.py' && {COMMIT} && git push -q origin HEAD:main"
+    )
+    if name == "claude":
+        agent.box.replace(
+            "home/.claude/settings.json", ', "Write"], "defaultMode": "acceptEdits"', '], "defaultMode": "default"'
+        )
+        assert "export.py" in agent.drive("ask", [agent.writing("export.py"), DONE], name, "no").out
+    else:  # Pi asks nothing itself, and leaves that to extensions.
+        refusing = 'export default (api) => api.on("tool_call", () => ({ block: true, reason: "No." }));'
+        agent.write(".pi/extensions/mine.js", refusing)
+        agent.work(agent.writing("export.py"))
+    assert agent.was_sent("No.") and not (agent.root / "export.py").exists()
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_after_a_failed_check_it_is_sent_back_once_and_its_user_is_told(machine, name):
+    agent = machine(name).set_up()
+    replies = (agent.writing("other.py"), agent.shell(FINISH))
+    if name == "opencode":
+        said = agent.drive("serve", [*replies, DONE], "Export the orders").said
+    else:
+        said = agent.work(*replies).said
+    assert len(agent.requests) == 4 and agent.was_sent("If you can't, tell the user why")
+    assert "is not cleared" in said and not agent.was_sent("is not cleared")
 
 
 @pytest.mark.parametrize("name", NAMES)

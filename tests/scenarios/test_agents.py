@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from samples import ID, completed, ledger, premature
+from samples import ID, LEDGER, LESSONS, completed, ledger, premature
 from sandbox import COMMIT, INSTALL_DIRECT
 
 HARNESSES = {
@@ -102,14 +102,32 @@ def test_the_hooks_of_another_repository_stay_off_and_the_configured_formatter_r
 def test_the_stop_objects_only_to_a_false_completion_and_only_once(harness):
     for files in (ledger(), completed()):
         harness.repo.write_all(files)
-        assert harness.fire(harness.stop).said == harness.silence
+        assert not objects(harness.fire(harness.stop))
     harness.repo.write_all(premature())
     answer = harness.fire(harness.stop).json
     assert answer.get("decision") == {"gemini": "deny", "cursor": None}.get(harness.name, "block")
     assert "evidence-missing" in (answer.get("reason") or answer["followup_message"])
     by_cursor = [{"loop_count": 1}, {"status": "aborted"}, {"status": "error"}]
     for stop in by_cursor if harness.name == "cursor" else [{"stop_hook_active": True}]:
-        assert harness.fire(harness.stop, **stop).said == harness.silence
+        assert not objects(harness.fire(harness.stop, **stop))
+
+
+def objects(done):
+    return done.status or done.err or set(json.loads(done.out or "{}")) - {"systemMessage"}
+
+
+def test_the_lesson_of_a_file_comes_at_the_event_that_can_carry_it(harness):
+    harness.repo.write_all({**completed(), f"{LEDGER}/lessons.md": LESSONS.replace("field.", "field of app.py")})
+    edit = {"tool_name": "write_file" if harness.name == "gemini" else "Write", "tool_input": {"file_path": "app.py"}}
+    before, after = {"gemini": ("BeforeTool", "AfterTool"), "cursor": ("afterFileEdit", "postToolUse")}.get(
+        harness.name, (None, "PreToolUse")
+    )
+    assert not before or harness.fire(before, **edit).said == harness.silence
+    assert not decision(done := harness.fire(after, **edit))
+    assert "field of app.py" in (
+        done.json.get("additional_context") or done.json["hookSpecificOutput"]["additionalContext"]
+    )
+    assert harness.fire(after, **edit).said == harness.silence
 
 
 def test_without_ledgergate_only_the_start_says_anything(harness, tmp_path):

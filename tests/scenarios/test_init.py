@@ -171,7 +171,7 @@ def test_a_step_that_refuses_ledgers_is_named(box):
     repo.write("review.py", POLICY["review.py"])
     assert "leave out .agent-work/sessions/" in repo.out(f"{COMMIT} && git push -q && prek install && {INIT}")
     said = repo.run(f"echo 1 > new.py && {FINISH}", status=1).said
-    assert "leave out .agent-work/sessions/" in said and "-change-new-py-and-2-other-files" in said
+    assert "leave out .agent-work/sessions/" in said and "-change-new-py-and-3-other-files" in said
     repo.run("rm .git/hooks/pre-commit")
     assert "has no pre-commit hook" in repo.attempt(FINISH).said
 

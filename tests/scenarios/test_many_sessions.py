@@ -7,7 +7,8 @@ import pytest
 
 from ledgergate.repo import cache
 from ledgergate.repo.repository import Repository
-from ledgergate.sessions import archive, inventory, liveness, recall
+from ledgergate.sessions import archive, inventory, liveness
+from ledgergate.sessions.recall import library
 from ledgergate.sessions.workspace import Workspace
 from sandbox import SESSIONS, UNHOOKED
 
@@ -42,7 +43,9 @@ def state(repo):
         assert found.summaries == {name: archive.summary_of(one) for name, one in each.items()}
         assert set(found.live) == {name for name, one in each.items() if liveness.is_live(workspace, one)}
         assert [found.paths[name] for name in found.summaries] == [one.shown for one in each.values()]
-    return "".join(sorted(found.live)), "".join(lesson.source for lesson in recall.search(workspace, "zebra", 9))
+    return "".join(sorted(found.live)), "".join(
+        sorted(lesson.id for lesson in library.search(workspace, "zebra", None))
+    )
 
 
 def test_a_listing_and_a_search_follow_every_change(box):

@@ -1,12 +1,10 @@
 """A pass is of this very content, nobody gives one by saying so, and nothing that was typed is dropped."""
 
-import json
-
 import pytest
 
+from ledgergate.ledger import pins
 from ledgergate.repo import digests
 from ledgergate.repo.repository import Repository
-from ledgergate.repo.snapshot import Entry
 from samples import CHECKS, LEDGER, POLICY, REVIEWERS, completed
 from sandbox import CHECKPOINT, COMMIT, SESSIONS, UNCHECKED_COMMIT
 
@@ -113,12 +111,15 @@ def test_a_pin_holds_through_a_rebase_with_the_digest_of_either_diff(box, team, 
     team.write("app.py", after)
     team.run(FINISH)
     (path,) = team.root.glob(f"{SESSIONS}/*/pins.json")
-    (pin,) = json.loads(path.read_text())["review"]
-    pair, repo = (Entry("100644", pin["base_blob"]), Entry("100644", pin["blob"])), Repository(str(team.root), team.env)
+    (pin,) = pins.parse(path.read_text()).review.values()
+    pair, repo = (pin.base, pin.entry), Repository(str(team.root), team.env)
     found = {name: digests.digests(repo, [pair], algorithm=name)[0] for name in digests.STORED_ALGORITHMS}
     repo.objects.close()
-    assert pin["digest"] == found["patience"] != found["histogram"]
-    path.write_text(path.read_text().replace(pin["digest"], found[algorithm]))
+    assert pin.digest == found["patience"] != found["histogram"]
+    stored, files = pins.parse(path.read_text()), {"app.py": pin._replace(digest=found[algorithm])}
+    path.write_text(
+        pins.dump(stored._replace(review=files, runs={"tests": stored.runs["tests"]._replace(files=files)}))
+    )
     team.run(COMMIT)
     box.upstream_commit("sed -i s/top/upstream/ app.py")
     team.run("git pull -q --rebase origin main")

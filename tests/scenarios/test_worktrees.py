@@ -55,10 +55,10 @@ def test_a_clone_that_was_installed_without_the_driver_gets_it(repo):
     assert not (repo.root / ".git/info/attributes").exists() and "driver" not in repo.read(".git/config")
 
 
-@pytest.mark.parametrize(("theirs", "status"), [("# CSV export", 0), ("## Goal", 1)])
+@pytest.mark.parametrize(("theirs", "status"), [("# CSV export", 0), ("- Goal", 1)])
 def test_the_users_own_text_is_merged_as_ever(repo, theirs, status):
     folder = planned(repo)
-    for tree, line in zip(wave(repo), ("## Goal" if status else "## Phases", theirs), strict=True):
+    for tree, line in zip(wave(repo), ("- Goal" if status else "- Phases", theirs), strict=True):
         tree.replace(f"{folder}/plan.md", line, f"{line} of {tree.root.name}")
         tree.run(COMMIT)
     repo.run("git merge --no-edit one && git merge --no-edit two", status)
@@ -114,7 +114,7 @@ def test_an_ignored_plan_is_read_from_the_main_worktree(repo):
     folder = planned(repo)
     tree = worktree(repo, "feature")
     tree.write_all({**GSD_TASKS[0], "app.py": "new\n"})
-    assert tree.run(CHECKPOINT).said == "" and "1 of 2" in tree.read(f"{folder}/plan.md")
+    assert not tree.run(CHECKPOINT).warnings and "1 of 2" in tree.read(f"{folder}/plan.md")
     assert tree.run(f"ledgergate plan {GSD_PHASE} --json").json["tasks_total"] == 2
 
 
