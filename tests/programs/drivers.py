@@ -1,4 +1,4 @@
-"""Talking to a program as its user interface does. `python drivers.py trust | serve PROMPT | ask NAME yes|no`"""
+"""Talking to a program as its user interface does. `python drivers.py trust | turn | serve PROMPT | ask NAME yes|no`"""
 
 import contextlib
 import http.client
@@ -39,6 +39,22 @@ def trust():
     codex.end()
     with open(os.path.expanduser("~/.codex/config.toml"), "a") as config:
         config.writelines(f'\n[hooks.state."{one["key"]}"]\ntrusted_hash = "{one["currentHash"]}"\n' for one in hooks)
+
+
+def turn():
+    """One prompt to Codex's server. Prints what its user interface is sent to show."""
+    codex = Dialogue("codex", "app-server")
+    codex.send(id=1, method="initialize", params={"clientInfo": {"name": "tests", "version": "1"}})
+    codex.until(id=1)
+    codex.send(id=2, method="thread/start", params={"cwd": os.getcwd(), "approvalPolicy": "never"})
+    thread = codex.until(id=2)["result"]["thread"]["id"]
+    codex.send(id=3, method="turn/start", params={"threadId": thread, "input": [{"type": "text", "text": PROMPT}]})
+    for message in map(json.loads, codex.process.stdout):
+        if message.get("method") == "hook/completed":
+            print(message["params"]["run"]["entries"])
+        elif message.get("method") == "turn/completed":
+            break
+    codex.end()
 
 
 def serve(prompt):
@@ -91,4 +107,4 @@ def ask(name, answer):
 
 
 if __name__ == "__main__":
-    {"trust": trust, "serve": serve, "ask": ask}[sys.argv[1]](*sys.argv[2:])
+    {"trust": trust, "turn": turn, "serve": serve, "ask": ask}[sys.argv[1]](*sys.argv[2:])

@@ -179,9 +179,7 @@ def test_a_lesson_of_one_session_comes_once_after_the_first_edit_of_its_file_in_
 @pytest.mark.parametrize("name", ["claude", "pi"])
 def test_an_edit_that_brings_a_lesson_still_needs_its_permission(machine, name):
     agent = machine(name).set_up()
-    agent.run(
-        f"touch lib.txt && ledgergate finish --lesson 'Mind export.py' && {COMMIT} && git push -q origin HEAD:main"
-    )
+    agent.run("ledgergate abandon --lesson 'Mind export.py'")
     if name == "claude":
         agent.box.replace(
             "home/.claude/settings.json", ', "Write"], "defaultMode": "acceptEdits"', '], "defaultMode": "default"'
@@ -192,6 +190,7 @@ def test_an_edit_that_brings_a_lesson_still_needs_its_permission(machine, name):
         agent.write(".pi/extensions/mine.js", refusing)
         agent.work(agent.writing("export.py"))
     assert agent.was_sent("No.") and not (agent.root / "export.py").exists()
+    assert name == "pi" or agent.was_sent("Mind export.py")
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -200,6 +199,8 @@ def test_after_a_failed_check_it_is_sent_back_once_and_its_user_is_told(machine,
     replies = (agent.writing("other.py"), agent.shell(FINISH))
     if name == "opencode":
         said = agent.drive("serve", [*replies, DONE], "Export the orders").said
+    elif name == "codex":  # `codex exec` does not print what a hook tells the user.
+        said = agent.drive("turn", [*replies, DONE]).said
     else:
         said = agent.work(*replies).said
     assert len(agent.requests) == 4 and agent.was_sent("If you can't, tell the user why")

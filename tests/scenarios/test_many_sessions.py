@@ -44,7 +44,7 @@ def state(repo):
         assert set(found.live) == {name for name, one in each.items() if liveness.is_live(workspace, one)}
         assert [found.paths[name] for name in found.summaries] == [one.shown for one in each.values()]
     return "".join(sorted(found.live)), "".join(
-        sorted(lesson.id for lesson in library.search(workspace, "zebra", None))
+        sorted((lesson.id for lesson in library.search(workspace, "zebra", None)), reverse=True)
     )
 
 
