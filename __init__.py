@@ -1,6 +1,6 @@
 """What the author of an adapter needs. Everything else in the package is private."""
 
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 __all__ = ["LedgergateError", "NativePlan", "Project", "Record", "Task"]
 
 # Every hook imports this module, so it loads nothing until asked, not even `typing`.

@@ -134,6 +134,7 @@ def test_the_json_page_has_every_key(box):
         "list --json": listed[0],
         "list --all --json, beside those": [key for key in everywhere[0] if key not in listed[0]],
         "plan PATH --json": plan,
+        "lessons --json": repo.run("ledgergate abandon --lesson Slow >&2 && ledgergate lessons --json").json[0],
         "check --format json": check,
         "a finding": report["findings"][0],
         "a reviewer's finding": Remark._fields,

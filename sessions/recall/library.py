@@ -92,7 +92,6 @@ def _asking(workspace: Workspace, ask: Callable[["Index"], _T]) -> _T:
             if copy_of:
                 with contextlib.closing(sqlite3.connect(copy_of)) as original:
                     original.backup(connection)
-            connection.execute("PRAGMA synchronous = OFF")
             connection.execute("BEGIN IMMEDIATE")  # Worktrees share the index, and each makes it its own.
             updating.update(index := Index(connection), workspace)
             answer = ask(index)

@@ -58,9 +58,9 @@ def test_a_listing_and_a_search_follow_every_change(box):
     repo.run(f"cd {SESSIONS} && touch -r ~/s a/session.md && touch -r ~/l b/lessons.md && git add --renormalize b")
     assert state(repo) == ("a", "cb")
     repo.write_all({**ledger("d"), f"{SESSIONS}/b/pins.json": '{"format": 1}'})
-    repo.run(f"git add -A && rm {SESSIONS}/c/session.md")
+    repo.run(f"git add -A && git rm -q {SESSIONS}/c/session.md")
     assert state(repo) == ("abd", "b")
-    repo.run(f"git restore {SESSIONS}/c && {SAVE} More && git switch -q main")
+    repo.run(f"git restore -SW {SESSIONS}/c && {SAVE} More && git switch -q main")
     assert state(repo) == ("", "c")
     repo.run("git switch -q feature")
     assert state(repo) == ("abd", "cb")
@@ -75,7 +75,7 @@ def test_a_listing_and_a_search_follow_every_change(box):
 
     folder = repo.root / ".git/ledgergate/cache"
     for entry in folder.iterdir():
-        entry.write_bytes(entry.read_bytes().replace(b"completed", b"active   ").replace(b"zebra", b"horse"))
+        entry.write_bytes(entry.read_bytes().replace(b"completed", b"active   ").replace(b"SQLite", b"horses"))
     assert state(repo) == ("a", "cb")
     shutil.rmtree(folder)
     folder.write_text("Nothing can be written below a file.")
@@ -86,7 +86,7 @@ def test_ledgers_in_no_commit_land_by_their_trailers(box):
     repo = box.published()
     repo.write(".git/info/exclude", ".agent-work/\n")
     repo.write_all({path: text for name in "abcdef" for path, text in ledger(name).items()})
-    repo.run(f"touch -d '3 days ago' {SESSIONS}/[de]/session.md && touch -d tomorrow {SESSIONS}/f/session.md")
+    repo.run(f"touch -d '3 days ago' {SESSIONS}/[de]/session.md && touch -d tomorrow {SESSIONS}/[abcf]/session.md")
     for subject, name in (("Done", "a"), ("wip", "b"), ("Done", "c"), ("Done", "d")):
         repo.run(f"git commit -q --allow-empty -m {subject} -m 'Session-Ledger: {name}'")
     repo.run("git push -q && git commit -q --allow-empty -m More -m 'Session-Ledger: c'")
