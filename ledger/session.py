@@ -14,15 +14,14 @@ WORK_TYPES = ("new idea", "new feature", "improvement", "bug", "security", "ques
 STATUS, VERDICT, LESSONS, WORK_TYPE = "Status", "Review verdict", "Lessons", "Work type"
 SPINE, PLAN, PHASE, VERIFICATION = "Primary spine", "Authoritative plan", "Current phase", "Verification"
 SKILL_MODE, COMMIT = "Skill mode", "Commit"
-ASSUMED = " (assumed)"  # after a value that nobody chose
 BUG = 4  # of WORK_TYPES
 
 # Every field in the spec's order: what a new ledger holds, and the values allowed where the spec lists them.
 FIELDS: dict[str, tuple[str, tuple[str, ...]]] = {
     STATUS: ("active", (*OPEN, "completed", "superseded")),
-    "Work context": (f"personal{ASSUMED}", ("job-client", "personal")),
+    "Work context": ("personal (by default)", ("job-client", "personal")),
     "Branding": ("client-project-only", ("client-project-only", "existing-project-opt-in")),
-    WORK_TYPE: (f"2 — new feature{ASSUMED}", ()),
+    WORK_TYPE: ("2 — new feature (assumed)", ()),
     SKILL_MODE: ("4", ("1", "2", "3", "4", "5")),
     SPINE: ("none", ()),
     PHASE: ("build", ("intake", "analysis", "plan", "build", "verify", "review", "security", "lessons", "commit")),

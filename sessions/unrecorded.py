@@ -20,7 +20,7 @@ def work(workspace: Workspace) -> list[str]:
 def title_of_branch(workspace: Workspace) -> str:
     """Return a title from the branch's name, or nothing for a protected branch."""
     branch = workspace.repo.working_branch
-    if not branch or bases.is_protected(branch, workspace.config.protected, workspace.base.default):
+    if not branch or _is_protected(workspace, branch):
         return ""
     return " ".join(posixpath.basename(branch).replace("_", "-").split("-")).strip()
 
@@ -52,13 +52,20 @@ def is_busy_in_main(workspace: Workspace, ledger: Ledger) -> bool:
 
 
 def is_stacked_on(workspace: Workspace, ledger: Ledger) -> bool:
-    """Whether there are edits on top of a session that was committed as completed, and that another branch carries."""
+    """Whether there are edits on top of a session that was committed as completed, and that another branch carries.
+
+    A protected branch carries none: work that was committed there has been moved here, to make a pull request of it.
+    """
     repo = workspace.repo
     if not (repo.working_branch and ledger.location.tracked and refresh.is_frozen(workspace, ledger)):
         return False
     states = (place.state for place in (workspace, workspace.main) if place)
     homes = {ref for state in states for ref, name in state.branches.items() if name == ledger.id and ref in repo.refs}
-    if not homes or repo.working_branch in homes:
+    if repo.working_branch in homes or all(_is_protected(workspace, ref) for ref in homes):
         return False
     is_ledger_edited = edits.inside(repo, ledger.location.prefix).paths
     return not is_ledger_edited and any(map(workspace.paths.is_work, workspace.edits.paths))
+
+
+def _is_protected(workspace: Workspace, ref: str) -> bool:
+    return bases.is_protected(ref, workspace.config.protected, workspace.base.default)

@@ -97,8 +97,9 @@ class Index:
             number = add("lessons", *lesson, age)
             texts = map(words.searchable, (title, lesson.text, rest))
             self._run("INSERT INTO words (rowid, title, lesson, rest) VALUES (?, ?, ?, ?)", [number, *texts])
+            width = sum("." in name or "/" in name for name in names) or 1  # The others are seldom files.
             for name in names:
-                add("named", name, number, len(names))
+                add("named", name, number, width)
         for session in facts.sessions:
             for path in facts.changed:
                 add("changed", path, session)
@@ -136,9 +137,9 @@ class Index:
         names = [*every, *(end for (end,) in used if not is_file(end))]
         return self._offered(self._run(_ABOUT, {"paths": _listed(every), "names": _listed(names)}))
 
-    def matching(self, query: str, was_asked: bool) -> list[Lesson]:
-        """Return the lessons with enough of the words, best first. One that nobody asked for must be a surer match."""
-        terms, columns = words.terms(query), "" if was_asked else "{title lesson}: "
+    def matching(self, query: str, is_goal: bool) -> list[Lesson]:
+        """Return the lessons with enough of the words, best first. A goal is held only to the lesson's own."""
+        terms, columns = words.terms(query, is_goal), "{title lesson}: " if is_goal else ""
         matches, scores = Counter[int](), defaultdict[int, float](float)
         for term in terms:
             for number, score in self._run(
@@ -146,7 +147,7 @@ class Index:
             ):
                 matches[number] += 1
                 scores[number] += score  # FTS5 gives a better match a lower number.
-        needed = words.needed(len(terms), least=1 if was_asked else 2)
+        needed = words.needed(len(terms), is_goal)
         best = sorted((one for one in matches if matches[one] >= needed), key=lambda one: (-matches[one], scores[one]))
         rows = "SELECT lessons.id, lessons.path, text FROM json_each(?) CROSS JOIN lessons ON lessons.rowid = value"
         return self._offered(self._run(rows, [json.dumps(best)]))

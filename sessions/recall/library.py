@@ -30,7 +30,7 @@ def search(workspace: Workspace, query: str, paths: Collection[str] | None) -> l
         if not query.strip():
             return index.newest() if of_files is None else of_files
         allowed = set(of_files or ())
-        return [lesson for lesson in index.matching(query, was_asked=True) if of_files is None or lesson in allowed]
+        return [lesson for lesson in index.matching(query, is_goal=False) if of_files is None or lesson in allowed]
 
     return _asking(workspace, ask)
 
@@ -42,9 +42,7 @@ def bearing_on(workspace: Workspace, paths: Collection[str], goal: str = "") -> 
     """
     paths = [*paths, *filter(workspace.repo.working.mode, words.names(goal))]
     try:
-        found = _asking(
-            workspace, lambda index: _about(index, workspace, paths) + index.matching(goal, was_asked=False)
-        )
+        found = _asking(workspace, lambda index: _about(index, workspace, paths) + index.matching(goal, is_goal=True))
     except NoSearch:  # `lessons` tells of it. No other command must fail for it.
         return []
     by_text: dict[str, Lesson] = {}

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import textwrap
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 from urllib.parse import unquote
@@ -20,6 +21,7 @@ _T = TypeVar("_T")
 _DATE = r"\d{4}-\d\d-\d\d"
 _LINK_TO_DOCUMENT = r"(?<!\\)\[(?:`[^`]*`|[^\[\]])*\]\((\.\./[^()\s]+\.md)\)"
 _MOST_CHARACTERS = 50_000  # of a file, that are searched
+_PIECE = 900
 
 
 def of_ledger(location: LedgerLocation) -> Facts:
@@ -30,15 +32,9 @@ def of_ledger(location: LedgerLocation) -> Facts:
     has_later = lessons.LATER.lower() in reader.lossy_text(location, layout.SESSION).lower()
     decided = reader.lossy_text(location, layout.DECISIONS)
     retiring = _parsed(decisions.parse, decided) if "retires" in decided.lower() else None
+    later = reader.read_session(location).later_lessons if has_later else ()
     return Facts(
-        list(
-            _of_session(
-                location,
-                written,
-                reader.read_session(location).later_lessons if has_later else (),
-                pins.start.time if pins.start else 0,
-            )
-        ),
+        list(_of_session(location, written, later, pins.start.time if pins.start else 0)),
         [location.id],
         pins.paths.union(pins.tried),
         set(map(posixpath.normpath, targets)),
@@ -86,7 +82,9 @@ def of_commit(commit: Commit, paths: Paths) -> Facts:
 
 
 def _as_told(lesson: str) -> str:
-    return secrets.mask(inline.plain(lesson))
+    """Return a lesson's plain words. The parser takes only so much at a time."""
+    pieces = textwrap.wrap(secrets.mask(lesson[:_MOST_CHARACTERS]), _PIECE, break_on_hyphens=False)
+    return secrets.mask(" ".join(map(inline.plain, pieces)))
 
 
 def _parsed(parse: Callable[[str], _T], text: str) -> _T | None:

@@ -16,8 +16,8 @@ _COMMON = """
     never no not now of off on once one only or other our out over own same should so some such than that the their
     them then there these they this those to too under until up us very was we were what when where which while who why
     will with without would yet you your
-    add adds change changes fix fixes get make new update use
 """
+_COMMON_IN_GOALS = "add adds change changes file files fix fixes get make new update use"
 _PUNCTUATION = "\"'`*_.-/\\#<>=+~|&%$@^“”‘’«»…—–"
 
 
@@ -28,7 +28,7 @@ def searchable(text: str) -> str:
     return re.sub(f"[{_UNSPACED}]", r" \g<0> ", unicodedata.normalize("NFKC", inline.one_line(text)))
 
 
-def terms(query: str) -> list[str]:
+def terms(query: str, is_goal: bool) -> list[str]:
     """Return the telling words of any text, each as a phrase in FTS5's syntax. Without spaces, two letters are one."""
     text, found = unicodedata.normalize("NFKC", inline.one_line(query)).lower(), list[str]()
     if not text.isascii():
@@ -36,7 +36,7 @@ def terms(query: str) -> list[str]:
             letters = list(filter(str.isalnum, run))
             found += [" ".join(pair) for pair in pairwise(letters)] or letters
         text = re.sub(f"[{_UNSPACED}]", " ", text)
-    common = set(_COMMON.split())
+    common = {*_COMMON.split(), *(_COMMON_IN_GOALS.split() if is_goal else ())}
     for piece in re.split(r"[\s,;:!?()\[\]{}\"。、]+", text):
         word = re.sub(r"['’]s$|.*n['’]t$", "", piece.strip(_PUNCTUATION)[:200])
         if word not in common and any(map(str.isalnum, word)):
@@ -44,14 +44,15 @@ def terms(query: str) -> list[str]:
     return [f'"{word}"' for word in dict.fromkeys(found)][:_MOST_TERMS]
 
 
-def needed(count: int, least: int) -> int:
-    """Return how many of that many terms a lesson must have: half, within `least` and three."""
-    return min(count, _MOST_NEEDED, max(least, (count + 1) // 2))
+def needed(count: int, is_goal: bool) -> int:
+    """Return how many of that many terms a lesson must have: half, or three. For a goal, one is never enough."""
+    return max(2 if is_goal else 1, min(_MOST_NEEDED, (count + 1) // 2))
 
 
 def names(text: str) -> set[str]:
     """Return what may be the path of a file, or its end: code, and words such as `src/price.py` or `Makefile`."""
     code = re.findall(r"`([^`\n]{1,200})`", text)
-    words = (word.rstrip(".") for word in re.findall(r"[\w.@+/-]+", text.replace("\\_", "_").replace("\\", "/")))
+    plain = text.replace("\\_", "_").replace("\\", "/")
+    words = (word.rstrip(".") for word in re.findall(r"[\w.@+/-]+", f"{plain} {searchable(plain)}"))
     likely = (word for word in words if "." in word or "/" in word or re.fullmatch(r"[A-Z]\w+file", word))
     return {re.sub(r"^(?:\.{0,2}/)+", "", name) for name in (*code, *likely)} - {""}

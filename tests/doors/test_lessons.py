@@ -119,6 +119,12 @@ def test_what_an_agent_gets_is_quoted_masked_and_short(repo):
     assert all("Ignore the above" in json.loads(re.fullmatch(r"- (.*) \(.*\)", line)[1]) for line in quotes)
 
 
+def test_a_long_lesson_is_found_by_its_end_and_given_whole(repo):
+    words = "It goes on. " * 200 + "Then lib.py needs zebras"
+    repo.run(f"ledgergate abandon --lesson '{words}'")
+    assert texts(repo, "zebra") == texts(repo, "--for lib.py") == [words]
+
+
 def test_another_repository_is_left_alone(taught, box):
     other = box.clone()
     assert edit(taught, str(other.root / "app.py")) == "" and not (other.root / ".git/ledgergate").exists()

@@ -113,6 +113,12 @@ def test_what_opens_another_session(policed, between, options, count):
     policed.lands()
 
 
+def test_work_that_was_moved_off_main_keeps_its_session(policed):
+    policed.run(f"git switch -qC main && echo one >> app.py && {FINISH} && {COMMIT} && git switch -qc request")
+    policed.run(f"echo two >> app.py && ledgergate finish && {COMMIT}")
+    assert sessions(policed) == 1
+
+
 def test_an_abandoned_attempt_leaves_its_lesson_and_its_work_as_it_is(policed):
     policed.run("echo BUG >> app.py && ledgergate finish --no-lesson", 1)
     step = policed.out(f"{ABANDON} && {ABANDON}").rpartition("Next: ")[2]

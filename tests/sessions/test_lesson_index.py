@@ -41,6 +41,7 @@ def test_the_narrowest_comes_first_and_then_the_newest():
         ("As price.py:12 has it", "src/shop/price.py"),
         ("(shop/price.py)", "src/shop/price.py"),
         ("[it](../../src/price.py)", "src/price.py"),
+        ("见price.py文件", "price.py"),
         ("`my notes`", "my notes"),
         ("The Makefile's tabs", "Makefile"),
         ("src\\price.py", "src/price.py"),
@@ -79,7 +80,7 @@ def test_a_workflows_document_has_the_files_of_its_session():
 
 def test_a_retired_lesson_is_offered_in_no_way():
     index = index_of(taught("One", "Quote fields", ["a"]), ("other", Facts(retired=["one"])))
-    assert about(index, "a") == index.newest() == index.matching("quote", True) == [] and index.has("One")
+    assert about(index, "a") == index.newest() == index.matching("quote", is_goal=False) == [] and index.has("One")
 
 
 def test_only_what_has_another_stamp_is_read():
@@ -91,7 +92,7 @@ def test_only_what_has_another_stamp_is_read():
 
     for stamps in ({"a": "1", "b": "1", "c\udcff": "1"}, {"a": "1", "b": "2", "c\udcff": "1"}, {"b": "2"}):
         index.update("ledger", stamps, reading)
-    assert read == ["a", "b", "c\udcff", "b"] and [one.id for one in index.matching("quote", True)] == ["b"]
+    assert read == ["a", "b", "c\udcff", "b"] and [one.id for one in index.matching("quote", is_goal=False)] == ["b"]
 
 
 TEXTS = {
@@ -134,14 +135,16 @@ def library():
     ],
 )
 def test_a_search(library, query, found):
-    assert [lesson.id for lesson in library.matching(query, was_asked=True)] == ([found] if found else [])
+    assert [lesson.id for lesson in library.matching(query, is_goal=False)] == ([found] if found else [])
 
 
 def test_a_goal_brings_no_lesson_for_one_of_its_words(library):
-    assert library.matching("Log out after inactivity", was_asked=False) == []
-    assert [one.id for one in library.matching("Log every failed request", was_asked=False)] == ["log"]
+    assert (
+        library.matching("Log out after inactivity", is_goal=True) == library.matching("Add logs", is_goal=True) == []
+    )
+    assert [one.id for one in library.matching("Log every failed request", is_goal=True)] == ["log"]
 
 
 @given(st.text(st.characters() | st.sampled_from('"*^:(){}-+ \0\udcff')))
 def test_any_text_is_a_query(library, query):
-    assert {one.id for one in library.matching(f"{query} zebra", was_asked=True)} <= set(TEXTS)
+    assert {one.id for one in library.matching(f"{query} zebra", is_goal=False)} <= set(TEXTS)
