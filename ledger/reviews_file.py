@@ -31,7 +31,8 @@ def add(text: str, given: Round, number: int, subject: str) -> str:
     if given.reply:
         parts.append(f"The builder's reply to the block: {inline.as_text(given.reply)}")
     parts += _paragraphs(given.summary)
-    parts += ["\n".join(map(_ruling, given.questions))] if given.questions else []
+    if given.questions:  # With the findings they make one list, which formatters space evenly.
+        parts.append(("\n\n" if given.findings else "\n").join(map(_ruling, given.questions)))
     parts += map(_finding, given.findings) if given.findings else ["No findings."]
     return texts.insert_lines(text or _TITLE, None, "\n" + "\n\n".join(parts) + "\n")
 

@@ -80,9 +80,9 @@ def _name(key: str) -> str:
 def _code_stamp() -> str:
     """Return a text that changes when our code or a library's does, so that no result outlives the code."""
     root = os.path.dirname(os.path.dirname(__file__))
-    stamps = [_file_stamp(path) for folder in _OWN_FOLDERS for path in _sources(f"{root}/{folder}")]
+    stamps = [file_stamp(path) for folder in _OWN_FOLDERS for path in _sources(f"{root}/{folder}")]
     for library in _LIBRARIES:  # Importing one, or asking for its version, is too slow for a hook.
-        copies = (_file_stamp(f"{folder or '.'}/{library}/__init__.py") for folder in sys.path)
+        copies = (file_stamp(f"{folder or '.'}/{library}/__init__.py") for folder in sys.path)
         stamps.append(next(filter(None, copies), None))
     return fingerprint(f"{__version__} {sys.hexversion} {stamps}").hex()
 
@@ -95,7 +95,8 @@ def _sources(folder: str) -> Iterator[str]:
             yield from _sources(f"{folder}/{name}")
 
 
-def _file_stamp(path: str) -> tuple[int, int, int] | None:
+def file_stamp(path: str) -> tuple[int, int, int] | None:
+    """Return a value that changes when a file is written, or None if there is none."""
     try:
         status = os.stat(path)
     except OSError:
@@ -117,4 +118,4 @@ def _prune(folder: str) -> None:
 
 def packages_stamp() -> str:
     """Return a text that changes when a package is installed or removed."""
-    return repr([(folder, _file_stamp(folder or ".")) for folder in sys.path])
+    return repr([(folder, file_stamp(folder or ".")) for folder in sys.path])

@@ -6,6 +6,7 @@ import os
 from ...adapters import solutions
 from ...adapters.model import Project
 from ...ledger import layout, pins
+from ...repo import cache
 from ...repo.errors import LedgergateError
 from ..paths import location_in
 from ..workspace import Workspace
@@ -43,15 +44,8 @@ def _uncommitted(workspace: Workspace) -> dict[str, str]:
     names.update(*(place.untracked_ids() for place in places))
     folders = [os.path.join(place.repo.root, place.paths.folder) for place in places]
     folders += filter(None, [workspace.outside])
-    return {name: repr([_stamp(f"{folder}/{name}/{file}") for folder in folders for file in _FILES]) for name in names}
-
-
-def _stamp(path: str) -> tuple[int, int, int] | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
+    files = {name: [f"{folder}/{name}/{file}" for folder in folders for file in _FILES] for name in names}
+    return {name: repr(list(map(cache.file_stamp, paths))) for name, paths in files.items()}
 
 
 def _documents(index: Index, workspace: Workspace) -> None:

@@ -176,6 +176,18 @@ def test_a_step_that_refuses_ledgers_is_named(box):
     assert "has no pre-commit hook" in repo.attempt(FINISH).said
 
 
+def test_a_pull_request_folds_the_machines_files_unless_the_project_has_chosen(box):
+    repo = box.published()
+    theirs = "*.py text\r\nreviews.md -linguist-generated"
+    repo.write_all({".gitattributes": theirs, ".ledgergate.yaml": "sessions_dir: my notes\n"})
+    assert ".gitattributes" in repo.out("ledgergate init --reviewer person").rpartition("Next: ")[2]
+    written = repo.read(".gitattributes")
+    marks = repo.out("git check-attr linguist-generated 'my notes'/a/{pins.json,reviews.md,lessons.md}")
+    assert [line.split()[-1] for line in marks.splitlines()] == ["set", "unset", "unspecified"]
+    repo.run(f"ledgergate init && {COMMIT} && git push")
+    assert written.startswith(theirs) and repo.read(".gitattributes") == written
+
+
 def test_an_interrupted_hook_may_put_the_work_back(box):
     repo = box.published()
     repo.write_all({CONFIG: "formatters: [pre-commit-hook]\n", "new.py": "work\n", ".git/hooks/pre-commit": STASHING})

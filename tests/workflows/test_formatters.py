@@ -2,6 +2,10 @@
 
 import pytest
 
+from ledgergate.ledger import pins
+from ledgergate.ledger.proof import Proof
+from ledgergate.ledger.questions import Question
+from ledgergate.ledger.rounds import Remark, Round
 from samples import CHECKS, POLICY, REVIEWERS, SUPERPOWERS, SUPERPOWERS_PATH
 from sandbox import COMMIT, UNHOOKED
 
@@ -59,6 +63,20 @@ def test_a_formatter_that_wraps_is_not_fought(managed, tools, entry, tries):
     repo.run("ledgergate sync --check && echo new > app.py")
     repo.run("ledgergate finish --lesson 'Quote every field' --defer 'The button comes later'")
     repo.run(f"{COMMIT} || {{ {COMMIT}; }} && git push")
+
+
+def test_prettier_leaves_pins_as_they_are_wherever_a_line_is_full(box, tools):
+    for size in range(1, 75):
+        words, remark = "x" * size, Remark(2, "y" * (size // 3))
+        given = Round(
+            "block", "c", findings=(remark,) * (size % 3), files=(words, "é"), questions=(Question("C1", words),)
+        )
+        run = pins.Run("true", "", 0, {words: pins.Pin(None, None, None)}, proof=Proof(fail_first=(words,)))
+        stored = pins.Pins(
+            runs={"tests": run}, rounds=(given,), seen={"Stage B model": (words,)}, commits=("c",) * size
+        )
+        box.write(f"pins/{size}.json", pins.dump(stored))
+    box.run("prettier --check pins", PATH=f"{tools}:{box.env['PATH']}")
 
 
 def test_mdformat_without_its_front_matter_plugin_costs_one_more_try(managed, tools):
