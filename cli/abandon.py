@@ -4,8 +4,8 @@ import argparse
 import os
 import shlex
 
-from ..ledger import inline, pins, reader
-from ..ledger.reader import LedgerLocation
+from ..ledger import inline, reader
+from ..ledger.reader import Ledger, LedgerLocation
 from ..repo.errors import LedgergateError
 from ..rules.rule import count
 from ..runners.scope import Scope
@@ -39,16 +39,33 @@ def run(args: argparse.Namespace) -> int:
         ledger = edit.check_readable()
         if ledger.session.claims_completion and liveness.has_landed(workspace, location):
             raise LedgergateError(f"{ledger.id} has landed", fix="revert its work, and `finish` that with the lesson")
-        tried = {change.path: pins.short_id(change.new) for change in Scope(workspace, ledger).changes}
-        recording.abandonment(edit, args.lesson, tried)
+        scope = Scope(workspace, ledger)
+        tried, follow_up = scope.pins(), _follow_up(scope, ledger)
+        recording.attempt(edit, args.lesson, {path: tried[path] for path in follow_up or tried if path in tried})
+        restored = [] if follow_up or ledger.session.status == "superseded" else recording.abandonment(edit)
+    if follow_up:
+        files = inline.shorten(", ".join(follow_up), 200)
+        context.say(f"{ledger.id} was finished before, so only the edits since its review are given up: {files}")
+        context.suggest("ledgergate finish", "The lesson is kept. Take those edits back, and then")
+        return 0
     context.say(f"Abandoned {ledger.id}. Its lesson is kept.")
+    if ledger.session.claims_completion:
+        context.say("It was finished. If that work is to land after all, run `set status active`, and then `finish`.")
+    context.say(*(f"It had retired the lesson {name}, which is offered again." for name in restored))
     if tried:
-        context.say(f"Its work is left as it is, in {count(len(tried), 'file')}, and can't land. Take it back.")
+        context.say(f"Its work is left as it is, in {count(len(tried), 'file')}, and is not cleared. Take it back.")
     if edit.location.tracked:
         folder = shlex.quote(os.path.relpath(os.path.join(workspace.repo.root, edit.location.prefix)))
-        context.say("Commit the ledger first, or a reset takes it along. Others get the lesson once that has landed.")
+        context.say("First commit the ledger by itself, or a reset or a revert takes the lesson along.")
         context.suggest(f'git add {folder} && git commit -m "docs: record an abandoned attempt" -- {folder}')
     return 0
+
+
+def _follow_up(scope: Scope, ledger: Ledger) -> list[str]:
+    """Return the files that have changed since the ship of a session that was closed before."""
+    if not ledger.has_lessons or ledger.pins.review is None or ledger.session.status == "superseded":
+        return []
+    return [change.path for change in scope.since(ledger.pins.review)]
 
 
 def _abandoned_with(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation | None:

@@ -120,6 +120,6 @@ def run(args: argparse.Namespace) -> int:
         if not (
             args.lesson or args.no_lesson or ledger.has_lessons or workflow_records.lesson_links(workspace, ledger)
         ):
-            other_way = "" if ledger.pins.had_trouble else f"; {lifecycle.OR_NO_LESSON}"
+            other_way = "" if ledger.had_trouble else f"; {lifecycle.OR_NO_LESSON}"
             raise LedgergateError(f"the lessons are not written yet{other_way}", fix='ledgergate close --lesson "..."')
         return complete(edit, args)

@@ -9,7 +9,7 @@ from ..ledger.reader import LedgerLocation
 from ..rules import occasions, review
 from ..rules.rule import errors
 from ..runners import formatters, intake, readiness
-from ..sessions import builders, editor, recording
+from ..sessions import builders, editor, recording, unrecorded
 from ..sessions.editor import Editor
 from ..sessions.workspace import Workspace
 from . import close, context, review_run, start, verify, work_session
@@ -82,6 +82,8 @@ def _finish(args: argparse.Namespace) -> int:
         if not workspace.base.has_remote:
             context.say("With no remote, what is committed on the default branch has landed. Finish before that.")
         return 0
+    if location.tracked and unrecorded.is_follow_up(workspace, reader.read(location)):
+        context.say(f"This is a follow-up of {location.id}, which has not landed. For other work, give --title.")
     if workspace.config.require_session and _is_kept_out_of_git(workspace, location):
         context.say(f"Git does not track {location.shown}. With `require_session`, CI and the server refuse its work.")
     intake.take_in(workspace, location)

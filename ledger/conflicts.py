@@ -70,7 +70,6 @@ def joined_pins(ours: Pins, theirs: Pins) -> Pins:
         commits=tuple(dict.fromkeys([*ours.commits, *theirs.commits])),
         seen={label: tuple(dict.fromkeys(models)) for label, models in seen.items()},
         failures=tuple(dict.fromkeys([*ours.failures, *theirs.failures])),
-        had_failure=ours.had_failure or theirs.had_failure,
         tried={**theirs.tried, **ours.tried},
         waived=tuple(dict.fromkeys([*(ours.waived or ()), *(theirs.waived or ())])),
     )

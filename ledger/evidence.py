@@ -23,6 +23,10 @@ class EvidenceEntry(NamedTuple):
         return bool(re.match(STAMP + r"verify [\w-]+: ", self.text))
 
     @property
+    def is_failed_run(self) -> bool:
+        return self.is_run and " passed, exit 0" not in self.text
+
+    @property
     def links(self) -> list[str]:
         """The paths of the local files that it points to."""
         linked = re.findall(r"(?<!\\)\]\(<?([^)>#]*?)(?:#[^)]*)?>?(?: \"[^)]*)?\)", self.text)

@@ -9,7 +9,7 @@ from ..repo import text as texts
 from . import evidence, fields, inline, markdown, secrets
 
 REUSABLE, LATER = "Reusable lesson", "Later lessons"
-NO_LESSON = "None: the work was closed with no failed check and no block."
+NO_LESSON = "None at the first close: no check had failed, and no review had blocked."
 SECTIONS = ("Outcome and evidence", "What worked", "What failed or surprised", REUSABLE, "Follow-up")
 _FRONT_MATTER = "---\nrun_count: 1\n---\n"
 
@@ -68,14 +68,17 @@ def lines(part: str | None) -> list[str]:
 
 
 def later(blocks: list[markdown.Block]) -> Iterator[str]:
-    """Yield the reusable lessons that `session.md` has under `Later lessons`. One written by hand needs no label."""
-    others = tuple(f"{title}: " for title in SECTIONS if title != REUSABLE)
-    for at, heading in enumerate(blocks):
-        if heading.kind == markdown.HEADING and heading.text.lower() == LATER.lower():
-            for block in markdown.section(blocks, at):
-                entry = re.sub(rf"^(?:{evidence.STAMP})?(?:{REUSABLE}: )?", "", " ".join(block.text.split()))
-                if block.kind != markdown.HEADING and not entry.startswith(others) and teaches(entry):
-                    yield entry
+    """Yield the reusable lessons of a `session.md`: each entry so labelled, and any typed under `Later lessons`."""
+    is_inside = False
+    for block in blocks:
+        entry = " ".join(block.text.split())
+        if block.kind == markdown.HEADING:
+            is_inside = entry.lower() == LATER.lower()
+        elif f"{REUSABLE}: " in entry or is_inside:
+            labelled = re.fullmatch(rf"(?:{evidence.STAMP})?{REUSABLE}: (.*)", entry)
+            typed = entry if is_inside and not re.match(evidence.STAMP, entry) else ""
+            if teaches(words := labelled[1] if labelled else typed):
+                yield words
 
 
 def teaches(words: str) -> bool:

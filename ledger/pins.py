@@ -11,7 +11,7 @@ from ..repo.errors import LedgergateError
 from ..repo.snapshot import Entry
 from . import proof as proofs
 from .proof import Proof
-from .rounds import BLOCK, Round, from_record, standing_blocks, to_record
+from .rounds import Round, from_record, standing_blocks, to_record
 
 NAME = "pins.json"
 FORMAT = 3
@@ -99,8 +99,7 @@ class Pins(NamedTuple):
     failures: tuple[Failure, ...] = ()
     waived: tuple[str, ...] | None = ()  # the rules for which `waive` was run; None in stored pins that do not say
     was_fix: bool = False  # its work type has been that of a bug
-    had_failure: bool = False  # a run has failed, whether or not it has passed since
-    tried: Mapping[str, str] = MappingProxyType({})  # the work when it was abandoned: each file's `short_id`
+    tried: PinSet = MappingProxyType({})  # the work that was abandoned
 
     @property
     def sets(self) -> dict[str, PinSet]:
@@ -117,11 +116,6 @@ class Pins(NamedTuple):
     @property
     def proofs(self) -> dict[str, Proof]:
         return {gate: run.proof for gate, run in self.runs.items() if run.proof}
-
-    @property
-    def had_trouble(self) -> bool:
-        """Whether a run has ever failed, or a review blocked."""
-        return self.had_failure or any(one.verdict == BLOCK for one in self.rounds)
 
     @property
     def setbacks(self) -> list[str]:
@@ -189,10 +183,6 @@ def _reference(name: str, rows: Mapping[str, str | None]) -> str:
     return f"{name} {cache.fingerprint(repr(sorted(rows.items()))).hex()[:8]}"
 
 
-def _read_short_ids(rows: Any) -> dict[str, str]:
-    return {path: blob for blob, _, path in (row.partition(" ") for row in _texts(rows))}
-
-
 def _read_run(run: Any, files: PinSet) -> Run:
     return Run(
         _typed(run["command"], str),
@@ -202,7 +192,7 @@ def _read_run(run: Any, files: PinSet) -> Run:
         _typed(run.get("declared"), str | None),
         _typed(run.get("doubt"), str | None),
         _typed(run.get("tree"), str | None),
-        _read_short_ids(run.get("below", [])),
+        {path: base for base, _, path in (row.partition(" ") for row in _texts(run.get("below", [])))},
         _typed(run.get("counts", ""), str),
         _typed(run.get("tries", 1), int),
         proofs.from_record(run["proof"]) if "proof" in run else None,
@@ -256,8 +246,7 @@ def parse(text: str) -> Pins:
             _read_failures(data.get("failures", []), runs),
             None if waived is None else _texts(waived),
             _typed(data.get("was_fix", False), bool),
-            _typed(data.get("had_failure", False), bool),
-            _read_short_ids(data.get("tried", [])),
+            {path: _read_pin(row) for path, row in data.get("tried", {}).items()},
         )
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError, OverflowError) as error:
         raise LedgergateError("the pins are damaged", line=getattr(error, "lineno", 1)) from None
@@ -276,10 +265,6 @@ def _row(pin: Pin) -> str:
 
 def _rows(pins: Mapping[str, Pin | None]) -> dict[str, str | None]:
     return {path: _row(pin) if (pin := pins[path]) else None for path in sorted(pins)}
-
-
-def _short_id_rows(blobs: Mapping[str, str]) -> list[str]:
-    return [f"{blob} {path}" for path, blob in sorted(blobs.items())]
 
 
 def _stored_files(files: PinSet, whole: Mapping[str, PinSet]) -> dict[str, object]:
@@ -303,7 +288,7 @@ def _stored_runs(pins: Pins) -> dict[str, object]:
             "declared": run.declared,
             "doubt": run.doubt,
             "tree": run.tree,
-            "below": _short_id_rows(run.below),
+            "below": [f"{base} {path}" for path, base in sorted(run.below.items())],
             "counts": run.counts,
             "tries": run.tries > 1 and run.tries,
             "proof": run.proof and proofs.to_record(run.proof),
@@ -321,11 +306,10 @@ def dump(pins: Pins) -> str:
         "start": pins.start and f"{pins.start.commit or _NOTHING} {pins.start.time}",
         "found": pins.found and pins.found._asdict(),
         "was_fix": pins.was_fix,
-        "had_failure": pins.had_failure,
         "waived": pins.waived,
         "commits": pins.commits,
         "includes": pins.includes,
-        "tried": _short_id_rows(pins.tried),
+        "tried": _rows(pins.tried),
         "seen": dict(pins.seen),
         "failures": [one._asdict() for one in pins.failures],
         "rounds": [to_record(one) for one in pins.rounds],

@@ -9,7 +9,7 @@ from ..repo import text as texts
 from ..repo.config import Config
 from ..repo.errors import LedgergateError
 from ..repo.snapshot import OutsideRepository, Snapshot, join
-from . import conflicts, decisions, evidence, layout, lessons, models, pins, session
+from . import conflicts, decisions, evidence, layout, lessons, models, pins, rounds, session
 from .decisions import Decision
 
 _T = TypeVar("_T")
@@ -49,11 +49,15 @@ class Ledger(NamedTuple):
         return self.lessons is not None and self.lessons.fault is None
 
     @property
+    def had_trouble(self) -> bool:
+        """Whether a run has ever failed, or a review blocked."""
+        has_block = any(one.verdict == rounds.BLOCK for one in self.pins.rounds)
+        return has_block or any(entry.is_failed_run for entry in self.session.evidence)
+
+    @property
     def owes_lesson(self) -> bool:
         """Whether it was closed with no lesson, though a run has failed or a review has blocked."""
-        return bool(
-            self.lessons and self.lessons.says_none and self.pins.had_trouble and not self.session.later_lessons
-        )
+        return bool(self.lessons and self.lessons.says_none and self.had_trouble and not self.session.later_lessons)
 
     @property
     def needs_lesson(self) -> bool:

@@ -81,6 +81,8 @@ def _about_session(facts: SessionFacts) -> Iterator[str]:
     yield f"Session {_short(ledger.id, 100)} is {ledger.session.status or 'unreadable'}."
     if ledger.session.status == "completed":
         yield f"It has not landed, so a follow-up stays in it: edit, and run `{program.as_typed()} finish` again."
+    if ledger.session.status == "superseded" and ledger.pins.tried:
+        yield "It was abandoned. What is left of its work is not cleared, and is to be taken back."
     yield f"Ledger: {_short(ledger.location.shown, 160)}"
     if plan:
         yield f"Goal: {_short(plan.goal or plan.title, 260)}"

@@ -212,7 +212,8 @@ def _waivers_and_warnings(session: Json, warnings: list[Json]) -> Iterator[str]:
 
 def _lessons(session: Json) -> Iterator[str]:
     links = f" ({names(session['lesson_links'])})" if session["lesson_links"] else ""
-    yield f"- Lesson: {prose(session['lesson'] or 'none recorded')}{links}"
+    if session["lesson"] or not session["later_lessons"]:
+        yield f"- Lesson: {prose(session['lesson'] or 'none recorded')}{links}"
     yield from (f"- Later lesson: {prose(lesson)}" for lesson in session["later_lessons"])
 
 

@@ -135,7 +135,7 @@ def lessons(facts: SessionFacts) -> Iterator[Finding]:
         message = f"lessons.md {ledger.lessons.fault}"
         yield LESSONS_PENDING.at(ledger.shown(layout.LESSONS), 1, message, *closing_steps(facts))
     elif not ledger.lessons:
-        hint = OR_NO_LESSON if _needs_words(facts) and not ledger.pins.had_trouble else ""
+        hint = OR_NO_LESSON if _needs_words(facts) and not ledger.had_trouble else ""
         yield LESSONS_PENDING.at(*facts.field(LESSONS), "lessons are not written", *closing_steps(facts), hint=hint)
     elif ledger.owes_lesson:
         message = "a check failed or a review blocked, so this session has a lesson to write"

@@ -2,7 +2,6 @@
 
 import functools
 import re
-from collections.abc import Mapping
 
 from ..adapters import registry
 from ..ledger import decisions, inline, layout, lessons, pins, plan_file, secrets, session, session_edit
@@ -63,7 +62,6 @@ def run(editor: Editor, gate: str, result: Run, summary: str) -> str:
         others = (one for one in stored.failures if one._replace(set_aside="") != own)
         stored = stored._replace(failures=(*others, own) if has_failed else tuple(others))
     stored = stored._replace(runs={**stored.runs, name: result}) if counts else stored
-    stored = stored._replace(had_failure=stored.had_failure or not result.passed)
     word = "passed" if result.passed else "failed"
     still_failing = [] if result.declared or not result.passed else stored.standing_failures(name)
     entry = f"verify {name}: {inline.as_code(inline.shorten(result.command, 300))} {word}, {summary}"
@@ -158,21 +156,24 @@ def completion(editor: Editor, plan: PlanFacts, to_write: LessonParts | None, ta
         editor.include(layout.PLAN)
 
 
-def abandonment(editor: Editor, lesson: str, tried: Mapping[str, str]) -> None:
-    """End a session as superseded, with its lesson and the files that it had changed."""
+def attempt(editor: Editor, lesson: str, tried: pins.PinSet) -> None:
+    """Record the lesson of work that is given up, and what that work was."""
     ledger = editor.check_readable()
     parts: LessonParts = [None, None, None, lesson, None]
-
-    def ended(old: str) -> str:
-        with_lessons = session_edit.set_field(old, session.LESSONS, "complete")
-        return session_edit.set_field(with_lessons, session.STATUS, "superseded")
-
-    editor.try_edit(layout.SESSION, ended)
     editor.put_pins(ledger.pins._replace(tried={**ledger.pins.tried, **tried}))
     if not ledger.has_lessons:
         editor.edit(layout.LESSONS, lambda draft: lessons.finish(draft, parts))
     later_lessons(editor, parts)
-    editor.edit(layout.SESSION, ended)
+
+
+def abandonment(editor: Editor) -> list[str]:
+    """End a session as superseded. Return the ids of the lessons that it had retired, which now hold again."""
+    undone = {one.id: one.retires for one in editor.ledger.decisions if one.retires}
+    for name in undone:
+        editor.edit(layout.DECISIONS, functools.partial(decisions.supersede, name=name))
+    set_field(editor, session.LESSONS, "complete")
+    set_field(editor, session.STATUS, "superseded")
+    return list(undone.values())
 
 
 def retirement(editor: Editor, lesson: str, reason: str) -> str:

@@ -51,20 +51,23 @@ def is_busy_in_main(workspace: Workspace, ledger: Ledger) -> bool:
     return bool(workspace.main and has_edits(workspace.main, workspace.began(ledger.location)))
 
 
+def is_follow_up(workspace: Workspace, ledger: Ledger) -> bool:
+    """Whether there are edits on top of a session that was committed as completed."""
+    is_closed = ledger.location.tracked and ledger.session.claims_completion and refresh.is_frozen(workspace, ledger)
+    return is_closed and any(map(workspace.paths.is_work, workspace.edits.paths))
+
+
 def is_stacked_on(workspace: Workspace, ledger: Ledger) -> bool:
-    """Whether there are edits on top of a session that was committed as completed, and that another branch carries.
+    """Whether there are such edits, and another branch carries the session.
 
     A protected branch carries none: work that was committed there has been moved here, to make a pull request of it.
     """
     repo = workspace.repo
-    if not (repo.working_branch and ledger.location.tracked and refresh.is_frozen(workspace, ledger)):
-        return False
     states = (place.state for place in (workspace, workspace.main) if place)
     homes = {ref for state in states for ref, name in state.branches.items() if name == ledger.id and ref in repo.refs}
-    if repo.working_branch in homes or all(_is_protected(workspace, ref) for ref in homes):
+    if not repo.working_branch or repo.working_branch in homes or all(_is_protected(workspace, ref) for ref in homes):
         return False
-    is_ledger_edited = edits.inside(repo, ledger.location.prefix).paths
-    return not is_ledger_edited and any(map(workspace.paths.is_work, workspace.edits.paths))
+    return is_follow_up(workspace, ledger) and not edits.inside(repo, ledger.location.prefix).paths
 
 
 def _is_protected(workspace: Workspace, ref: str) -> bool:

@@ -37,7 +37,7 @@ def _once(workspace: Workspace, facts: SessionFacts, failing: list[Finding]) -> 
 def _false_completion(workspace: Workspace) -> str | None:
     for name, faults in working_tree.false_completions(workspace):
         title = f"session {name} says that it is completed, and it is not"
-        advice = ["Mend these, or set its status back to active."]
+        advice = [f"Mend these and run `{program.as_typed()} finish`, or set its status back to active."]
         return findings.render(workspace, faults, terminal.plain, title, advice)
     return None
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...ledger import reader
-from ...ledger.pins import short_id
 from ...ledger.reader import Ledger
 from ...repo import history
 from ...repo.message import Message
@@ -95,12 +94,15 @@ def _resolve(workspace: Workspace, stated: Message, touched: list[str]) -> Resol
 
 
 def _abandoned_with_this_work(workspace: Workspace) -> Resolution:
-    """Return the selected session if the commit has a file just as that abandoned it. With no owner, it would pass."""
+    """Return the selected session if the commit has all that it did to a file and gave up. With no owner, it passes."""
     location = workspace.locate(name) if (name := workspace.selected_on_branch or workspace.selected) else None
     if not location or reader.read_session(location).status != "superseded":
         return Resolution()
-    tried = reader.read_pins(location).tried
-    is_its_work = any(tried.get(change.path) == short_id(change.new) for change in workspace.repo.staged)
+    from ...repo import digests
+
+    repo, tried = workspace.repo, reader.read_pins(location).tried
+    staged = ((tried[path], new) for path, _, new in repo.staged if path in tried)
+    is_its_work = any(pin.entry == new or digests.is_part(repo, pin.base, pin.entry, new) for pin, new in staged)
     return Resolution(location if is_its_work else None)
 
 

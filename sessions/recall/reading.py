@@ -3,7 +3,7 @@
 import posixpath
 import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TypeVar
 from urllib.parse import unquote
 
@@ -29,17 +29,25 @@ def of_ledger(location: LedgerLocation) -> Facts:
     first = written.lesson if written else ""
     targets = (f"{location.prefix}/{unquote(target)}" for target in re.findall(_LINK_TO_DOCUMENT, first))
     # Few ledgers have these, and to parse thousands for them takes long.
-    has_later = lessons.LATER.lower() in reader.lossy_text(location, layout.SESSION).lower()
+    has_later = re.search(rf"(?i){lessons.LATER}|{lessons.REUSABLE}", reader.lossy_text(location, layout.SESSION))
     decided = reader.lossy_text(location, layout.DECISIONS)
     retiring = _parsed(decisions.parse, decided) if "retires" in decided.lower() else None
     later = reader.read_session(location).later_lessons if has_later else ()
+    changed = pins.paths.union(pins.tried)
+    found = _of_session(location, written, later, pins.start.time if pins.start else 0)
     return Facts(
-        list(_of_session(location, written, later, pins.start.time if pins.start else 0)),
+        [one._replace(names=_meant(one.names, changed)) for one in found],
         [location.id],
-        pins.paths.union(pins.tried),
+        changed,
         set(map(posixpath.normpath, targets)),
         [one.retires for one in retiring or () if one.retires],
     )
+
+
+def _meant(names: Collection[str], changed: Collection[str]) -> set[str]:
+    """Return the names, each as its whole path if the session changed a file of that name."""
+    own = ([path for path in changed if f"/{path}".endswith(f"/{name}")] or [name] for name in names)
+    return {path for paths in own for path in paths}
 
 
 def _of_session(

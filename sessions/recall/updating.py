@@ -63,7 +63,9 @@ def _documents(index: Index, workspace: Workspace) -> None:
 
 
 def _commits(index: Index, workspace: Workspace) -> None:
-    repo, last = workspace.repo, index.stamps("history").get("HEAD")
+    repo, stamps = workspace.repo, index.stamps("history")
+    edge = " ".join(repo.shallow_commits)
+    last = stamps.get("HEAD") if stamps.get("edge") == edge else None  # A deeper fetch brings older commits.
     if not repo.head or last == repo.head:
         return
     from ...repo import history
@@ -78,3 +80,4 @@ def _commits(index: Index, workspace: Workspace) -> None:
                 index.put(commit.oid, facts)
                 index.set_stamp("commit", commit.oid, "")
     index.set_stamp("history", "HEAD", repo.head)
+    index.set_stamp("history", "edge", edge)

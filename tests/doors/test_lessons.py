@@ -97,6 +97,26 @@ def test_every_clone_knows_of_a_retirement(taught, box, opening):
     assert "no lesson" in taught.run("ledgergate lessons --retire nothing --reason Gone", 2).err
 
 
+def test_a_retirement_ends_with_the_attempt_that_made_it(taught):
+    [lesson] = taught.run("ledgergate lessons --for app.py --json").json
+    taught.run(f"ledgergate start Decimals && ledgergate lessons --retire {lesson['id']} --reason 'They are decimals'")
+    assert "offered again" in taught.out("ledgergate abandon --lesson 'Decimals are slow'")
+    assert texts(taught, "--for app.py") == [lesson["text"]]
+
+
+def test_a_bare_name_means_the_file_that_the_session_changed(policed):
+    policed.run("mkdir api && echo new > api/utils.py && ledgergate finish --lesson 'Keep utils.py pure'")
+    assert texts(policed, "--for api/utils.py") == ["Keep utils.py pure"] and texts(policed, "--for web/utils.py") == []
+
+
+def test_a_deeper_fetch_brings_the_renames(taught, box):
+    taught.run("git mv app.py main.py && git commit -qm Move && git push -q origin HEAD:main")
+    shallow = box.clone(options="--depth 1")
+    assert texts(shallow, "--for main.py") == []
+    shallow.run("git fetch -q --unshallow")
+    assert texts(shallow, "--for main.py") == ["Halves go to the even cent"]
+
+
 def test_the_index_is_only_a_cache(taught):
     before = texts(taught, "socket")
     [index] = [path for path in (taught.root / ".git/ledgergate/cache").iterdir() if b"SQLite" in path.read_bytes()[:9]]

@@ -86,7 +86,10 @@ def test_a_follow_up_stays_in_its_session_with_its_criteria_and_findings(policed
     policed.run(f"echo NIT >> app.py && {FINISH} && {COMMIT} && git push -q origin HEAD")
     written = policed.read(f"{folder}/lessons.md")
     for _ in range(2):
-        policed.run("echo more >> lib.py && ledgergate finish --lesson 'Excel needs a mark' --lesson 'It is a BOM'")
+        said = policed.out(
+            "echo more >> lib.py && ledgergate finish --lesson 'Excel needs a mark' --lesson 'It is a BOM'"
+        )
+        assert "is a follow-up" in said
     request = policed.requests()[-1]
     assert request["acceptance"] == ["A spreadsheet opens the file."]
     assert [one["title"] for one in request["previous_findings"]] == ["Name the constant"]
@@ -134,13 +137,23 @@ def test_an_abandoned_attempt_leaves_its_lesson_and_its_work_as_it_is(policed):
         f"{ABANDON} && {COMMIT}",
         f"ledgergate start Cache && {CHECKPOINT} && {ABANDON} && {COMMIT}",
         f"{FINISH} && {COMMIT} && {ABANDON} && {COMMIT}",
-        f"{ABANDON} && git commit -qm Lesson && {COMMIT}",
+        f"{ABANDON} && git commit -qm Lesson && echo more >> app.py && {COMMIT}",
         f"{ABANDON} && git commit -qm Lesson && git push -q origin HEAD:main && {COMMIT}",
     ],
 )
 def test_abandoning_clears_none_of_the_work(policed, steps):
     policed.run(f"echo cached >> app.py && {steps}")
     policed.is_stopped("session-open")
+
+
+@pytest.mark.parametrize("trying", ["echo slow >> lib.py", "echo BROKEN >> app.py; ledgergate finish || true"])
+def test_abandoning_a_follow_up_leaves_the_finished_work_standing(policed, trying):
+    policed.run(f"echo new >> app.py && {FINISH} && {COMMIT} && {trying}")
+    policed.run(ABANDON)
+    policed.refused(COMMIT)
+    policed.run(f"git checkout HEAD app.py lib.py && ledgergate finish && {COMMIT}")
+    assert sessions(policed) == 1 and "The rows change too often" in lessons(policed, re.search(r"\w+\.py", trying)[0])
+    policed.lands()
 
 
 def test_other_work_goes_on_after_an_abandoned_attempt(policed):

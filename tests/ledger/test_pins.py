@@ -66,7 +66,7 @@ PINS = st.builds(
 SETS = st.dictionaries(PATHS, PINS)
 
 
-@given(st.none() | SETS, SETS, SETS, st.dictionaries(PATHS, st.just("-")))
+@given(st.none() | SETS, SETS, SETS, SETS)
 def test_what_is_written_is_read_back(review, more, other, tried):
     runs = {"a": {**(review or {}), **more}, "b": other, "c": dict([*other.items()][1:])}
     stored = pins.Pins(review=review, runs={gate: pins.Run("true", "", 0, files) for gate, files in runs.items()})
@@ -101,7 +101,7 @@ def test_a_run_has_not_seen_what_a_merge_puts_in_the_set_that_it_refers_to():
 def test_no_row_looks_like_a_secret_whatever_its_file_is_called():
     pin = pins.Pin(Entry("100644", "7d4290a117a4ddcc11daae7ea675841033830c8f"), None, None)
     names = ("bin/token", "api_key", "docs/password")
-    stored = pins.Pins(review=dict.fromkeys(names, pin), tried=dict.fromkeys(names, pins.short_id(pin.entry)))
+    stored = pins.Pins(review=dict.fromkeys(names, pin))
     assert not secrets.find(pins.dump(stored))
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ledgergate.ledger import decisions, lessons, plan_file
+from ledgergate.ledger import decisions, lessons, plan_file, session
 from samples import LESSONS
 
 MARKS = [
@@ -70,3 +70,12 @@ def test_splicing_keeps_the_users_text_and_settles(own):
     once = plan_file.splice(own, "old\n")
     assert own in once and plan_file.block(once).strip() == "old"
     assert plan_file.splice(plan_file.splice(once, "new\n"), "old\n") == once
+
+
+def test_later_lessons_are_those_so_labelled_and_those_typed_under_their_heading():
+    stamp = "- 2026-03-02 10:00 UTC — "
+    text = (
+        f"## Reviews\n\n{stamp}Reusable lesson: Moved by\n  a merge\n{stamp}ship: Reusable lesson: no\n\n"
+        f"## Later lessons\n\n{stamp}ship, 2 files pinned\n{stamp}What worked: Luck\n- Typed by hand\n- None\n"
+    )
+    assert session.parse(text).later_lessons == ("Moved by a merge", "Typed by hand")
