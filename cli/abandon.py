@@ -46,14 +46,9 @@ def run(args: argparse.Namespace) -> int:
     if follow_up:
         files = inline.shorten(", ".join(follow_up), 200)
         context.say(f"{ledger.id} was finished before, so only the edits since its review are given up: {files}")
-        context.suggest("ledgergate finish", "The lesson is kept. Take those edits back, and then")
-        return 0
-    context.say(f"Abandoned {ledger.id}. Its lesson is kept.")
-    if ledger.session.claims_completion:
-        context.say("It was finished. If that work is to land after all, run `set status active`, and then `finish`.")
-    context.say(*(f"It had retired the lesson {name}, which is offered again." for name in restored))
-    if tried:
-        context.say(f"Its work is left as it is, in {count(len(tried), 'file')}, and is not cleared. Take it back.")
+        context.say("The lesson is kept. Take those edits back, and then run `finish`.")
+    else:
+        _tell_of_the_end(ledger, len(tried), restored)
     if edit.location.tracked:
         folder = shlex.quote(os.path.relpath(os.path.join(workspace.repo.root, edit.location.prefix)))
         context.say("First commit the ledger by itself, or a reset or a revert takes the lesson along.")
@@ -61,9 +56,20 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
+def _tell_of_the_end(before: Ledger, files: int, restored: list[str]) -> None:
+    context.say(f"Abandoned {before.id}. Its lesson is kept.")
+    if before.session.claims_completion:
+        context.say("It was finished. If that work is to land after all, run `set status active`, and then `finish`.")
+    context.say(*(f"It had retired the lesson {name}, which is offered again." for name in restored))
+    if files:
+        context.say(f"Its work is left as it is, in {count(files, 'file')}, and is not cleared. Take it back.")
+    if before.session.plan:
+        context.say(f"If {before.session.plan} is given up too, take it back, or the next session takes it up.")
+
+
 def _follow_up(scope: Scope, ledger: Ledger) -> list[str]:
-    """Return the files that have changed since the ship of a session that was closed before."""
-    if not ledger.has_lessons or ledger.pins.review is None or ledger.session.status == "superseded":
+    """Return the files that have changed since the ship of a session that was closed before, and still has work."""
+    if not (ledger.has_lessons and ledger.pins.review and scope.changes) or ledger.session.status == "superseded":
         return []
     return [change.path for change in scope.since(ledger.pins.review)]
 

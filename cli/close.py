@@ -40,7 +40,9 @@ def add_lessons(parser: argparse.ArgumentParser) -> None:
         help="what the next session should know; needed unless the ledger or the workflow has the lessons",
     )
     choice.add_argument(
-        "--no-lesson", action="store_true", help="the work taught nothing; not after a failed check or a block"
+        "--no-lesson",
+        action="store_true",
+        help="the work taught nothing; a session with a failed check or a block needs one",
     )
     parser.add_argument("--outcome", metavar="T", action=Joined, help="what was delivered, and how that is known")
     parser.add_argument("--worked", metavar="T", action=Joined, help="what worked")

@@ -59,20 +59,14 @@ def _review(workspace: Workspace, location: LedgerLocation, reply: str) -> int:
 
 
 def _reopen(workspace: Workspace, location: LedgerLocation) -> None:
-    """Take back the `completed` of a session whose follow-up has failed a check, as a block does."""
+    """Take back a `completed` that further work has made false."""
+    intake.end_outdated_ship(workspace, location)
     if reader.read_session(location).claims_completion:
         with editor.editing(workspace, location) as edit:
             recording.set_field(edit, session.STATUS, "active")
 
 
 def run(args: argparse.Namespace) -> int:
-    status = _finish(args)
-    if status and any((args.outcome, args.worked, args.failed, args.follow_up)):
-        context.complain("the words for the lessons are written when the session closes, so give them all again")
-    return status
-
-
-def _finish(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
     context.tell_of_policy(workspace)
     start.tell_of_gap(workspace)
@@ -82,8 +76,17 @@ def _finish(args: argparse.Namespace) -> int:
         if not workspace.base.has_remote:
             context.say("With no remote, what is committed on the default branch has landed. Finish before that.")
         return 0
-    if location.tracked and unrecorded.is_follow_up(workspace, reader.read(location)):
+    status = _finish(workspace, location, args)
+    is_later_lesson = args.lesson and status and reader.read(location).has_lessons  # Nothing would ask for it again.
+    if status and any((is_later_lesson, args.outcome, args.worked, args.failed, args.follow_up)):
+        context.complain("the words for the lessons are written when the session closes, so give them all again")
+    return status
+
+
+def _finish(workspace: Workspace, location: LedgerLocation, args: argparse.Namespace) -> int:
+    if unrecorded.is_follow_up(workspace, reader.read(location)):
         context.say(f"This is a follow-up of {location.id}, which has not landed. For other work, give --title.")
+        _reopen(workspace, location)
     if workspace.config.require_session and _is_kept_out_of_git(workspace, location):
         context.say(f"Git does not track {location.shown}. With `require_session`, CI and the server refuse its work.")
     intake.take_in(workspace, location)

@@ -3,6 +3,7 @@
 import argparse
 import sys
 
+from ..ledger import secrets
 from ..ledger.reader import LedgerLocation
 from ..repo.errors import LedgergateError
 from ..report import terminal
@@ -46,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
     paths = [path for typed in args.paths for path in _files(workspace, typed)] if args.paths else None
     found = library.search(workspace, " ".join(args.query), paths)[: max(args.limit, 0)]
     if args.json:
-        context.print_json([lesson._asdict() for lesson in found])
+        context.print_json(secrets.throughout([lesson._asdict() for lesson in found], secrets.mask))
         return 0
     paint = terminal.painter(sys.stdout)
     shown = (map(terminal.printable, lesson) for lesson in found)

@@ -61,12 +61,17 @@ def add(common_dir: str, **fields: str) -> None:
         return
 
 
-def is_first(common_dir: str, *words: str) -> bool:
-    """Whether this is the first time that these words are asked about."""
-    if (mark := digest(words)).encode() in _content(_path(common_dir)):
+def is_first(common_dir: str, topic: str, *words: str) -> bool:
+    """Whether these words are asked about for the first time, since their topic was last forgotten."""
+    since_forgotten = _content(_path(common_dir)).rpartition(digest([topic]).encode())[2]
+    if (mark := digest([topic, "", *words])).encode() in since_forgotten:
         return False
     add(common_dir, kind=_ONCE, what=mark)
     return True
+
+
+def forget(common_dir: str, topic: str) -> None:
+    add(common_dir, kind=_ONCE, what=digest([topic]))
 
 
 def end_session(common_dir: str, root: str) -> None:

@@ -60,12 +60,14 @@ def _parts(workspace: Workspace, named: str | None) -> Iterator[_Part]:
         cause = "a stash, a reset or a switch"
         yield _Part(f"The selected session {_short(vanished, 100)} has vanished from here: {cause}.")
     standing = working_tree.standing(workspace, found) if found.location else None
-    if not standing or not standing.facts or standing.has_landed:
+    facts = standing.facts if standing and not standing.has_landed else None
+    if not (standing and facts) or facts.ledger.session.status == "superseded":
+        if facts and facts.work:
+            yield _Part(f"The session {_short(facts.ledger.id, 100)} was given up, and its work is not taken back yet.")
         opening = f'`{name} start "TITLE"`'
         yield _Part(f"No session is live. Work here is recorded in a session ledger, which {opening} opens.")
         yield from _about_lessons(workspace, unrecorded.work(workspace), "")
         return
-    facts = standing.facts
     yield from map(_Part, _about_session(facts))
     if criteria := plans.criteria(facts.ledger, facts.plan.plan):
         yield _Part("Acceptance criteria:", [_short(one, 160) for one in criteria], _MOST_CRITERIA)
@@ -81,8 +83,6 @@ def _about_session(facts: SessionFacts) -> Iterator[str]:
     yield f"Session {_short(ledger.id, 100)} is {ledger.session.status or 'unreadable'}."
     if ledger.session.status == "completed":
         yield f"It has not landed, so a follow-up stays in it: edit, and run `{program.as_typed()} finish` again."
-    if ledger.session.status == "superseded" and ledger.pins.tried:
-        yield "It was abandoned. What is left of its work is not cleared, and is to be taken back."
     yield f"Ledger: {_short(ledger.location.shown, 160)}"
     if plan:
         yield f"Goal: {_short(plan.goal or plan.title, 260)}"

@@ -50,9 +50,9 @@ def _check(facts: SessionFacts, name: str, gate: Gate | None, tree: str | None) 
     if run and (not wanted or is_of(run, wanted)):
         if facts.runs.get(name, Coverage()).stale:
             return as_run | {"result": "stale"}
-        return as_run | (
-            {"result": "stale", "note": _OTHER_TREE} if tree and run.tree != tree else {"result": "passed"}
-        )
+        if tree and run.tree != tree:
+            return as_run | {"result": "stale", "note": _OTHER_TREE if facts.work else None}
+        return as_run | {"result": "passed"}
     if declared and wanted:
         note = f"`{run.command}` passed, but not as this check" if run else state and f"typed as: {state}"
         return check | {"result": "not run" if declared.among(facts.work) else "not due", "note": note}

@@ -88,8 +88,10 @@ class Subject:
         changed = self.scope.since(pinned)
         if not changed and self.changes and self.pinned.files != pinned:
             # The gates have the last word on whether a rebase kept the review.
-            stale = working_tree.facts_of(self._workspace, self._ledger).review.stale
-            changed = [change for change in self.changes if change.path in stale]
+            review = working_tree.facts_of(self._workspace, self._ledger).review
+            changed = [change for change in self.changes if change.path in review.stale]
+            taken_back = (path for path in review.left_out if path not in self.work)
+            changed += (Change(path, pinned[path].entry, pinned[path].base) for path in taken_back)
         self._since_ship = self.scope.showable(changed)[0] if self.changes else []
         return bool(self._since_ship)
 

@@ -1,13 +1,14 @@
 """The current session: the one that a commit, or a command, belongs to. It follows the branch."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ..ledger import layout, reader
 from ..ledger.reader import LedgerLocation
 from ..repo import history, search
 from ..repo.commits import keys_of
+from ..repo.snapshot import Change
 from . import liveness
 from .paths import location_in
 from .workspace import Workspace
@@ -43,6 +44,23 @@ def for_command(workspace: Workspace, named: str | None = None) -> Resolution:
         return found
     selected = (workspace.locate(name) for name in (workspace.selected_on_branch, workspace.selected) if name)
     return Resolution(next((one for one in selected if one and not _is_elsewhere(workspace, one)), None))
+
+
+def abandoned_with(workspace: Workspace, changes: Callable[[], Iterable[Change]]) -> LedgerLocation | None:
+    """Return the selected session if it was abandoned, and the changes have all that it did to some file.
+
+    With no owner, that work would pass. Under `require_session` it is refused anyway.
+    """
+    name = None if workspace.config.require_session else workspace.selected_on_branch or workspace.selected
+    location = workspace.locate(name) if name else None
+    if not location or reader.read_session(location).status != "superseded":
+        return None
+    from ..repo import digests
+
+    repo, tried = workspace.repo, reader.read_pins(location).tried
+    files = ((tried[path], new) for path, _, new in changes() if path in tried)
+    is_its_work = any(pin.entry == new or digests.is_part(repo, pin.base, pin.entry, new) for pin, new in files)
+    return location if is_its_work else None
 
 
 def vanished(workspace: Workspace, found: Resolution) -> str | None:

@@ -112,6 +112,8 @@ def _start(event: Event) -> HookAnswer:
     workspace = opening.workspace(event.folder)
     with contextlib.suppress(OSError, LedgergateError):
         seen.make_room(workspace.repo.common_dir)
+    if event.given.get("source") != "resume":  # After a compaction, the model has lost the lessons that it was given.
+        seen.forget(workspace.repo.common_dir, event.reader)
     return answers.brief(event, brief.write(workspace, doctor.gap(workspace.repo, event.has_hooks_off)))
 
 

@@ -14,9 +14,9 @@ def at_edit(event: Event) -> HookAnswer | None:
         return None
     # Asking takes several times as long as the rest of the hook. A lesson that comes or goes changes git's index.
     index = os.path.join(worktree.git_dir, "index")
-    state = f"{event.reader} {index} {os.stat(index).st_mtime_ns if os.path.exists(index) else 0}"
+    state = f"{index} {os.stat(index).st_mtime_ns if os.path.exists(index) else 0}"
     inside = (path for path in map(worktree.inside, event.edited) if not path.startswith("../"))
-    paths = [path for path in inside if seen.is_first(worktree.common_dir, "looked up", state, path)]
+    paths = [path for path in inside if seen.is_first(worktree.common_dir, event.reader, state, path)]
     text = _news(worktree, event, paths) if paths else None
     return answers.context(event, text) if text else None
 
@@ -35,5 +35,5 @@ def _news(worktree: seen.Worktree, event: Event, paths: list[str]) -> str | None
 
     found = library.bearing_on(opening.workspace(worktree.root), paths)
     first, more = found[: lesson_text.MOST], found[lesson_text.MOST :]
-    new = [lesson for lesson in first if seen.is_first(worktree.common_dir, "lesson", event.reader, lesson.text)]
+    new = [lesson for lesson in first if seen.is_first(worktree.common_dir, event.reader, lesson.text)]
     return lesson_text.at_edit(paths, new, len(more)) if new else None

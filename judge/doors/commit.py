@@ -90,20 +90,7 @@ def _resolve(workspace: Workspace, stated: Message, touched: list[str]) -> Resol
         if undoing.undoes_base(source.of(workspace), pending, workspace.base.commits):
             return Resolution()  # The ledger that it reopens is not its session.
     found = current.resolve(workspace, named, touched)
-    return found if any(found) or workspace.config.require_session else _abandoned_with_this_work(workspace)
-
-
-def _abandoned_with_this_work(workspace: Workspace) -> Resolution:
-    """Return the selected session if the commit has all that it did to a file and gave up. With no owner, it passes."""
-    location = workspace.locate(name) if (name := workspace.selected_on_branch or workspace.selected) else None
-    if not location or reader.read_session(location).status != "superseded":
-        return Resolution()
-    from ...repo import digests
-
-    repo, tried = workspace.repo, reader.read_pins(location).tried
-    staged = ((tried[path], new) for path, _, new in repo.staged if path in tried)
-    is_its_work = any(pin.entry == new or digests.is_part(repo, pin.base, pin.entry, new) for pin, new in staged)
-    return Resolution(location if is_its_work else None)
+    return found if any(found) else Resolution(current.abandoned_with(workspace, lambda: repo.staged))
 
 
 def _squashed_sessions(workspace: Workspace, found: Resolution, touched: list[str], stated: Message) -> tuple[str, ...]:

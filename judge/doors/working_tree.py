@@ -97,11 +97,12 @@ def standing(workspace: Workspace, found: Resolution) -> Standing:
     ledger = reader.read(found.location) if found.location else None
     is_completed = ledger and ledger.session.shown(session.STATUS) == "completed"
     has_landed = bool(ledger and is_completed and liveness.has_landed(workspace, ledger.location))
-    tree = _WorkingTree(workspace, None if has_landed else ledger)
+    is_over = has_landed or bool(ledger and ledger.session.status == "superseded")
+    tree = _WorkingTree(workspace, _left_over(workspace) if is_over else ledger)
     pushed = tree.judge(occasions.PROTECTED_PUSH)
     facts = _own_facts(workspace, ledger, pushed.facts) if ledger else None
     facts = _as_history(facts) if facts and has_landed else facts
-    live = None if has_landed else facts
+    live = None if is_over else facts
     everywhere = occasions.findings(_about_selection(workspace, found), occasions.COMMIT)
     at_commit, at_branch, at_protected = (
         [*everywhere, *verdict.findings, *_as_if_it_had_work(live, verdict.occasion, tree.has_work)]
@@ -119,6 +120,12 @@ def standing(workspace: Workspace, found: Resolution) -> Standing:
     blockers = _distinct(errors(at_commit))
     has_changes = bool(tree.changes)
     return Standing(facts, _distinct(shown), blockers, can_push, not errors(at_protected), has_landed, has_changes)
+
+
+def _left_over(workspace: Workspace) -> Ledger | None:
+    """Return the abandoned session whose work is still in the working tree."""
+    location = current.abandoned_with(workspace, workspace.working_copy)
+    return reader.read(location) if location else None
 
 
 def _as_if_it_had_work(facts: SessionFacts | None, occasion: str, has_uncommitted_work: bool) -> list[Finding]:
@@ -200,9 +207,9 @@ def at_stop(workspace: Workspace) -> tuple[ChangeFacts, SessionFacts | None]:
     """Return what a protected ref would know if the working tree were committed, and that of the live session."""
     workspace.require_base()
     location = current.resolve(workspace, current.named_in_environment()).location
-    ledger = reader.read(location) if location and liveness.is_live(workspace, location) else None
+    ledger = reader.read(location) if location and liveness.is_live(workspace, location) else _left_over(workspace)
     change = _WorkingTree(workspace, ledger).judge(occasions.PROTECTED_PUSH).facts
-    return change, change.session(ledger.id) if ledger else None
+    return change, change.session(ledger.id) if ledger and ledger.session.status != "superseded" else None
 
 
 def false_completions(workspace: Workspace) -> Iterator[tuple[str, list[Finding]]]:

@@ -19,7 +19,7 @@ from .model import Facts, Lesson, Written
 
 _T = TypeVar("_T")
 _DATE = r"\d{4}-\d\d-\d\d"
-_LINK_TO_DOCUMENT = r"(?<!\\)\[(?:`[^`]*`|[^\[\]])*\]\((\.\./[^()\s]+\.md)\)"
+_LINK_TO_DOCUMENT = r"(?<!\\)\[(?:`[^`]*`|[^\[\]`])*\]\((\.\./[^()\s]+\.md)\)"
 _MOST_CHARACTERS = 50_000  # of a file, that are searched
 _PIECE = 900
 
@@ -55,7 +55,7 @@ def _of_session(
 ) -> Iterator[Written]:
     title, age = re.sub(f"^{_DATE}", "", location.id), f"{location.id[:10]} {began:015.3f}"
     if written and lessons.teaches(re.sub(_LINK_TO_DOCUMENT, "", written.lesson)):
-        text = _as_told(re.sub(rf"(?:\s*{_LINK_TO_DOCUMENT})+$", "", written.lesson))
+        text = _as_told(re.sub(rf"(?: {_LINK_TO_DOCUMENT})+$", "", written.lesson))
         lesson = Lesson(location.id, f"{location.shown}/{layout.LESSONS}", text)
         rest = " ".join(section for section in written.sections.values() if section != written.lesson)
         yield Written(lesson, title, secrets.mask(rest[:_MOST_CHARACTERS]), words.names(text), age)

@@ -48,6 +48,15 @@ def test_the_brief_the_reviewer_and_the_first_edit_have_the_lesson_of_the_file(t
     assert "before tax" in (later := edit(taught, "app.py")) and "even cent" not in later
 
 
+@pytest.mark.parametrize(("source", "is_given_again"), [("compact", True), ("resume", False)])
+def test_a_conversation_that_has_lost_its_context_gets_a_lesson_again(taught, source, is_given_again):
+    assert edit(taught, "app.py") and edit(taught, "app.py", "two")
+    taught.run("ledgergate hook agent start claude", stdin=json.dumps({"session_id": "one", "source": source}))
+    assert (
+        bool(edit(taught, "app.py")) == is_given_again and edit(taught, "app.py") == edit(taught, "app.py", "two") == ""
+    )
+
+
 def test_before_any_edit_the_brief_goes_by_the_files_that_the_plan_names(taught):
     taught.start("Timeouts --accept 'lib.py gives up in time'")
     assert "sockets" in taught.out("ledgergate brief")

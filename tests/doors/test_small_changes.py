@@ -116,6 +116,27 @@ def test_what_opens_another_session(policed, between, options, count):
     policed.lands()
 
 
+def test_a_follow_up_brings_the_index_of_the_plan_up_to_date(policed):
+    plan = SPINES["superpowers"]
+    policed.write_all({**plan.files, **plan.second, "app.py": "new\n"})
+    policed.run(f"{FINISH} && {COMMIT} && echo BUG >> app.py")
+    policed.append(plan.path, "\n### Task 3: Sort\n\n- [x] **Step 1: By date**\n")
+    assert "give them all again" in policed.run("ledgergate finish --lesson 'Sort by date'", 1).err
+    policed.run(f"echo mended > app.py && ledgergate finish && {COMMIT} && echo more >> app.py")
+    policed.append(plan.path, "\n### Task 4: Zip\n\n- [x] **Step 1: Pack**\n")
+    assert "4 of 4 tasks" in policed.out(f"ledgergate finish && cat {SESSIONS}/*/plan.md")
+
+
+@pytest.mark.parametrize("way", ["rebase", "merge --no-edit"])
+def test_a_follow_up_may_take_back_a_file_that_the_base_has_changed_too(policed, box, way):
+    policed.run(f"echo new >> app.py && echo new >> lib.py && {FINISH} && {COMMIT}")
+    box.upstream_commit("sed -i 1s/line/LINE/ app.py")
+    policed.run(f"git fetch -q && git {way} origin/main && git checkout origin/main app.py")
+    policed.run(f"ledgergate finish && {COMMIT}")
+    assert "-new" in (diff := policed.requests()[-1]["diff"]) and "LINE" not in diff
+    policed.lands()
+
+
 def test_work_that_was_moved_off_main_keeps_its_session(policed):
     policed.run(f"git switch -qC main && echo one >> app.py && {FINISH} && {COMMIT} && git switch -qc request")
     policed.run(f"echo two >> app.py && ledgergate finish && {COMMIT}")
@@ -129,6 +150,8 @@ def test_an_abandoned_attempt_leaves_its_lesson_and_its_work_as_it_is(policed):
     policed.run(f"{step} && git reset -q --hard")
     policed.lands()
     assert lessons(policed) == ["The rows change too often"] and lessons(policed, "lib.py") == []
+    assert policed.out("ledgergate brief").startswith("No session is live")
+    assert "Next: ledgergate start" in (status := policed.out("ledgergate status")) and "error" not in status
 
 
 @pytest.mark.parametrize(
@@ -149,11 +172,16 @@ def test_abandoning_clears_none_of_the_work(policed, steps):
 @pytest.mark.parametrize("trying", ["echo slow >> lib.py", "echo BROKEN >> app.py; ledgergate finish || true"])
 def test_abandoning_a_follow_up_leaves_the_finished_work_standing(policed, trying):
     policed.run(f"echo new >> app.py && {FINISH} && {COMMIT} && {trying}")
-    policed.run(ABANDON)
+    policed.run(policed.out(ABANDON).rpartition("Next: ")[2])
     policed.refused(COMMIT)
-    policed.run(f"git checkout HEAD app.py lib.py && ledgergate finish && {COMMIT}")
+    policed.run(f"git reset -q --hard && ledgergate finish && {COMMIT} --allow-empty")
     assert sessions(policed) == 1 and "The rows change too often" in lessons(policed, re.search(r"\w+\.py", trying)[0])
     policed.lands()
+
+
+def test_a_finished_session_whose_work_is_all_taken_back_is_abandoned_as_a_whole(policed):
+    policed.run(f"echo new >> app.py && {FINISH} && {COMMIT} && git checkout origin/main app.py && {ABANDON}")
+    assert fields(policed)["Status"] == "superseded"
 
 
 def test_other_work_goes_on_after_an_abandoned_attempt(policed):

@@ -56,3 +56,11 @@ def test_the_user_is_told_of_work_that_is_not_cleared(team, steps, is_told):
 def test_work_that_needs_no_session_is_left_alone(policed):
     policed.write("app.py", "new\n")
     assert stop(policed) == {}
+
+
+def test_what_is_left_of_an_abandoned_attempt_is_told_of_until_it_is_taken_back(policed):
+    policed.run(f"echo BUG >> app.py && {FINISH}", 1)
+    policed.run("ledgergate abandon --lesson 'It is slow' && git commit -qm Lesson")
+    assert list(stop(policed)) == ["systemMessage"] and "not taken back yet" in policed.out("ledgergate brief")
+    policed.write("app.py", "other\n")
+    assert stop(policed) == {}
