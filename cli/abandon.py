@@ -31,7 +31,7 @@ def register(commands: Commands) -> None:
 def run(args: argparse.Namespace) -> int:
     workspace = context.open_workspace(args)
     location = (
-        _abandoned_with(workspace, args)
+        _already_taught(workspace, args)
         or work_session.find_or_open(workspace, args)
         or work_session.open_with_tag(workspace, args, "Abandoned attempt")
     )
@@ -74,7 +74,7 @@ def _follow_up(scope: Scope, ledger: Ledger) -> list[str]:
     return [change.path for change in scope.since(ledger.pins.review)]
 
 
-def _abandoned_with(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation | None:
+def _already_taught(workspace: Workspace, args: argparse.Namespace) -> LedgerLocation | None:
     """Return the current session if it was abandoned with this very lesson, so that a second run opens no other."""
     location = current.for_command(workspace, args.session).location
     ledger = reader.read(location) if location else None

@@ -19,7 +19,7 @@ from . import context
 from .arguments import Commands, Joined, real_words
 
 _NO_WORDS = argparse.Namespace(
-    **dict.fromkeys(("lesson", "no_lesson", "outcome", "worked", "failed", "follow_up", "defer"))
+    lesson=None, no_lesson=False, outcome=None, worked=None, failed=None, follow_up=None, defer=None
 )
 
 

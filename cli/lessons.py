@@ -8,7 +8,7 @@ from ..ledger.reader import LedgerLocation
 from ..repo.errors import LedgergateError
 from ..report import terminal
 from ..sessions import current, editor, liveness, recording
-from ..sessions.recall import library
+from ..sessions.recall import library, model
 from ..sessions.workspace import Workspace
 from . import context
 from .arguments import Commands, Joined, real_words, text
@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
     paths = [path for typed in args.paths for path in _files(workspace, typed)] if args.paths else None
     found = library.search(workspace, " ".join(args.query), paths)[: max(args.limit, 0)]
     if args.json:
-        context.print_json(secrets.throughout([lesson._asdict() for lesson in found], secrets.mask))
+        context.print_json(secrets.throughout([lesson._asdict() for lesson in found]))
         return 0
     paint = terminal.painter(sys.stdout)
     shown = (map(terminal.printable, lesson) for lesson in found)
@@ -82,5 +82,5 @@ def _ledger_for(workspace: Workspace, args: argparse.Namespace, lesson: str) -> 
     """Return the ledger that records a retirement: the live session's, or else the lesson's own."""
     found = current.for_command(workspace, args.session)
     is_live = found.location and liveness.is_live(workspace, found.location)
-    own = None if is_live or args.session else workspace.locate(lesson.partition(":")[0])
+    own = None if is_live or args.session else workspace.locate(model.session_of(lesson))
     return own or context.session_to_edit(workspace, args)

@@ -13,6 +13,7 @@ def upgraded(data: Any) -> dict[str, Any]:
     return {
         **data,
         **{name: sets[name] for name in ("review", "waiver") if name in sets},
+        # Only format 3 may leave out an `exit` of 0. Here that is damage, and no pass.
         "runs": {
             gate: {**run, "exit": run["exit"], "files": sets[f"runs.{gate}"]}
             for gate, run in data.get("runs", {}).items()

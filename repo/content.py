@@ -24,13 +24,6 @@ def ignored(repo: Repository, paths: list[str]) -> set[str]:
     return set(split_z(repo.git.attempt("check-ignore", "--no-index", "-z", "--stdin", stdin=join_z(paths)).stdout))
 
 
-def without_attribute(repo: Repository, attribute: str, paths: list[str]) -> list[str]:
-    """Return the paths for which the project neither sets nor unsets an attribute. They need not exist."""
-    asked = ("-c", f"core.attributesFile={os.devnull}", "check-attr", "-z", "--stdin", attribute)
-    rows = repo.git.run(*asked, stdin=join_z(paths)).split(b"\0")
-    return [path for path, value in zip(paths, rows[2::3], strict=True) if value == b"unspecified"]
-
-
 @contextlib.contextmanager
 def scratch_index(repo: Repository, copy: bool, index: str | None = None) -> Iterator[Git]:
     """Yield git on an index that is thrown away: empty, or a copy of the one that a commit would be made from.
@@ -87,9 +80,20 @@ def marked_generated(repo: Repository, tree: Tree, paths: Sequence[str]) -> set[
         return set()
     with scratch_index(repo, copy=False) as git:
         staging.put(repo, files, git)
-        asked = ("check-attr", "--cached", "-z", "--stdin", "linguist-generated")
-        rows = git.run("-c", f"core.attributesFile={os.devnull}", *asked, stdin=join_z([*paths])).split(b"\0")
-    return {os.fsdecode(path) for path, value in zip(rows[::3], rows[2::3], strict=False) if value in (b"set", b"true")}
+        marks = _generated_marks(git, paths, "--cached")
+    return {path for path, mark in marks.items() if mark in (b"set", b"true")}
+
+
+def without_generated_mark(repo: Repository, paths: Sequence[str]) -> list[str]:
+    """Return the paths for which the project neither sets nor unsets `linguist-generated`. They need not exist."""
+    return [path for path, mark in _generated_marks(repo.git, paths).items() if mark == b"unspecified"]
+
+
+def _generated_marks(git: Git, paths: Sequence[str], *options: str) -> dict[str, bytes]:
+    """Return what git says of each path's `linguist-generated`, leaving out the user's own attributes."""
+    asked = ("check-attr", *options, "-z", "--stdin", "linguist-generated")
+    rows = git.run("-c", f"core.attributesFile={os.devnull}", *asked, stdin=join_z([*paths])).split(b"\0")
+    return dict(zip(paths, rows[2::3], strict=True))
 
 
 @contextlib.contextmanager

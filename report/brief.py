@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..adapters import plan_index
-from ..adapters.model import Project
+from ..adapters.model import NativePlan, Project
 from ..judge.doors import working_tree
 from ..ledger import inline, rounds, session
 from ..rules.facts import SessionFacts
@@ -15,7 +15,7 @@ from ..sessions.workspace import Workspace
 from . import fixes, lesson_text, program
 from .fixes import Shell
 from .gap import Gap, unseen_base
-from .terminal import printable
+from .terminal import at_most, printable
 
 _LIMIT = 1900
 _MOST_CRITERIA, _MOST_BLOCKERS, _MOST_FINDINGS = 12, 4, 4
@@ -30,9 +30,7 @@ class _Part(NamedTuple):
 
     @property
     def text(self) -> str:
-        rest = len(self.items) - self.most
-        lines = [*self.items[: self.most], *([f"and {rest} more"] if rest > 0 else [])]
-        return "\n- ".join([self.lead, *lines]) + "\n"
+        return "\n- ".join([self.lead, *at_most(self.most, self.items)]) + "\n"
 
 
 def write(workspace: Workspace, gap: Gap | None, named: str | None = None) -> str:
@@ -74,7 +72,8 @@ def _parts(workspace: Workspace, named: str | None) -> Iterator[_Part]:
     yield from _about_findings(facts)
     yield _about_blockers(standing.blockers, fixes.shell_in(workspace))
     goal = facts.plan.plan.goal if facts.plan.plan else ""
-    files = {*facts.work, *filter(workspace.paths.is_work, workspace.edits.paths), *_files_in_plan(workspace, facts)}
+    planned = _files_in_plan(workspace, facts.plan.plan, criteria)
+    files = {*facts.work, *filter(workspace.paths.is_work, workspace.edits.paths), *planned}
     yield from _about_lessons(workspace, sorted(files), goal or facts.ledger.id[len("YYYY-MM-DD-") :].replace("-", " "))
 
 
@@ -111,14 +110,10 @@ def _about_blockers(blockers: list[Finding], shell: Shell) -> _Part:
     return _Part("A commit of work is refused because:" if lines else "Nothing blocks a commit.", lines, _MOST_BLOCKERS)
 
 
-def _files_in_plan(workspace: Workspace, facts: SessionFacts) -> Iterator[str]:
+def _files_in_plan(workspace: Workspace, plan: NativePlan | None, criteria: Sequence[str]) -> Iterator[str]:
     """Yield the work files that the plan names. Before the first edit, only that tells which are meant."""
-    plan, ledger = facts.plan.plan, facts.ledger
-    texts = [
-        *plans.criteria(ledger, plan),
-        Project(workspace.files_with_main).peek(plan.link or plan.path) if plan else "",
-    ]
-    names = words.names("\n".join(texts))
+    text = Project(workspace.files_with_main).peek(plan.link or plan.path) if plan else ""
+    names = words.names("\n".join([*criteria, text]))
     return (name for name in names if workspace.repo.working.mode(name) and workspace.paths.is_work(name))
 
 

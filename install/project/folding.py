@@ -12,7 +12,7 @@ _MACHINES_FILES = (pins.NAME, layout.REVIEWS)
 def settle(survey: Survey, ledgers: str) -> Choice:
     """Mark those files `linguist-generated`, unless the project has said either way."""
     samples = {f"{ledgers}/id/{name}": name for name in _MACHINES_FILES}
-    unmarked = [samples[path] for path in content.without_attribute(survey.repo, "linguist-generated", list(samples))]
+    unmarked = [samples[path] for path in content.without_generated_mark(survey.repo, list(samples))]
     if not unmarked:
         return Choice(None, "needs no change")
     lines = [f"{_pattern(ledgers, name)} linguist-generated" for name in unmarked]

@@ -12,7 +12,7 @@ from ...repo.errors import LedgergateError
 from ...repo.snapshot import Tree
 from ...rules import proof
 from ...sessions import plans
-from ...sessions.recall import library
+from ...sessions.recall import library, model
 from ...sessions.workspace import Workspace
 from .. import masking
 from ..subject import Subject
@@ -30,7 +30,7 @@ def requests(
     goal = "\n".join(dict.fromkeys(plan.goal or plan.title for plan in found)) or ledger.id
     previous = rounds.last(ledger.pins.rounds, subject.stage)
     bearing = library.bearing_on(workspace, subject.work, goal)
-    lessons = [one for one in bearing if one.id.partition(":")[0] != ledger.id][:_MOST_LESSONS]
+    lessons = [one for one in bearing if model.session_of(one.id) != ledger.id][:_MOST_LESSONS]
     shared = {
         "stage": subject.shown_stage,
         "goal": goal,

@@ -10,6 +10,11 @@ class Lesson(NamedTuple):
     text: str
 
 
+def session_of(lesson: str) -> str:
+    """Return the session that a lesson's id names. A document's id names none that exists."""
+    return lesson.partition(":")[0]
+
+
 class Written(NamedTuple):
     """A lesson, with what it is found by."""
 
